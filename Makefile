@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.installed
+
+.PHONY: run demo test check format snapshots screenshots
+
+run: $(READY)
+	$(BIN)/hindbrain
+
+demo: $(READY)
+	$(BIN)/hindbrain demo
+
+test: $(READY)
+	$(BIN)/pytest -n auto
+
+check: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: $(READY)
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+
+snapshots: $(READY)
+	$(BIN)/pytest tests/tui/test_snapshots.py --snapshot-update
+
+screenshots: $(READY)
+	$(BIN)/python -m tests.tui.screenshots screenshots
+
+$(READY): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
