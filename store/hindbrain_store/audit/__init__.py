@@ -1,0 +1,1 @@
+"""Proposals to make memory smaller, and a person's decisions on them."""

@@ -1,0 +1,30 @@
+"""Taking in an event as it happens."""
+
+from hindbrain_store.capture import spool
+from hindbrain_store.capture.gate import Gate
+from hindbrain_store.capture.record import PROVISIONAL, Origin, Record
+from hindbrain_store.errors import StoreBusyError
+from hindbrain_store.faults import log_fault
+from hindbrain_store.privacy.filter import PrivacyFilter
+from hindbrain_store.privacy.marks import PrivateMarks
+from hindbrain_store.settings import Settings
+from hindbrain_store.store import Store, system_clock
+
+PATIENCE_SECONDS = 0.25
+
+
+def capture(home: str, settings: Settings, origin: Origin, records: list[Record], transcript: str | None) -> None:
+    """Filter and store `records`; if the database cannot take them at once, spool them."""
+    now = system_clock()
+    marks = PrivateMarks(home, origin.session_id)
+    gate = Gate(marks, PrivacyFilter(settings), private=marks.open_at(now))
+    for order, record in enumerate(records):
+        record.at, record.position, record.standing = now, now * 1000 + order, PROVISIONAL
+    admitted = [kept for record in records if (kept := gate.admit(record))]
+    try:
+        with Store(home, settings=settings, patience=PATIENCE_SECONDS) as store:
+            spool.deliver(store, origin, admitted, transcript)
+    except Exception as error:  # Whatever is wrong with the database, the event must outlive it.
+        spool.put(home, origin, admitted, transcript)
+        if not isinstance(error, StoreBusyError):
+            log_fault(home, "capture", error)

@@ -1,0 +1,125 @@
+"""Opening the database and running statements on it."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import apsw
+
+from hindbrain_store.database.migrations import migrate
+from hindbrain_store.errors import StoreBusyError, StoreError
+from hindbrain_store.places import open_private, private_folder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Row = tuple[Any, ...]
+
+FILE_NAME = "memory.db"
+BAD_VALUE = (apsw.ConstraintError, apsw.MismatchError, OverflowError)
+_RETRY_SECONDS = 0.002
+
+
+class Database:
+    def __init__(self, home: str, patience: float) -> None:
+        """`patience` is how many seconds to wait for another writer."""
+        self.path = os.path.join(home, FILE_NAME)
+        self.patience = patience
+        self._waiting_since = 0.0
+        with explained(self.path):
+            private_folder(home)
+            if not os.path.exists(self.path):
+                # SQLite gives its WAL and shared-memory files the mode of this one.
+                os.close(open_private(self.path, os.O_CREAT | os.O_RDWR))
+            self.connection = apsw.Connection(self.path)
+            self.connection.set_busy_handler(self._keep_waiting)
+            try:
+                self.connection.execute("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON").fetchall()
+                migrate(self)
+            except BaseException:
+                self.close()
+                raise
+
+    def _keep_waiting(self, attempts: int) -> bool:
+        # SQLite's own handler backs off to 100 ms, and so misses the short gaps between an import's batches.
+        if attempts == 0:
+            self._waiting_since = time.monotonic()
+        time.sleep(_RETRY_SECONDS)
+        return time.monotonic() - self._waiting_since < self.patience
+
+    def rows(self, sql: str, *values: Any) -> list[Row]:
+        return self.connection.execute(sql, values).fetchall()
+
+    def stream(self, sql: str, *values: Any) -> Iterator[Row]:
+        return self.connection.execute(sql, values)
+
+    def named_rows(self, sql: str, *values: Any) -> Iterator[dict[str, Any]]:
+        cursor, names = self.connection.execute(sql, values), None
+        for row in cursor:
+            names = names or [name for name, _ in cursor.get_description()]
+            yield dict(zip(names, row, strict=True))
+
+    def row(self, sql: str, *values: Any) -> Row | None:
+        found = self.rows(sql, *values)
+        return found[0] if found else None
+
+    def value(self, sql: str, *values: Any) -> Any:
+        found = self.rows(sql, *values)
+        return found[0][0] if found else None
+
+    def column(self, sql: str, *values: Any) -> list[Any]:
+        return [row[0] for row in self.connection.execute(sql, values)]
+
+    def run(self, sql: str, *values: Any) -> None:
+        self.connection.execute(sql, values).fetchall()
+
+    def insert(self, table: str, /, **columns: Any) -> int:
+        marks = ",".join("?" * len(columns))
+        self.connection.execute(f"INSERT INTO {table} ({','.join(columns)}) VALUES ({marks})", tuple(columns.values()))
+        return self.connection.last_insert_rowid()
+
+    def update(self, table: str, key: int, /, **columns: Any) -> None:
+        self.run(f"UPDATE {table} SET {'=?,'.join(columns)}=? WHERE rowid = ?", *columns.values(), key)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Take the write lock at once; inside another transaction, join it."""
+        if self.connection.in_transaction:
+            yield
+            return
+        with explained(self.path):
+            self.run("BEGIN IMMEDIATE")
+            try:
+                yield
+                self.run("COMMIT")
+            finally:
+                if self.connection.in_transaction:
+                    self.run("ROLLBACK")
+
+    @contextmanager
+    def savepoint(self) -> Iterator[None]:
+        """Inside a transaction: what fails in here is rolled back, and the rest stands."""
+        with self.connection:
+            yield
+
+    def close(self) -> None:
+        self.connection.close()
+
+
+@contextmanager
+def explained(path: str, *, os_errors: bool = True) -> Iterator[None]:
+    """Turn failures of the file, as opposed to faults in our SQL, into messages."""
+    try:
+        yield
+    except apsw.BusyError as error:
+        raise StoreBusyError(f"{path} is locked by another program; try again") from error
+    except (apsw.CorruptError, apsw.NotADBError) as error:
+        raise StoreError(f"{path} is damaged ({error}); move it aside and run `hindbrain import`") from error
+    except (apsw.CantOpenError, apsw.FullError, apsw.IOError, apsw.ReadOnlyError, OSError) as error:
+        if isinstance(error, OSError) and not os_errors:
+            raise
+        raise StoreError(f"{path} cannot be used: {error}") from error

@@ -1,0 +1,1 @@
+"""What is believed, on what evidence, and what it replaced."""

@@ -1,0 +1,1 @@
+"""The trash, and the tombstones that keep forgotten things from returning."""

@@ -1,0 +1,19 @@
+"""Ids are hashes of where a record came from, so that two machines agree on them."""
+
+from hashlib import blake2b
+
+SESSION, EVENT, FACT, SUMMARY, PROPOSAL, JOURNAL = "sefmpj"
+ID_PATTERN = r"\b[sefmpj][0-9a-hjkmnp-tv-z]{12}\b"
+_ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
+_PAIRS = [first + second for first in _ALPHABET for second in _ALPHABET]
+
+
+def fingerprint(*parts: object) -> int:
+    """A 60-bit hash, which fits an SQLite integer."""
+    data = "\0".join(map(str, parts)).encode("utf-8", "replace")
+    return int.from_bytes(blake2b(data, digest_size=8).digest()) >> 4
+
+
+def make_id(prefix: str, *parts: object) -> str:
+    number = fingerprint(prefix, *parts)
+    return prefix + "".join([_PAIRS[number >> shift & 1023] for shift in (50, 40, 30, 20, 10, 0)])

@@ -1,0 +1,51 @@
+"""All derived work, in steps that can each be interrupted and taken up again."""
+
+from collections.abc import Callable
+
+from hindbrain_store.audit.proposals import run_audit
+from hindbrain_store.capture import spool
+from hindbrain_store.database.lock import maintenance_lock
+from hindbrain_store.errors import HindbrainError, StoreBusyError
+from hindbrain_store.faults import log_fault
+from hindbrain_store.search.index import catch_up
+from hindbrain_store.sources.importing import read_on
+from hindbrain_store.store import Progress, Store
+from hindbrain_store.summaries.leaves import summarise_changed
+
+_WAIT_SECONDS = 600
+
+
+class _OutOfTime(BaseException):
+    """Not an Exception, so that no step mistakes it for a failure of its own."""
+
+
+def maintain(store: Store, progress: Progress, seconds: float | None = None) -> list[str]:
+    """Returns what went wrong. With `seconds`, stops after about that long, and gives way to a run under way."""
+    deadline = None if seconds is None else store.now() + seconds * 1000
+
+    def watched(activity: str, done: int, total: int) -> None:
+        if deadline is not None and store.now() > deadline:
+            raise _OutOfTime
+        progress(activity, done, total)
+
+    problems: list[str] = []
+    steps: dict[str, Callable[[], object]] = {
+        "spool": lambda: spool.drain(store),
+        "transcripts": lambda: problems.extend(read_on(store, watched).problems),
+        "summaries": lambda: summarise_changed(store, watched),
+        "index": lambda: catch_up(store, watched),
+        "audit": lambda: run_audit(store, None),
+    }
+    with maintenance_lock(store.home, _WAIT_SECONDS if seconds is None else 0) as held:
+        if not held and seconds is None:
+            raise StoreBusyError("Another `hindbrain maintain` is still running")
+        for name, step in steps.items() if held else ():
+            try:
+                step()
+            except _OutOfTime:
+                break
+            except Exception as error:  # One failing step must not hold up the others.
+                log_fault(store.home, f"maintain: {name}", error)
+                cause = error if isinstance(error, HindbrainError) else type(error).__name__
+                problems.append(f"The {name} step failed: {cause}")
+    return problems

@@ -1,0 +1,1 @@
+"""What may not be stored: private spans, private turns and secrets."""

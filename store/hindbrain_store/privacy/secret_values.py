@@ -1,0 +1,61 @@
+"""Telling a credential from the code, placeholders and prose that stand in the same places."""
+
+import re
+
+_PLACEHOLDER_WORDS = frozenset(
+    "your my example sample placeholder redacted changeme here todo dummy fake insert replace xxx xxxx".split()
+)
+_NOT_VALUES = frozenset(
+    "true false none null nil undefined string str bytes bool boolean number int any text varchar required "
+    "optional empty hidden unknown invalid missing incorrect failed expired include omit same-origin inherit "
+    "write read yes no on off".split()
+)
+
+
+def is_placeholder(value: str) -> bool:
+    lowered = value.lower()
+    if lowered in _NOT_VALUES or len(set(lowered)) <= 2:
+        return True
+    if value.startswith(("${", "$(", "{{", "#{", "%(", "%s", "...", "[REDACTED", "***")) or value.endswith(
+        ("...", "…")
+    ):
+        return True
+    if value[0] + value[-1] in ("<>", "{}", "[]", "%%"):
+        return True
+    if value[0] == "$" and value[1:].replace("_", "").replace(":", "").isalnum():
+        return value.isupper() or not any(map(str.isdigit, value))
+    words = lowered.replace("_", " ").replace("-", " ").split()
+    return not _PLACEHOLDER_WORDS.isdisjoint(words) and all(word.isalpha() for word in words)
+
+
+def is_location(value: str) -> bool:
+    """A URL or file path. Base64 may begin with a slash too, but does not read like a path."""
+    if "://" in value[:12] or value.startswith(("./", "../", "~/")):
+        return True
+    return value.startswith("/") and "/" in value[1:] and not looks_random(value)
+
+
+def is_code(value: str) -> bool:
+    """An expression, or a name made of words, as opposed to a literal."""
+    if re.match(r"[&*!@:]?[A-Za-z_$][\w$]*(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*)*[(\[<]", value):
+        return True
+    if not re.fullmatch(r"[&*!@]?[A-Za-z_$][\w$]*(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*)*[!?]?", value):
+        return False
+    return not looks_random(value) and ("." in value or "_" in value or not any(map(str.isdigit, value)))
+
+
+def looks_random(value: str) -> bool:
+    """Generated strings fall into short runs of one character class; words and names into long ones."""
+    runs = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|[0-9]+", value)
+    letters = sum(map(len, runs))
+    return letters >= 12 and letters / len(runs) < 3.3
+
+
+def is_mixed(value: str) -> bool:
+    """Has letters and also digits or symbols, as passwords do and ordinary words do not."""
+    return any(map(str.isalpha, value)) and any(char.isdigit() or char in "!@#$%^&*+=" for char in value)
+
+
+def is_opaque(value: str) -> bool:
+    """Could be a key or token."""
+    return len(value) >= 8 and " " not in value and (is_mixed(value) or looks_random(value))

@@ -1,0 +1,67 @@
+"""Which project a folder belongs to: its repository's main checkout, else the folder itself."""
+
+import os
+
+from hindbrain_store.places import absolute
+
+# Where tools usually put worktrees, for folders that are no longer on disk.
+_WORKTREE_MARKERS = ("/.claude/worktrees/", "/.worktrees/", "/.trees/", ".worktrees/", "-worktrees/")
+UNLINKED = "unlinked:"
+
+
+def project_of(folder: str) -> str:
+    if os.path.isabs(folder):
+        folder = os.path.realpath(folder)
+        if checkout := _main_checkout(folder):
+            return checkout
+    slashed = folder.replace("\\", "/")
+    for marker in _WORKTREE_MARKERS:
+        if (cut := slashed.find(marker)) > 0:
+            return folder[:cut]
+    return folder.rstrip("/\\") or folder
+
+
+def project_name(project: str) -> str:
+    return project.removeprefix(UNLINKED).replace("\\", "/").rpartition("/")[2] or project
+
+
+def is_excluded(patterns: tuple[str, ...], *folders: str) -> bool:
+    """Whether any of `folders` is, or lies under, a folder or glob in `patterns`."""
+    if not patterns:
+        return False
+    from fnmatch import fnmatch
+
+    roots = [os.path.expanduser(pattern).rstrip("/\\") for pattern in patterns if pattern]
+    roots += [os.path.realpath(root) for root in roots if os.path.isabs(root)]
+    return any(
+        (folder + os.sep).startswith(root + os.sep) or fnmatch(folder, root) or fnmatch(folder, f"{root}{os.sep}*")
+        for folder in folders
+        for root in roots
+    )
+
+
+def _main_checkout(folder: str) -> str | None:
+    # A dotfiles repository in the home folder would otherwise swallow every project below it.
+    home = os.path.realpath(absolute("~"))
+    while folder != home and (parent := os.path.dirname(folder)) != folder:
+        marker = os.path.join(folder, ".git")
+        if os.path.isdir(marker):
+            return folder
+        if os.path.isfile(marker):
+            return _worktree_owner(marker) or folder
+        folder = parent
+    return None
+
+
+def _worktree_owner(marker: str) -> str | None:
+    """The checkout that a `.git` file points back to; None for a submodule, which is its own project."""
+    try:
+        with open(marker, encoding="utf-8", errors="replace") as file:
+            target = file.readline(4096).removeprefix("gitdir:").strip()
+    except OSError:
+        return None
+    worktrees = os.path.dirname(os.path.realpath(os.path.join(os.path.dirname(marker), target)))
+    common, name = os.path.split(worktrees)
+    if name != "worktrees":
+        return None
+    return os.path.dirname(common) if os.path.basename(common) in (".git", ".bare") else common

@@ -1,0 +1,57 @@
+"""How text becomes words, the same way for the index and for queries.
+
+Taking a record out of the index repeats what put it in, so any change here needs a migration that re-indexes.
+"""
+
+import re
+import unicodedata
+
+STOP_WORDS = frozenset(
+    "a about an and any are as at be been being but by can could did do does for from had has have he her "
+    "hers him his how i if in into is it its me my of on or our s she should so some t than that the their "
+    "them then there these they this those to us was we were what when where which while who whom why will "
+    "with would you your".split()
+)
+# Scripts written without spaces. Each character is indexed as a word, and a word in them is searched as a phrase.
+UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
+_ASCII_SEPARATORS = {code: " " for code in range(128) if not chr(code).isalnum()}
+_CAMEL_PART = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+"
+_MAX_IDENTIFIER = 60
+
+
+def indexed_form(text: str) -> str:
+    """The text, followed by the parts of its camelCase words. SQLite's tokenizer does the rest."""
+    text = _spaced(text)
+    tokens = dict.fromkeys(_tokens(text))
+    camels = [
+        token for token in tokens if not (token.islower() or token.istitle() or token.isupper() or token.isdigit())
+    ]
+    return " ".join([text, *(part for token in camels for part in camel_parts(token))])
+
+
+def camel_parts(token: str) -> list[str]:
+    """Empty unless `token` is an identifier made of several words."""
+    if len(token) > _MAX_IDENTIFIER or not token.isascii():
+        return []
+    parts = re.findall(_CAMEL_PART, token)
+    return parts if len(parts) > 1 and len(token) >= 2.5 * len(parts) else []
+
+
+def words_in(text: str) -> list[str]:
+    """Lower case, without accents."""
+    return [token if token.isascii() else unaccented(token) for token in _tokens(_spaced(text).lower())]
+
+
+def _spaced(text: str) -> str:
+    if text.isascii():
+        return text
+    return re.sub(f"[{UNSPACED}]", r" \g<0> ", unicodedata.normalize("NFKC", text))
+
+
+def _tokens(text: str) -> list[str]:
+    return text.translate(_ASCII_SEPARATORS).split() if text.isascii() else re.findall(r"[^\W_]+", text)
+
+
+def unaccented(token: str) -> str:
+    """As SQLite folds them: accents on Latin letters only."""
+    return "".join(base if (base := unicodedata.normalize("NFD", char)[0]).isascii() else char for char in token)

@@ -1,0 +1,85 @@
+"""`config.toml` and its `HINDBRAIN_<KEY>` overrides."""
+
+import json
+import os
+from contextlib import suppress
+
+from hindbrain_store.errors import InvalidInputError
+from hindbrain_store.places import AtomicFile
+from hindbrain_store.text import decode
+
+_SWITCH_WORDS = dict.fromkeys(("on", "true", "yes", "1"), True) | dict.fromkeys(("off", "false", "no", "0"), False)
+_EXPECTED = {bool: "true or false", str: "a string", tuple: "a list of strings"}
+
+
+class Settings:
+    redact_secrets: bool = True
+    exclude_projects: tuple[str, ...] = ()
+    background: bool = True
+
+    def __init__(self, values: dict[str, object] | None = None) -> None:
+        self.warnings: list[str] = []
+        for key, value in (values or {}).items():
+            self._set(key, value, "config.toml")
+        for key in KEYS:
+            if text := os.environ.get(f"HINDBRAIN_{key.upper()}"):
+                listed = isinstance(getattr(self, key), tuple)
+                self._set(key, text.split(os.pathsep) if listed else text, f"HINDBRAIN_{key.upper()}")
+
+    def _set(self, key: str, value: object, place: str) -> None:
+        if key not in KEYS:
+            from difflib import get_close_matches
+
+            hint = "".join(f"; did you mean {near}?" for near in get_close_matches(key.lower(), KEYS, 1))
+            self.warnings.append(f"{place}: there is no setting {key!r}{hint}")
+            return
+        wanted = type(getattr(Settings, key))
+        if wanted is bool:
+            value = _SWITCH_WORDS.get(str(value).strip().lower())
+        elif wanted is tuple and isinstance(value, str):
+            value = (value,)
+        elif isinstance(value, list) and all(isinstance(item, str) for item in value):
+            value = tuple(value)
+        if isinstance(value, wanted):
+            setattr(self, key, value)
+        else:
+            self.warnings.append(f"{place}: {key} should be {_EXPECTED[wanted]}, so it is ignored")
+
+
+KEYS = tuple(Settings.__annotations__)
+
+
+def load_settings(home: str, *, forgiving: bool = False) -> Settings:
+    """Read through a cache, because importing tomllib would add a third to a hook's time.
+
+    With `forgiving`, a file that does not parse gives the last good values, so exclusions keep holding.
+    """
+    path, cache = os.path.join(home, "config.toml"), os.path.join(home, "config.cache")
+    try:
+        status = os.stat(path)
+    except OSError:
+        return Settings()
+    stamp = [status.st_mtime_ns, status.st_ctime_ns, status.st_size]
+    cached_stamp, values = None, {}
+    with suppress(OSError, ValueError, TypeError), open(cache, "rb") as file:
+        cached_stamp, values = json.load(file)
+    if cached_stamp != stamp:
+        try:
+            values = _parse(path)
+        except InvalidInputError:
+            if not forgiving:
+                raise
+        else:
+            with suppress(OSError), AtomicFile(cache) as draft:
+                draft.write(json.dumps([stamp, values], default=str).encode())
+    return Settings(values)
+
+
+def _parse(path: str) -> dict[str, object]:
+    import tomllib
+
+    try:
+        with open(path, "rb") as file:
+            return tomllib.loads("\n".join(decode(file.read()).splitlines()))
+    except (OSError, tomllib.TOMLDecodeError) as error:
+        raise InvalidInputError(f"{path} cannot be read: {error}") from None

@@ -1,0 +1,63 @@
+"""Importing files and folders, and reading on in those already known."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from hindbrain_store.archive.reading import import_archive, is_archive
+from hindbrain_store.errors import InvalidInputError
+from hindbrain_store.facts.memory_sync import sync_memory_folder
+from hindbrain_store.models import ImportResult
+from hindbrain_store.search.index import catch_up
+from hindbrain_store.sources import known
+from hindbrain_store.sources.claude_layout import project_folder, subagent_files
+from hindbrain_store.sources.discovery import Found, default_folders, discover, in_reading_order, status_of
+from hindbrain_store.sources.transcripts import import_transcript
+from hindbrain_store.store import Progress, Store
+from hindbrain_store.summaries.leaves import summarise_changed
+
+
+def import_paths(
+    store: Store, paths: Iterable[str | os.PathLike[str]] | None, project: str, progress: Progress
+) -> ImportResult:
+    """`project` takes the memory folders that lie outside the client's folder, and so name no project."""
+    result = _take_in(store, discover(default_folders() if paths is None else paths), project, progress)
+    summarise_changed(store, progress)
+    catch_up(store, progress)
+    return result
+
+
+def read_on(store: Store, progress: Progress) -> ImportResult:
+    """New lines in known transcripts, their new subagents, and the memory folders beside them."""
+    stamps = known.stamps(store, known.TRANSCRIPT)
+    paths = [*stamps, *(file for path in stamps for file in subagent_files(path))]
+    changed = [Path(path) for path in paths if (stamp := known.stamp_of(path)) and stamp != stamps.get(path)]
+    beside = {project_folder(Path(path)) / "memory" for path in stamps}
+    folders = {folder for folder in beside if folder.parent.parent.name == "projects" and folder.is_dir()}
+    folders |= set(map(Path, known.stamps(store, known.MEMORY)))
+    return _take_in(store, Found(in_reading_order(changed), sorted(folders)), None, progress)
+
+
+def _take_in(store: Store, found: Found, project: str | None, progress: Progress) -> ImportResult:
+    result = ImportResult()
+    sizes = {path: status_of(path).st_size for path in found.files}
+    done, total = 0, sum(sizes.values())
+
+    def reached(offset: int) -> None:
+        progress("Reading", min(done + offset, total), total)
+
+    for path in [*found.files, *found.memory_folders]:
+        try:
+            if path not in sizes:
+                result.facts += sync_memory_folder(store, path, project)
+            elif is_archive(path):
+                import_archive(store, path, result, reached)
+            else:
+                import_transcript(store, path, result, reached)
+        except InvalidInputError as error:
+            result.problems.append(str(error))
+        except OSError as error:
+            result.problems.append(f"{path} cannot be read: {error.strerror}")
+        done += sizes.get(path, 0)
+        reached(0)
+    return result

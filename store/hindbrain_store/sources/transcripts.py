@@ -1,0 +1,93 @@
+"""Reading one transcript into the store, on from where the last read stopped."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+
+from hindbrain_store.capture.gate import Gate
+from hindbrain_store.capture.record import Origin, Record
+from hindbrain_store.capture.writer import write_records
+from hindbrain_store.errors import InvalidInputError
+from hindbrain_store.models import ImportResult
+from hindbrain_store.privacy.filter import PrivacyFilter, storable
+from hindbrain_store.privacy.marks import PrivateMarks
+from hindbrain_store.projects import UNLINKED, is_excluded, project_of
+from hindbrain_store.sources import known
+from hindbrain_store.sources.claude_layout import TranscriptHead, launch_details, project_folder, read_head
+from hindbrain_store.sources.claude_transcript import ParserState, TranscriptParser
+from hindbrain_store.sources.json_lines import JsonLines
+from hindbrain_store.store import Store
+
+# Parsing happens between transactions, and each is kept short enough that a hook can wait it out.
+_BATCH_RECORDS = 1000
+_BATCH_BYTES = 4 * 1024 * 1024
+
+
+def import_transcript(store: Store, path: Path, result: ImportResult, reached: Callable[[int], None]) -> None:
+    """Adds to `result`, and tells `reached` the offset after each batch."""
+    source, stamp = known.load(store, storable(str(path)), known.TRANSCRIPT), known.stamp_of(path)
+    if stamp and stamp == source.stamp:
+        return
+    with path.open("rb") as file:
+        lines = JsonLines(file)
+        if not (head := read_head(path, lines)):
+            if path.stat().st_size and not (source.project or _is_half_written(path, lines)):
+                raise InvalidInputError(f"{path} is not a Claude Code transcript")
+            return
+        origin = origin_of(head, path, source.project)
+        if is_excluded(store.settings.exclude_projects, origin.project, origin.folder):
+            return
+        offset = source.state.get("offset", 0)
+        if offset and source.state.get("signature") != lines.signature(offset):  # Shortened or replaced.
+            offset, source.state = 0, {}
+        state = ParserState(**source.state.get("parser", {"at": head.started_at or int(path.stat().st_mtime * 1000)}))
+        parser = TranscriptParser(
+            head.session_id,
+            head.subagent,
+            launch_details(path) if head.subagent else {},
+            project_folder(path) / head.session_id / "tool-results",
+            lines.object_at,
+            state,
+        )
+        gate = Gate(
+            PrivateMarks(store.home, head.session_id),
+            PrivacyFilter(store.settings),
+            private=source.state.get("private", False),
+            subagent=bool(head.subagent),
+        )
+        batch: list[Record] = []
+
+        def commit(end: int, stamp: str | None) -> None:
+            source.project, source.stamp = origin.project, stamp
+            source.state = {"offset": end, "signature": lines.signature(end), "private": gate.private}
+            source.state["parser"] = asdict(state)
+            with store.db.transaction():
+                sessions, events = write_records(store, origin, batch)
+                known.save(store, source)
+            result.sessions += sessions
+            result.events += events
+            batch.clear()
+            reached(end)
+
+        end = offset
+        for start, end, line in lines.read(offset):
+            if line is None:
+                result.skipped += 1
+                continue
+            batch += filter(None, map(gate.admit, parser.parse(line, start)))
+            if len(batch) >= _BATCH_RECORDS or end - offset > _BATCH_BYTES:
+                commit(offset := end, None)
+        commit(end, stamp)
+
+
+def origin_of(head: TranscriptHead, path: Path, project: str | None = None) -> Origin:
+    """`project` is what a hook was told, which is surer than the transcript's first `cwd`."""
+    if not project or project.startswith(UNLINKED):
+        project = project_of(head.folder) if head.folder else storable(UNLINKED + project_folder(path).name)
+    return Origin(head.session_id, project, head.folder)
+
+
+def _is_half_written(path: Path, lines: JsonLines) -> bool:
+    """A transcript whose first line is not whole yet."""
+    with path.open("rb") as file:
+        return path.suffix == ".jsonl" and file.read(2) == b'{"' and next(lines.read(), None) is None

@@ -1,0 +1,74 @@
+"""The handle that every part of the library works on."""
+
+import json
+import os
+import time
+from collections.abc import Callable, Iterable
+
+from hindbrain_store.database.connection import Database
+from hindbrain_store.places import absolute
+from hindbrain_store.projects import project_of
+from hindbrain_store.settings import Settings, load_settings
+
+Clock = Callable[[], int]
+Progress = Callable[[str, int, int], None]
+"""Told what is being done, how much of it is done, and how much there is."""
+
+
+def system_clock() -> int:
+    return time.time_ns() // 1_000_000
+
+
+def no_progress(activity: str, done: int, total: int) -> None:
+    pass
+
+
+class Store:
+    def __init__(
+        self, home: str, *, settings: Settings | None = None, patience: float = 10, clock: Clock = system_clock
+    ) -> None:
+        self.home = home
+        self.settings = settings or load_settings(home)
+        self.now = clock
+        self.db = Database(home, patience)
+
+    def __enter__(self) -> "Store":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.db.close()
+
+    def project_at(self, folder: str | os.PathLike[str]) -> str:
+        """The project that a caller means by `folder`, which need not exist on this machine."""
+        name = os.fspath(folder)
+        if not os.path.isdir(name) and self._known(name):
+            return name
+        return project_of(absolute(name))
+
+    def project_key(self, project: str) -> int:
+        """The project's key, adding it if it is new. Call inside a transaction."""
+        return self._known(project) or self.db.insert("projects", path=project)
+
+    def scope(self, project: str | None, column: str = "r.project") -> str:
+        """An SQL condition for the project's own rows; every project's when it is None."""
+        return "1" if project is None else f"{column} = {self._known(project) or 0}"
+
+    def scope_with_global(self, project: str | None, column: str = "r.project") -> str:
+        return "1" if project is None else f"({self.scope(project, column)} OR {column} IS NULL)"
+
+    def version(self) -> int:
+        """Changes whenever another connection has written."""
+        return int(self.db.value("PRAGMA data_version"))
+
+    def _known(self, project: str) -> int | None:
+        key: int | None = self.db.value("SELECT key FROM projects WHERE path = ?", project)
+        return key
+
+
+def to_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def as_list(values: Iterable[object]) -> str:
+    """A parameter for `IN (SELECT value FROM json_each(?))`, which has no limit on length."""
+    return json.dumps(list(values))

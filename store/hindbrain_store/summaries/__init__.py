@@ -1,0 +1,1 @@
+"""Short accounts of sessions, made without a model."""

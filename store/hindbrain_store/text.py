@@ -1,0 +1,57 @@
+"""Small helpers for stored text."""
+
+import codecs
+
+
+def one_line(text: str, limit: int) -> str:
+    """`text` with white space folded, cut to `limit` characters at a word where it can be."""
+    line = " ".join(text.lstrip()[: limit * 8].split())
+    if len(line) <= limit:
+        return line
+    cut = line.rfind(" ", limit * 3 // 4, limit)
+    return line[: cut if cut > 0 else limit - 1].rstrip(" ,;:") + "…"
+
+
+def estimate_tokens(text: str) -> int:
+    return (len(text.encode("utf-8", "replace")) + 3) // 4
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def strings_in(value: object) -> list[str]:
+    """Every string inside a JSON value, keys aside."""
+    if isinstance(value, str):
+        return [value]
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return [text for item in items for text in strings_in(item)]
+
+
+def detect_encoding(head: bytes) -> tuple[str, bytes]:
+    """The codec and byte-order mark of a file that begins with `head`."""
+    for codec, mark in (
+        ("utf-8", codecs.BOM_UTF8),
+        ("utf-16-le", codecs.BOM_UTF16_LE),
+        ("utf-16-be", codecs.BOM_UTF16_BE),
+    ):
+        if head.startswith(mark):
+            return codec, mark
+    zeros = [byte == 0 for byte in head[:4]]
+    if zeros == [False, True, False, True]:
+        return "utf-16-le", b""
+    return "utf-16-be" if zeros == [True, False, True, False] else "utf-8", b""
+
+
+def decode(data: bytes, codec: str = "") -> str:
+    """Text as editors save it: UTF-8 or UTF-16, with or without a mark, or else Windows-1252."""
+    if not codec:
+        codec, mark = detect_encoding(data)
+        data = data[len(mark) :]
+    try:
+        return data.decode(codec)
+    except UnicodeDecodeError:
+        mended = data.decode(codec, "replace")
+        # Damaged UTF-8 still has some whole multi-byte characters; a legacy file has none.
+        legacy = codec == "utf-8" and mended.replace("\ufffd", "").isascii()
+        return data.decode("cp1252", "replace") if legacy else mended

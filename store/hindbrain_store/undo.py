@@ -1,0 +1,46 @@
+"""Taking back a journal entry, whole or not at all."""
+
+import json
+from dataclasses import replace
+
+from hindbrain_store.errors import InvalidInputError, NotFoundError, OutOfDateError
+from hindbrain_store.forgetting.trash import set_trashed
+from hindbrain_store.journal import PERSON, SET, Change, changing, get_entry
+from hindbrain_store.lookup import resolve
+from hindbrain_store.models import JournalEntry
+from hindbrain_store.store import Store
+
+_LATEST = (
+    f"SELECT id FROM journal WHERE actor = '{PERSON}' AND action != 'undo' AND NOT undone ORDER BY key DESC LIMIT 1"
+)
+
+
+def undo(store: Store, entry_id: str | None) -> JournalEntry:
+    """Undo the named entry, or else a person's latest. Returns the entry undone."""
+    with store.db.transaction():
+        entry_id = resolve(store, entry_id, "journal").id if entry_id else store.db.value(_LATEST)
+        if not entry_id:
+            raise NotFoundError("There is nothing to undo")
+        entry = get_entry(store, entry_id)
+        key, project, steps = store.db.rows(
+            "SELECT key, project, changes FROM journal LEFT JOIN journal_details ON entry = key WHERE id = ?", entry_id
+        )[0]
+        if entry.undone:
+            raise InvalidInputError(f"{entry_id} has already been undone")
+        if steps is None:
+            raise InvalidInputError(f"{entry_id} cannot be undone")
+        with changing(store, PERSON, "undo", f"Took back {entry.action} {entry_id}") as change:
+            for kind, *step in reversed(json.loads(steps)):
+                if not (_unset(change, *step) if kind == SET else set_trashed(change, step[0], not step[1])):
+                    raise OutOfDateError(f"{entry_id} ({entry.action}) cannot be undone: its target has changed since")
+            change.set("journal", key, undone=1)
+            for target in entry.targets:
+                change.touch(target, project)
+    return replace(entry, undone=True)
+
+
+def _unset(change: Change, table: str, key: int, before: dict[str, object], after: dict[str, object]) -> bool:
+    if change.store.db.row(f"SELECT {','.join(after)} FROM {table} WHERE rowid = ?", key) != tuple(after.values()):
+        return False
+    change.set(table, key, **before)
+    return True
