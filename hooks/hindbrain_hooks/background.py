@@ -1,0 +1,49 @@
+"""A detached run of `maintain` with a time limit, started after a turn."""
+
+import os
+import sys
+import time
+
+from hindbrain_store.database.lock import maintenance_lock
+
+_SECONDS = 60
+_HARD_LIMIT_SECONDS = 180
+_TRANSCRIPT_LAG_SECONDS = 1
+
+
+def start_maintenance(home: str) -> None:
+    with maintenance_lock(home) as free:
+        if not free:
+            return
+    # -P keeps the project's own folder, which is the working one, off the import path.
+    command = [sys.executable, "-P", "-m", __name__, home]
+    try:
+        quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in (0, 1, 2)]
+        os.posix_spawn(sys.executable, command, os.environ, file_actions=quiet, setsid=True)
+    except (AttributeError, NotImplementedError):
+        from subprocess import DEVNULL, Popen
+
+        Popen(command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True)
+
+
+def _run(home: str) -> None:
+    import faulthandler
+
+    from hindbrain_store.faults import log_fault
+    from hindbrain_store.maintenance import maintain
+    from hindbrain_store.settings import load_settings
+    from hindbrain_store.store import Store, no_progress
+
+    faulthandler.dump_traceback_later(_HARD_LIMIT_SECONDS, exit=True)
+    if hasattr(os, "nice"):
+        os.nice(10)
+    time.sleep(_TRANSCRIPT_LAG_SECONDS)
+    try:
+        with Store(home, settings=load_settings(home, forgiving=True)) as store:
+            maintain(store, no_progress, _SECONDS)
+    except Exception as error:
+        log_fault(home, "maintain", error)
+
+
+if __name__ == "__main__":
+    _run(sys.argv[1])

@@ -1,0 +1,47 @@
+"""`hindbrain-hook`: reads one payload, and exits 0 whatever happens."""
+
+import os
+import sys
+
+MAX_PAYLOAD_BYTES = 64 * 1024 * 1024
+
+
+def main() -> None:
+    try:
+        _run()
+    except BaseException as error:  # Any other exit status, or a traceback, would disturb the session.
+        _log(error)
+    finally:
+        os._exit(0)  # Everything is written and closed; tearing the interpreter down would only add delay.
+
+
+def _run() -> None:
+    import json
+
+    from hindbrain_hooks.handling import handle
+    from hindbrain_store.errors import InvalidInputError
+    from hindbrain_store.places import default_home
+    from hindbrain_store.text import decode
+
+    if sys.stdin.isatty():
+        print("hindbrain-hook reads a hook's JSON on standard input. Run `hindbrain install`.", file=sys.stderr)
+        return
+    data = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)
+    if len(data) > MAX_PAYLOAD_BYTES:
+        raise InvalidInputError(f"The payload is over {MAX_PAYLOAD_BYTES >> 20} MB")
+    try:
+        payload = json.loads(decode(data), strict=False)
+    except ValueError:
+        payload = None
+    if not isinstance(payload, dict):
+        raise InvalidInputError("The payload is not a JSON object")
+    if output := handle(default_home(), payload):
+        sys.stdout.write(json.dumps(output))
+        sys.stdout.flush()
+
+
+def _log(error: BaseException) -> None:
+    from hindbrain_store.faults import log_fault
+    from hindbrain_store.places import default_home
+
+    log_fault(default_home(), "hook", error)
