@@ -1,0 +1,1 @@
+"""The Textual app: one list and one document pane, which the tabs fill in turn."""

@@ -1,0 +1,159 @@
+"""The small windows that open over the main one."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical, VerticalScroll
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Input, SelectionList, Static
+
+from hindbrain_store.errors import HindbrainError
+from hindbrain_store.sources.discovery import FoundProject
+from hindbrain_store.text import counted
+from hindbrain_tui.app.keys import GROUPS, shown
+from hindbrain_tui.safe_text import printable
+from hindbrain_tui.wording import megabytes, short_path
+
+
+def _text(text: str, classes: str = "") -> Static:
+    return Static(Content(printable(text)), classes=classes)
+
+
+def _keys(**hints: str) -> Static:
+    parts = [part for key, label in hints.items() for part in ((f"{key} ", "bold $primary"), f"{label}   ")]
+    return Static(Content.assemble(*parts), classes="keys")
+
+
+class Help(ModalScreen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape,q,?", "dismiss"),
+        Binding("j", "scroll(1)"),
+        Binding("k", "scroll(-1)"),
+    ]
+
+    def __init__(self, tab: str, hints: Mapping[str, str], keymap: Mapping[str, str]) -> None:
+        super().__init__()
+        self._groups = {f"Here in {tab}": {name: label.capitalize() for name, label in hints.items()}}
+        self._groups |= {title: {key.name: key.meaning for key in group} for title, group in GROUPS.items()}
+        self._keymap = keymap
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog"):
+            with VerticalScroll():
+                for title, meanings in self._groups.items():
+                    yield _text(title, "title")
+                    lines = [
+                        Content.assemble((f"{' '.join(shown(name, self._keymap)):<14}", "$primary"), meaning)
+                        for name, meaning in meanings.items()
+                    ]
+                    yield Static(Content("\n").join(lines), classes="group")
+            yield _keys(esc="close", j="scroll", **{"ctrl+p": "commands and themes"})
+
+    def action_scroll(self, direction: int) -> None:
+        self.query_one(VerticalScroll).scroll_relative(y=3 * direction, animate=False)
+
+
+class TextEntry(ModalScreen[None]):
+    """Stays open, with the text, if `then` refuses it."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss")]
+
+    def __init__(self, title: str, text: str, then: Callable[[str], None]) -> None:
+        super().__init__()
+        self._title, self._then = title, then
+        self._initial = " ".join(printable(text).split())
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog"):
+            yield _text(self._title, "title")
+            yield Input(self._initial, select_on_focus=False)
+            yield _text("", "problem")
+            yield _keys(enter="done", esc="cancel")
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        event.stop()
+        try:
+            if event.value != self._initial or not self._initial:
+                self._then(event.value)
+        except HindbrainError as error:
+            self.query_one(".problem", Static).update(Content(f"▲ {printable(str(error))}"))
+        else:
+            self.dismiss()
+
+
+class Offer(ModalScreen[bool]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("y", "dismiss(True)"),
+        Binding("enter", "enter"),
+        Binding("escape,n", "dismiss(False)"),
+        Binding("q", "app.quit"),
+    ]
+
+    def __init__(self, title: str, body: str, accept: str, key: str = "enter") -> None:
+        super().__init__()
+        self._title, self._body, self._accept = title, body, {key: accept}
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog"):
+            yield _text(self._title, "title")
+            yield _text(self._body)
+            yield _keys(**self._accept, esc="not now")
+
+    def action_enter(self) -> None:
+        if "enter" in self._accept:
+            self.dismiss(True)
+
+
+class ProjectPicker(ModalScreen[list[FoundProject]]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "finish", priority=True),
+        Binding("escape", "dismiss([])"),
+        Binding("j", "step(1)"),
+        Binding("k", "step(-1)"),
+        Binding("a", "toggle_all"),
+        Binding("q", "app.quit"),
+    ]
+
+    def __init__(self, projects: Sequence[FoundProject]) -> None:
+        super().__init__()
+        self._projects = projects
+        self._choices = SelectionList[int](compact=True)
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog"):
+            yield _text("Import your Claude Code history", "title")
+            sessions = counted(sum(project.sessions for project in self._projects), "session")
+            yield _text(f"Found {sessions} in {counted(len(self._projects), 'project')}. It all stays on this machine.")
+            yield self._choices
+            yield _keys(enter="import", space="tick", a="all or none", esc="not now")
+
+    def on_mount(self) -> None:
+        self._choices.add_options([(self._label(number, True), number, True) for number in range(len(self._projects))])
+        self._choices.highlighted = 0
+
+    def on_selection_list_selected_changed(self) -> None:
+        for number in range(len(self._projects)):
+            self._choices.replace_option_prompt_at_index(number, self._label(number, number in self._choices.selected))
+
+    def action_step(self, direction: int) -> None:
+        self._choices.highlighted = ((self._choices.highlighted or 0) + direction) % len(self._projects)
+
+    def action_toggle_all(self) -> None:
+        if self._choices.selected:
+            self._choices.deselect_all()
+        else:
+            self._choices.select_all()
+
+    def action_finish(self) -> None:
+        self.dismiss([self._projects[number] for number in sorted(self._choices.selected)])
+
+    def _label(self, number: int, ticked: bool) -> Content:
+        """The box shows its state by colour alone, so the label says it too."""
+        project, path = self._projects[number], printable(short_path(self._projects[number].path))
+        size = (
+            f"{counted(project.sessions, 'session'):>13} {megabytes(project.size):>9}" if ticked else f"{'skipped':>23}"
+        )
+        return Content.assemble(f"{path if len(path) <= 38 else '…' + path[-37:]:<38}", (size, "dim"))

@@ -1,0 +1,73 @@
+"""Import and maintenance, run in a process of their own: in a thread they would starve the app of the interpreter."""
+
+import asyncio
+import json
+import sys
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from hindbrain_store.errors import HindbrainError
+from hindbrain_store.store import Store
+
+IMPORT, MAINTAIN = "import", "maintain"
+_REPORT_SECONDS = 0.1
+_MAINTENANCE_SECONDS = 3600
+
+
+async def run_job(
+    home: str, job: str, paths: Sequence[str], on_progress: Callable[[tuple[str, int, int]], None]
+) -> tuple[str, list[str]]:
+    """Returns the outcome and the problems. Cancelling ends the process; either job resumes where it stopped."""
+    pipe = asyncio.subprocess.PIPE
+    process = await asyncio.create_subprocess_exec(
+        sys.executable, "-P", "-m", __name__, home, job, stdin=pipe, stdout=pipe, stderr=asyncio.subprocess.DEVNULL
+    )
+    assert process.stdin and process.stdout
+    outcome, problems = "", [f"The {job} stopped unexpectedly; `hindbrain {job}` will show why."]
+    try:
+        process.stdin.write(json.dumps(list(paths)).encode())
+        process.stdin.close()
+        async for line in process.stdout:
+            match json.loads(line):
+                case [str(activity), int(done), int(total)]:
+                    on_progress((activity, done, total))
+                case [str(outcome), list(problems)]:
+                    pass
+        await process.wait()
+    finally:
+        if process.returncode is None:
+            with suppress(ProcessLookupError):
+                process.kill()
+            await process.wait()
+    return outcome, problems
+
+
+def _work(home: str, job: str) -> None:
+    from hindbrain_store.maintenance import maintain
+    from hindbrain_store.memory import Memory
+    from hindbrain_tui.wording import import_outcome
+
+    paths, reported = json.load(sys.stdin), time.monotonic()
+
+    def progress(activity: str, done: int, total: int) -> None:
+        nonlocal reported
+        if time.monotonic() - reported > _REPORT_SECONDS:
+            reported = time.monotonic()
+            print(json.dumps([activity, done, total]), flush=True)
+
+    outcome = ""
+    try:
+        with Store(home) as store:
+            if job == IMPORT:
+                result = Memory(store).import_paths(paths, progress=progress)
+                outcome, problems = import_outcome(result), result.problems
+            else:
+                problems = maintain(store, progress, _MAINTENANCE_SECONDS)
+    except HindbrainError as error:
+        problems = [str(error)]
+    print(json.dumps([outcome, problems[:10]]))
+
+
+if __name__ == "__main__":
+    _work(*sys.argv[1:])

@@ -1,0 +1,1 @@
+"""What the right-hand pane shows for each kind of record."""

@@ -1,0 +1,140 @@
+"""How each kind of event looks in a transcript."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
+from rich.text import Text
+
+from hindbrain_store.capture.record import FAILED, MID_TURN, OK, PROMPT, REFUSED, REPLY, TOOL, Note
+from hindbrain_store.capture.tools import EDIT_TOOLS, file_of, subject_of
+from hindbrain_store.models import Event
+from hindbrain_store.text import counted, one_line
+from hindbrain_tui.app.painter import Railed, joined, plain
+from hindbrain_tui.app.rich_text import changed_lines, code, diff, language_of, markdown
+from hindbrain_tui.wording import moment
+
+_LONG_LINES, _LONG_CHARACTERS = {PROMPT: 24, REPLY: 150}, {PROMPT: 3_000, REPLY: 12_000}
+_USER_NOTES = {Note.REFUSAL: "You, refusing", Note.ANSWER: "You answered", Note.SHELL: "You ran"}
+_FOLDED_NOTES = {
+    Note.BRIEF: "Brief",
+    Note.COMPACTION: "Compacted",
+    Note.NOTIFICATION: "Background task",
+    Note.PLAN: "Plan",
+    Note.SHELL_OUTPUT: "Output",
+    Note.THINKING: "Thinking",
+}
+_NOTE_LABELS = {Note.RECAP: "Recap", Note.ERROR: "✗ Error", Note.LINK: "Pull request", Note.WITHHELD: "Private"}
+_OUTCOMES = {FAILED: Text("✗ failed", "error"), REFUSED: Text("× refused", "warning"), "": Text("no result", "muted")}
+_TODO_MARKS = {"completed": "✓", "in_progress": "›"}
+
+
+@dataclass(frozen=True)
+class _Line:
+    """One line, cut in the middle part so that its tail stays in sight."""
+
+    head: Text
+    tail: Text
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        head = self.head.copy()
+        head.truncate(max(12, options.max_width - self.tail.cell_len - 2 * bool(self.tail)), overflow="ellipsis")
+        yield Text.assemble(head, "  ", self.tail, no_wrap=True, overflow="crop")
+
+
+def folds(event: Event) -> bool:
+    return event.kind == TOOL or event.form in _FOLDED_NOTES or _shortened(event) != event.text
+
+
+def is_one_line(kind: str, form: str) -> bool:
+    return kind == TOOL or form in _FOLDED_NOTES
+
+
+def draw_event(event: Event, folder: str, *, unfolded: bool, nested: int) -> RenderableType:
+    """`nested` is how many subagent events lie under it."""
+    if event.kind == TOOL:
+        return _tool_call(event, folder, unfolded, nested)
+    text = event.text if unfolded else _shortened(event)
+    more = [Text(f"▸ {len(event.text) - len(text):,} more characters", "muted")] if text != event.text else []
+    if event.kind == PROMPT or event.form in _USER_NOTES:
+        label = _USER_NOTES.get(event.form, "You, mid-turn" if event.form == MID_TURN else "You")
+        heading = Text.assemble((label, "accent.bold"), (f"  {moment(event.at)}", "muted"))
+        return Railed(Group(heading, plain(text), *more), Text("┃ ", "accent"))
+    if event.kind == REPLY:
+        return Group(markdown(text), *more)
+    if event.form in _FOLDED_NOTES:
+        head = Text.assemble(_arrow(unfolded), (f"{_FOLDED_NOTES[event.form]} ", "muted"))
+        line = _Line(head if unfolded else head + plain(one_line(text, 200), "muted"), _subagent_size(nested))
+        body = code(text) if event.form == Note.SHELL_OUTPUT else markdown(text, "muted")
+        return Group(line, Railed(body, Text("  "))) if unfolded else line
+    label = _NOTE_LABELS.get(event.form, "")
+    return Text.assemble(
+        (f"{label}  " if label else "", "error" if event.form == Note.ERROR else "secondary"), plain(text, "muted")
+    )
+
+
+def _shortened(event: Event) -> str:
+    if event.kind not in _LONG_LINES:
+        return event.text
+    lines = _LONG_LINES[event.kind]
+    short = "\n".join(event.text[: _LONG_CHARACTERS[event.kind]].split("\n")[:lines])
+    return short if len(event.text) - len(short) > 200 else event.text
+
+
+def _arrow(unfolded: bool) -> Text:
+    return Text("▾ " if unfolded else "▸ ", "muted")
+
+
+def _subagent_size(nested: int) -> Text:
+    return Text(f"subagent, {counted(nested, 'step')}" if nested else "", "secondary")
+
+
+def _tool_call(call: Event, folder: str, unfolded: bool, nested: int) -> RenderableType:
+    subject = subject_of(call.input).replace(f"{folder}/", "") if folder else subject_of(call.input)
+    name = call.form.removeprefix("mcp__").replace("__", " ") or "Result"
+    head = Text.assemble(_arrow(unfolded), plain(name, "error" if call.outcome == FAILED else "primary"), " ")
+    head.append_text(plain(one_line(subject, 300), "" if unfolded else "muted"))
+    line = _Line(head, joined(_edit_size(call), _subagent_size(nested), _OUTCOMES.get(call.outcome)))
+    return Group(line, Railed(Group(*_call_details(call, nested)), Text("  "))) if unfolded else line
+
+
+def _edits(call: Event) -> list[tuple[str, str]]:
+    listed = call.input.get("edits")
+    edits = [edit for edit in listed if isinstance(edit, dict)] if isinstance(listed, list) else [call.input]
+    new_fields = ("new_string", "content", "new_source")
+    return [
+        (str(edit.get("old_string", "")), str(next((edit[name] for name in new_fields if name in edit), "")))
+        for edit in (edits if call.form in EDIT_TOOLS else [])
+    ]
+
+
+def _edit_size(call: Event) -> Text | None:
+    if call.outcome != OK or not (sizes := [changed_lines(old, new) for old, new in _edits(call)]):
+        return None
+    added, removed = map(sum, zip(*sizes, strict=True))
+    return Text.assemble((f"+{added}", "success"), (f" −{removed}" if removed else "", "error"))
+
+
+def _call_details(call: Event, nested: int) -> Iterator[RenderableType]:
+    language, output = language_of(file_of(call.input)), call.text.strip("\n")
+    if edits := _edits(call):
+        yield from (diff(old, new, language) for old, new in edits)
+        output = "" if call.outcome == OK else output
+    elif isinstance(command := call.input.get("command"), str):
+        yield code(f"$ {command}", "bash")
+    elif isinstance(todos := call.input.get("todos"), list) and all(isinstance(todo, dict) for todo in todos):
+        yield from (plain(f"{_TODO_MARKS.get(str(todo.get('status')), '·')} {todo.get('content')}") for todo in todos)
+        output = ""
+    elif call.form == "Read" and call.outcome == OK:
+        yield code(re.sub(r"(?m)^ *\d+[→\t]", "", output), language)
+        output = ""
+    elif nested:  # Its brief and its answer follow as events of their own.
+        output = "" if call.outcome == OK else output
+    else:
+        for name, value in call.input.items():
+            shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            yield markdown(shown) if name == "plan" else Text.assemble(plain(f"{name}: ", "muted"), plain(shown))
+    if output:
+        yield plain(output, "error" if call.outcome == FAILED else "muted")

@@ -1,0 +1,35 @@
+"""What is stored, and whether capture is working."""
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from hindbrain_store.health import health
+from hindbrain_store.sessions.reading import stats
+from hindbrain_store.text import counted
+from hindbrain_tui.app.pages.parts import labelled, section
+from hindbrain_tui.app.painter import plain
+from hindbrain_tui.app.widgets.page import Block, Page
+from hindbrain_tui.app.workspace import Workspace
+from hindbrain_tui.wording import ago, compact, short_path
+
+
+def overview_page(workspace: Workspace) -> Page:
+    counts, state = stats(workspace.store, workspace.scope), health(workspace.store)
+    stored: list[tuple[str, RenderableType]] = [
+        ("Sessions", f"{counts.sessions:,}"),
+        ("Prompts", f"{counts.prompts:,}"),
+        ("Replies", f"{counts.replies:,}"),
+        ("Tool calls", f"{counts.tool_calls:,}, of which {counts.failed_tool_calls:,} failed"),
+        ("Facts", f"{counts.facts:,} active"),
+    ]
+    tokens: list[tuple[str, RenderableType]] = [
+        (name.replace("_", " ").capitalize(), compact(number)) for name, number in counts.tokens.items()
+    ]
+    capture: list[tuple[str, RenderableType]] = [
+        ("Last hook", ago(state.last_capture, workspace.now()) if state.last_capture else "none yet"),
+        ("Spool", f"{counted(state.spooled, 'event')} waiting"),
+        *(("✗ Fault", plain(fault, "error")) for fault in state.faults[:5]),
+    ]
+    parts = {"Stored": stored, "Tokens used": tokens, "Capture": capture}
+    heading = Text.assemble(("Overview  ", "bold"), plain(short_path(workspace.scope or "all projects"), "muted"))
+    return Page(None, [(heading, None)], [Block(section(title, labelled(rows))) for title, rows in parts.items()])

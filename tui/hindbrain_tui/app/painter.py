@@ -1,0 +1,110 @@
+"""Turning Rich renderables into lines, in the colours of the current theme."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
+from rich.segment import Segment
+from rich.style import Style
+from rich.text import Text
+from rich.theme import Theme
+from textual.app import App
+from textual.color import Color
+from textual.strip import Strip
+
+from hindbrain_store.search.matching import Matcher
+from hindbrain_tui.safe_text import printable
+
+_ROLES = ("primary", "secondary", "accent", "success", "warning", "error")
+
+
+def plain(text: str, style: str = "") -> Text:
+    """The one way that stored text gets on screen: never as markup, never with control characters."""
+    return Text(printable(text).expandtabs(4), style)
+
+
+def joined(*parts: str | Text | None, style: str = "muted") -> Text:
+    """The parts that are there, with dots between."""
+    return Text(" · ", style).join(plain(part) if isinstance(part, str) else part for part in parts if part)
+
+
+class Railed:
+    """A renderable with a margin: one mark beside its first line, another beside the rest."""
+
+    def __init__(self, body: RenderableType, first: Text, rest: Text | None = None) -> None:
+        self._body, self._first, self._rest = body, first, first if rest is None else rest
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        width = max(1, options.max_width - self._first.cell_len)
+        for number, line in enumerate(console.render_lines(self._body, options.update_width(width), pad=False)):
+            yield from Text.assemble(self._rest if number else self._first).render(console)
+            yield from line
+            yield Segment.line()
+
+
+class Painter:
+    def __init__(self, colours: dict[str, Color]) -> None:
+        ink, paper = colours["foreground"], colours["background"]
+
+        def tint(colour: Color, strength: float) -> Style:
+            return Style(bgcolor=paper.blend(colour, strength).rich_color)
+
+        styles = {role: Style(color=colours[role].rich_color) for role in _ROLES}
+        styles |= {f"{role}.bold": styles[role] + Style(bold=True) for role in _ROLES}
+        styles |= {
+            "muted": Style(color=paper.blend(ink, 0.64).rich_color),
+            "faint": Style(color=paper.blend(ink, 0.3).rich_color),
+            "tab": styles["primary"] + Style(bold=True, underline=True),
+            "cursor": tint(colours["primary"], 0.22),
+            "cursor.idle": tint(ink, 0.08),
+            "code": tint(ink, 0.05),
+            "added": tint(colours["success"], 0.16),
+            "removed": tint(colours["error"], 0.16),
+            "match": tint(colours["warning"], 0.35) + Style(color=ink.rich_color, bold=True, underline=True),
+        }
+        styles |= {f"markdown.h{level}": Style(bold=True) for level in range(1, 7)}
+        for role, names in {
+            "accent": ("code", "link", "table.header"),
+            "muted": ("block_quote", "item.bullet", "item.number", "link_url", "list"),
+            "faint": ("hr", "table.border"),
+        }.items():
+            styles |= {f"markdown.{name}": styles[role] for name in names}
+        styles["markdown.code_block"] = Style()
+        self.console = Console(
+            theme=Theme(styles), color_system="truecolor", markup=False, emoji=False, highlight=False
+        )
+
+    def style(self, name: str) -> Style:
+        return self.console.get_style(name)
+
+    def lines(self, renderable: RenderableType, width: int, matcher: Matcher | None = None) -> list[Strip]:
+        options = self.console.options.update(width=max(1, width), height=None)
+        lines = self.console.render_lines(renderable, options, pad=False)
+        return [Strip(self._marked(line, matcher) if matcher else line) for line in lines]
+
+    def line(self, left: Text, width: int, right: Text | None = None, matcher: Matcher | None = None) -> Strip:
+        """Exactly one line. `left` is cut to leave room for `right`."""
+        text = left.copy()
+        text.plain = text.plain.replace("\n", " ")
+        right = Text.assemble(" ", right) if right and right.cell_len < width - 8 else Text()
+        text.truncate(max(1, width - right.cell_len), overflow="ellipsis", pad=True)
+        segments = Text.assemble(text, right).render(self.console)
+        return Strip(self._marked(list(segments), matcher) if matcher else segments).adjust_cell_length(width)
+
+    def _marked(self, line: list[Segment], matcher: Matcher) -> Iterable[Segment]:
+        if not (spans := matcher.spans("".join(segment.text for segment in line))):
+            return line
+        text = Text.assemble(*((segment.text, segment.style or "") for segment in line))
+        for start, end in spans:
+            text.stylize("match", start, end)
+        return text.render(self.console)
+
+
+def painter_of(app: App[Any]) -> Painter:
+    return _painter(*(app.theme_variables[name] for name in ("foreground", "background", *_ROLES)))
+
+
+@lru_cache(maxsize=4)
+def _painter(*colours: str) -> Painter:
+    return Painter(dict(zip(("foreground", "background", *_ROLES), map(Color.parse, colours), strict=True)))

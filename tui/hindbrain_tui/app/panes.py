@@ -1,0 +1,152 @@
+"""The list and the document side by side, and the trail of pages that Esc goes back along."""
+
+from collections.abc import Callable
+from functools import partial
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+from textual.timer import Timer
+
+from hindbrain_tui.app.painter import plain
+from hindbrain_tui.app.views.view import View
+from hindbrain_tui.app.widgets.bars import Bar, Piece
+from hindbrain_tui.app.widgets.document import Document
+from hindbrain_tui.app.widgets.lazy_list import LazyList
+from hindbrain_tui.app.widgets.page import Page
+
+# Long enough that holding a key down skips the pages in between.
+_PREVIEW_DELAY_SECONDS = 0.05
+
+
+class Panes(Horizontal):
+    def __init__(self, view: View) -> None:
+        super().__init__()
+        self.view, self.list, self.document = view, LazyList(view.listing), Document()
+        self._caption = Bar("caption")
+        self._trail: list[tuple[Callable[[], Page], Page]] = []
+        self._previewed: str | None = None
+        self._timer: Timer | None = None
+
+    def compose(self) -> ComposeResult:
+        yield Vertical(self._caption, self.list, id="left")
+        yield self.document
+
+    @property
+    def reading(self) -> bool:
+        return self.screen.focused is self.document
+
+    @property
+    def active(self) -> LazyList | Document:
+        return self.document if self.reading else self.list
+
+    @property
+    def preview_pending(self) -> bool:
+        return self._previewed != self.view.listing.selected
+
+    def show(self, view: View) -> None:
+        """List `view` afresh. Its selected item's page follows after the next frame."""
+        if view is not self.view:
+            self._previewed, self._trail = None, []
+            self.document.show(Page())
+        self.view = view
+        view.reload()
+        self.list.show(view.listing)
+        self._show_caption()
+        self.call_after_refresh(self.preview)
+
+    def reload(self, *, keep_place: bool = True) -> None:
+        """Show the store as it is now."""
+        self.show(self.view)
+        if self.preview_pending or not keep_place:
+            self._previewed, self._trail = None, []
+            self.preview()
+        elif self._trail:
+            self._rebuild_page()
+        if not self._trail:
+            self.document.show(Page())
+            if self.reading:
+                self.focus_list()
+
+    def preview(self) -> None:
+        if self.preview_pending:
+            self._previewed, self._trail = self.view.listing.selected, []
+            self._push(partial(self.view.page, self._previewed) if self._previewed else Page)
+
+    def open(self) -> None:
+        """From the list, go into the page; in the page, follow the link or unfold the block."""
+        self.preview()
+        if not self.reading:
+            if self._previewed:
+                self.set_class(True, "-reading")
+                self.screen.set_focus(self.document)
+        elif (block := self.document.block) and block.link:
+            from hindbrain_tui.app.pages.records import page_for
+
+            self._push(partial(page_for, self.view.store, block.link))
+        elif self.document.current.unfold():
+            self.document.redraw(reveal=True)
+
+    def back(self) -> bool:
+        """False if there is nowhere further back to go."""
+        if len(self._trail) > 1:
+            self._trail.pop()
+            self._rebuild_page()
+        elif self.reading:
+            self.focus_list()
+        else:
+            had_marks = bool(self.view.listing.marked)
+            self.view.listing.marked.clear()
+            self.list.refresh()
+            self._show_caption()
+            return had_marks
+        return True
+
+    def focus_list(self) -> None:
+        self.set_class(False, "-reading")
+        self.screen.set_focus(self.list)
+
+    def chosen(self) -> list[str]:
+        """The records that a key acts on: the one being read, else those selected, else the one under the cursor."""
+        if self.reading:
+            block = self.document.block
+            return list(filter(None, [(block and block.record) or self.document.current.subject]))
+        listing = self.view.listing
+        items = [item for item in listing.ids if item in listing.marked] or list(filter(None, [listing.selected]))
+        return list(filter(None, map(self.view.record, items)))
+
+    def toggle_mark(self) -> None:
+        self.list.toggle_mark()
+        self._show_caption()
+
+    def on_lazy_list_moved(self) -> None:
+        self._show_caption()
+        if self._timer:
+            self._timer.stop()
+        self._timer = self.set_timer(_PREVIEW_DELAY_SECONDS, self.preview)
+
+    def on_lazy_list_opened(self) -> None:
+        self.open()
+
+    def on_document_opened(self) -> None:
+        self.open()
+
+    def on_descendant_focus(self) -> None:
+        self.set_class(self.reading, "-reading")
+
+    def _push(self, build: Callable[[], Page]) -> None:
+        self._trail.append((build, build()))
+        self.document.show(self._trail[-1][1])
+
+    def _rebuild_page(self) -> None:
+        build, old = self._trail.pop()
+        page = build()
+        page.resume_from(old)
+        self._trail.append((build, page))
+        self.document.show(page)
+
+    def _show_caption(self) -> None:
+        listing = self.view.listing
+        place = f"{len(listing.marked)} selected " if listing.marked else f"{listing.cursor + 1}/{len(listing.ids)} "
+        right = [Piece(Text(place, "success" if listing.marked else "muted"))] if listing.ids else []
+        self._caption.show([Piece(plain(f"  {self.view.caption()}", "muted"), "filter")], right)

@@ -1,0 +1,184 @@
+"""The pane on the right. Its position is a block and a line in it, so it never lays out what is not in sight."""
+
+from rich.segment import Segment
+from rich.text import Text
+from textual import events
+from textual.message import Message
+from textual.strip import Strip
+from textual.widget import Widget
+
+from hindbrain_tui.app.painter import painter_of
+from hindbrain_tui.app.widgets.page import Block, Page
+from hindbrain_tui.app.widgets.scrollbar import scrollbar_cell
+
+_MARGINS = 4
+_MAX_TEXT_WIDTH = 140
+_STEP_LINES = 3
+_MAX_CACHED_BLOCKS = 400
+
+
+class Document(Widget, can_focus=True):
+    class Opened(Message):
+        pass
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.current = Page()
+        self._laid_out: dict[int, tuple[Block, list[Strip]]] = {}
+        self._frame: list[tuple[int, int]] = []
+        """The block and line on each row of the pane."""
+
+    def show(self, page: Page) -> None:
+        self.current = page
+        self.redraw()
+
+    def redraw(self, *, reveal: bool = False) -> None:
+        self._laid_out.clear()
+        self._settle()
+        if reveal and self._frame:
+            self._reveal(1)
+
+    @property
+    def block(self) -> Block | None:
+        return self._layout(self.current.cursor)[0] if len(self.current) else None
+
+    def move(self, direction: int) -> None:
+        """To the next block, once all of this one has been in sight."""
+        page = self.current
+        if not self._frame:
+            return
+        edge = (page.cursor, len(self._lines(page.cursor)) - 1 if direction > 0 else 0)
+        if edge not in self._frame and any(index == page.cursor for index, _ in self._frame):
+            self._scroll_lines(direction * _STEP_LINES)
+        elif 0 <= page.cursor + direction < len(page):
+            page.cursor += direction
+            self._reveal(direction)
+
+    def page(self, pages: int) -> None:
+        before = self._frame[:1]
+        self._scroll_lines(pages * max(1, self._height - 2))
+        if self._frame[:1] == before:
+            self.jump(pages)
+
+    def jump(self, direction: int) -> None:
+        page = self.current
+        page.cursor = page.top = max(0, len(page) - 1) if direction > 0 else 0
+        page.skipped = len(self._lines(page.top)) if direction > 0 and len(page) else 0
+        self._settle()
+
+    def render_line(self, y: int) -> Strip:
+        painter, page, width = painter_of(self.app), self.current, self.size.width
+        row = y - self._heading_height
+        if y < len(page.heading):
+            left, right = page.heading[y]
+            line = painter.line(Text.assemble("  ", left), width - 1, right)
+        elif row < 0:
+            line = painter.line(Text("  " + "─" * (width - 3), "faint"), width - 1)
+        elif row < len(self._frame):
+            index, number = self._frame[row]
+            block, lines = self._layout(index)
+            here = index == page.cursor and self.has_focus and not (number == 0 and index and block.gap)
+            line = Strip([Segment("▌ " if here else "  ", painter.style("primary")), *lines[number]])
+            start, end = self._fraction(*self._frame[0]), self._fraction(self._frame[-1][0], self._frame[-1][1] + 1)
+            line = line.adjust_cell_length(width - 1) + scrollbar_cell(painter, row, self._height, start, end)
+        else:
+            line = Strip([])
+        return line.adjust_cell_length(width).apply_style(self.rich_style)
+
+    def on_resize(self) -> None:
+        # Text wraps anew, so the line that was at the top is no longer known; the cursor's block is.
+        self.current.seek = self.current.seek or self.current.cursor > 0
+        self.redraw()
+
+    def on_click(self, event: events.Click) -> None:
+        page, row = self.current, event.y - self.gutter.top - self._heading_height
+        if row >= 0 and event.x >= self.size.width - 1 and len(page):
+            page.cursor = page.top = row * (len(page) - 1) // max(1, self._height - 1)
+            page.skipped = 0
+            self._settle()
+        elif 0 <= row < len(self._frame):
+            page.cursor = self._frame[row][0]
+            self._settle()
+            if event.chain > 1:
+                self.post_message(self.Opened())
+
+    def on_mouse_scroll_down(self) -> None:
+        self._scroll_lines(_STEP_LINES)
+
+    def on_mouse_scroll_up(self) -> None:
+        self._scroll_lines(-_STEP_LINES)
+
+    @property
+    def _heading_height(self) -> int:
+        return len(self.current.heading) + bool(self.current.heading)
+
+    @property
+    def _height(self) -> int:
+        return max(0, self.size.height - self._heading_height)
+
+    def _layout(self, index: int) -> tuple[Block, list[Strip]]:
+        if index not in self._laid_out:
+            if len(self._laid_out) > _MAX_CACHED_BLOCKS:
+                self._laid_out.clear()
+            block, width = self.current.block(index), min(self.size.width - _MARGINS, _MAX_TEXT_WIDTH)
+            lines = painter_of(self.app).lines(block.body, width, self.current.matcher) or [Strip([])]
+            self._laid_out[index] = block, [Strip([]), *lines] if index and block.gap else lines
+        return self._laid_out[index]
+
+    def _lines(self, index: int) -> list[Strip]:
+        return self._layout(index)[1]
+
+    def _fraction(self, index: int, line: int) -> float:
+        return (index + line / len(self._lines(index))) / len(self.current)
+
+    def _scroll_lines(self, lines: int) -> None:
+        page = self.current
+        page.skipped += lines
+        self._settle()
+        if self._frame:
+            page.cursor = max(self._frame[0][0], min(page.cursor, self._frame[-1][0]))
+
+    def _reveal(self, direction: int) -> None:
+        """Scroll as little as shows the cursor's block; of a tall one, the end that the person came in by."""
+        page = self.current
+        count = len(self._lines(page.cursor))
+        if (page.cursor, 0) not in self._frame or (page.cursor, count - 1) not in self._frame:
+            spare = self._height - count
+            page.top, page.skipped = page.cursor, -max(spare, 0) if direction > 0 else -min(spare, 0)
+        self._settle()
+
+    def _settle(self) -> None:
+        """Turn the page's position, which may overshoot either way, into the rows of the pane."""
+        page = self.current
+        self._frame = []
+        if len(page) and self._height:
+            if page.seek:
+                self._seek()
+            self._fill()
+            if (spare := self._height - len(self._frame)) > 0:
+                page.skipped -= spare
+                self._fill()
+        self.refresh()
+
+    def _seek(self) -> None:
+        page = self.current
+        lines = enumerate(self._lines(page.cursor))
+        matched = next((number for number, line in lines if page.matcher and page.matcher.spans(line.text)), 0)
+        page.top, page.skipped, page.seek = page.cursor, matched - self._height // 3, False
+
+    def _fill(self) -> None:
+        page = self.current
+        while page.skipped < 0 and page.top > 0:
+            page.top -= 1
+            page.skipped += len(self._lines(page.top))
+        while page.top < len(page) - 1 and page.skipped >= len(self._lines(page.top)):
+            page.skipped -= len(self._lines(page.top))
+            page.top += 1
+        page.skipped = max(0, min(page.skipped, len(self._lines(page.top)) - 1))
+        self._frame = []
+        for index in range(page.top, len(page)):
+            first = page.skipped if index == page.top else 0
+            last = min(len(self._lines(index)), first + self._height - len(self._frame))
+            self._frame += [(index, number) for number in range(first, last)]
+            if len(self._frame) == self._height:
+                return

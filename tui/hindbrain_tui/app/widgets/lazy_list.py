@@ -1,0 +1,152 @@
+"""The list on the left. It holds only ids, and asks for the rows that come into sight."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from rich.padding import Padding
+from rich.text import Text
+from textual import events
+from textual.message import Message
+from textual.strip import Strip
+from textual.widget import Widget
+
+from hindbrain_store.search.matching import Matcher
+from hindbrain_tui.app.painter import painter_of, plain
+from hindbrain_tui.app.widgets.scrollbar import scrollbar_cell
+
+_ROW_LINES = 2
+_MAX_CACHED_ROWS = 500
+
+
+@dataclass(frozen=True)
+class Row:
+    id: str
+    title: Text
+    detail: Text
+    corner: Text | None = None
+
+
+@dataclass
+class Listing:
+    """A list's contents and the person's place in it. Each tab keeps its own."""
+
+    fetch: Callable[[Sequence[str]], list[Row]]
+    ids: list[str] = field(default_factory=list)
+    cursor: int = 0
+    top: int = 0
+    marked: set[str] = field(default_factory=set)
+    empty: str = ""
+    matcher: Matcher | None = None
+
+    @property
+    def selected(self) -> str | None:
+        return self.ids[self.cursor] if self.ids else None
+
+    def replace(self, ids: list[str]) -> None:
+        """Stay on the same item; if it has gone, move on to the first after it that has not."""
+        places = {item: place for place, item in enumerate(ids)}
+        cursor = next(
+            (places[item] for item in self.ids[self.cursor :] if item in places), len(ids) - 1 if self.ids else 0
+        )
+        self.top = self.top and max(0, self.top + cursor - self.cursor)
+        self.ids, self.cursor = ids, max(0, cursor)
+        self.marked &= places.keys()
+
+
+class LazyList(Widget, can_focus=True):
+    class Moved(Message):
+        pass
+
+    class Opened(Message):
+        pass
+
+    def __init__(self, listing: Listing) -> None:
+        super().__init__()
+        self.listing = listing
+        self._rows: dict[str, Row | None] = {}
+
+    def show(self, listing: Listing) -> None:
+        self.listing = listing
+        self._rows.clear()
+        self._keep_cursor_in_sight()
+
+    def move(self, rows: int) -> None:
+        listing = self.listing
+        cursor = max(0, min(listing.cursor + rows, len(listing.ids) - 1))
+        if cursor != listing.cursor:
+            listing.cursor = cursor
+            self.post_message(self.Moved())
+        self._keep_cursor_in_sight()
+
+    def page(self, pages: int) -> None:
+        self.move(pages * self._capacity)
+
+    def jump(self, direction: int) -> None:
+        self.move(direction * len(self.listing.ids))
+
+    def toggle_mark(self) -> None:
+        if selected := self.listing.selected:
+            self.listing.marked ^= {selected}
+            self.move(1)
+
+    def render_line(self, y: int) -> Strip:
+        painter, listing, (width, height) = painter_of(self.app), self.listing, self.size
+        if not listing.ids:
+            lines = painter.lines(Padding(plain(listing.empty, "muted"), (1, 2)), width)
+            return (lines[y] if y < len(lines) else Strip([])).adjust_cell_length(width).apply_style(self.rich_style)
+        index, second = listing.top + y // _ROW_LINES, y % _ROW_LINES
+        body = Strip.blank(width - 1)
+        if index < len(listing.ids) and (row := self._row(index)):
+            current, marked = index == listing.cursor, row.id in listing.marked and not second
+            edge = Text.assemble(("▌" if current else " ", "primary" if self.has_focus else "faint"))
+            edge.append("✓ " if marked else " " * (1 + bool(listing.marked)), "success.bold")
+            text, corner = (row.detail, row.corner) if second else (row.title, None)
+            body = painter.line(Text.assemble(edge, text), width - 2, corner, listing.matcher).extend_cell_length(
+                width - 1
+            )
+            if current:
+                body = body.apply_style(painter.style("cursor" if self.has_focus else "cursor.idle"))
+        total = len(listing.ids)
+        bar = scrollbar_cell(painter, y, height, listing.top / total, min(1, (listing.top + self._capacity) / total))
+        return (body + bar).apply_style(self.rich_style)
+
+    def on_resize(self) -> None:
+        self._keep_cursor_in_sight()
+
+    def on_click(self, event: events.Click) -> None:
+        index = self.listing.top + event.y // _ROW_LINES
+        if event.x >= self.size.width - 1:
+            self.move(event.y * len(self.listing.ids) // max(1, self.size.height - 1) - self.listing.cursor)
+        elif index < len(self.listing.ids):
+            self.move(index - self.listing.cursor)
+            if event.chain > 1:
+                self.post_message(self.Opened())
+
+    def on_mouse_scroll_down(self) -> None:
+        self._scroll_rows(2)
+
+    def on_mouse_scroll_up(self) -> None:
+        self._scroll_rows(-2)
+
+    @property
+    def _capacity(self) -> int:
+        return max(1, self.size.height // _ROW_LINES)
+
+    def _scroll_rows(self, rows: int) -> None:
+        self.listing.top = max(0, min(self.listing.top + rows, len(self.listing.ids) - self._capacity))
+        self.refresh()
+
+    def _keep_cursor_in_sight(self) -> None:
+        listing = self.listing
+        if self.size.height:
+            listing.top = max(min(listing.top, listing.cursor), listing.cursor - self._capacity + 1)
+            self._scroll_rows(0)
+
+    def _row(self, index: int) -> Row | None:
+        ids = self.listing.ids
+        if ids[index] not in self._rows:
+            if len(self._rows) > _MAX_CACHED_ROWS:
+                self._rows.clear()
+            wanted = [item for item in ids[index : index + self._capacity + 1] if item not in self._rows]
+            self._rows |= dict.fromkeys(wanted) | {row.id: row for row in self.listing.fetch(wanted)}
+        return self._rows[ids[index]]

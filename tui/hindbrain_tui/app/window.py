@@ -1,0 +1,313 @@
+"""The main window: tabs, search, and what each key does."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import ClassVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.screen import Screen
+from textual.timer import Timer
+from textual.widgets import Input
+
+from hindbrain_store.audit.proposals import pending_ids
+from hindbrain_store.errors import HindbrainError
+from hindbrain_store.facts.reading import count_facts
+from hindbrain_store.search.matching import Matcher
+from hindbrain_store.search.words import words_in
+from hindbrain_store.sessions.reading import count_sessions
+from hindbrain_store.text import one_line
+from hindbrain_tui.app import changes, chrome, keys
+from hindbrain_tui.app.painter import plain
+from hindbrain_tui.app.panes import Panes
+from hindbrain_tui.app.searcher import Searched, Searcher
+from hindbrain_tui.app.views.activity import ActivityView
+from hindbrain_tui.app.views.context import ContextView
+from hindbrain_tui.app.views.facts import FactsView
+from hindbrain_tui.app.views.review import ReviewView
+from hindbrain_tui.app.views.search import SearchView
+from hindbrain_tui.app.views.sessions import SessionsView, SummariesView
+from hindbrain_tui.app.views.trash import TrashView
+from hindbrain_tui.app.widgets.bars import Bar, Piece
+from hindbrain_tui.app.workspace import Workspace
+from hindbrain_tui.safe_text import printable
+
+TABS = (SessionsView, FactsView, SummariesView, ReviewView, ContextView, TrashView, ActivityView)
+_NARROW_COLUMNS, _TALL_ROWS = 110, 30
+_POLL_SECONDS = 1
+_MESSAGE_SECONDS = 4
+
+
+class Window(Screen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [*keys.bindings()]
+    AUTO_FOCUS = "LazyList"
+    ALLOW_SELECT = False
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.workspace = workspace
+        self.tabs = [view(workspace) for view in TABS]
+        self.tab, self.results = self.tabs[0], SearchView(workspace)
+        self.panes = Panes(self.tab)
+        self.header, self.tab_bar, self.footer = Bar("header"), Bar("tabs"), Bar("footer")
+        self.search_box = Input(placeholder="Search", compact=True, select_on_focus=True)
+        self.keymap: dict[str, str] = {}
+        self._searcher = Searcher(workspace.store)
+        self._shown_search: tuple[str, str | None] | None = None
+        self._version = workspace.store.version()
+        self._title: list[Piece] = []
+        self._progress: Piece | None = None
+        self._capture: Piece | None = None
+        self._message: list[Piece] = []
+        self._message_timer: Timer | None = None
+
+    def compose(self) -> ComposeResult:
+        yield from (self.header, self.tab_bar, self.search_box, self.panes, self.footer)
+
+    def on_mount(self) -> None:
+        self.panes.show(self.tab)
+        self._show_bars()
+        self.app.theme_changed_signal.subscribe(self, lambda _: self.panes.document.redraw())
+        self.set_interval(_POLL_SECONDS, self.poll)
+        self.call_after_refresh(self.poll)
+
+    def on_unmount(self) -> None:
+        self._searcher.close()
+
+    def on_resize(self, event: events.Resize) -> None:
+        self.set_class(event.size.width < _NARROW_COLUMNS, "-narrow")
+        self.set_class(event.size.height >= _TALL_ROWS, "-tall")
+        self._show_bars()
+
+    def on_descendant_focus(self) -> None:
+        self._show_footer()
+
+    def poll(self) -> None:
+        """Keep up with hooks and commands that write while the app is open."""
+        try:
+            self._capture = chrome.capture_piece(self.workspace)
+            if (version := self.workspace.store.version()) != self._version:
+                self._version = version
+                self.reload()
+            else:
+                self._show_status()
+        except HindbrainError as error:
+            self.tell(str(error), problem=True)
+
+    def reload(self) -> None:
+        if self.panes.view is self.results:
+            self._start_search()
+        else:
+            self.panes.reload()
+        self._show_bars()
+
+    def tell(self, message: str, *, problem: bool = False, undoable: bool = False) -> None:
+        """Say something in the footer, for a few seconds."""
+        text = plain(f" {'▲ ' * problem}{message} ", "warning" if problem else "success")
+        if text.cell_len > self.size.width:
+            self.notify(printable(message), severity="warning" if problem else "information", markup=False, timeout=8)
+            return
+        self._message = [Piece(text), *chrome.hint_pieces({"undo": "undo"} if undoable else {}, self.keymap)]
+        if self._message_timer:
+            self._message_timer.stop()
+        self._message_timer = self.set_timer(_MESSAGE_SECONDS, self._clear_message)
+        self._show_footer()
+
+    def show_progress(self, progress: tuple[str, int, int] | None) -> None:
+        self._progress = progress and chrome.progress_piece(*progress)
+        self._show_status()
+
+    def action_tab(self, number: int) -> None:
+        self.tab = self.tabs[number]
+        self.set_class(False, "-searching")
+        self.panes.show(self.tab)
+        self.panes.focus_list()
+        self._clear_message()
+        self._show_bars()
+
+    def action_step_tab(self, direction: int) -> None:
+        self.action_tab((self.tabs.index(self.tab) + direction) % len(self.tabs))
+
+    def action_move(self, direction: int) -> None:
+        self.panes.active.move(direction)
+
+    def action_page(self, direction: int) -> None:
+        self.panes.active.page(direction)
+
+    def action_jump(self, direction: int) -> None:
+        self.panes.active.jump(direction)
+
+    def action_open(self) -> None:
+        self.panes.open()
+
+    def action_back(self) -> None:
+        searching, was_reading = self.panes.view is self.results, self.panes.reading
+        if not self.panes.back() and searching:
+            self.action_tab(self.tabs.index(self.tab))
+        elif searching and was_reading and not self.panes.reading:
+            self.set_focus(self.search_box)
+
+    def action_mark(self) -> None:
+        if self.panes.reading:
+            self.action_page(1)
+        else:
+            self.panes.toggle_mark()
+
+    def action_scope(self) -> None:
+        workspace = self.workspace
+        if workspace.all_projects and not workspace.has_history(workspace.project):
+            # This folder has nothing to show, so narrow to the project of what is selected.
+            projects = [workspace.memory.show(item).project for item in self.panes.chosen()[:1]]
+            workspace.project = next(filter(None, projects), workspace.project)
+        workspace.all_projects = not workspace.all_projects
+        self.reload()
+
+    def action_filter(self) -> None:
+        if self.panes.view.next_filter():
+            self.reload()
+        else:
+            self.tell("This tab has only one view.", problem=True)
+
+    def action_search(self) -> None:
+        self.set_class(True, "-searching")
+        self.panes.show(self.results)
+        self.panes.set_class(False, "-reading")
+        self.set_focus(self.search_box)
+        self._start_search()
+        self._show_bars()
+
+    def on_input_changed(self) -> None:
+        self._start_search()
+
+    def on_input_submitted(self) -> None:
+        self.panes.open()
+
+    def on_searched(self, event: Searched) -> None:
+        if (event.query, event.scope) != self._searcher.wanted:
+            return
+        same = self._shown_search == (event.query, event.scope)
+        self._shown_search = event.query, event.scope
+        self.results.take(event.query, event.results, event.seconds, keep_place=same)
+        if event.problem:
+            self.results.listing.empty = event.problem
+        if self.panes.view is self.results:
+            self.panes.reload(keep_place=same)
+
+    def action_find(self) -> None:
+        def find_words(text: str) -> None:
+            words = " ".join(words_in(text))
+            self.panes.document.current.matcher = Matcher(prefixes=[words]) if words else None
+            self.action_match(1)
+
+        self.panes.preview()
+        self._ask("Find in this transcript", "", find_words)
+
+    def action_match(self, direction: int) -> None:
+        if not self.panes.reading:
+            self.panes.open()
+        self.tell(self.panes.document.current.step_to_match(direction))
+        self.panes.document.redraw()
+
+    def action_copy(self) -> None:
+        self.panes.preview()
+        document = self.panes.document
+        text = (self.panes.reading and document.block and document.block.copy) or document.current.copy
+        if text:
+            self.app.copy_to_clipboard(printable(text))
+        self.tell(
+            f"Copied: {one_line(text, self.size.width - 12)}" if text else "There is nothing to copy.", problem=not text
+        )
+
+    def action_help(self) -> None:
+        from hindbrain_tui.app.dialogs import Help
+
+        self.app.push_screen(Help(self.panes.view.TITLE, self._hints(), self.keymap))
+
+    def action_approve(self) -> None:
+        self._change(changes.approve)
+
+    def action_reject(self) -> None:
+        self._change(changes.reject_or_restore)
+
+    def action_trash(self) -> None:
+        self._change(changes.trash)
+
+    def action_undo(self) -> None:
+        self._change(lambda workspace, _: changes.undo(workspace), undoable=False)
+
+    def action_undo_selected(self) -> None:
+        self._change(changes.undo_selected, undoable=False)
+
+    def action_add(self) -> None:
+        scope = self.workspace.scope
+        self._ask("New fact" if scope else "New global fact", "", partial(self._remember, scope, None))
+
+    def action_edit(self) -> None:
+        fact = changes.editable_fact(self.workspace, self.panes.chosen())
+        self._ask(
+            "Edit: the old wording stays in the chain",
+            self.workspace.memory.show(fact).text,
+            partial(self._remember, None, fact),
+        )
+
+    def _remember(self, project: str | None, replaces: str | None, text: str) -> None:
+        fact = self.workspace.memory.remember(text, project=project, replaces=replaces)
+        self.reload()
+        if fact.id in (listing := self.panes.view.listing).ids:
+            self.panes.list.move(listing.ids.index(fact.id) - listing.cursor)
+        self.tell("Remembered.", undoable=True)
+
+    def _ask(self, title: str, text: str, then: Callable[[str], None]) -> None:
+        from hindbrain_tui.app.dialogs import TextEntry
+
+        self.app.push_screen(TextEntry(title, text, then))
+
+    def _change(self, change: Callable[[Workspace, list[str]], str], *, undoable: bool = True) -> None:
+        message = change(self.workspace, self.panes.chosen())
+        self.panes.view.listing.marked.clear()
+        self.reload()
+        self.tell(message, undoable=undoable)
+
+    def _start_search(self) -> None:
+        self._searcher.wanted = self.search_box.value, self.workspace.scope
+        self.run_worker(partial(self._searcher.run, *self._searcher.wanted, self), group="search", thread=True)
+
+    def _hints(self) -> dict[str, str]:
+        if self.focused is self.search_box:
+            return {"down": "select", "open": "open", "back": "close"}
+        if self.panes.reading and self.panes.view.TITLE in ("Sessions", "Search"):
+            step = "next match" if self.panes.document.current.matcher else "next prompt"
+            return {
+                "back": "back",
+                "open": "unfold",
+                "next_match": step,
+                "find": "find",
+                "copy": "copy",
+                "trash": "trash",
+            }
+        way = {"back": "back", "open": "follow"} if self.panes.reading else {"open": "open"}
+        return way | self.panes.view.ACTIONS | {"search": "search", "scope": "project"}
+
+    def _clear_message(self) -> None:
+        self._message = []
+        self._show_footer()
+
+    def _show_footer(self) -> None:
+        typing = self.focused is self.search_box
+        hints = chrome.hint_pieces(self._hints(), self.keymap, typing=typing)
+        always = chrome.hint_pieces({} if typing or self._message else {"help": "keys", "quit": "quit"}, self.keymap)
+        self.footer.show(self._message or hints, always)
+
+    def _show_status(self) -> None:
+        self.header.show(self._title, list(filter(None, [self._progress or self._capture])))
+
+    def _show_bars(self) -> None:
+        store, scope = self.workspace.store, self.workspace.scope
+        self._title = chrome.title_pieces(self.workspace, count_sessions(store, scope), count_facts(store, scope))
+        badges = {ReviewView.TITLE: len(pending_ids(store, scope))}
+        self.tab_bar.show(
+            chrome.tab_pieces([tab.TITLE for tab in TABS], self.panes.view.TITLE, badges, self.size.width)
+        )
+        self._show_status()
+        self._show_footer()

@@ -1,0 +1,30 @@
+"""The store, and which part of it the person is looking at."""
+
+from datetime import datetime
+
+from hindbrain_store.facts.reading import fact_ids, get_facts
+from hindbrain_store.memory import Memory
+from hindbrain_store.sessions.reading import count_sessions
+from hindbrain_store.store import Store
+from hindbrain_store.times import to_datetime
+
+
+class Workspace:
+    def __init__(self, store: Store, project: str, *, all_projects: bool = False, demo: bool = False) -> None:
+        self.store, self.memory, self.demo = store, Memory(store), demo
+        self.project = project
+        self.all_projects = all_projects or not self.has_history(project)
+
+    @property
+    def scope(self) -> str | None:
+        return None if self.all_projects else self.project
+
+    def now(self) -> datetime:
+        return to_datetime(self.store.now())
+
+    def has_history(self, project: str | None) -> bool:
+        """Global facts are no history of a project."""
+        if count_sessions(self.store, project):
+            return True
+        facts = get_facts(self.store, fact_ids(self.store, project)[:200])
+        return any(project is None or fact.project for fact in facts)

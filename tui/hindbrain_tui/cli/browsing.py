@@ -1,0 +1,141 @@
+"""Commands that only read."""
+
+import click
+
+from hindbrain_store.facts.status import STATUSES
+from hindbrain_store.projects import project_name
+from hindbrain_tui.cli.shared import (
+    json_option,
+    limit_option,
+    open_memory,
+    project_option,
+    report,
+    report_rows,
+    scope_options,
+)
+from hindbrain_tui.wording import day, moment, scope_name
+
+
+def _nothing(what: str, project: str | None) -> str:
+    return f"No {what}." if project is None else f"No {what} in this project. --all-projects looks in all of them."
+
+
+@click.command()
+@scope_options
+@json_option
+def stats(project: str | None, as_json: bool) -> None:
+    """Count what is stored.
+
+    \b
+    hindbrain stats --all-projects
+    """
+    found = open_memory().stats(project=project)
+    counts = {name: value for name, value in vars(found).items() if isinstance(value, int)}
+    counts |= {f"{name} tokens": value for name, value in found.tokens.items()}
+    report(found, as_json, "\n".join(f"{value:>13,}  {name.replace('_', ' ')}" for name, value in counts.items()))
+
+
+@click.command()
+@scope_options
+@limit_option
+@json_option
+def sessions(project: str | None, limit: int | None, as_json: bool) -> None:
+    """List sessions, newest first.
+
+    \b
+    hindbrain sessions --limit 10
+    """
+    found = open_memory().sessions(project=project, limit=limit)
+    rows = [(each.id, moment(each.updated_at), project_name(each.project), each.title) for each in found]
+    report_rows(found, as_json, rows, _nothing("sessions", project))
+
+
+@click.command()
+@click.argument("query", nargs=-1, required=True)
+@scope_options
+@limit_option
+@json_option
+def search(query: tuple[str, ...], project: str | None, limit: int | None, as_json: bool) -> None:
+    """Search prompts, replies, tool calls, facts and summaries.
+
+    \b
+    hindbrain search preview flickering
+    """
+    hits = open_memory().search(" ".join(query), project=project, limit=20 if limit is None else limit)
+    rows = [(hit.id, day(hit.at), hit.kind, hit.preview) for hit in hits]
+    report_rows(hits, as_json, rows, _nothing("matches", project))
+
+
+@click.command()
+@click.argument("id")
+@json_option
+def show(id: str, as_json: bool) -> None:
+    """Print any record in full; a session as Markdown. The first five characters of an id will do.
+
+    \b
+    hindbrain show e4k2m
+    """
+    item = open_memory().show(id)
+    report(item, as_json, f"(in the trash)\n{item.text}" if item.trashed else item.text)
+
+
+@click.command()
+@click.option("--status", type=click.Choice([*STATUSES, "all"]), default="active", show_default=True)
+@scope_options
+@json_option
+def facts(status: str, project: str | None, as_json: bool) -> None:
+    """List facts, global ones included.
+
+    \b
+    hindbrain facts --status all
+    """
+    found = open_memory().facts(project=project, status=status)
+    rows = [(fact.id, day(fact.valid_from), fact.status, scope_name(fact.project), fact.text) for fact in found]
+    report_rows(found, as_json, rows, _nothing("facts", project))
+
+
+@click.command()
+@scope_options
+@json_option
+def summaries(project: str | None, as_json: bool) -> None:
+    """List summaries, newest first.
+
+    \b
+    hindbrain summaries
+    """
+    found = open_memory().summaries(project=project)
+    report_rows(found, as_json, [(each.id, day(each.at), each.text) for each in found], _nothing("summaries", project))
+
+
+@click.command()
+@project_option
+@click.option("--all-projects", is_flag=True, hidden=True)
+@json_option
+def context(project: str, all_projects: bool, as_json: bool) -> None:
+    """Print what a new session would be told.
+
+    \b
+    hindbrain context --project ~/code/shop
+    """
+    memory = open_memory()
+    projects = dict.fromkeys(session.project for session in memory.sessions()) if all_projects else [project]
+    text = "\n\n".join(filter(None, (memory.context(project=each) for each in projects)))
+    report({"text": text}, as_json, text or "A new session would be told nothing yet.")
+
+
+@click.command()
+@scope_options
+@limit_option
+@json_option
+def log(project: str | None, limit: int | None, as_json: bool) -> None:
+    """List who changed what, latest first.
+
+    \b
+    hindbrain log --limit 5
+    """
+    found = open_memory().log(project=project, limit=limit)
+    rows = [
+        (entry.id, moment(entry.at), entry.actor, entry.action + " (undone)" * entry.undone, " ".join(entry.targets))
+        for entry in found
+    ]
+    report_rows(found, as_json, rows, _nothing("changes", project))

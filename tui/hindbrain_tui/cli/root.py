@@ -1,0 +1,43 @@
+"""The `hindbrain` command group."""
+
+import io
+import sys
+
+import click
+
+from hindbrain_store.errors import InvalidInputError
+from hindbrain_tui.cli import browsing, deciding, feeding, setup
+
+
+@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option("--project", metavar="DIR", help="Open the app on this project.")
+@click.option("--all-projects", is_flag=True, help="Open the app on every project.")
+@click.version_option(package_name="hindbrain")
+@click.pass_context
+def hindbrain(context: click.Context, project: str | None, all_projects: bool) -> None:
+    """A memory for Claude Code that you can see into and correct. Without a command, opens the app."""
+    if context.invoked_subcommand is None:
+        from hindbrain_tui.launch import open_app
+
+        open_app(project, all_projects=all_projects)
+    elif project or all_projects:
+        raise click.UsageError(f"Put --project or --all-projects after `{context.invoked_subcommand}`")
+
+
+for module in (feeding, browsing, deciding, setup):
+    for member in vars(module).values():
+        if isinstance(member, click.Command):
+            hindbrain.add_command(member)
+
+
+def run() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # The locale may not have every script.
+    try:
+        status = hindbrain.main(prog_name="hindbrain", standalone_mode=False)
+    except click.Abort:
+        raise KeyboardInterrupt from None
+    except click.ClickException as error:
+        raise InvalidInputError(error.format_message()) from None
+    sys.exit(status)

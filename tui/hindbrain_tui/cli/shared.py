@@ -1,0 +1,116 @@
+"""What commands have in common: their options, the store, and how they print."""
+
+import dataclasses
+import functools
+import json
+import shutil
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Any
+
+import click
+
+from hindbrain_store.memory import Memory
+from hindbrain_store.places import default_home
+from hindbrain_store.store import Progress, Store, no_progress
+from hindbrain_store.times import iso
+from hindbrain_tui.safe_text import printable
+
+Command = Callable[..., None]
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value and nothing else.")
+project_option = click.option(
+    "--project", metavar="DIR", default=".", help="A folder of the project. Default: the current folder."
+)
+limit_option = click.option("--limit", type=click.IntRange(0, 10**9), metavar="N", help="At most this many.")
+
+
+def scope_options(command: Command) -> Command:
+    """Gives the command a `project`, which is None for all of them."""
+
+    @project_option
+    @click.option("--all-projects", is_flag=True, help="Every project.")
+    @functools.wraps(command)
+    def scoped(project: str, all_projects: bool, **options: Any) -> None:
+        command(project=None if all_projects else project, **options)
+
+    return scoped
+
+
+def open_store() -> Store:
+    """Closed when the command ends."""
+    store = click.get_current_context().with_resource(Store(default_home()))
+    for warning in store.settings.warnings:
+        warn(warning)
+    return store
+
+
+def open_memory() -> Memory:
+    return Memory(open_store())
+
+
+def say(text: str) -> None:
+    click.echo(printable(text))
+
+
+def warn(text: str) -> None:
+    click.echo(f"hindbrain: {printable(text)}", err=True)
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, default=_jsonable, indent=2 if sys.stdout.isatty() else None))
+
+
+def report(value: object, as_json: bool, text: str) -> None:
+    if as_json:
+        print_json(value)
+    else:
+        say(text)
+
+
+def report_rows(value: object, as_json: bool, rows: Sequence[Sequence[str]], empty: str) -> None:
+    """A row to a line: aligned and cut to fit in a terminal, whole and tab-separated in a pipe."""
+    cells = [[" ".join(printable(cell).split()) for cell in row] for row in rows]
+    if as_json:
+        print_json(value)
+    elif not cells:
+        click.echo(printable(empty), err=not sys.stdout.isatty())
+    elif sys.stdout.isatty():
+        _print_table(cells)
+    else:
+        click.echo("\n".join("\t".join(row) for row in cells))
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield no_progress
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    with bars.Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Looking", total=None)
+        yield lambda activity, done, total: bar.update(task, description=activity, completed=done, total=total)
+
+
+def _print_table(cells: list[list[str]]) -> None:
+    from rich.cells import cell_len, set_cell_size
+    from rich.console import Console
+    from rich.text import Text
+
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    console = Console(width=shutil.get_terminal_size().columns)
+    for *leading, last in cells:
+        line = Text()
+        for column, (cell, width) in enumerate(zip(leading, widths, strict=False)):
+            line.append(set_cell_size(cell, width) + "  ", "dim" if column else "cyan")
+        console.print(line.append(last), no_wrap=True, overflow="ellipsis")
+
+
+def _jsonable(value: Any) -> object:
+    if isinstance(value, datetime):
+        return iso(value)
+    return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}

@@ -1,0 +1,1 @@
+"""An invented history, fed through the real import."""

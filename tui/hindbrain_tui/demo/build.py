@@ -1,0 +1,104 @@
+"""Writing `story.toml` out as Claude Code would have, and importing it."""
+
+import json
+import os
+import tomllib
+import uuid
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from hindbrain_store.maintenance import maintain
+from hindbrain_store.memory import Memory
+from hindbrain_store.settings import Settings
+from hindbrain_store.sources.claude_layout import slug
+from hindbrain_store.store import Clock, Store, no_progress, system_clock
+from hindbrain_store.times import iso, to_datetime
+
+PROJECT = "/home/dev/shop"
+_HOUR, _DAY, _STEP = 3_600_000, 86_400_000, 23_000
+Table = dict[str, Any]
+
+
+def build_demo(folder: Path, clock: Clock = system_clock) -> Store:
+    story, now = tomllib.loads(Path(__file__).with_name("story.toml").read_text(encoding="utf-8")), clock()
+    for session in story["session"]:
+        _Session(session, now).write(folder / "projects")
+    for file in story["memory"]:
+        path = folder / "projects" / slug(PROJECT) / "memory" / file["name"]
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(file["text"], encoding="utf-8")
+        os.utime(path, (written := (now - file["days_ago"] * _DAY) / 1000, written))
+    store = Store(str(folder / "store"), settings=Settings(), clock=lambda: now - 60 * _DAY)
+    memory = Memory(store)
+    memory.import_paths([folder / "projects"])
+    made: dict[str, str] = {}
+    for fact in sorted(story["fact"], key=lambda fact: -fact["days_ago"]):
+        store.now = (now - fact["days_ago"] * _DAY).__int__
+        project, replaces = None if fact.get("global") else PROJECT, made.get(fact.get("replaces", ""))
+        made[fact["text"]] = memory.remember(fact["text"], project=project, kind=fact["kind"], replaces=replaces).id
+        if reason := fact.get("forgotten"):
+            memory.forget([made[fact["text"]]], reason=reason)
+    store.now = clock
+    maintain(store, no_progress)
+    return store
+
+
+class _Session:
+    def __init__(self, story: Table, now: int) -> None:
+        self._story, self._project = story, story.get("project", PROJECT)
+        self._numbers = count()
+        self._id = self._new_id()
+        self._at = now - int(story["hours_ago"] * _HOUR)
+
+    def write(self, projects: Path) -> None:
+        lines = [*self._steps(self._story["step"]), {"type": "ai-title", "aiTitle": self._story["title"]}]
+        path = projects / slug(self._project) / f"{self._id}.jsonl"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("".join(json.dumps(line) + "\n" for line in lines), encoding="utf-8")
+
+    def _steps(self, steps: list[Table], agent: str = "") -> Iterator[Table]:
+        for step in steps:
+            if "user" in step:
+                yield self._line("user", step["user"], agent)
+            if "typed_meanwhile" in step:
+                queued = {"type": "queued_command", "prompt": step["typed_meanwhile"]}
+                yield self._line("attachment", None, agent, attachment=queued)
+            if "tool" in step:
+                yield from self._call(step, agent)
+            if "agent" in step:
+                yield self._line("assistant", [{"type": "text", "text": step["agent"]}], agent)
+            if "recap" in step:
+                yield self._line("system", None, agent, subtype="away_summary", content=step["recap"])
+
+    def _call(self, step: Table, agent: str) -> Iterator[Table]:
+        call_id, arguments = f"toolu_{self._new_id()}", dict(step["input"])
+        if "file_path" in arguments:
+            arguments["file_path"] = f"{self._project}/{arguments['file_path']}"
+        yield self._line(
+            "assistant", [{"type": "tool_use", "id": call_id, "name": step["tool"], "input": arguments}], agent
+        )
+        if "subagent" in step:
+            yield from self._steps([{"user": arguments["prompt"]}, *step["subagent"]], call_id)
+        result = {"type": "tool_result", "tool_use_id": call_id, "content": step.get("output", "Done.")}
+        yield self._line(
+            "user", [result | {"is_error": step.get("failed", False)}], agent, toolUseResult=step.get("details")
+        )
+
+    def _line(self, kind: str, message_content: object, agent: str, **fields: object) -> Table:
+        self._at += _STEP
+        line: Table = {"type": kind, "uuid": self._new_id(), "sessionId": self._id, "cwd": self._project, **fields}
+        line |= {"timestamp": iso(to_datetime(self._at)), "gitBranch": self._story.get("branch", "main")}
+        line |= {"isSidechain": bool(agent), "agentId": agent, "message": {"role": kind, "content": message_content}}
+        if kind == "assistant":
+            usage = {
+                "input_tokens": 240,
+                "cache_read_input_tokens": 18_400,
+                "output_tokens": len(str(message_content)) // 3,
+            }
+            line["message"] |= {"id": line["uuid"], "model": "claude-sonnet-4-5", "usage": usage}
+        return line
+
+    def _new_id(self) -> str:
+        return str(uuid.uuid5(uuid.NAMESPACE_URL, f"{self._story['title']}/{next(self._numbers)}"))

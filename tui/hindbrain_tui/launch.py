@@ -1,0 +1,47 @@
+"""Starting the app."""
+
+import gc
+import sys
+
+from hindbrain_store.errors import InvalidInputError
+from hindbrain_store.places import default_home
+from hindbrain_store.store import Store
+
+
+def open_app(folder: str | None = None, *, all_projects: bool = False) -> None:
+    _require_terminal()
+    with Store(default_home()) as store:
+        wants_demo = _run(store, store.project_at(folder or "."), all_projects=all_projects)
+    if wants_demo:
+        open_demo()
+
+
+def open_demo() -> None:
+    import tempfile
+    from pathlib import Path
+
+    from hindbrain_tui.demo.build import PROJECT, build_demo
+
+    _require_terminal()
+    with tempfile.TemporaryDirectory(prefix="hindbrain-demo-") as folder, build_demo(Path(folder)) as store:
+        _run(store, PROJECT, demo=True)
+
+
+def _run(store: Store, project: str, *, all_projects: bool = False, demo: bool = False) -> bool:
+    # Importing Textual makes many objects and no garbage; collecting meanwhile only delays the first frame.
+    gc.disable()
+    from hindbrain_tui.app.app import HindbrainApp
+    from hindbrain_tui.app.workspace import Workspace
+
+    gc.freeze()
+    gc.enable()
+    app = HindbrainApp(Workspace(store, project, all_projects=all_projects, demo=demo))
+    wants_demo = app.run()
+    if app.return_code:
+        sys.exit(app.return_code)
+    return bool(wants_demo)
+
+
+def _require_terminal() -> None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise InvalidInputError("The app needs a terminal; `hindbrain --help` lists the commands")

@@ -1,0 +1,35 @@
+"""`hindbrain`. Opening the app loads no command-line code, and commands load no Textual."""
+
+import os
+import sys
+
+from hindbrain_store.database.connection import FILE_NAME, explained
+from hindbrain_store.errors import HindbrainError
+from hindbrain_store.places import default_home
+from hindbrain_tui.safe_text import printable
+
+
+def main() -> None:
+    try:
+        with explained(os.path.join(default_home(), FILE_NAME), os_errors=False):
+            if sys.argv[1:] or "_HINDBRAIN_COMPLETE" in os.environ:
+                from hindbrain_tui.cli.root import run
+
+                run()
+            else:
+                from hindbrain_tui.launch import open_app
+
+                open_app()
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:
+        os._exit(0)  # The reader, `head` perhaps, has had enough.
+    except (HindbrainError, OSError) as error:
+        sys.exit(f"hindbrain: {' '.join(printable(str(error)).split())}")
+    except Exception as error:
+        from hindbrain_store.faults import log_fault
+
+        if os.environ.get("HINDBRAIN_DEBUG"):
+            raise
+        log_fault(default_home(), "command", error)
+        sys.exit(f"hindbrain: unexpected {type(error).__name__}; set HINDBRAIN_DEBUG=1 to see where")

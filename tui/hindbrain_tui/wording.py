@@ -1,0 +1,55 @@
+"""How times, sizes and places are put to a person, in the app and on the command line."""
+
+import os
+from datetime import datetime
+
+from hindbrain_store.models import ImportResult
+from hindbrain_store.projects import UNLINKED, project_name
+from hindbrain_store.text import counted
+
+
+def day(when: datetime) -> str:
+    local = when.astimezone()
+    return f"{local.day} {local:%b %Y}"
+
+
+def moment(when: datetime) -> str:
+    return f"{day(when)} {when.astimezone():%H:%M}"
+
+
+def ago(when: datetime, now: datetime) -> str:
+    seconds = (now - when).total_seconds()
+    for limit, size, unit in ((3600, 60, "m"), (86400, 3600, "h"), (7 * 86400, 86400, "d")):
+        if -60 < seconds < limit:
+            return "just now" if seconds < 60 else f"{int(seconds // size)}{unit} ago"
+    return day(when).removesuffix(f" {now.astimezone().year}")
+
+
+def compact(number: int) -> str:
+    for size, unit in ((10**9, "B"), (10**6, "M"), (10**3, "k")):
+        if number >= size:
+            return f"{number / size:.{int(number < 10 * size)}f}{unit}"
+    return str(number)
+
+
+def megabytes(size: int) -> str:
+    return f"{size / 1e6:.1f} MB" if size >= 100_000 else f"{size / 1e3:.0f} kB"
+
+
+def scope_name(project: str | None) -> str:
+    return project_name(project) if project else "global"
+
+
+def short_path(path: str) -> str:
+    home = os.path.expanduser("~") + os.sep
+    return "~/" + path.removeprefix(home) if path.startswith(home) else path.removeprefix(UNLINKED)
+
+
+def import_outcome(result: ImportResult) -> str:
+    news = [
+        counted(number, noun)
+        for number, noun in ((result.sessions, "session"), (result.events, "event"), (result.facts, "fact"))
+        if number
+    ]
+    skipped = f" Skipped {counted(result.skipped, 'unreadable line')}." if result.skipped else ""
+    return (f"Imported {', '.join(news)}." if news else "Nothing new to import.") + skipped
