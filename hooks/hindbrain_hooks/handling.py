@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 def handle(home: str, payload: Payload) -> dict[str, object] | None:
     """Store the event. Returns the hook's output, if it has any."""
     event, session_id = string(payload.get("hook_event_name")), storable(string(payload.get("session_id")))
-    if event not in EVENTS or not session_id:
+    if event not in (*EVENTS, "PreToolUse") or not session_id:
         return None
     settings = load_settings(home, forgiving=True)
     folder = storable(os.environ.get("CLAUDE_PROJECT_DIR") or string(payload.get("cwd")))
@@ -29,7 +29,12 @@ def handle(home: str, payload: Payload) -> dict[str, object] | None:
     if is_excluded(settings.exclude_projects, origin.project, folder):
         return None
     transcript = storable(string(payload.get("transcript_path")))
-    capture(home, settings, origin, read_payload(event, payload), transcript and os.path.expanduser(transcript))
+    if event != "PreToolUse":
+        capture(home, settings, origin, read_payload(event, payload), transcript and os.path.expanduser(transcript))
+    if event in ("PreToolUse", "PostToolUseFailure"):
+        from hindbrain_hooks.advice import advise
+
+        return advise(home, settings, origin, event, payload)
     if event in ("Stop", "SessionEnd") and settings.background:
         from hindbrain_hooks.background import start_maintenance
 

@@ -5,22 +5,14 @@ They load on first use: hooks import this package on every tool call, and need n
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from hindbrain_store.audit.models import Proposal
     from hindbrain_store.errors import HindbrainError, InvalidInputError, NotFoundError, OutOfDateError, StoreError
+    from hindbrain_store.facts.models import Evidence, Fact
+    from hindbrain_store.forgetting.models import TrashItem
     from hindbrain_store.memory import Memory
-    from hindbrain_store.models import (
-        Event,
-        Evidence,
-        Fact,
-        Hit,
-        ImportResult,
-        Item,
-        JournalEntry,
-        Proposal,
-        Session,
-        Stats,
-        Summary,
-        TrashItem,
-    )
+    from hindbrain_store.models import Event, ImportResult, Item, JournalEntry, Session, Stats
+    from hindbrain_store.search.models import Hit
+    from hindbrain_store.summaries.models import Summary
 
 __all__ = [
     "Event",
@@ -43,11 +35,18 @@ __all__ = [
     "TrashItem",
 ]
 
+_MODULES = (
+    "errors",
+    "models",
+    "memory",
+    *(f"{part}.models" for part in ("audit", "facts", "forgetting", "search", "summaries")),
+)
+
 
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from importlib import import_module
 
-    module = "memory" if name == "Memory" else "errors" if name.endswith("Error") else "models"
-    return getattr(import_module(f"{__name__}.{module}"), name)
+    modules = (import_module(f"{__name__}.{module}") for module in _MODULES)
+    return next(getattr(module, name) for module in modules if hasattr(module, name))

@@ -21,7 +21,7 @@ class Health:
 
 
 def health(store: Store) -> Health:
-    last = store.db.value("SELECT value FROM properties WHERE name = ?", spool.LAST_DELIVERY)
+    last = store.property(spool.LAST_DELIVERY)
     logged = [(parse_timestamp(at) or 0, f"{at} {where}: {message}") for at, where, message in read_faults(store.home)]
     recent = [(at, message) for at, message in reversed(logged) if at > store.now() - 86_400_000]
     return Health(

@@ -2,8 +2,8 @@
 
 from hashlib import blake2b
 
-SESSION, EVENT, FACT, SUMMARY, PROPOSAL, JOURNAL = "sefmpj"
-ID_PATTERN = r"\b[sefmpj][0-9a-hjkmnp-tv-z]{12}\b"
+SESSION, EVENT, FACT, SUMMARY, LESSON, PROPOSAL, CONFLICT, JOURNAL = "sefmlpcj"
+ID_PATTERN = r"\b[sefmlpcj][0-9a-hjkmnp-tv-z]{12}\b"
 _ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
 _PAIRS = [first + second for first in _ALPHABET for second in _ALPHABET]
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from hindbrain_store.derived import rebuild_session
 from hindbrain_store.ids import JOURNAL, make_id
 from hindbrain_store.models import JournalEntry
 from hindbrain_store.store import Store, to_json
-from hindbrain_store.summaries.leaves import rebuild_session
 from hindbrain_store.times import to_datetime
 
 PERSON, AGENT, SYSTEM = "person", "agent", "hindbrain"

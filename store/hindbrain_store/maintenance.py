@@ -6,11 +6,13 @@ from hindbrain_store.audit.proposals import run_audit
 from hindbrain_store.capture import spool
 from hindbrain_store.database.lock import maintenance_lock
 from hindbrain_store.errors import HindbrainError, StoreBusyError
+from hindbrain_store.facts import upkeep as facts
 from hindbrain_store.faults import log_fault
+from hindbrain_store.search.download import fetch_model
 from hindbrain_store.search.index import catch_up
 from hindbrain_store.sources.importing import read_on
 from hindbrain_store.store import Progress, Store
-from hindbrain_store.summaries.leaves import summarise_changed
+from hindbrain_store.summaries import upkeep as summaries
 
 _WAIT_SECONDS = 600
 
@@ -29,19 +31,21 @@ def maintain(store: Store, progress: Progress, seconds: float | None = None) -> 
         progress(activity, done, total)
 
     problems: list[str] = []
-    steps: dict[str, Callable[[], object]] = {
-        "spool": lambda: spool.drain(store),
-        "transcripts": lambda: problems.extend(read_on(store, watched).problems),
-        "summaries": lambda: summarise_changed(store, watched),
-        "index": lambda: catch_up(store, watched),
-        "audit": lambda: run_audit(store, None),
+    steps: dict[str, Callable[[Store, Progress], object]] = {
+        "spool": lambda store, _: spool.drain(store),
+        "transcripts": lambda store, progress: problems.extend(read_on(store, progress).problems),
+        "model": lambda store, progress: store.settings.embeddings and fetch_model(store, progress, insist=not seconds),
+        **facts.STEPS,
+        **summaries.STEPS,
+        "index": catch_up,
+        "audit": lambda store, _: run_audit(store, None),
     }
     with maintenance_lock(store.home, _WAIT_SECONDS if seconds is None else 0) as held:
         if not held and seconds is None:
             raise StoreBusyError("Another `hindbrain maintain` is still running")
         for name, step in steps.items() if held else ():
             try:
-                step()
+                step(store, watched)
             except _OutOfTime:
                 break
             except Exception as error:  # One failing step must not hold up the others.

@@ -9,13 +9,29 @@ from hindbrain_store.places import AtomicFile
 from hindbrain_store.text import decode
 
 _SWITCH_WORDS = dict.fromkeys(("on", "true", "yes", "1"), True) | dict.fromkeys(("off", "false", "no", "0"), False)
-_EXPECTED = {bool: "true or false", str: "a string", tuple: "a list of strings"}
+_EXPECTED = {bool: "true or false", str: "a string", int: "a whole number", tuple: "a list of strings", dict: "a table"}
 
 
 class Settings:
     redact_secrets: bool = True
     exclude_projects: tuple[str, ...] = ()
     background: bool = True
+    embeddings: bool = True
+    embedding_model: str = "Xenova/all-MiniLM-L6-v2"
+    single_valued_predicates: tuple[str, ...] = ()
+    multi_valued_predicates: tuple[str, ...] = ()
+    guard_commands: bool = False
+    file_notes: bool = False
+    keep_sessions: int = 20
+    evict_old_tool_output: bool = False
+    max_store_mb: int = 10_000
+    model_backend: str = "off"
+    model_name: str = ""
+    model_url: str = ""
+    model_key_variable: str = ""
+    model_command: str = "claude"
+    model_daily_tokens: int = 200_000
+    model_timeout_seconds: int = 120
 
     def __init__(self, values: dict[str, object] | None = None) -> None:
         self.warnings: list[str] = []
@@ -36,6 +52,8 @@ class Settings:
         wanted = type(getattr(Settings, key))
         if wanted is bool:
             value = _SWITCH_WORDS.get(str(value).strip().lower())
+        elif wanted is int:
+            value = int(str(value)) if str(value).isdecimal() else None
         elif wanted is tuple and isinstance(value, str):
             value = (value,)
         elif isinstance(value, list) and all(isinstance(item, str) for item in value):

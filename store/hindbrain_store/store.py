@@ -1,5 +1,7 @@
 """The handle that every part of the library works on."""
 
+from __future__ import annotations
+
 import json
 import os
 import time
@@ -9,6 +11,10 @@ from hindbrain_store.database.connection import Database
 from hindbrain_store.places import absolute
 from hindbrain_store.projects import project_of
 from hindbrain_store.settings import Settings, load_settings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 Clock = Callable[[], int]
 Progress = Callable[[str, int, int], None]
@@ -32,7 +38,7 @@ class Store:
         self.now = clock
         self.db = Database(home, patience)
 
-    def __enter__(self) -> "Store":
+    def __enter__(self) -> Store:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -55,6 +61,13 @@ class Store:
 
     def scope_with_global(self, project: str | None, column: str = "r.project") -> str:
         return "1" if project is None else f"({self.scope(project, column)} OR {column} IS NULL)"
+
+    def property(self, name: str) -> Any:
+        return self.db.value("SELECT value FROM properties WHERE name = ?", name)
+
+    def set_property(self, name: str, value: str | int | bytes | None) -> None:
+        with self.db.transaction():
+            self.db.run("INSERT OR REPLACE INTO properties VALUES (?, ?)", name, value)
 
     def version(self) -> int:
         """Changes whenever another connection has written."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from rapidfuzz.distance import LCSseq
 
-from hindbrain_store.models import Fact
+from hindbrain_store.facts.models import Fact
 from hindbrain_store.search.words import STOP_WORDS, words_in
 
 _NEGATIONS = frozenset("no not never without nor dont doesnt isnt arent cannot cant wont avoid".split())

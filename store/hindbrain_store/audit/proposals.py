@@ -4,10 +4,10 @@ import json
 from collections import defaultdict
 from collections.abc import Sequence
 
+from hindbrain_store.audit.models import Proposal
 from hindbrain_store.facts.reading import fact_ids, get_facts
 from hindbrain_store.facts.status import ACTIVE
 from hindbrain_store.ids import PROPOSAL, make_id
-from hindbrain_store.models import Proposal
 from hindbrain_store.store import Store, as_list, to_json
 
 PENDING, APPROVED, REJECTED = "pending", "approved", "rejected"

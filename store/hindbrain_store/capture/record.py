@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 PROMPT, REPLY, TOOL, NOTE, USAGE = "prompt", "reply", "tool", "note", "usage"
+EVENT_KINDS = (PROMPT, REPLY, TOOL, NOTE)
 OK, FAILED, REFUSED = "ok", "failed", "refused"
 PROVISIONAL, COPIED = "provisional", "copied"
 MID_TURN = "mid-turn"

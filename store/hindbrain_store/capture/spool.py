@@ -19,7 +19,7 @@ def deliver(store: Store, origin: Origin, records: list[Record], transcript: str
     """Store what a hook saw, and note the transcript for `maintain` to read."""
     with store.db.transaction():
         write_records(store, origin, records)
-        store.db.run("INSERT OR REPLACE INTO properties VALUES (?, ?)", LAST_DELIVERY, store.now())
+        store.set_property(LAST_DELIVERY, store.now())
         if transcript:
             store.db.run(
                 "INSERT OR IGNORE INTO sources (path, format, project) VALUES (?, 'transcript', ?)",

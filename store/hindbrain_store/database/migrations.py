@@ -1,4 +1,4 @@
-"""Named, ordered migrations. `PRAGMA user_version` counts those applied; add new ones at the end."""
+"""Named, ordered migrations, each a folder of scripts. `PRAGMA user_version` counts those applied."""
 
 from __future__ import annotations
 
@@ -23,8 +23,10 @@ def migrate(db: Database) -> None:
     with db.transaction():
         # Counted again under the lock: on a first run, many hooks get this far together.
         for name in MIGRATIONS[_applied(db) :]:
-            with open(os.path.join(os.path.dirname(__file__), f"{name}.sql"), encoding="utf-8") as script:
-                db.run(script.read())
+            folder = os.path.join(os.path.dirname(__file__), name)
+            for part in sorted(os.listdir(folder)):
+                with open(os.path.join(folder, part), encoding="utf-8") as script:
+                    db.run(script.read())
             db.insert("migrations", name=name, applied_at=time.time_ns() // 1_000_000)
         db.run(f"PRAGMA user_version = {len(MIGRATIONS)}")
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from hindbrain_store.errors import InvalidInputError
+from hindbrain_store.facts.models import Evidence, Fact
 from hindbrain_store.facts.status import ACTIVE, STATUSES
-from hindbrain_store.models import Evidence, Fact
 from hindbrain_store.store import Store, as_list
 from hindbrain_store.times import to_datetime
 

@@ -1,12 +1,12 @@
 """Adding facts and closing them."""
 
 from hindbrain_store.errors import InvalidInputError
+from hindbrain_store.facts.models import Fact
 from hindbrain_store.facts.reading import get_fact
 from hindbrain_store.facts.status import ACTIVE, REMEMBERED, SUPERSEDED
 from hindbrain_store.ids import FACT, fingerprint, make_id
 from hindbrain_store.journal import PERSON, TRASH, Change, changing
 from hindbrain_store.lookup import Ref, find, resolve
-from hindbrain_store.models import Fact
 from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.privacy.spans import withholds_turn
 from hindbrain_store.store import Store

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Sequence
 
 from hindbrain_store.capture.writer import WITH_SOURCE
 from hindbrain_store.errors import InvalidInputError
+from hindbrain_store.forgetting.models import TrashItem
 from hindbrain_store.items import brief_item
 from hindbrain_store.journal import TRASH, Change, changing
 from hindbrain_store.lookup import Ref, find, resolve
-from hindbrain_store.models import Item, TrashItem
+from hindbrain_store.models import Item
 from hindbrain_store.privacy.filter import PrivacyFilter, storable
 from hindbrain_store.store import Store, as_list
 from hindbrain_store.text import strings_in
@@ -82,7 +83,7 @@ def set_trashed(change: Change, target: str, trashed: bool, at: int | None = Non
     )
     change.steps.append([TRASH, ref.id, trashed])
     change.touch(ref.id, ref.project)
-    if ref.session and not (ref.kind == "session" and trashed):
+    if ref.session:
         change.sessions.add(ref.session)
     return True
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hindbrain_store.capture.tools import headline
-from hindbrain_store.models import Hit
 from hindbrain_store.search.index import TALK_INDEX, TOOL_INDEX, backlog, catch_up, searchable_text
 from hindbrain_store.search.matching import Matcher
+from hindbrain_store.search.models import Hit
 from hindbrain_store.search.words import STOP_WORDS, words_in
 from hindbrain_store.store import Store, as_list
 from hindbrain_store.text import estimate_tokens

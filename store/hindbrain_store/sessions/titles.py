@@ -1,5 +1,7 @@
 """A session's title follows its live events, so forgetting a prompt also takes it out of the title."""
 
+import re
+
 from hindbrain_store.capture.record import Note
 from hindbrain_store.database.connection import Database
 from hindbrain_store.text import one_line
@@ -24,6 +26,7 @@ def opening_line(text: str, form: str) -> str:
     """What a prompt or plan is about, without the wrapping around it."""
     if form == Note.PLAN:
         return text.strip().partition("\n")[0].lstrip("# ")
+    text = re.sub(r"^(?:\s*\[[Ii]mage(?: #\d+)?\])+(?=\s*\S)", "", text) if text.startswith("[") else text
     typed, paste, pasted = text.partition("<pasted_content")
     return typed if typed.strip() or not paste else pasted.partition(">")[2].partition("</pasted_content")[0]
 

@@ -14,7 +14,7 @@ from hindbrain_store.sources.claude_layout import project_folder, subagent_files
 from hindbrain_store.sources.discovery import Found, default_folders, discover, in_reading_order, status_of
 from hindbrain_store.sources.transcripts import import_transcript
 from hindbrain_store.store import Progress, Store
-from hindbrain_store.summaries.leaves import summarise_changed
+from hindbrain_store.summaries.upkeep import after_import
 
 
 def import_paths(
@@ -22,7 +22,7 @@ def import_paths(
 ) -> ImportResult:
     """`project` takes the memory folders that lie outside the client's folder, and so name no project."""
     result = _take_in(store, discover(default_folders() if paths is None else paths), project, progress)
-    summarise_changed(store, progress)
+    after_import(store, progress)
     catch_up(store, progress)
     return result
 

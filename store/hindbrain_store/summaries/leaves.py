@@ -3,7 +3,6 @@
 from hindbrain_store.ids import SUMMARY, make_id
 from hindbrain_store.sessions.outline import outline
 from hindbrain_store.sessions.reading import get_events
-from hindbrain_store.sessions.titles import refresh_title
 from hindbrain_store.store import Progress, Store, to_json
 from hindbrain_store.summaries.extract import summarise
 from hindbrain_store.text import estimate_tokens, strings_in
@@ -16,17 +15,10 @@ def summarise_changed(store: Store, progress: Progress) -> None:
     for done, session in enumerate(sessions):
         progress("Summarising", done, len(sessions))
         with store.db.transaction():
-            _summarise_session(store, session)
+            summarise_session(store, session)
 
 
-def rebuild_session(store: Store, session: int) -> None:
-    """Make again all that is derived from a session's events, after some were forgotten or restored."""
-    if not store.db.value("SELECT trashed FROM sessions WHERE key = ?", session):
-        refresh_title(store.db, session)
-    _summarise_session(store, session)
-
-
-def _summarise_session(store: Store, session: int) -> None:
+def summarise_session(store: Store, session: int) -> None:
     db = store.db
     session_id, project, at, trashed = db.rows(
         "SELECT id, project, updated_at, trashed * 2 FROM sessions WHERE key = ?", session

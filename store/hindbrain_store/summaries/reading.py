@@ -3,8 +3,8 @@
 import json
 from collections.abc import Sequence
 
-from hindbrain_store.models import Summary
 from hindbrain_store.store import Store, as_list
+from hindbrain_store.summaries.models import Summary
 from hindbrain_store.text import estimate_tokens
 from hindbrain_store.times import to_datetime
 

@@ -71,8 +71,8 @@ class HindbrainApp(App[bool]):
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         commands = {f"Go to {tab.TITLE}": (f"tab({number})", str(number + 1)) for number, tab in enumerate(TABS)}
-        for key in (*keys.FINDING, *keys.CHANGING, *keys.OTHER):
-            commands[key.meaning] = key.action, keys.shown(key.name, self.window.keymap)[0]
+        for key in (*self.window.panes.view.KEYS, *keys.FINDING, *keys.CHANGING, *keys.OTHER):
+            commands[key.meaning] = key.action, keys.shown(self.window.key_table[key.name])[0]
         commands["Install the hooks"] = "app.offer_hooks", ""
         commands["Catch up and audit now"] = "app.maintain", ""
         commands["Change the theme"] = "app.change_theme", ""
@@ -135,8 +135,8 @@ class HindbrainApp(App[bool]):
         if job == IMPORT:
             self.window.show_progress(("Reading", 0, 1))
         outcome, problems = await run_job(self.workspace.store.home, job, paths, self.window.show_progress)
-        self.window.show_progress(None)
         self.window.poll()
+        self.window.show_progress(None)
         if problems:
             more = f" And {counted(len(problems) - 1, 'more problem')}." if problems[1:] else ""
             self.window.tell(f"{outcome} {problems[0]}{more}".strip(), problem=True)

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from hindbrain_store.projects import project_name
 from hindbrain_store.text import counted, one_line
-from hindbrain_tui.app.keys import KEYS, shown
+from hindbrain_tui.app.keys import Key, shown
 from hindbrain_tui.app.painter import plain
 from hindbrain_tui.app.widgets.bars import Piece
 from hindbrain_tui.app.workspace import Workspace
@@ -64,11 +64,11 @@ def tab_pieces(titles: Sequence[str], current: str, badges: Mapping[str, int], w
     ]
 
 
-def hint_pieces(hints: Mapping[str, str], keymap: Mapping[str, str], *, typing: bool = False) -> list[Piece]:
+def hint_pieces(hints: Mapping[str, str], table: Mapping[str, Key], *, typing: bool = False) -> list[Piece]:
     """While `typing`, letters go to the search box, so the hint names a key that is not one."""
     pieces = []
     for name, label in hints.items():
-        keys = shown(name, keymap)
+        keys = shown(table[name])
         key = next((key for key in keys if not (typing and len(key) == 1 and key.isascii())), keys[0])
-        pieces.append(Piece(Text.assemble((f" {key} ", "primary.bold"), (f"{label} ", "muted")), KEYS[name].action))
+        pieces.append(Piece(Text.assemble((f" {key} ", "primary.bold"), (f"{label} ", "muted")), table[name].action))
     return pieces

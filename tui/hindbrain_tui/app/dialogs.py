@@ -8,12 +8,12 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
-from textual.widgets import Input, SelectionList, Static
+from textual.widgets import Input, OptionList, SelectionList, Static
 
 from hindbrain_store.errors import HindbrainError
 from hindbrain_store.sources.discovery import FoundProject
 from hindbrain_store.text import counted
-from hindbrain_tui.app.keys import GROUPS, shown
+from hindbrain_tui.app.keys import GROUPS, Key, shown
 from hindbrain_tui.safe_text import printable
 from hindbrain_tui.wording import megabytes, short_path
 
@@ -34,11 +34,14 @@ class Help(ModalScreen[None]):
         Binding("k", "scroll(-1)"),
     ]
 
-    def __init__(self, tab: str, hints: Mapping[str, str], keymap: Mapping[str, str]) -> None:
+    def __init__(self, tab: str, hints: Mapping[str, str], own: Sequence[Key], table: Mapping[str, Key]) -> None:
         super().__init__()
-        self._groups = {f"Here in {tab}": {name: label.capitalize() for name, label in hints.items()}}
+        self._groups = {
+            f"Here in {tab}": {name: label.capitalize() for name, label in hints.items()}
+            | {key.name: key.meaning for key in own}
+        }
         self._groups |= {title: {key.name: key.meaning for key in group} for title, group in GROUPS.items()}
-        self._keymap = keymap
+        self._table = table
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog"):
@@ -46,7 +49,7 @@ class Help(ModalScreen[None]):
                 for title, meanings in self._groups.items():
                     yield _text(title, "title")
                     lines = [
-                        Content.assemble((f"{' '.join(shown(name, self._keymap)):<14}", "$primary"), meaning)
+                        Content.assemble((f"{' '.join(shown(self._table[name])):<14}", "$primary"), meaning)
                         for name, meaning in meanings.items()
                     ]
                     yield Static(Content("\n").join(lines), classes="group")
@@ -73,6 +76,9 @@ class TextEntry(ModalScreen[None]):
             yield _text("", "problem")
             yield _keys(enter="done", esc="cancel")
 
+    def on_mount(self) -> None:
+        self.query_one(Input).action_end()
+
     def on_input_submitted(self, event: Input.Submitted) -> None:
         event.stop()
         try:
@@ -82,6 +88,31 @@ class TextEntry(ModalScreen[None]):
             self.query_one(".problem", Static).update(Content(f"▲ {printable(str(error))}"))
         else:
             self.dismiss()
+
+
+class Choice(ModalScreen[int | None]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "dismiss"),
+        Binding("j", "step(1)"),
+        Binding("k", "step(-1)"),
+    ]
+
+    def __init__(self, title: str, options: Sequence[str]) -> None:
+        super().__init__()
+        self._title = title
+        self._options = OptionList(*(Content(printable(option)) for option in options), compact=True)
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog"):
+            yield _text(self._title, "title")
+            yield self._options
+            yield _keys(enter="choose", esc="cancel")
+
+    def action_step(self, direction: int) -> None:
+        self._options.highlighted = ((self._options.highlighted or 0) + direction) % self._options.option_count
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.dismiss(event.option_index)
 
 
 class Offer(ModalScreen[bool]):

@@ -1,6 +1,6 @@
-"""Every key of the main window. Bindings, the footer and the help all come from this table."""
+"""The keys of the main window; views add their own. Bindings, the footer and the help come from these."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from textual.binding import Binding
@@ -9,56 +9,60 @@ from textual.binding import Binding
 class Key(NamedTuple):
     name: str
     keys: str
-    action: str
     meaning: str
+    window_action: str = ""
+    """Without one, the key runs the method `do_<name>` of the open view."""
+
+    @property
+    def action(self) -> str:
+        return self.window_action or f"view('{self.name}')"
 
 
 MOVING = (
-    Key("down", "j,down", "move(1)", "Down"),
-    Key("up", "k,up", "move(-1)", "Up"),
-    Key("page_down", "pagedown,ctrl+d", "page(1)", "Page down"),
-    Key("page_up", "pageup,ctrl+u", "page(-1)", "Page up"),
-    Key("first", "g,home", "jump(-1)", "First"),
-    Key("last", "G,end", "jump(1)", "Last"),
-    Key("open", "enter,l,right", "open", "Open, unfold or follow"),
-    Key("back", "escape,h,left", "back", "Back"),
-    Key("next_tab", "]", "step_tab(1)", "Next tab (1 to 7 go straight to one)"),
-    Key("previous_tab", "[", "step_tab(-1)", "Previous tab"),
+    Key("down", "j,down", "Down", "move(1)"),
+    Key("up", "k,up", "Up", "move(-1)"),
+    Key("page_down", "pagedown,ctrl+d", "Page down", "page(1)"),
+    Key("page_up", "pageup,ctrl+u", "Page up", "page(-1)"),
+    Key("first", "g,home", "First", "jump(-1)"),
+    Key("last", "G,end", "Last", "jump(1)"),
+    Key("open", "enter,l,right", "Open, unfold or follow", "open"),
+    Key("back", "escape,h,left", "Back", "back"),
+    Key("next_tab", "]", "Next tab (1 to 7 go straight to one)", "step_tab(1)"),
+    Key("previous_tab", "[", "Previous tab", "step_tab(-1)"),
 )
 FINDING = (
-    Key("search", "/", "search", "Search as you type"),
-    Key("find", "f", "find", "Find in this transcript"),
-    Key("next_match", "n", "match(1)", "Next match, or next prompt"),
-    Key("previous_match", "N", "match(-1)", "Previous match, or previous prompt"),
-    Key("scope", "p", "scope", "This project or all projects"),
-    Key("filter", "v", "filter", "Change what this tab lists"),
+    Key("search", "/", "Search as you type", "search"),
+    Key("find", "f", "Find in this transcript", "find"),
+    Key("next_match", "n", "Next match, or next prompt", "match(1)"),
+    Key("previous_match", "N", "Previous match, or previous prompt", "match(-1)"),
+    Key("scope", "p", "This project or all projects", "scope"),
+    Key("filter", "v", "Change what this tab lists"),
 )
 CHANGING = (
-    Key("approve", "a", "approve", "Approve, then move on"),
-    Key("reject", "r", "reject", "Reject, then move on; in Trash, restore"),
-    Key("edit", "e", "edit", "Edit a fact"),
-    Key("add", "+", "add", "Add a fact"),
-    Key("trash", "d", "trash", "Move to the trash"),
-    Key("mark", "space", "mark", "Select several"),
-    Key("undo", "u", "undo", "Undo your latest change"),
-    Key("undo_selected", "U", "undo_selected", "Undo the change selected in Activity"),
+    Key("approve", "a", "Approve, then move on"),
+    Key("reject", "r", "Reject, then move on; in Trash, restore"),
+    Key("edit", "e", "Edit a fact"),
+    Key("add", "+", "Add a fact"),
+    Key("trash", "d", "Move to the trash"),
+    Key("mark", "space", "Select several", "mark"),
+    Key("undo", "u", "Undo your latest change"),
 )
 OTHER = (
-    Key("copy", "y", "copy", "Copy; of a session, its resume command"),
-    Key("import", "i", "app.import_history", "Import history"),
-    Key("help", "?", "help", "Keys"),
-    Key("quit", "q", "app.quit", "Quit (ctrl+q from anywhere)"),
+    Key("copy", "y", "Copy; of a session, its resume command", "copy"),
+    Key("import", "i", "Import history", "app.import_history"),
+    Key("help", "?", "Keys", "help"),
+    Key("quit", "q", "Quit (ctrl+q from anywhere)", "app.quit"),
 )
 GROUPS = {"Move": MOVING, "Find": FINDING, "Change": CHANGING, "Other": OTHER}
-KEYS = {key.name: key for group in GROUPS.values() for key in group}
+COMMON = tuple(key for group in GROUPS.values() for key in group)
 _SHOWN_AS = {"escape": "esc", "down": "↓", "up": "↑", "left": "←", "right": "→", "pagedown": "pgdn", "pageup": "pgup"}
 
 
-def bindings() -> list[Binding]:
+def bindings(keys: Iterable[Key]) -> list[Binding]:
     tabs = [Binding(str(number + 1), f"tab({number})", show=False) for number in range(7)]
-    return [*tabs, *(Binding(key.keys, key.action, key.meaning, show=False, id=key.name) for key in KEYS.values())]
+    return [*tabs, *(Binding(key.keys, key.action, key.meaning, show=False, id=key.name) for key in keys)]
 
 
-def shown(name: str, keymap: Mapping[str, str]) -> list[str]:
-    """The keys for an action, as a person would name them."""
-    return [_SHOWN_AS.get(key, key) for key in keymap.get(name, KEYS[name].keys).split(",")]
+def shown(key: Key) -> list[str]:
+    """As a person would name them."""
+    return [_SHOWN_AS.get(name, name) for name in key.keys.split(",")]

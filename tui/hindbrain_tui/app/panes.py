@@ -87,6 +87,11 @@ class Panes(Horizontal):
         elif self.document.current.unfold():
             self.document.redraw(reveal=True)
 
+    def open_page(self, build: Callable[[], Page]) -> None:
+        self.preview()
+        self._push(build)
+        self.screen.set_focus(self.document)
+
     def back(self) -> bool:
         """False if there is nowhere further back to go."""
         if len(self._trail) > 1:

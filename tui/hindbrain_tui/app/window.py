@@ -1,6 +1,6 @@
 """The main window: tabs, search, and what each key does."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import ClassVar
 
@@ -18,7 +18,7 @@ from hindbrain_store.search.matching import Matcher
 from hindbrain_store.search.words import words_in
 from hindbrain_store.sessions.reading import count_sessions
 from hindbrain_store.text import one_line
-from hindbrain_tui.app import changes, chrome, keys
+from hindbrain_tui.app import chrome, keys
 from hindbrain_tui.app.painter import plain
 from hindbrain_tui.app.panes import Panes
 from hindbrain_tui.app.searcher import Searched, Searcher
@@ -27,20 +27,23 @@ from hindbrain_tui.app.views.context import ContextView
 from hindbrain_tui.app.views.facts import FactsView
 from hindbrain_tui.app.views.review import ReviewView
 from hindbrain_tui.app.views.search import SearchView
-from hindbrain_tui.app.views.sessions import SessionsView, SummariesView
+from hindbrain_tui.app.views.sessions import SessionsView
+from hindbrain_tui.app.views.summaries import SummariesView
 from hindbrain_tui.app.views.trash import TrashView
 from hindbrain_tui.app.widgets.bars import Bar, Piece
+from hindbrain_tui.app.widgets.page import Page
 from hindbrain_tui.app.workspace import Workspace
 from hindbrain_tui.safe_text import printable
 
 TABS = (SessionsView, FactsView, SummariesView, ReviewView, ContextView, TrashView, ActivityView)
+KEYS = {key.name: key for group in (keys.COMMON, SearchView.KEYS, *(tab.KEYS for tab in TABS)) for key in group}
 _NARROW_COLUMNS, _TALL_ROWS = 110, 30
 _POLL_SECONDS = 1
 _MESSAGE_SECONDS = 4
 
 
 class Window(Screen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [*keys.bindings()]
+    BINDINGS: ClassVar[list[BindingType]] = [*keys.bindings(KEYS.values())]
     AUTO_FOCUS = "LazyList"
     ALLOW_SELECT = False
 
@@ -52,7 +55,7 @@ class Window(Screen[None]):
         self.panes = Panes(self.tab)
         self.header, self.tab_bar, self.footer = Bar("header"), Bar("tabs"), Bar("footer")
         self.search_box = Input(placeholder="Search", compact=True, select_on_focus=True)
-        self.keymap: dict[str, str] = {}
+        self.key_table = dict(KEYS)
         self._searcher = Searcher(workspace.store)
         self._shown_search: tuple[str, str | None] | None = None
         self._version = workspace.store.version()
@@ -99,7 +102,11 @@ class Window(Screen[None]):
         if self.panes.view is self.results:
             self._start_search()
         else:
+            # An import adds sessions above the first; someone who has not moved wants to stay at the top.
+            at_top = bool(self._progress) and not (self.panes.view.listing.cursor or self.panes.reading)
             self.panes.reload()
+            if at_top:
+                self.panes.list.jump(-1)
         self._show_bars()
 
     def tell(self, message: str, *, problem: bool = False, undoable: bool = False) -> None:
@@ -108,7 +115,7 @@ class Window(Screen[None]):
         if text.cell_len > self.size.width:
             self.notify(printable(message), severity="warning" if problem else "information", markup=False, timeout=8)
             return
-        self._message = [Piece(text), *chrome.hint_pieces({"undo": "undo"} if undoable else {}, self.keymap)]
+        self._message = [Piece(text), *chrome.hint_pieces({"undo": "undo"} if undoable else {}, self.key_table)]
         if self._message_timer:
             self._message_timer.stop()
         self._message_timer = self.set_timer(_MESSAGE_SECONDS, self._clear_message)
@@ -163,12 +170,6 @@ class Window(Screen[None]):
         workspace.all_projects = not workspace.all_projects
         self.reload()
 
-    def action_filter(self) -> None:
-        if self.panes.view.next_filter():
-            self.reload()
-        else:
-            self.tell("This tab has only one view.", problem=True)
-
     def action_search(self) -> None:
         self.set_class(True, "-searching")
         self.panes.show(self.results)
@@ -201,7 +202,7 @@ class Window(Screen[None]):
             self.action_match(1)
 
         self.panes.preview()
-        self._ask("Find in this transcript", "", find_words)
+        self.ask("Find in this transcript", "", find_words)
 
     def action_match(self, direction: int) -> None:
         if not self.panes.reading:
@@ -222,52 +223,45 @@ class Window(Screen[None]):
     def action_help(self) -> None:
         from hindbrain_tui.app.dialogs import Help
 
-        self.app.push_screen(Help(self.panes.view.TITLE, self._hints(), self.keymap))
+        self.app.push_screen(Help(self.panes.view.TITLE, self._hints(), self.panes.view.KEYS, self.key_table))
 
-    def action_approve(self) -> None:
-        self._change(changes.approve)
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """Two views may use one key; only the open one gets it."""
+        return action != "view" or hasattr(self.panes.view, f"do_{parameters[0]}")
 
-    def action_reject(self) -> None:
-        self._change(changes.reject_or_restore)
+    def action_view(self, name: str) -> None:
+        getattr(self.panes.view, f"do_{name}")(self)
 
-    def action_trash(self) -> None:
-        self._change(changes.trash)
+    def chosen(self) -> list[str]:
+        return self.panes.chosen()
 
-    def action_undo(self) -> None:
-        self._change(lambda workspace, _: changes.undo(workspace), undoable=False)
-
-    def action_undo_selected(self) -> None:
-        self._change(changes.undo_selected, undoable=False)
-
-    def action_add(self) -> None:
-        scope = self.workspace.scope
-        self._ask("New fact" if scope else "New global fact", "", partial(self._remember, scope, None))
-
-    def action_edit(self) -> None:
-        fact = changes.editable_fact(self.workspace, self.panes.chosen())
-        self._ask(
-            "Edit: the old wording stays in the chain",
-            self.workspace.memory.show(fact).text,
-            partial(self._remember, None, fact),
-        )
-
-    def _remember(self, project: str | None, replaces: str | None, text: str) -> None:
-        fact = self.workspace.memory.remember(text, project=project, replaces=replaces)
+    def changed(self, message: str, select: str | None = None) -> None:
+        listing = self.panes.view.listing
+        listing.marked.clear()
         self.reload()
-        if fact.id in (listing := self.panes.view.listing).ids:
-            self.panes.list.move(listing.ids.index(fact.id) - listing.cursor)
-        self.tell("Remembered.", undoable=True)
+        if select in listing.ids:
+            self.panes.list.move(listing.ids.index(select) - listing.cursor)
+        self.tell(message, undoable=True)
 
-    def _ask(self, title: str, text: str, then: Callable[[str], None]) -> None:
+    def ask(self, title: str, text: str, then: Callable[[str], None]) -> None:
         from hindbrain_tui.app.dialogs import TextEntry
 
         self.app.push_screen(TextEntry(title, text, then))
 
-    def _change(self, change: Callable[[Workspace, list[str]], str], *, undoable: bool = True) -> None:
-        message = change(self.workspace, self.panes.chosen())
-        self.panes.view.listing.marked.clear()
-        self.reload()
-        self.tell(message, undoable=undoable)
+    def choose(self, title: str, options: Sequence[str], then: Callable[[int], None]) -> None:
+        from hindbrain_tui.app.dialogs import Choice
+
+        def picked(index: int | None) -> None:
+            try:
+                if index is not None:
+                    then(index)
+            except HindbrainError as error:
+                self.tell(str(error), problem=True)
+
+        self.app.push_screen(Choice(title, options), picked)
+
+    def open_page(self, build: Callable[[], Page]) -> None:
+        self.panes.open_page(build)
 
     def _start_search(self) -> None:
         self._searcher.wanted = self.search_box.value, self.workspace.scope
@@ -295,8 +289,8 @@ class Window(Screen[None]):
 
     def _show_footer(self) -> None:
         typing = self.focused is self.search_box
-        hints = chrome.hint_pieces(self._hints(), self.keymap, typing=typing)
-        always = chrome.hint_pieces({} if typing or self._message else {"help": "keys", "quit": "quit"}, self.keymap)
+        hints = chrome.hint_pieces(self._hints(), self.key_table, typing=typing)
+        always = chrome.hint_pieces({} if typing or self._message else {"help": "keys", "quit": "quit"}, self.key_table)
         self.footer.show(self._message or hints, always)
 
     def _show_status(self) -> None:

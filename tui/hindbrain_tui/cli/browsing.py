@@ -2,22 +2,18 @@
 
 import click
 
-from hindbrain_store.facts.status import STATUSES
 from hindbrain_store.projects import project_name
 from hindbrain_tui.cli.shared import (
     json_option,
     limit_option,
+    nothing,
     open_memory,
     project_option,
     report,
     report_rows,
     scope_options,
 )
-from hindbrain_tui.wording import day, moment, scope_name
-
-
-def _nothing(what: str, project: str | None) -> str:
-    return f"No {what}." if project is None else f"No {what} in this project. --all-projects looks in all of them."
+from hindbrain_tui.wording import moment
 
 
 @click.command()
@@ -47,23 +43,7 @@ def sessions(project: str | None, limit: int | None, as_json: bool) -> None:
     """
     found = open_memory().sessions(project=project, limit=limit)
     rows = [(each.id, moment(each.updated_at), project_name(each.project), each.title) for each in found]
-    report_rows(found, as_json, rows, _nothing("sessions", project))
-
-
-@click.command()
-@click.argument("query", nargs=-1, required=True)
-@scope_options
-@limit_option
-@json_option
-def search(query: tuple[str, ...], project: str | None, limit: int | None, as_json: bool) -> None:
-    """Search prompts, replies, tool calls, facts and summaries.
-
-    \b
-    hindbrain search preview flickering
-    """
-    hits = open_memory().search(" ".join(query), project=project, limit=20 if limit is None else limit)
-    rows = [(hit.id, day(hit.at), hit.kind, hit.preview) for hit in hits]
-    report_rows(hits, as_json, rows, _nothing("matches", project))
+    report_rows(found, as_json, rows, nothing("sessions", project))
 
 
 @click.command()
@@ -77,34 +57,6 @@ def show(id: str, as_json: bool) -> None:
     """
     item = open_memory().show(id)
     report(item, as_json, f"(in the trash)\n{item.text}" if item.trashed else item.text)
-
-
-@click.command()
-@click.option("--status", type=click.Choice([*STATUSES, "all"]), default="active", show_default=True)
-@scope_options
-@json_option
-def facts(status: str, project: str | None, as_json: bool) -> None:
-    """List facts, global ones included.
-
-    \b
-    hindbrain facts --status all
-    """
-    found = open_memory().facts(project=project, status=status)
-    rows = [(fact.id, day(fact.valid_from), fact.status, scope_name(fact.project), fact.text) for fact in found]
-    report_rows(found, as_json, rows, _nothing("facts", project))
-
-
-@click.command()
-@scope_options
-@json_option
-def summaries(project: str | None, as_json: bool) -> None:
-    """List summaries, newest first.
-
-    \b
-    hindbrain summaries
-    """
-    found = open_memory().summaries(project=project)
-    report_rows(found, as_json, [(each.id, day(each.at), each.text) for each in found], _nothing("summaries", project))
 
 
 @click.command()
@@ -138,4 +90,4 @@ def log(project: str | None, limit: int | None, as_json: bool) -> None:
         (entry.id, moment(entry.at), entry.actor, entry.action + " (undone)" * entry.undone, " ".join(entry.targets))
         for entry in found
     ]
-    report_rows(found, as_json, rows, _nothing("changes", project))
+    report_rows(found, as_json, rows, nothing("changes", project))

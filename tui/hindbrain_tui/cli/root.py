@@ -1,15 +1,30 @@
 """The `hindbrain` command group."""
 
 import io
+import os
+import pkgutil
 import sys
+from importlib import import_module
+from typing import Any
 
 import click
 
 from hindbrain_store.errors import InvalidInputError
-from hindbrain_tui.cli import browsing, deciding, feeding, setup
 
 
-@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+class _Commands(click.Group):
+    """Every command in the modules beside this one."""
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        for module in pkgutil.iter_modules([os.path.dirname(__file__)]):
+            members = {} if module.name == "root" else vars(import_module(f"{__package__}.{module.name}"))
+            for member in members.values():
+                if isinstance(member, click.Command):
+                    self.add_command(member)
+
+
+@click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.option("--project", metavar="DIR", help="Open the app on this project.")
 @click.option("--all-projects", is_flag=True, help="Open the app on every project.")
 @click.version_option(package_name="hindbrain")
@@ -22,12 +37,6 @@ def hindbrain(context: click.Context, project: str | None, all_projects: bool) -
         open_app(project, all_projects=all_projects)
     elif project or all_projects:
         raise click.UsageError(f"Put --project or --all-projects after `{context.invoked_subcommand}`")
-
-
-for module in (feeding, browsing, deciding, setup):
-    for member in vars(module).values():
-        if isinstance(member, click.Command):
-            hindbrain.add_command(member)
 
 
 def run() -> None:

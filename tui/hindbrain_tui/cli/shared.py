@@ -83,6 +83,10 @@ def report_rows(value: object, as_json: bool, rows: Sequence[Sequence[str]], emp
         click.echo("\n".join("\t".join(row) for row in cells))
 
 
+def nothing(what: str, project: str | None) -> str:
+    return f"No {what}." if project is None else f"No {what} in this project. --all-projects looks in all of them."
+
+
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     if not sys.stderr.isatty():

@@ -30,7 +30,9 @@ def build_demo(folder: Path, clock: Clock = system_clock) -> Store:
         path.parent.mkdir(exist_ok=True)
         path.write_text(file["text"], encoding="utf-8")
         os.utime(path, (written := (now - file["days_ago"] * _DAY) / 1000, written))
-    store = Store(str(folder / "store"), settings=Settings(), clock=lambda: now - 60 * _DAY)
+    settings = Settings()
+    settings.embeddings = False  # The demo opens at once, and downloads nothing.
+    store = Store(str(folder / "store"), settings=settings, clock=lambda: now - 60 * _DAY)
     memory = Memory(store)
     memory.import_paths([folder / "projects"])
     made: dict[str, str] = {}

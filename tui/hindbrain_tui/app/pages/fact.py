@@ -5,9 +5,9 @@ from pathlib import PurePath
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from hindbrain_store.facts.models import Evidence, Fact
 from hindbrain_store.facts.reading import chain
 from hindbrain_store.journal import entries_about
-from hindbrain_store.models import Evidence, Fact
 from hindbrain_store.store import Store
 from hindbrain_store.text import one_line
 from hindbrain_tui.app.pages.parts import section, status_mark, status_name, titled

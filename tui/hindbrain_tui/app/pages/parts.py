@@ -12,6 +12,7 @@ from hindbrain_store.store import Store
 from hindbrain_tui.app.painter import Railed, plain
 from hindbrain_tui.app.widgets.page import Block
 
+MAX_LINKS = 200
 KIND_NAMES = {"tool": "tool call", "journal": "change"}
 # A sign as well as a colour, so that state never rests on colour alone.
 _STATUS_LOOKS = {

@@ -10,8 +10,9 @@ from hindbrain_store.journal import entry_ids, get_entry
 from hindbrain_store.lookup import find
 from hindbrain_store.models import JournalEntry
 from hindbrain_store.text import counted
+from hindbrain_tui.app.keys import Key
 from hindbrain_tui.app.painter import joined, plain
-from hindbrain_tui.app.views.view import View
+from hindbrain_tui.app.views.view import Host, View
 from hindbrain_tui.app.widgets.lazy_list import Row
 from hindbrain_tui.app.widgets.page import Page
 
@@ -22,6 +23,7 @@ class ActivityView(View):
     TITLE = "Activity"
     EMPTY = ""
     ACTIONS: ClassVar = {"undo_selected": "undo this", "undo": "undo latest"}
+    KEYS = (Key("undo_selected", "U", "Undo the selected change"),)
 
     def ids(self) -> list[str]:
         return [_OVERVIEW, *entry_ids(self.store, self.workspace.scope)]
@@ -41,6 +43,9 @@ class ActivityView(View):
         from hindbrain_tui.app.pages.overview import overview_page
 
         return overview_page(self.workspace) if item == _OVERVIEW else super().page(item)
+
+    def do_undo_selected(self, host: Host) -> None:
+        self.do_undo(host, self._one(host, "journal", "Select one change first."))
 
     def _row(self, entry: JournalEntry) -> Row:
         first = next(

@@ -8,7 +8,7 @@ from hindbrain_store.facts.status import ACTIVE, MEMORY_FILE, SUPERSEDED
 from hindbrain_store.text import counted
 from hindbrain_tui.app.pages.parts import status_mark
 from hindbrain_tui.app.painter import joined, plain
-from hindbrain_tui.app.views.view import View
+from hindbrain_tui.app.views.view import Host, View
 from hindbrain_tui.app.widgets.lazy_list import Row
 
 _STATUSES = (ACTIVE, None, SUPERSEDED)
@@ -30,9 +30,9 @@ class FactsView(View):
         count = len(self.listing.ids)
         return counted(count, f"{self._status} fact") if self._status else f"{counted(count, 'fact')} in any state"
 
-    def next_filter(self) -> bool:
+    def do_filter(self, host: Host) -> None:
         self._status = _STATUSES[(_STATUSES.index(self._status) + 1) % len(_STATUSES)]
-        return True
+        host.reload()
 
     def rows(self, ids: Sequence[str]) -> list[Row]:
         replaced = replacement_counts(self.store, ids)

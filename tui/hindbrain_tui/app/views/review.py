@@ -6,9 +6,11 @@ from typing import ClassVar
 from rich.text import Text
 
 from hindbrain_store.audit.proposals import get_proposals, pending_ids
+from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.facts.reading import get_fact
+from hindbrain_store.text import counted
 from hindbrain_tui.app.painter import joined, plain
-from hindbrain_tui.app.views.view import View
+from hindbrain_tui.app.views.view import Host, View
 from hindbrain_tui.app.widgets.lazy_list import Row
 
 
@@ -35,3 +37,16 @@ class ReviewView(View):
             )
             for proposal in get_proposals(self.store, ids)
         ]
+
+    def do_approve(self, host: Host) -> None:
+        done = self.workspace.memory.approve(self._one_or_more(host))
+        host.changed(f"Approved {counted(len(done), 'proposal')}.")
+
+    def do_reject(self, host: Host) -> None:
+        done = self.workspace.memory.reject(self._one_or_more(host))
+        host.changed(f"Rejected {counted(len(done), 'proposal')}.")
+
+    def _one_or_more(self, host: Host) -> list[str]:
+        if not (refs := self._refs(host, "proposal")):
+            raise InvalidInputError("There is nothing here to decide.")
+        return [ref.id for ref in refs]

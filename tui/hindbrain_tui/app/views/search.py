@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from rich.text import Text
 
-from hindbrain_store.models import Hit
+from hindbrain_store.search.models import Hit
 from hindbrain_store.search.searching import Results
 from hindbrain_store.text import counted
 from hindbrain_tui.app.pages.parts import kind_name

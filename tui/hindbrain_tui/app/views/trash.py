@@ -9,7 +9,7 @@ from hindbrain_store.forgetting.trash import get_trash, trash_ids
 from hindbrain_store.text import counted
 from hindbrain_tui.app.pages.parts import kind_name
 from hindbrain_tui.app.painter import joined, plain
-from hindbrain_tui.app.views.view import View
+from hindbrain_tui.app.views.view import Host, View
 from hindbrain_tui.app.widgets.lazy_list import Row
 from hindbrain_tui.app.widgets.page import Page
 from hindbrain_tui.wording import moment
@@ -48,3 +48,7 @@ class TrashView(View):
             )
             page.heading = [(story, None), *page.heading]
         return page
+
+    def do_reject(self, host: Host) -> None:
+        if chosen := [self.listing.selected] if self.listing.selected and not self.listing.marked else host.chosen():
+            host.changed(f"Restored {counted(len(self.workspace.memory.restore(chosen)), 'item')}.")

@@ -1,24 +1,54 @@
 """What every tab has in common."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
-from typing import ClassVar
+from typing import ClassVar, Protocol
 
 from rich.text import Text
 
+from hindbrain_store.errors import InvalidInputError
+from hindbrain_store.lookup import Ref, find
 from hindbrain_store.projects import project_name
+from hindbrain_store.text import counted, one_line
+from hindbrain_tui.app.keys import Key
 from hindbrain_tui.app.widgets.lazy_list import Listing, Row
 from hindbrain_tui.app.widgets.page import Page
 from hindbrain_tui.app.workspace import Workspace
 from hindbrain_tui.wording import ago
 
 
+class Host(Protocol):
+    """What a view may ask of the window."""
+
+    def chosen(self) -> list[str]:
+        """The ids that a key acts on."""
+
+    def tell(self, message: str, *, problem: bool = False) -> None: ...
+
+    def changed(self, message: str, select: str | None = None) -> None:
+        """Memory has changed: show it, say so, and offer to undo."""
+
+    def reload(self) -> None: ...
+
+    def ask(self, title: str, text: str, then: Callable[[str], None]) -> None:
+        """For a line of text. If `then` raises a HindbrainError, the dialog shows it and stays open."""
+
+    def choose(self, title: str, options: Sequence[str], then: Callable[[int], None]) -> None: ...
+
+    def open_page(self, build: Callable[[], Page]) -> None:
+        """Show a page in the right-hand pane; Esc goes back."""
+
+
 class View:
+    """A key named `x` runs the method `do_x`, which refuses by raising a HindbrainError."""
+
     TITLE: ClassVar[str]
     EMPTY: ClassVar[str]
     """Says what will fill the view."""
     ACTIONS: ClassVar[dict[str, str]] = {}
     """The actions worth a hint in the footer, with their labels."""
+    KEYS: ClassVar[tuple[Key, ...]] = ()
+    """Keys that only this view has."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace, self.store = workspace, workspace.store
@@ -43,12 +73,50 @@ class View:
         """A line above the list, saying what it holds."""
         return ""
 
-    def next_filter(self) -> bool:
-        """False if the view has no filters."""
-        return False
-
     def reload(self) -> None:
         self.listing.replace(self.ids())
+
+    def do_filter(self, host: Host) -> None:
+        raise InvalidInputError("This tab has only one view.")
+
+    def do_approve(self, host: Host) -> None:
+        raise InvalidInputError("Only what waits in Review (4) can be approved.")
+
+    def do_reject(self, host: Host) -> None:
+        raise InvalidInputError("This key rejects in Review (4) and restores in Trash (6).")
+
+    def do_edit(self, host: Host) -> None:
+        fact = self._one(host, "fact", "Select one fact to edit it.")
+        text = self.workspace.memory.show(fact).text
+        host.ask("Edit: the old wording stays in the chain", text, lambda new: self._remember(host, new, None, fact))
+
+    def do_add(self, host: Host) -> None:
+        scope = self.workspace.scope
+        host.ask("New fact" if scope else "New global fact", "", lambda text: self._remember(host, text, scope, None))
+
+    def do_trash(self, host: Host) -> None:
+        refs = [ref for ref in self._refs(host) if ref.kind not in ("proposal", "conflict", "journal")]
+        if all(ref.trashed for ref in refs):
+            raise InvalidInputError("It is in the trash already." if refs else "There is nothing here to trash.")
+        items = self.workspace.memory.forget([ref.id for ref in refs])
+        what = f"“{one_line(items[0].text, 36)}”" if len(items) == 1 else counted(len(items), "item")
+        host.changed(f"Moved {what} to the trash.")
+
+    def do_undo(self, host: Host, entry_id: str | None = None) -> None:
+        entry = self.workspace.memory.undo(entry_id)
+        host.reload()
+        host.tell(f"Undid {entry.action} of {counted(len(entry.targets), 'item')}.")
+
+    def _remember(self, host: Host, text: str, project: str | None, replaces: str | None) -> None:
+        host.changed("Remembered.", self.workspace.memory.remember(text, project=project, replaces=replaces).id)
+
+    def _refs(self, host: Host, *kinds: str) -> list[Ref]:
+        return [ref for item in host.chosen() if (ref := find(self.store, item)) and (not kinds or ref.kind in kinds)]
+
+    def _one(self, host: Host, kind: str, otherwise: str) -> str:
+        if len(refs := self._refs(host, kind)) != 1:
+            raise InvalidInputError(otherwise)
+        return refs[0].id
 
     def _age(self, when: datetime) -> Text:
         return Text(ago(when, self.workspace.now()), "muted")

@@ -1,0 +1,91 @@
+"""The local embedding model: fetching it once, and turning text into vectors. Never used in a hook."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hindbrain_store.errors import InvalidInputError
+from hindbrain_store.settings import Settings
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    Vectors = NDArray[np.float32]
+
+TOKENIZER_FILE = "tokenizer.json"
+WEIGHT_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+MAX_TOKENS = 256
+
+
+class Embedder:
+    def __init__(self, folder: Path) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer, Truncation
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # Leave the other cores to the person's own work.
+        options.log_severity_level = 4
+        try:
+            tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
+            tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=MAX_TOKENS)
+            self._tokenizer = tokenizer.compile()
+            self._session = onnxruntime.InferenceSession(str(_weights(folder)), options, ["CPUExecutionProvider"])
+        except Exception as error:  # Neither library has an exception class of its own.
+            raise InvalidInputError(f"The embedding model in {folder} cannot be loaded: {error}") from error
+        self._inputs = {given.name for given in self._session.get_inputs()}
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        """One unit vector a row.
+
+        Texts go through one at a time: an int8 model scales by its whole batch, which would make a
+        vector depend on its neighbours, and on one thread padding costs more than batching saves.
+        """
+        import numpy as np
+
+        rows = []
+        for text in texts:
+            ids = np.array([self._tokenizer.encode(text[: MAX_TOKENS * 12]).ids], dtype=np.int64)
+            feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+            output = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
+            vector = output.mean(axis=0) if output.ndim == 2 else output
+            rows.append(vector / (np.linalg.norm(vector) or 1))
+        return np.array(rows, dtype=np.float32)
+
+
+def ready_embedder(settings: Settings) -> Embedder | None:
+    """The model, if embeddings are on and it is on this machine already. Uses no network."""
+    folder = model_folder(settings.embedding_model) if settings.embeddings else None
+    return _load(folder) if folder else None
+
+
+def model_folder(model: str) -> Path | None:
+    """`model` is a folder, or a name in the Hugging Face cache, read directly because its client loads slowly."""
+    named = Path(os.path.expanduser(model))
+    if names_a_folder(model):
+        return named if _is_whole(named) else None
+    home = os.environ.get("HF_HOME") or os.path.join(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "huggingface")
+    cache = Path(os.path.expanduser(os.environ.get("HF_HUB_CACHE") or os.path.join(home, "hub")))
+    snapshots = cache / f"models--{model.replace('/', '--')}" / "snapshots"
+    return next(filter(_is_whole, sorted(snapshots.glob("*"))), None)
+
+
+def names_a_folder(model: str) -> bool:
+    return model.startswith(("~", ".")) or os.path.isabs(model)
+
+
+def _weights(folder: Path) -> Path | None:
+    return next((folder / name for name in WEIGHT_FILES if (folder / name).is_file()), None)
+
+
+def _is_whole(folder: Path) -> bool:
+    return (folder / TOKENIZER_FILE).is_file() and _weights(folder) is not None
+
+
+@lru_cache(maxsize=2)
+def _load(folder: Path) -> Embedder:
+    return Embedder(folder)

@@ -1,0 +1,73 @@
+"""Driving the real app with real key presses."""
+
+import asyncio
+from datetime import UTC, datetime
+
+from hindbrain_store.times import to_millis
+from hindbrain_tui.app.app import HindbrainApp
+from hindbrain_tui.app.workspace import Workspace
+from hindbrain_tui.demo.build import build_demo
+from tests.support import SHOP
+
+NOW = to_millis(datetime(2026, 6, 18, 15, 30, tzinfo=UTC))
+
+
+def demo_store(folder):
+    return build_demo(folder / "demo", clock=lambda: NOW)
+
+
+def make_app(store, project=SHOP, **options):
+    return HindbrainApp(Workspace(store, project, **options))
+
+
+class User:
+    """A person at the keyboard."""
+
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+
+    async def press(self, *keys):
+        for key in keys:
+            await self.pilot.press(key)
+            await self.settle()
+
+    async def type(self, text):
+        await self.pilot.press(*text)
+        await self.settle()
+
+    async def settle(self):
+        await self.pilot.pause()
+        await self.until(lambda: not any(worker.group == "search" for worker in self.app.workers))
+        await self.until(lambda: not self.app.window.panes.preview_pending)
+
+    async def until(self, condition, seconds=60):
+        async with asyncio.timeout(seconds):
+            while not condition():
+                await asyncio.sleep(0.01)
+        await self.pilot.pause()
+
+    async def sees(self, text):
+        await self.until(lambda: text in self.screen)
+
+    @property
+    def screen(self):
+        """The text of the top screen."""
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    @property
+    def page(self):
+        """The text of the right-hand pane."""
+        document = self.app.window.panes.document
+        return "\n".join(document.render_line(y).text for y in range(document.size.height))
+
+
+def drive(app, story, size=(140, 40)):
+    """Runs `await story(user)` against the app."""
+
+    async def run():
+        async with app.run_test(size=size, notifications=True) as pilot:
+            user = User(pilot)
+            await user.settle()
+            await story(user)
+
+    asyncio.run(run())
