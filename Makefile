@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
+CLIENT_VERSION := 2.1.358
 
-.PHONY: run demo test check format snapshots screenshots
+.PHONY: run demo test test-client check format snapshots screenshots
 
 run: $(READY)
 	$(BIN)/hindbrain
@@ -11,7 +12,15 @@ demo: $(READY)
 	$(BIN)/hindbrain demo
 
 test: $(READY)
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto -m 'not client'
+
+test-client: $(READY) .client/$(CLIENT_VERSION)
+	$(BIN)/pytest -n auto -m client
+
+.client/$(CLIENT_VERSION):
+	npm install --silent --no-package-lock --prefix .client @anthropic-ai/claude-code@$(CLIENT_VERSION)
+	test -x .client/node_modules/.bin/claude
+	touch $@
 
 check: $(READY)
 	$(BIN)/ruff check .
