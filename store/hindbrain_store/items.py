@@ -5,6 +5,7 @@ import json
 from hindbrain_store.audit.proposals import get_proposal
 from hindbrain_store.capture.record import TOOL
 from hindbrain_store.capture.tools import headline
+from hindbrain_store.facts.conflicts import get_conflicts
 from hindbrain_store.journal import get_entry
 from hindbrain_store.lookup import Ref
 from hindbrain_store.models import Item
@@ -24,6 +25,9 @@ def whole_item(store: Store, ref: Ref) -> Item:
         case "proposal":
             proposal = get_proposal(store, ref.id)
             text = f"{proposal.action} {' '.join(proposal.targets)} ({proposal.finding}): {proposal.reason}"
+        case "conflict":
+            [conflict] = get_conflicts(store, [ref.id])
+            text = "\n".join([conflict.reason, *(f"{fact.id}: {fact.text}" for fact in conflict.facts)])
         case "journal":
             entry = get_entry(store, ref.id)
             text = f"{entry.actor}: {entry.action} {' '.join(entry.targets)}\n{entry.reason}".rstrip()
@@ -53,6 +57,7 @@ def _item(store: Store, ref: Ref, text: str) -> Item:
     time = {
         "session": "started_at FROM sessions",
         "proposal": "created_at FROM proposals",
+        "conflict": "opened_at FROM conflicts",
         "journal": "at FROM journal",
     }
     return Item(

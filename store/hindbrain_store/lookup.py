@@ -12,6 +12,7 @@ _RECORDS = "SELECT id, kind, key, project, session, trashed FROM records"
 _TABLES = {
     ids.SESSION: "SELECT id, 'session', key, project, key, trashed FROM sessions",
     ids.PROPOSAL: "SELECT id, 'proposal', key, project, NULL, 0 FROM proposals",
+    ids.CONFLICT: "SELECT id, 'conflict', key, project, NULL, 0 FROM conflicts",
     ids.JOURNAL: "SELECT id, 'journal', key, project, NULL, 0 FROM journal",
 }
 _NOUNS = {"journal": "journal entry", "tool": "tool call"}

@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
+from hindbrain_store.facts.rows import add_fact, close_fact, is_purged
 from hindbrain_store.facts.status import ACTIVE, MEMORY_FILE, SUPERSEDED
-from hindbrain_store.facts.writing import add_fact, close_fact
 from hindbrain_store.ids import FACT, fingerprint, make_id
 from hindbrain_store.journal import SYSTEM, Change, changing
 from hindbrain_store.lookup import find
@@ -45,9 +45,12 @@ def sync_memory_folder(store: Store, folder: Path, fallback_project: str | None)
 def _assert(change: Change, folder: Path, project: int, fact_id: str, entry: MemoryEntry, before: set[str]) -> bool:
     db, path = change.store.db, folder / entry.file
     written = int(path.stat().st_mtime * 1000)
+    if is_purged(change.store, fact_id):
+        return False
     known_fact = find(change.store, fact_id)
     fact = known_fact or add_fact(change, fact_id, entry.text, project, kind=entry.kind, origin=MEMORY_FILE, at=written)
-    if fact_id not in before and db.value("SELECT status FROM facts WHERE record = ?", fact.key) == SUPERSEDED:
+    left = db.value("SELECT status = ? AND closed_at IS NULL FROM facts WHERE record = ?", SUPERSEDED, fact.key)
+    if fact_id not in before and left:
         change.set("facts", fact.key, status=ACTIVE, valid_to=None, superseded_by=None)
         change.touch(fact_id, project)
     db.run("DELETE FROM evidence WHERE fact = ? AND file IS NOT NULL", fact.key)

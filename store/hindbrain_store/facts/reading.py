@@ -9,15 +9,14 @@ from hindbrain_store.facts.status import ACTIVE, STATUSES
 from hindbrain_store.store import Store, as_list
 from hindbrain_store.times import to_datetime
 
-_FIELDS = "id subject predicate object text kind status origin project superseded_by".split()
-_FACTS = """SELECT r.id, subject, predicate, object, text, form, status, origin, p.path, superseded_by,
-    r.key, at, valid_to, recorded_at
-    FROM json_each(?) wanted JOIN records r ON r.id = wanted.value JOIN facts f ON f.record = r.key
+_FACTS = """SELECT r.key, r.id, subject, predicate, object, text, form AS kind, status, origin, p.path AS project,
+    superseded_by, at, valid_to, recorded_at, negated, reason, confidence, branch, pinned, replaces
+    FROM json_each(?) wanted CROSS JOIN records r ON r.id = wanted.value JOIN facts f ON f.record = r.key
     JOIN texts t ON t.record = r.key LEFT JOIN projects p ON p.key = r.project"""
-_EVIDENCE = """SELECT fact, quote, s.session_id, event_id, file, line, e.at FROM evidence e
+_EVIDENCE = """SELECT fact, quote, s.session_id, event_id, file, line, e.at, speaker, manner FROM evidence e
     LEFT JOIN records source ON source.id = event_id LEFT JOIN sessions s ON s.key = source.session
     WHERE fact IN (SELECT value FROM json_each(?)) AND NOT ifnull(source.trashed, 0) ORDER BY e.at, e.key"""
-_LIVE = "FROM facts f CROSS JOIN records r ON r.key = f.record WHERE NOT r.trashed"
+LIVE = "FROM facts f CROSS JOIN records r ON r.key = f.record WHERE NOT r.trashed"
 _CHAIN = """WITH RECURSIVE chain (id) AS (
     VALUES (?)
     UNION SELECT f.superseded_by FROM chain JOIN records r USING (id) JOIN facts f ON f.record = r.key
@@ -31,33 +30,27 @@ def fact_ids(store: Store, project: str | None, status: str | None = ACTIVE) -> 
     if status is not None and status not in STATUSES:
         raise InvalidInputError(f"A fact's status is one of {', '.join(STATUSES)}, not {status!r}")
     return store.db.column(
-        f"SELECT id {_LIVE} AND {store.scope_with_global(project)} AND status = ifnull(?, status)"
+        f"SELECT id {LIVE} AND {store.scope_with_global(project)} AND status = ifnull(?, status)"
         " ORDER BY at DESC, key DESC",
         status,
     )
 
 
 def count_facts(store: Store, project: str | None, status: str = ACTIVE) -> int:
-    return int(store.db.value(f"SELECT count(*) {_LIVE} AND {store.scope_with_global(project)} AND status = ?", status))
+    return int(store.db.value(f"SELECT count(*) {LIVE} AND {store.scope_with_global(project)} AND status = ?", status))
 
 
 def get_facts(store: Store, ids: Sequence[str]) -> list[Fact]:
-    rows = store.db.rows(_FACTS, as_list(ids))
+    rows = {row.pop("key"): row for row in store.db.named_rows(_FACTS, as_list(ids))}
     evidence = defaultdict(list)
-    for fact, quote, session_id, event_id, file, line, at in store.db.rows(_EVIDENCE, as_list(row[-4] for row in rows)):
-        evidence[fact].append(
-            Evidence(quote=quote, session_id=session_id, event_id=event_id, file=file, line=line, at=to_datetime(at))
-        )
-    return [
-        Fact(
-            **dict(zip(_FIELDS, row, strict=True)),
-            valid_from=to_datetime(valid_from),
-            valid_to=None if valid_to is None else to_datetime(valid_to),
-            recorded_at=to_datetime(recorded_at),
-            evidence=evidence[key],
-        )
-        for *row, key, valid_from, valid_to, recorded_at in rows
-    ]
+    for row in store.db.named_rows(_EVIDENCE, as_list(rows)):
+        row["at"] = to_datetime(row["at"])
+        evidence[row.pop("fact")].append(Evidence(**row))
+    for row in rows.values():
+        row["valid_from"], row["recorded_at"] = to_datetime(row.pop("at")), to_datetime(row["recorded_at"])
+        row["valid_to"] = None if row["valid_to"] is None else to_datetime(row["valid_to"])
+        row["negated"], row["pinned"] = bool(row["negated"]), bool(row["pinned"])
+    return [Fact(**row, evidence=evidence[key]) for key, row in rows.items()]
 
 
 def get_fact(store: Store, fact_id: str) -> Fact:
@@ -73,7 +66,16 @@ def replacement_counts(store: Store, ids: Sequence[str]) -> dict[str, int]:
     """How many facts each of these replaced directly."""
     return dict(
         store.db.rows(
-            f"SELECT superseded_by, count(*) {_LIVE} AND superseded_by IN (SELECT value FROM json_each(?)) GROUP BY 1",
+            f"SELECT superseded_by, count(*) {LIVE} AND superseded_by IN (SELECT value FROM json_each(?)) GROUP BY 1",
             as_list(ids),
         )
     )
+
+
+def leads_to(store: Store, start: str | None, target: str) -> bool:
+    """Whether following successors from `start` reaches `target`."""
+    seen = set()
+    while start and start != target and start not in seen:
+        seen.add(start)
+        start = store.db.value("SELECT superseded_by FROM records JOIN facts ON record = key WHERE id = ?", start)
+    return start == target

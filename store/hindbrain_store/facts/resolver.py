@@ -1,0 +1,198 @@
+"""Making the stored facts agree with a replay of their statements. Only the slots that changed are read."""
+
+import json
+from typing import Any
+
+from hindbrain_store.capture.writer import WITH_SOURCE
+from hindbrain_store.facts import status
+from hindbrain_store.facts.entities import index_entities
+from hindbrain_store.facts.reading import leads_to
+from hindbrain_store.facts.replay import Link, Replay, Ruling, Said
+from hindbrain_store.facts.rows import add_fact, is_purged
+from hindbrain_store.facts.statements import ANCHOR, RETRACT
+from hindbrain_store.ids import CONFLICT, fingerprint, make_id
+from hindbrain_store.journal import Change
+from hindbrain_store.lookup import Ref, find
+from hindbrain_store.store import as_list
+
+_IN_SLOT = """SELECT s.at, s.id, s.key, slot, value, replaces, fact, shape, words, event_id, assent_id,
+    ifnull(said.trashed, 0) + ifnull(assent.trashed, 0) AS hidden FROM statements s
+    LEFT JOIN records said ON said.id = event_id LEFT JOIN records assent ON assent.id = assent_id
+    WHERE slot = ? AND s.project IS ?"""
+_JOINED_SLOTS = """SELECT slot FROM statements WHERE value IN (SELECT value FROM json_each(?1)) AND project IS ?3
+    UNION SELECT slot FROM statements WHERE replaces IN (SELECT value FROM json_each(?2)) AND project IS ?3"""
+_QUEUED = "SELECT project, slot FROM unsettled_statements CROSS JOIN statements ON key = statement LIMIT 1"
+_EVIDENCE = "event_id", "file", "quote", "at", "line", "speaker", "manner", "statement"
+
+
+def resolve_next(change: Change) -> bool:
+    """Settle one queued slot, with those that replacements join to it. False if none was waiting."""
+    if queued := change.store.db.row(_QUEUED):
+        _Resolution(change, *queued).run()
+    return bool(queued)
+
+
+def resolve_all(change: Change) -> None:
+    while resolve_next(change):
+        pass
+
+
+class _Resolution:
+    def __init__(self, change: Change, project: int | None, slot: int) -> None:
+        self._change, self._store, self._db, self._project = change, change.store, change.store.db, project
+        self._rows: dict[int, dict[str, Any]] = {}
+        waiting, seen = {slot}, set()
+        while waiting:
+            seen |= waiting
+            rows = [row for each in waiting for row in self._db.named_rows(_IN_SLOT, each, project)]
+            self._rows |= {row["key"]: row | {"words": json.loads(row["words"] or "null")} for row in rows}
+            replaced, values = as_list(row["replaces"] for row in rows), as_list(row["value"] for row in rows)
+            waiting = set(self._db.column(_JOINED_SLOTS, replaced, values, project)) - seen
+
+    def run(self) -> None:
+        scope = self._db.value("SELECT path FROM projects WHERE key = ?", self._project)
+        replay = Replay(scope, map(self._said, self._rows.values()), self._ruling)
+        stored = [link for link in replay.links if self._can_be_stored(link)]
+        contested = {link for link in stored if self._can_be_disputed(link)}
+        disputes = {
+            make_id(CONFLICT, earlier.id, later.id): (earlier.id, later.id, cause)
+            for (earlier, later), cause in replay.disputes.items()
+            if {earlier, later} <= contested
+        }
+        disputed = self._write_conflicts(disputes, [link.id for link in stored])
+        for link in stored:
+            self._write(link, self._state(link, stored, disputed))
+        self._drop_merged(replay.links)
+        self._db.run(
+            "DELETE FROM unsettled_statements WHERE statement IN (SELECT value FROM json_each(?))", as_list(self._rows)
+        )
+
+    def _said(self, row: dict[str, Any]) -> Said:
+        shape, settings = json.loads(row["shape"]), self._store.settings
+        predicate = shape.pop("predicate")
+        for names, single in ((settings.single_valued_predicates, True), (settings.multi_valued_predicates, False)):
+            if any(fingerprint(name.strip().lower().replace("_", " ")) == predicate for name in names):
+                shape["single_valued"] = single
+        return Said(**{name: row[name] for name in Said._fields if name in row}, **shape)
+
+    def _ruling(self, fact_id: str) -> Ruling:
+        row = self._db.row(
+            "SELECT approved_at IS NOT NULL, status = ?, closed_at, trashed = 1 FROM records JOIN facts ON record = key"
+            " WHERE id = ?",
+            *(status.REJECTED, fact_id),
+        )
+        return Ruling(*row) if row else Ruling()
+
+    def _worded(self, link: Link) -> list[dict[str, Any]]:
+        return [row for said in link.statements if (row := self._rows[said.key])["words"]]
+
+    def _can_be_stored(self, link: Link) -> bool:
+        if link.first.stance == ANCHOR:
+            return bool(find(self._store, link.id))
+        return bool(self._worded(link)) and not is_purged(self._store, link.id)
+
+    def _can_be_disputed(self, link: Link) -> bool:
+        closed = link.ended_by or link.ruling.closed_at is not None or link.ruling.trashed
+        return not closed and not all(row["hidden"] for row in self._worded(link))
+
+    def _state(self, link: Link, stored: list[Link], disputed: set[str]) -> dict[str, Any]:
+        if link.ruling.rejected or link.ruling.closed_at is not None:
+            return {}
+        if link.ended_by:
+            successor = link.successor.id if link.successor and link.successor in stored else None
+            return {"status": status.SUPERSEDED, "valid_to": link.ended_by.at, "superseded_by": successor}
+        standing = status.DISPUTED if link.id in disputed else status.ACTIVE if link.believed else status.PROPOSED
+        waits_on = link.would_replace.id if link.would_replace and not link.believed else None
+        return {"status": standing, "valid_to": None, "superseded_by": None, "replaces": waits_on}
+
+    def _write(self, link: Link, state: dict[str, Any]) -> None:
+        if self._loops(link):
+            state = state and state | {"superseded_by": None}
+        fact = find(self._store, link.id)
+        if not fact:
+            origin = self._worded(link)[0]["words"]["origin"]
+            fact = add_fact(self._change, link.id, "", self._project, kind="", origin=origin, at=0, **state)
+        elif state:
+            steps = len(self._change.steps)
+            self._change.set("facts", fact.key, **state)
+            if len(self._change.steps) > steps:
+                self._change.touch(fact.id, fact.project)
+        if link.first.stance != ANCHOR:
+            self._write_words(fact, self._worded(link))
+        self._write_evidence(fact, link)
+
+    def _loops(self, link: Link) -> bool:
+        """A person may have joined two links the other way round."""
+        later = link.successor
+        while later and later.ruling.closed_at is None:
+            later = later.successor
+        return later is not None and leads_to(self._store, later.id, link.id)
+
+    def _write_words(self, fact: Ref, rows: list[dict[str, Any]]) -> None:
+        """Outside the journal: its details must not keep words that a purge has to erase."""
+        visible = [row for row in rows if not row["hidden"]]
+        told = [row["words"] for row in visible or rows]
+        best = max(told, key=lambda words: words["confidence"])
+        if self._db.value("SELECT text FROM texts WHERE record = ?", fact.key) != best["text"]:
+            self._db.update("texts", fact.key, text=best["text"])
+            index_entities(self._store, fact.key, best["text"])
+        began, digest = (visible or rows)[0]["at"], fingerprint(best["text"])
+        self._db.update("records", fact.key, at=began, form=best["kind"], branch=best["branch"], digest=digest)
+        self._db.update(
+            "facts",
+            fact.key,
+            subject=best["subject"] or ("project" if self._project else "user"),
+            reason=next((words["reason"] for words in (best, *told) if words["reason"]), ""),
+            **{name: best[name] for name in ("predicate", "object", "negated", "confidence", "origin")},
+        )
+        if fact.trashed != 1 and bool(fact.trashed) == bool(visible):
+            self._db.update("records", fact.key, trashed=0 if visible else WITH_SOURCE)
+
+    def _write_evidence(self, fact: Ref, link: Link) -> None:
+        wanted: list[tuple[Any, ...]] = []
+        retraction = [link.ended_by] if link.ended_by and link.ended_by.stance == RETRACT else []
+        for said in (*link.statements, *retraction):
+            row = self._rows[said.key]
+            if not (words := row["words"]) or said.stance == ANCHOR:
+                continue
+            manner = status.RETRACTED if said.stance == RETRACT else words["manner"]
+            where = row["event_id"], words["file"], words["quote"], said.at, words["line"]
+            wanted.append((*where, words["speaker"], manner, said.key))
+            if row["assent_id"]:
+                wanted.append((row["assent_id"], None, words["assent"], said.at, None, status.USER, manner, said.key))
+        missing, quoted = dict.fromkeys(wanted), {each[:3] for each in wanted}
+        for key, *held in self._db.rows(f"SELECT key, {', '.join(_EVIDENCE)} FROM evidence WHERE fact = ?", fact.key):
+            if tuple(held) in missing:
+                del missing[tuple(held)]
+            elif held[-1] or tuple(held[:3]) in quoted:  # No longer ours, or a copy that came in an export.
+                self._db.run("DELETE FROM evidence WHERE key = ?", key)
+        for evidence in missing:
+            self._db.insert("evidence", fact=fact.key, **dict(zip(_EVIDENCE, evidence, strict=True)))
+
+    def _write_conflicts(self, disputes: dict[str, tuple[str, str, str]], facts: list[str]) -> set[str]:
+        """Returns the facts that are in an open conflict."""
+        for conflict_id, sides in disputes.items():
+            self._db.run(
+                "INSERT OR IGNORE INTO conflicts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+                *(conflict_id, self._project, *sides, status.LAPSED, self._change.at),
+            )
+        disputed: set[str] = set()
+        for key, conflict_id, earlier, later in self._db.rows(
+            "SELECT key, id, earlier, later FROM conflicts WHERE later IN (SELECT value FROM json_each(?))"
+            " AND state != ?",
+            *(as_list(facts), status.SETTLED),
+        ):
+            self._change.set("conflicts", key, state=status.OPEN if conflict_id in disputes else status.LAPSED)
+            disputed |= {earlier, later} if conflict_id in disputes else set()
+        return disputed
+
+    def _drop_merged(self, links: list[Link]) -> None:
+        """Point statements at their facts, and delete the facts that are left with none."""
+        for link in links:
+            for said in link.statements:
+                if said.fact != link.id:
+                    self._db.update("statements", said.key, fact=link.id)
+        anchors = {row["fact"] for row in self._rows.values() if json.loads(row["shape"])["stance"] == ANCHOR}
+        before = {row["fact"] for row in self._rows.values()} | {link.id for link in links}
+        for fact_id in before - anchors - {link.id for link in links if self._worded(link)} - {None}:
+            self._db.run("DELETE FROM records WHERE id = ?", fact_id)

@@ -1,0 +1,82 @@
+import pytest
+
+from hindbrain_store import InvalidInputError
+from hindbrain_store.derived import rebuild_session
+from hindbrain_store.facts.claims import claim
+from hindbrain_store.facts.review import decide_facts
+from hindbrain_store.facts.status import DISTILLED, FROM_AGENT, IMPORTED
+from hindbrain_store.journal import AGENT
+from hindbrain_store.lookup import resolve
+from hindbrain_store.sources.importing import import_paths
+from hindbrain_store.store import no_progress
+from tests.support import BLOG, SHOP, assistant, user
+
+SAID = "Deploys need two approvals"
+
+
+@pytest.fixture
+def claiming(store, client):
+    prompt = f"{SAID}. Never squash release commits. Should invoices be rounded up?\n```\nBackups run hourly\n```"
+    client.transcript(user(prompt) + assistant("Caches expire nightly."))
+    import_paths(store, None, SHOP, no_progress)
+
+    def make(text, project=SHOP, origin=FROM_AGENT, **options):
+        return claim(store, text, project, actor=AGENT, origin=origin, **options)
+
+    return make
+
+
+def test_a_claim_that_repeats_the_user_is_active_and_rests_on_their_prompt(claiming, memory):
+    fact = claiming("A deploy needs two approvals", quote="deploys need two approvals")
+    assert (fact.status, fact.evidence[0].speaker) == ("active", "user")
+    assert memory.show(fact.evidence[0].event_id).kind == "prompt"
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("Deploys need three approvals", {"quote": SAID}),
+        ("Squash release commits", {"quote": "squash release commits"}),
+        ("Invoices should be rounded up", {"quote": "invoices be rounded up"}),
+        ("Backups run hourly", {}),
+        ("Caches expire nightly", {}),
+        (SAID, {"project": None}),
+        (SAID, {"project": BLOG}),
+        (SAID, {"origin": DISTILLED}),
+        (SAID, {"origin": IMPORTED}),
+    ],
+)
+def test_any_other_claim_waits_for_review(claiming, text, options):
+    assert claiming(text, **options).status == "proposed"
+
+
+def test_a_replacement_takes_effect_on_approval_and_undo_takes_it_back(claiming, memory, store):
+    old = memory.remember("Deploys need one approval", project=SHOP)
+    new = claiming(SAID, replaces=old.id)
+    assert [fact.status for fact in (new, *memory.chain(old.id))] == ["proposed", "active"]
+    decide_facts(store, [new.id], approve=True)
+    assert [fact.status for fact in memory.chain(old.id)] == ["superseded", "active"]
+    memory.undo()
+    assert [fact.id for fact in memory.facts(project=SHOP)] == [old.id]
+
+
+def test_claiming_again_cannot_bring_back_what_was_rejected_or_forgotten(claiming, memory, store):
+    fact = claiming(SAID)
+    decide_facts(store, [fact.id], approve=False)
+    assert claiming(SAID).status == "rejected"
+    memory.forget([fact.id])
+    with pytest.raises(InvalidInputError, match="forgotten"):
+        claiming(SAID)
+
+
+def test_a_claim_goes_and_returns_with_its_evidence(claiming, memory, store):
+    fact = claiming(SAID)
+    event = resolve(store, fact.evidence[0].event_id)
+    memory.forget([event.id])
+    assert not memory.facts(status="all")
+    memory.undo()
+    assert fact.id in [each.id for each in memory.facts()]
+    with store.db.transaction():
+        store.db.run("DELETE FROM records WHERE key = ?", event.key)
+        rebuild_session(store, event.session)
+    assert store.db.value("SELECT (SELECT count(*) FROM facts) + (SELECT count(*) FROM evidence)") == 0

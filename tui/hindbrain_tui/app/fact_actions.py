@@ -1,0 +1,59 @@
+"""What keys do to facts and conflicts, in whichever tab shows them."""
+
+from collections.abc import Sequence
+
+from hindbrain_store.errors import InvalidInputError
+from hindbrain_store.facts.conflicts import conflicts_about, get_conflicts, settle
+from hindbrain_store.facts.reading import get_facts
+from hindbrain_store.facts.review import decide_facts
+from hindbrain_store.facts.writing import promote, set_pinned
+from hindbrain_store.lookup import find
+from hindbrain_store.store import Store
+from hindbrain_store.text import counted, one_line
+from hindbrain_tui.app.views.view import Host
+
+
+def decide(store: Store, host: Host, ids: Sequence[str], *, approve: bool) -> None:
+    done = decide_facts(store, _facts(store, ids), approve=approve)
+    host.changed(f"{'Approved' if approve else 'Rejected'} {counted(len(done), 'fact')}.")
+
+
+def toggle_pin(store: Store, host: Host, ids: Sequence[str]) -> None:
+    facts = _facts(store, ids)
+    pinning = not all(fact.pinned for fact in get_facts(store, facts))
+    set_pinned(store, facts, pinning)
+    host.changed(f"{'Pinned' if pinning else 'Unpinned'} {counted(len(facts), 'fact')}.")
+
+
+def make_global(store: Store, host: Host, ids: Sequence[str]) -> None:
+    if len(facts := _facts(store, ids)) > 1:
+        raise InvalidInputError("Select one fact to make it global.")
+    host.changed("Now true in every project.", promote(store, facts[0]).id)
+
+
+def settle_conflict(store: Store, host: Host, target: str) -> None:
+    """Ask how to settle a conflict, named by its id or by one of its facts."""
+    if not (conflicts := get_conflicts(store, conflicts_about(store, target) or [target])):
+        raise InvalidInputError("This is in no conflict. Disputed facts are marked ▲.")
+    conflict = conflicts[0]
+    options = [f"Keep “{one_line(fact.text, 52)}”" for fact in conflict.facts]
+
+    def finish(*, keep: str | None = None, both: bool = False, text: str | None = None) -> None:
+        standing = settle(store, conflict.id, keep=keep, both=both, text=text)
+        host.changed("Settled.", standing[0].id)
+
+    def chosen(index: int) -> None:
+        if index < len(options):
+            finish(keep=conflict.facts[index].id)
+        elif index == len(options):
+            finish(both=True)
+        else:
+            host.ask("What is true? It replaces both", conflict.facts[-1].text, lambda text: finish(text=text))
+
+    host.choose("Which is true?", [*options, "Keep both", "Write a third…"], chosen)
+
+
+def _facts(store: Store, ids: Sequence[str]) -> list[str]:
+    if not (facts := [ref.id for item in ids if (ref := find(store, item)) and ref.kind == "fact"]):
+        raise InvalidInputError("Select a fact first.")
+    return facts
