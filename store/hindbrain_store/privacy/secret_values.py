@@ -2,6 +2,9 @@
 
 import re
 
+Span = tuple[int, int, str]
+"""Where a secret starts and ends, and its kind."""
+
 _PLACEHOLDER_WORDS = frozenset(
     "your my example sample placeholder redacted changeme here todo dummy fake insert replace xxx xxxx".split()
 )
@@ -59,3 +62,14 @@ def is_mixed(value: str) -> bool:
 def is_opaque(value: str) -> bool:
     """Could be a key or token."""
     return len(value) >= 8 and " " not in value and (is_mixed(value) or looks_random(value))
+
+
+def could_be_password(value: str) -> bool:
+    return len(value) >= 6 and (is_mixed(value) or looks_random(value)) and not is_location(value)
+
+
+def is_technical_term(value: str) -> bool:
+    """An algorithm, version or date: it has digits, and is still no secret."""
+    term = r"(?:base|sha|md|utf|aes|rsa?|[he]s|argon|pbkdf|oauth|x|ed|u?int)-?\d{1,5}(?:id)?(?:[-_][a-z]+)*"
+    version_or_date = r"v?\d+\.\d+\.\d+(?:-[a-z]+\.?\d*)?|\d{4}-\d\d-\d\dt[\d:.+z-]+"
+    return len(value) <= 32 and bool(re.fullmatch(f"{term}|{version_or_date}", value.lower()))
