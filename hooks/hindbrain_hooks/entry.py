@@ -31,7 +31,7 @@ def _run() -> None:
         raise InvalidInputError(f"The payload is over {MAX_PAYLOAD_BYTES >> 20} MB")
     try:
         payload = json.loads(decode(data), strict=False)
-    except ValueError:
+    except (ValueError, RecursionError):
         payload = None
     if not isinstance(payload, dict):
         raise InvalidInputError("The payload is not a JSON object")

@@ -36,7 +36,7 @@ def settings_path(project: str | None) -> Path:
 
 def install(home: str, project: str | None, *, dry_run: bool = False) -> SettingsFile:
     settings = SettingsFile(settings_path(project))
-    theirs = [list(path) for path in ((), *_CONTAINERS) if settings.existed and settings.json.get(path) in ([], {})]
+    receipt = _receipt_for(settings)
     first_time, command = not any(_our_hooks(settings)), shlex.quote(find_program(HOOK_PROGRAM))
     if installed_commands(settings) != {event: [command] for event in EVENTS}:
         _remove_hooks(settings)
@@ -51,22 +51,28 @@ def install(home: str, project: str | None, *, dry_run: bool = False) -> Setting
     if not dry_run:
         settings.save()
         if first_time:
-            _save_receipts(home, _receipts(home) | {str(settings.path): theirs})
+            _save_receipts(home, _receipts(home) | {str(settings.path): receipt})
     return settings
 
 
 def uninstall(home: str, project: str | None, *, dry_run: bool = False) -> SettingsFile:
     settings = SettingsFile(settings_path(project))
-    theirs = _receipts(home).get(str(settings.path), [[]])
+    theirs = mapping(_receipts(home).get(str(settings.path), {"": "{}\n"}))
     _remove_hooks(settings)
     for rule in ASK_RULES:
-        while isinstance(rules := settings.json.get(_ASK), list) and rule in rules:
+        while rule not in theirs and isinstance(rules := settings.json.get(_ASK), list) and rule in rules:
             settings.json.remove((*_ASK, rules.index(rule)))
     for path in _CONTAINERS if settings.changed else ():
-        if settings.json.get(path) in ([], {}) and list(path) not in theirs:
-            settings.json.remove(path)
+        if settings.json.get(path) in ([], {}):
+            if spelling := theirs.get(".".join(path)):
+                settings.json.respell(path, spelling)
+            else:
+                settings.json.remove(path)
+    emptied = settings.changed and not settings.json.get([])
+    if emptied and "" in theirs:
+        settings.json.text = theirs[""]
     if not dry_run:
-        settings.save(delete_if_empty=[] not in theirs and not settings.path.is_symlink())
+        settings.save(delete=emptied and "" not in theirs and not settings.path.is_symlink())
         if project and settings.changed:
             with suppress(OSError):  # Goes only if nothing else is in it.
                 settings.path.parent.rmdir()
@@ -111,14 +117,25 @@ def _remove_hooks(settings: SettingsFile) -> None:
         settings.json.remove(path[:-2] if alone else path)
 
 
-def _receipts(home: str) -> dict[str, list[list[str]]]:
-    """By settings file: the containers that were there, and empty, before we came."""
+def _receipt_for(settings: SettingsFile) -> dict[str, str]:
+    """What must stay when we go: containers that were there empty, as they were spelt, and rules like ours."""
+    receipt = {
+        ".".join(path): settings.json.spelling(path) for path in _CONTAINERS if settings.json.get(path) in ([], {})
+    }
+    if settings.existed and not settings.json.get([]):
+        receipt[""] = settings.before
+    rules = settings.json.get(_ASK)
+    return receipt | {rule: rule for rule in ASK_RULES if isinstance(rules, list) and rule in rules}
+
+
+def _receipts(home: str) -> dict[str, dict[str, str]]:
+    """By settings file."""
     try:
         return mapping(json.loads(Path(home, "installs.json").read_bytes()))
     except (OSError, ValueError):
         return {}
 
 
-def _save_receipts(home: str, receipts: dict[str, list[list[str]]]) -> None:
+def _save_receipts(home: str, receipts: dict[str, dict[str, str]]) -> None:
     with AtomicFile(str(Path(private_folder(home), "installs.json"))) as file:
         file.write(json.dumps(receipts).encode())

@@ -58,6 +58,15 @@ class JsonText:
         else:
             self._splice(start + 1, close, "")
 
+    def spelling(self, path: JsonPath) -> str:
+        """The container at `path` as it is written."""
+        start = self._start_of(path)
+        return self.text[start : self._members(start)[1] + 1]
+
+    def respell(self, path: JsonPath, spelling: str) -> None:
+        start = self._start_of(path)
+        self._splice(start, self._members(start)[1] + 1, spelling)
+
     def _splice(self, start: int, end: int, new: str) -> None:
         self.text = self.text[:start] + new + self.text[end:]
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from hindbrain_store.capture.record import NOTE, REPLY, Note, Record
+from hindbrain_store.ids import fingerprint
 from hindbrain_store.sources.claude_messages import read_compaction, read_user_text
 from hindbrain_store.sources.claude_tools import is_own_call, mapping, read_call, read_result, response_text, string
 
@@ -49,7 +50,7 @@ def _records(event: str, payload: Payload) -> list[Record]:
             return [Record(NOTE, last_message or string(payload.get("error")), form=Note.ERROR)]
         case "PostCompact":
             record = read_compaction(string(payload.get("compact_summary")))
-            record.key = record.text  # Two compactions in one turn are told apart by their words.
+            record.key = str(fingerprint(record.text))  # Two compactions in one turn are told apart by their words.
             return [record]
     return []
 

@@ -19,8 +19,8 @@ class SettingsFile:
         self.existed = self._data is not None
         self._codec, self._mark = detect_encoding(self._data or b"")
         try:
-            self._before = (self._data or b"")[len(self._mark) :].decode(self._codec)
-            self.json = JsonText(self._before if self._before.strip() else "{}\n")
+            self.before = (self._data or b"")[len(self._mark) :].decode(self._codec)
+            self.json = JsonText(self.before if self.before.strip() else "{}\n")
             if not isinstance(self.json.get([]), dict):
                 raise ValueError("it should hold one object")
         except (ValueError, RecursionError) as error:
@@ -42,18 +42,18 @@ class SettingsFile:
             raise InvalidInputError(f"{self.path}: {'.'.join(map(str, path))} should be {wanted}, so it was left alone")
 
     def diff(self) -> str:
-        before, after = self._before.splitlines(), self.json.text.splitlines()
+        before, after = self.before.splitlines(), self.json.text.splitlines()
         return "\n".join(difflib.unified_diff(before, after, str(self.path), str(self.path), n=1, lineterm=""))
 
-    def save(self, *, delete_if_empty: bool = False) -> None:
+    def save(self, *, delete: bool = False) -> None:
         if not self.changed:
             return
-        json.loads(self.json.text)
+        json.loads(self.json.text.strip() or "{}")
         if self._read() != self._data:
             raise OutOfDateError(f"{self.path} changed while it was being edited; try again")
         target = os.path.realpath(self.path)  # Settings are often a link into a dotfiles repository.
         try:
-            if delete_if_empty and not self.json.get([]):
+            if delete:
                 os.unlink(target)
                 return
             os.makedirs(os.path.dirname(target), exist_ok=True)

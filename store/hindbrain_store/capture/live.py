@@ -2,11 +2,12 @@
 
 from hindbrain_store.capture import spool
 from hindbrain_store.capture.gate import Gate
-from hindbrain_store.capture.record import PROVISIONAL, Origin, Record
+from hindbrain_store.capture.record import PROVISIONAL, Note, Origin, Record
 from hindbrain_store.errors import StoreBusyError
 from hindbrain_store.faults import log_fault
 from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.privacy.marks import PrivateMarks
+from hindbrain_store.privacy.spans import file_has_private_tag
 from hindbrain_store.settings import Settings
 from hindbrain_store.store import Store, system_clock
 
@@ -21,6 +22,8 @@ def capture(home: str, settings: Settings, origin: Origin, records: list[Record]
     for order, record in enumerate(records):
         record.at, record.position, record.standing = now, now * 1000 + order, PROVISIONAL
     admitted = [kept for record in records if (kept := gate.admit(record))]
+    if transcript and any(record.form == Note.COMPACTION for record in admitted) and file_has_private_tag(transcript):
+        admitted = []  # A fork or a resumed session may have private turns that no hook saw. The transcript decides.
     try:
         with Store(home, settings=settings, patience=PATIENCE_SECONDS) as store:
             spool.deliver(store, origin, admitted, transcript)

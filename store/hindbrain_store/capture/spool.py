@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from hindbrain_store.capture.record import Origin, Record
 from hindbrain_store.capture.writer import write_records
+from hindbrain_store.database.connection import BAD_VALUE
 from hindbrain_store.faults import log_fault
 from hindbrain_store.places import AtomicFile, private_folder
 from hindbrain_store.store import Store
@@ -31,7 +32,7 @@ def deliver(store: Store, origin: Origin, records: list[Record], transcript: str
 def put(home: str, origin: Origin, records: list[Record], transcript: str | None) -> None:
     parcel = {"origin": vars(origin), "records": [vars(record) for record in records], "transcript": transcript}
     with AtomicFile(os.path.join(private_folder(home, _FOLDER), f"{time.time_ns()}-{os.getpid()}.json")) as file:
-        file.write(json.dumps(parcel, ensure_ascii=False).encode())
+        file.write(json.dumps(parcel).encode())
 
 
 def waiting(home: str) -> list[str]:
@@ -49,9 +50,9 @@ def drain(store: Store) -> None:
                 with open(path, "rb") as file:
                     parcel = json.load(file)
                 origin, records = Origin(**parcel["origin"]), [Record(**fields) for fields in parcel["records"]]
-            except (ValueError, TypeError, KeyError) as error:
+                deliver(store, origin, records, parcel.get("transcript"))
+            except (ValueError, TypeError, KeyError, AttributeError, *BAD_VALUE) as error:
                 log_fault(store.home, f"spool file {os.path.basename(path)}", error)
                 os.replace(path, path + ".unreadable")
                 continue
-            deliver(store, origin, records, parcel.get("transcript"))
             os.unlink(path)

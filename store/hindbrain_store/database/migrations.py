@@ -24,7 +24,7 @@ def migrate(db: Database) -> None:
         # Counted again under the lock: on a first run, many hooks get this far together.
         for name in MIGRATIONS[_applied(db) :]:
             folder = os.path.join(os.path.dirname(__file__), name)
-            for part in sorted(os.listdir(folder)):
+            for part in sorted(name for name in os.listdir(folder) if name.endswith(".sql")):
                 with open(os.path.join(folder, part), encoding="utf-8") as script:
                     db.run(script.read())
             db.insert("migrations", name=name, applied_at=time.time_ns() // 1_000_000)

@@ -1,6 +1,7 @@
 """Tags that keep text out of memory."""
 
 import re
+from contextlib import suppress
 
 CONTEXT_TAG = "hindbrain-memory"
 WITHHELD = "[the rest is withheld]"
@@ -32,6 +33,18 @@ def withholds_turn(prompt: str) -> bool:
 def has_private_span(text: str) -> bool:
     lowered = text.lower()
     return any(f"<{tag}" in lowered for tag in _PRIVATE_TAGS) and _split(text, typed=True)[0] != text
+
+
+def file_has_private_tag(path: str) -> bool:
+    """A quick look through a transcript, without parsing it."""
+    markers, tail = [f"<{tag}".encode() for tag in (*_PRIVATE_TAGS, "no-recall")], b""
+    with suppress(OSError), open(path, "rb") as file:
+        while chunk := file.read(1 << 20):
+            window = tail + chunk.lower()
+            if any(marker in window for marker in markers):
+                return True
+            tail = window[-16:]
+    return False
 
 
 def remove_element(text: str, tag: str) -> str:

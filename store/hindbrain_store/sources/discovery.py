@@ -100,4 +100,8 @@ def _is_memory_folder(folder: Path, files: list[str]) -> bool:
 def _parent_session(path: Path) -> list[Path]:
     """A subagent's file cannot be judged alone: only its session's says whether the turn was private."""
     sessions = [part.parent.parent / f"{part.parent.name}.jsonl" for part in path.parents if part.name == "subagents"]
-    return [session for session in sessions if session.is_file()]
+    if is_subagent_file(path) and not sessions:
+        with suppress(OSError), path.open("rb") as file:
+            if head := read_head(path, JsonLines(file)):
+                sessions = [path.parent / f"{os.path.basename(head.session_id)}.jsonl"]
+    return [session for session in sessions if os.path.isfile(session)]

@@ -90,4 +90,4 @@ def origin_of(head: TranscriptHead, path: Path, project: str | None = None) -> O
 def _is_half_written(path: Path, lines: JsonLines) -> bool:
     """A transcript whose first line is not whole yet."""
     with path.open("rb") as file:
-        return path.suffix == ".jsonl" and file.read(2) == b'{"' and next(lines.read(), None) is None
+        return path.suffix == ".jsonl" and file.read(2) in (b"{", b'{"') and next(lines.read(), None) is None

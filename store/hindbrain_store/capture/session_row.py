@@ -1,0 +1,85 @@
+"""Keeping a session's own row in step with the events that are written to it."""
+
+from __future__ import annotations
+
+from hindbrain_store.capture.record import COPIED, TOOL, USAGE, Origin, Record
+from hindbrain_store.ids import EVENT, SESSION, make_id
+from hindbrain_store.sessions.titles import refresh_title
+from hindbrain_store.store import Store
+
+TOKEN_COUNTS = ("input", "output", "cache_read", "cache_write")
+
+
+class SessionRow:
+    """Made, if the session is new, on opening; brought up to date by `save`."""
+
+    def __init__(self, store: Store, origin: Origin, at: int) -> None:
+        self._db = db = store.db
+        self.id = make_id(SESSION, origin.session_id)
+        self._changed: list[Record] = []
+        self._forks: set[int] = set()
+        if not (row := db.row("SELECT key, project, focused, trashed, title FROM sessions WHERE id = ?", self.id)):
+            project = store.project_key(origin.project)
+            trashed = db.value("SELECT state FROM tombstones WHERE id = ?", self.id) == "trashed"
+            key = db.insert(
+                "sessions",
+                id=self.id,
+                session_id=origin.session_id,
+                agent=origin.agent,
+                project=project,
+                folder=origin.folder,
+                started_at=at,
+                updated_at=at,
+                trashed=trashed,
+            )
+            row = key, project, False, trashed, None
+        self.key, self.project, self.focused, self.trashed, self._title = row
+
+    def changed(self, record: Record) -> None:
+        self._changed.append(record)
+
+    def add_usage(self, record: Record) -> None:
+        # Each line of a reply repeats its usage, and the output count may grow from one to the next.
+        self._db.run(
+            "INSERT INTO usage VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT (id) DO UPDATE"
+            " SET output = max(output, excluded.output), session = iif(?9, session, excluded.session)",
+            *(make_id(EVENT, USAGE, record.key), self.key, record.at, record.form),
+            *(record.meta[name] for name in TOKEN_COUNTS),
+            record.standing == COPIED,
+        )
+        if record.form and not record.thread:
+            self._db.run("UPDATE sessions SET model = ?1 WHERE key = ?2 AND model IS NOT ?1", record.form, self.key)
+
+    def is_fork_of(self, original: int) -> None:
+        self._link(self.key, original)
+
+    def took_back_from(self, fork: int) -> None:
+        """The fork was read first, and has had this session's events until now."""
+        self._link(fork, self.key)
+        self._forks.add(fork)
+
+    def save(self) -> bool:
+        """Whether the session has just become visible."""
+        for fork in self._forks:
+            self._db.update("sessions", fork, summarised_by=0)
+            refresh_title(self._db, fork)
+        if not self._changed:
+            return False
+        times = [record.at for record in self._changed]
+        branches = [record.branch for record in self._changed if record.branch and not record.thread]
+        self._db.run(
+            "UPDATE sessions SET started_at = min(started_at, ?), updated_at = max(updated_at, ?),"
+            " branch = ifnull(?, branch), focused = ?, summarised_by = 0 WHERE key = ?",
+            *(min(times), max(times), branches[-1] if branches else None, self.focused, self.key),
+        )
+        if self.trashed or (self._title and all(record.kind == TOOL for record in self._changed)):
+            return False
+        return bool(refresh_title(self._db, self.key)) and not self._title
+
+    def _link(self, fork: int, original: int) -> None:
+        self._db.run(
+            "UPDATE sessions SET forked_from = (SELECT id FROM sessions WHERE key = ?2) WHERE key = ?1"
+            " AND id IS NOT (SELECT forked_from FROM sessions WHERE key = ?2)",
+            fork,
+            original,
+        )
