@@ -97,3 +97,40 @@ class Client:
     def stored_bytes(self):
         """Read by another process: closing a file here would drop this one's SQLite locks on it."""
         return subprocess.run(["find", self.home, "-type", "f", "-exec", "cat", "{}", "+"], capture_output=True).stdout
+
+
+RECORDED = Path(__file__).parent / "data" / "client"
+"""Hook payloads and transcripts that the real client wrote during scripted conversations."""
+
+
+def snapshot(store):
+    """The sessions and events of a store, without the keys that are local to its file."""
+    sessions = store.db.rows(
+        "SELECT id, title, branch, model, forked_from, started_at, updated_at, trashed FROM sessions ORDER BY id"
+    )
+    events = store.db.rows(
+        "SELECT s.id, r.id, kind, form, thread, at, outcome, r.trashed, input, text FROM records r"
+        " JOIN texts ON record = r.key JOIN sessions s ON s.key = session"
+        " WHERE kind IN ('prompt', 'reply', 'tool', 'note') ORDER BY s.id, position, r.id"
+    )
+    usage = store.db.rows("SELECT u.id, s.id, input, output FROM usage u JOIN sessions s ON key = session ORDER BY 1")
+    return sessions, events, usage
+
+
+def said(memory, session):
+    """Each event of a session as its form or kind, and its text."""
+    return [(event.form or event.kind, event.text) for event in memory.events(session)]
+
+
+def send(client, event, session, project=SHOP, **fields):
+    """What the hook does with a payload, without the cost of a process."""
+    from hindbrain_hooks.handling import handle
+
+    payload = {"hook_event_name": event, "session_id": session, "cwd": project}
+    return handle(str(client.home), payload | {"transcript_path": str(client.path(session, project)), **fields})
+
+
+def ran(command, output="", call_id=None, **fields):
+    """The fields of a PostToolUse payload for a shell command."""
+    call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": call_id or f"toolu_{new_id()}"}
+    return call | {"tool_response": {"stdout": output, "stderr": ""}, **fields}

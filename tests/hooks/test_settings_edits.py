@@ -1,0 +1,95 @@
+"""Installing and uninstalling leave the client's settings as their owner wrote them."""
+
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hindbrain_hooks import installer
+from hindbrain_hooks.payloads import EVENTS
+from hindbrain_store.errors import InvalidInputError
+
+THEIRS = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "other-tool é"}]}]}, "model": "opus"}
+FILES = {
+    "indented": json.dumps(THEIRS, indent=2).encode() + b"\n",
+    "one line": json.dumps(THEIRS, separators=(",", ":")).encode(),
+    "windows": json.dumps(THEIRS, indent="\t", ensure_ascii=False).replace("\n", "\r\n").encode("utf-8-sig"),
+    "utf-16": json.dumps(THEIRS, indent=4).encode("utf-16"),
+    "no bytes": b"",
+    "empty object": b"{\n}\n",
+    "empty containers": b'{\n  "hooks": { },\n  "permissions": {"ask": [\n  ]}\n}',
+    "a rule like ours": json.dumps({"permissions": {"ask": [installer.ASK_RULES[0]]}}).encode(),
+}
+
+
+@pytest.fixture
+def path(client):
+    client.config.mkdir()
+    return client.config / "settings.json"
+
+
+def round_trip(home, path, before):
+    path.write_bytes(before)
+    installer.install(home, None)
+    once = path.read_bytes()
+    installer.install(home, None)
+    assert path.read_bytes() == once
+    hooks = json.loads(once)["hooks"]
+    assert all(json.dumps(hooks[event]).count("hindbrain-hook") == 1 for event in EVENTS)
+    installer.uninstall(home, None)
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("before", FILES.values(), ids=FILES)
+def test_the_file_ends_as_it_began(client, path, before):
+    round_trip(str(client.home), path, before)
+
+
+@settings(max_examples=25)
+@given(
+    st.fixed_dictionaries(
+        {},
+        optional={
+            "env": st.dictionaries(st.text(), st.text(), max_size=2),
+            "hooks": st.dictionaries(st.sampled_from(EVENTS), st.sampled_from([[], THEIRS["hooks"]["Stop"]])),
+            "permissions": st.dictionaries(st.sampled_from(["ask", "allow"]), st.lists(st.text(), max_size=2)),
+        },
+    ),
+    st.sampled_from([None, 0, 2, "\t"]),
+)
+def test_any_settings_end_as_they_began(client, path, values, indent):
+    round_trip(str(client.home), path, json.dumps(values, indent=indent).encode())
+
+
+def test_only_the_hook_after_each_tool_call_is_async(client, path):
+    installer.install(str(client.home), None)
+    hooks = json.loads(path.read_bytes())["hooks"]
+    assert [event for event, [group] in hooks.items() if group["hooks"][0].get("async")] == ["PostToolUse"]
+
+
+def test_a_project_install_leaves_nothing_behind(client, tmp_path):
+    (project := tmp_path / "my app").mkdir()
+    assert installer.install(str(client.home), str(project), dry_run=True).changed
+    assert not list(project.iterdir())
+    installer.install(str(client.home), str(project))
+    assert installer.is_installed(str(project)) and not installer.is_installed(None)
+    installer.uninstall(str(client.home), str(project))
+    assert not list(project.iterdir())
+
+
+@pytest.mark.parametrize("broken", [b"{", b"[]", b'{"hooks": []}', b'{"a": 1,}', b"\xff\xff"])
+def test_settings_that_do_not_parse_are_left_alone(client, path, broken):
+    path.write_bytes(broken)
+    with pytest.raises(InvalidInputError, match="left alone"):
+        installer.install(str(client.home), None)
+    assert path.read_bytes() == broken
+
+
+def test_a_link_and_its_targets_mode_survive(client, path, tmp_path):
+    (target := tmp_path / "dotfiles.json").write_text("{}")
+    target.chmod(0o640)
+    path.symlink_to(target)
+    installer.install(str(client.home), None)
+    assert path.is_symlink() and "hindbrain-hook" in target.read_text()
+    assert target.stat().st_mode & 0o777 == 0o640
