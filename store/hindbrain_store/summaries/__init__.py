@@ -1,1 +1,1 @@
-"""Short accounts of sessions, made without a model."""
+"""A tree of summaries over each project's sessions."""

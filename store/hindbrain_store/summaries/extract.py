@@ -1,4 +1,4 @@
-"""An account of some events in their own words: goal, outcome, files and commits."""
+"""What happened in some events, in their own words."""
 
 import os
 import re
@@ -6,67 +6,143 @@ from collections import Counter
 from collections.abc import Sequence
 
 from hindbrain_store.capture.record import FAILED, NOTE, OK, PROMPT, REPLY, TOOL, Note
-from hindbrain_store.capture.tools import EDIT_TOOLS, file_of
+from hindbrain_store.capture.tools import EDIT_TOOLS, READ_TOOLS, file_of
 from hindbrain_store.models import Event
 from hindbrain_store.sessions.titles import opening_line
+from hindbrain_store.summaries.fields import leading, listed, sentences, spread, written
 from hindbrain_store.text import counted, one_line
 
-_COMMIT = re.compile(r"^\[[^\]\n]{1,100} ([0-9a-f]{7,12})\] (.+)$", re.MULTILINE)
-_SUBSTANTIAL_PROMPT = 25
-_SUBSTANTIAL_REPLY = 80
+COMMIT_LINE = re.compile(r"^\[[^\]\n]{1,100} ([0-9a-f]{7,12})\] (.+)$", re.MULTILINE)
+SUBSTANTIAL_PROMPT = 25
+_SUBSTANTIAL_REPLY = 120
+_CHOICE = re.compile(
+    r"(?i)^(?:(?:ok|okay|yes|yeah|no|nah|so|actually|then|and)\b[,.!]?\s+)*"
+    r"(?:let'?s (?:not |just )?(?:use|keep|go with|stick|switch|drop|skip|leave|stay|move|rename)|we(?:'ll| will) (?:use|keep|go)"
+    r"|go with|stick (?:with|to)|switch to|use \S+(?: \S+){0,4} (?:instead|rather than|not)\b|i prefer|from now on)"
+    r"|\b(?:we|i)(?:'ve| have)? (?:decided|chose|settled on|went with|opted)\b|^decision:"
+)
+_LEFT_OPEN = re.compile(
+    r"(?i)^(?:next(?: steps?| action| up)?\b\s*(?::|is\b|,)|remaining\b|still (?:to|need|open|fail)|todo\b|follow-ups?:"
+    r"|left to do|waiting (?:for|on)|次のステップ)|\b(?:still (?:needs?|fails?|failing)|not yet)\b"
+)
+_OFFER = re.compile(r"(?i)^(?:let me know|feel free|anything else|is there anything|no next (?:action|step))")
+_NARRATION = re.compile(r"(?i)^(?:(?:now|next|first|ok|good|great|perfect)\W+)?(?:let me|let's|i'll|i will|now )")
+_CHEER = re.compile(r"(?i)^(?:perfect|great|excellent|done|all done|good|you're (?:absolutely )?right)\W*$")
+_CLIENT_FILES = re.compile(r"[/\\]\.claude[/\\](?:plans|projects)[/\\]")
 
 
-def summarise(events: Sequence[Event]) -> str:
-    """Empty if nothing was asked or answered."""
+def is_request(event: Event) -> bool:
+    return event.kind == PROMPT or (event.kind == NOTE and event.form in (Note.PLAN, Note.BRIEF))
+
+
+def summarise(events: Sequence[Event], earlier: Event | None = None) -> str:
+    """`earlier` is the request under way when the events begin. Empty if they hold nothing to tell."""
     own = [event for event in events if not event.subagent] or events
-    asked = [opening_line(e.text, e.form) for e in own if e.kind == PROMPT or e.form in (Note.PLAN, Note.BRIEF)]
-    asked = [text for text in asked if len(text) >= _SUBSTANTIAL_PROMPT] or asked
+    asked = list(dict.fromkeys(_request(event) for event in own if is_request(event)))
+    asked = [text for text in asked if len(text) >= SUBSTANTIAL_PROMPT] or ([] if earlier else asked)
     calls = [event for event in events if event.kind == TOOL]
-    parts = {
-        "Goal": one_line(asked[0], 240) if asked else "",
-        "Then": " · ".join(one_line(text, 90) for text in _spread(asked[1:], 4)),
-        "Outcome": _outcome(own),
-        "Changed": _changed_files(calls),
-        "Commits": "; ".join(_commits(calls)[-4:]),
+    outcome, left_open = _ending(own)
+    continues = not asked or all(event.subagent for event in own)
+    fields = {"Continues": one_line(_request(earlier), 140)} if earlier and continues else {}
+    if asked and not fields:
+        fields["Goal"] = leading(sentences(asked.pop(0)), 240)
+    fields |= {
+        "Then": listed(spread(asked, 4), 90),
+        "Outcome": outcome,
+        "Decided": listed(_decisions(own)[-4:], 150),
+        "Changed": _files(calls, EDIT_TOOLS),
+        "Commits": listed(_commits(calls)[-5:], 80),
+        "Open": left_open,
     }
-    if not (parts["Goal"] or parts["Outcome"]):
-        return ""
-    if failures := sum(call.outcome == FAILED for call in calls):
-        parts["Work"] = f"{counted(len(calls), 'tool call')}, {failures} failed"
-    return "\n".join(f"{label}: {text}" for label, text in parts.items() if text)
+    if calls:
+        failures = sum(call.outcome == FAILED for call in calls)
+        read = "" if fields["Changed"] else _files(calls, READ_TOOLS)
+        fields["Work"] = counted(len(calls), "tool call") + f", {failures} failed" * bool(failures)
+        fields["Work"] += f"; read {read}" * bool(read)
+    return written(fields)
 
 
-def _spread(items: Sequence[str], most: int) -> Sequence[str]:
-    if len(items) <= most:
-        return items
-    return [items[step * (len(items) - 1) // (most - 1)] for step in range(most)]
+def _request(event: Event) -> str:
+    text = opening_line(event.text[:4000], event.form)
+    return " ".join((text.partition("```")[0].strip() or text).split())
 
 
-def _outcome(events: Sequence[Event]) -> str:
-    """The client's own recap if nothing was asked after it, else the last reply that says something."""
-    replies = [event for event in events if event.kind == REPLY]
-    for event in reversed(events):
-        if event.kind == NOTE and event.form == Note.RECAP:
-            return one_line(event.text, 400)
-        if event.kind == PROMPT:
-            break
-    telling = [reply for reply in replies[-3:] if len(reply.text) >= _SUBSTANTIAL_REPLY] or replies
-    return one_line(_prose(telling[-1].text), 320) if telling else ""
+def _ending(events: Sequence[Event]) -> tuple[str, str]:
+    """The outcome and what was left open: from the client's recap if it is the last word, else from a reply."""
+    last_request = max((place for place, event in enumerate(events) if is_request(event)), default=-1)
+    recaps = [place for place, event in enumerate(events) if event.kind == NOTE and event.form == Note.RECAP]
+    replies = _closing_replies(events)
+    if recaps and (recaps[-1] > last_request or not replies):
+        told = last = sentences(one_line(events[recaps[-1]].text, 1000))
+    elif replies:
+        telling = [reply for reply in replies[-2:] if len(reply.text) >= _SUBSTANTIAL_REPLY] or replies
+        told, last = _prose(telling[-1].text), _prose(replies[-1].text)
+    else:
+        told = last = []
+    pending = [line for line in last[-6:] if _LEFT_OPEN.search(line)] or [s for s in last[-1:] if s[-1] in "?？"]
+    pending = [line for line in pending if not _OFFER.match(line)]
+    outcome = [line for line in told if line not in pending and not (_OFFER.match(line) or _CHEER.match(line))]
+    if events and events[-1].kind == NOTE and events[-1].form == Note.INTERRUPT:
+        pending = ["The last turn was interrupted."]
+    return leading(outcome or told, 340), re.sub(r"(?i)^next(?: steps?)?: ", "", leading(pending, 180))
 
 
-def _prose(markdown: str) -> str:
-    without_code = re.sub(r"(?ms)^\s*```.*?(?:^\s*```|\Z)", "", markdown[:4000])
-    lines = (re.sub(r"^\s*(?:[-*>]|\d+\.)\s+", "", line).strip() for line in without_code.splitlines())
-    kept = [line.replace("**", "") for line in lines if line and not line.startswith(("#", "|", "---"))]
-    return " ".join(line if line[-1:] in ".:!?。" else line + ";" for line in kept).rstrip(";:") or markdown
+def _closing_replies(events: Sequence[Event]) -> list[Event]:
+    """Replies that end a turn; failing those, any that do more than announce the next call."""
+    talk = [event for event in events if event.kind in (REPLY, TOOL) or is_request(event)]
+    replies = [(event, after) for event, after in zip(talk, [*talk[1:], None], strict=False) if event.kind == REPLY]
+    closing = [reply for reply, after in replies if after is None or is_request(after)]
+    return closing or [
+        reply for reply, _ in replies if len(reply.text) >= _SUBSTANTIAL_REPLY and not _NARRATION.match(reply.text)
+    ]
 
 
-def _changed_files(calls: Sequence[Event]) -> str:
-    edits = Counter(file_of(call.input) for call in calls if call.form in EDIT_TOOLS and call.outcome == OK)
-    names = list(dict.fromkeys(os.path.basename(path) for path, _ in edits.most_common() if path))
-    return ", ".join(names[:6]) + (f" and {len(names) - 6} more" if len(names) > 6 else "")
+def _prose(markdown: str) -> list[str]:
+    """Sentences, without code, tables, headings, and the lines that only lead into those."""
+    text = markdown if len(markdown) < 6000 else f"{markdown[:4000]}\n```\n```\n{markdown[-1500:].partition(chr(10))[2]}"
+    text = re.sub(r"(?ms)^[ \t]*```.*?(?:^[ \t]*```|\Z)", "|", text)
+    text = re.sub(r"\[([^\]\n]{1,200})\]\([^)\s]{1,500}\)", r"\1", text).replace("**", "")
+    lines = [line for raw in text.splitlines() if (line := re.sub(r"^\s*(?:[-*>•]|\d+\.)\s+", "", raw).strip())]
+    found: list[str] = []
+    for line, after in zip(lines, [*lines[1:], ""], strict=False):
+        if line.startswith(("#", "|", "---", "`★", "`─")):
+            continue
+        parts = sentences(line if line[-1] in ".:!?。！？" else line + ";")
+        found += parts[:-1] if line.endswith(":") and after.startswith(("|", "#")) else parts
+    return found or [one_line(markdown, 340) or "…"]
+
+
+def _decisions(events: Sequence[Event]) -> list[str]:
+    found: list[str] = []
+    for event in events:
+        if event.kind == NOTE and event.form == Note.ANSWER:
+            pairs = (pair.partition("\n→ ") for pair in event.text.split("\n\n"))
+            found += [
+                f"{one_line(asked, 70)} → {answer.removesuffix(' (Recommended)')}" for asked, _, answer in pairs if answer
+            ]
+        elif event.kind in (PROMPT, REPLY) or event.form == Note.REFUSAL:
+            # Only its own "we chose" makes a reply's sentence a decision: its "let's use" announces a call.
+            said = (line for part in event.text[:1500].partition("```")[0].splitlines() for line in sentences(part))
+            choices = [(line, match) for line in said if line[-1] != "?" and (match := _CHOICE.search(line))]
+            found += [
+                line.replace("**", "")
+                for line, match in choices
+                if event.kind != REPLY or re.search(r"(?i)decided|chose|settled|went with|opted|decision", match[0])
+            ]
+    return found
+
+
+def _files(calls: Sequence[Event], tools: frozenset[str]) -> str:
+    paths = Counter(file_of(call.input) for call in calls if call.form in tools and call.outcome == OK)
+    ours = (path for path, _ in paths.most_common() if path and not _CLIENT_FILES.search(path))
+    return named_files([os.path.basename(path.replace("\\", "/")) for path in ours], 6)
+
+
+def named_files(names: Sequence[str], most: int) -> str:
+    names = list(dict.fromkeys(one_line(name, 80) for name in names))
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 def _commits(calls: Sequence[Event]) -> list[str]:
     committing = [call for call in calls if "commit" in str(call.input.get("command", ""))]
-    return [f"{sha[:7]} {one_line(subject, 72)}" for call in committing for sha, subject in _COMMIT.findall(call.text)]
+    return [f"{sha[:7]} {subject}" for call in committing for sha, subject in COMMIT_LINE.findall(call.text)]

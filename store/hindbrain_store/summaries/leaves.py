@@ -1,42 +1,137 @@
-"""One summary for each session, kept in step with its events."""
+"""The summaries of one session: one for about every 20,000 tokens, kept in step with its events."""
 
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import NamedTuple
+
+from hindbrain_store.capture.record import NOTE, PROMPT, REPLY, TOOL, Note
 from hindbrain_store.ids import SUMMARY, make_id
 from hindbrain_store.sessions.outline import outline
 from hindbrain_store.sessions.reading import get_events
-from hindbrain_store.store import Progress, Store, to_json
-from hindbrain_store.summaries.extract import summarise
-from hindbrain_store.text import estimate_tokens, strings_in
+from hindbrain_store.store import Store, to_json
+from hindbrain_store.summaries.extract import SUBSTANTIAL_PROMPT, summarise
+from hindbrain_store.summaries.fields import VERSION
+from hindbrain_store.summaries.tree import add_node, is_purged
 
-VERSION = 1
+CHUNK_TOKENS = 20_000
+FRESH_MESSAGES = 32
+LIVE_MS = 30 * 60_000
+"""A session is live until it has been quiet for this long."""
+_SIZES = """SELECT id, at, (max(octet_length(text), ifnull(meta ->> 'evicted', 0)) + ifnull(octet_length(input), 0)) / 4
+    FROM records JOIN texts ON record = key WHERE session = ? AND kind != 'summary' AND trashed = 0"""
+_LEAVES = """SELECT part, sources, key, trashed = 0 AND parent IS NULL AND revision IS NULL, source_tokens, version
+    FROM records JOIN summaries ON record = key WHERE session = ?1 AND kind = 'summary'
+    UNION ALL SELECT part, sources, NULL, 0, 0, 0 FROM purged_leaves WHERE session = ?1"""
 
 
-def summarise_changed(store: Store, progress: Progress) -> None:
-    sessions = store.db.column("SELECT key FROM sessions WHERE summarised_by < ? AND NOT trashed", VERSION)
-    for done, session in enumerate(sessions):
-        progress("Summarising", done, len(sessions))
-        with store.db.transaction():
-            summarise_session(store, session)
+class _Event(NamedTuple):
+    id: str
+    kind: str
+    asks: bool
+    at: int
+    tokens: int
 
 
-def summarise_session(store: Store, session: int) -> None:
+@dataclass
+class _Leaf:
+    part: int
+    sources: list[str] = field(default_factory=list)
+    """As stored, like the two fields after `growing`."""
+    key: int | None = None
+    growing: bool = True
+    """Nothing has been built on it, so it may take more events."""
+    source_tokens: int = 0
+    version: int = 0
+    events: list[_Event] = field(default_factory=list)
+    tokens: int = 0
+
+    def take(self, events: Sequence[_Event]) -> None:
+        self.events += events
+        self.tokens += sum(event.tokens for event in events)
+
+
+def summarise_session(store: Store, session: int, *, afresh: bool = False) -> None:
+    """Call inside a transaction. An event stays in the leaf it was first given to, so ids and edits last."""
     db = store.db
-    session_id, project, at, trashed = db.rows(
-        "SELECT id, project, updated_at, trashed * 2 FROM sessions WHERE key = ?", session
-    )[0]
-    events = get_events(store, [entry.id for entry in outline(store, session_id)])
-    summary_id, text = make_id(SUMMARY, session_id), summarise(events)
-    key = db.value("SELECT key FROM records WHERE id = ?", summary_id)
-    db.update("sessions", session, summarised_by=VERSION)
-    if not text:
-        db.run("DELETE FROM records WHERE key = ?", key)
+    row = db.row("SELECT id, project, updated_at FROM sessions WHERE key = ? AND NOT trashed", session)
+    if not row:
         return
-    if key:
-        db.update("records", key, at=at)
-        db.update("texts", key, text=text)
-    else:
-        key = db.insert(
-            "records", id=summary_id, kind="summary", project=project, session=session, at=at, trashed=trashed
+    session_id, project, updated_at = row
+    sizes = {event_id: (at, tokens) for event_id, at, tokens in db.rows(_SIZES, session)}
+    events = [
+        _Event(id, kind, not depth and (kind == PROMPT or (kind, form) == (NOTE, Note.PLAN)), *sizes[id])
+        for id, kind, form, depth in outline(store, session_id)
+    ]
+    leaves = [_Leaf(part, json.loads(sources), *rest) for part, sources, *rest in db.rows(_LEAVES, session)]
+    live = abs(store.now() - updated_at) < LIVE_MS
+    _share_out(events, leaves, _fresh_tail(events) if live else set())
+    under_way = _requests_under_way(events)
+    for leaf in leaves:
+        ids = [event.id for event in leaf.events]
+        current = (ids, leaf.tokens, VERSION) == (leaf.sources, leaf.source_tokens, leaf.version)
+        if (leaf.sources and not leaf.key) or (current and not afresh):
+            continue
+        summary_id = make_id(SUMMARY, session_id, *filter(None, [leaf.part]))
+        if is_purged(store, summary_id):
+            db.run("INSERT OR REPLACE INTO purged_leaves VALUES (?, ?, ?)", session, leaf.part, to_json(ids))
+            continue
+        earlier = get_events(store, under_way[ids[0]]) if ids else []
+        text = summarise(get_events(store, ids), *earlier)
+        if not leaf.key and not text:
+            continue
+        key = leaf.key or add_node(store, summary_id, project, 0, session)
+        times = [event.at for event in leaf.events] or [updated_at]
+        db.update("records", key, at=max(times))
+        sizes_now = {"source_tokens": leaf.tokens, "events": len(ids), "started_at": min(times)}
+        db.update(
+            "summaries", key, part=leaf.part, sources=to_json(ids), extract=text, version=VERSION, stale=1, **sizes_now
         )
-        db.insert("texts", record=key, text=text)
-    tokens = sum(estimate_tokens(part) for event in events for part in (event.text, *strings_in(event.input)))
-    db.run("INSERT OR REPLACE INTO summaries VALUES (?, 0, ?, ?)", key, tokens, to_json([event.id for event in events]))
+    # Negative: done but for the tail, so it is looked at again when the session has gone quiet.
+    db.update("sessions", session, summarised_by=-VERSION if live else VERSION)
+
+
+def _fresh_tail(events: Sequence[_Event]) -> set[str]:
+    messages = [place for place, event in enumerate(events) if event.kind in (PROMPT, REPLY, TOOL)]
+    return {event.id for event in events[messages[-FRESH_MESSAGES] if len(messages) > FRESH_MESSAGES else 0 :]}
+
+
+def _requests_under_way(events: Sequence[_Event]) -> dict[str, list[str]]:
+    """For each event, the latest request before it that said more than "yes", if there is one."""
+    found: dict[str, list[str]] = {}
+    latest: list[str] = []
+    for event in events:
+        found[event.id] = latest
+        if event.asks and (not latest or event.tokens * 4 >= SUBSTANTIAL_PROMPT):
+            latest = [event.id]
+    return found
+
+
+def _share_out(events: Sequence[_Event], leaves: list[_Leaf], left_alone: set[str]) -> None:
+    owners = {event_id: leaf.part for leaf in leaves for event_id in leaf.sources}
+    by_part = {leaf.part: leaf for leaf in leaves}
+    wanted = [event for event in events if event.id in owners or event.id not in left_alone]
+    runs = [(by_part.get(part), list(run)) for part, run in groupby(wanted, lambda event: owners.get(event.id, -1))]
+    for place, (owner, run) in enumerate(runs):
+        before = runs[place - 1][0] if place else None
+        after = runs[place + 1][0] if place + 1 < len(runs) else None
+        small = sum(event.tokens for event in run) < CHUNK_TOKENS // 2
+        if owner:
+            owner.take(run)
+        elif after and (small or before is after):  # Restored, or read late from a transcript.
+            (before or after).take(run)
+        elif before and before.key and all(event.kind == NOTE and not event.asks for event in run):
+            before.take(run)
+        else:
+            _append(run, before if before and before.growing else None, leaves)
+
+
+def _append(events: Sequence[_Event], leaf: _Leaf | None, leaves: list[_Leaf]) -> None:
+    """Cuts where a turn begins if it can, and never just before a turn's closing reply."""
+    for event in events:
+        limit = CHUNK_TOKENS * (0.8 if event.asks else 1.2 if event.kind == TOOL else 2)
+        if not leaf or leaf.tokens >= limit:
+            leaf = _Leaf(max((other.part for other in leaves), default=-1) + 1)
+            leaves.append(leaf)
+        leaf.take([event])

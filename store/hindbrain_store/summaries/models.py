@@ -10,8 +10,29 @@ class Summary:
     depth: int
     text: str
     sources: list[str]
+    """A leaf's events; above that, the summaries condensed into it."""
+    parent: str | None
     project: str
     session: str | None
+    started_at: datetime
     at: datetime
+    """The end of its span."""
     tokens: int
     source_tokens: int
+    """Of all the events beneath it."""
+    events: int
+    descendants: int
+    author: str
+    """extract, model or person."""
+    version: int
+    fallback: str
+    """Why the model's wording was refused, if it was."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SummaryProblem:
+    id: str
+    """A summary's; or a session's, if it was set aside."""
+    kind: str
+    """set aside, fallback or broken link."""
+    detail: str

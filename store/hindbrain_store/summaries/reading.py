@@ -1,20 +1,24 @@
 """Reading summaries back."""
 
 import json
+from collections import defaultdict
 from collections.abc import Sequence
 
 from hindbrain_store.store import Store, as_list
 from hindbrain_store.summaries.models import Summary
+from hindbrain_store.summaries.tree import ancestors, children, get_node, subtree
 from hindbrain_store.text import estimate_tokens
 from hindbrain_store.times import to_datetime
 
-_SUMMARIES = """SELECT r.id, depth, text, sources, p.path, s.id, r.at, source_tokens
-    FROM json_each(?) wanted JOIN records r ON r.id = wanted.value JOIN summaries m ON m.record = r.key
-    JOIN texts t ON t.record = r.key JOIN projects p ON p.key = r.project LEFT JOIN sessions s ON s.key = r.session"""
+_SUMMARIES = """SELECT r.key, w.text, sources, r.at, m.started_at, p.path AS project, s.id AS session,
+    source_tokens, events, w.author, version, iif(w.author = 'extract', fallback, '') AS fallback
+    FROM json_each(?) wanted CROSS JOIN records r ON r.id = wanted.value JOIN summaries m ON m.record = r.key
+    JOIN summary_wordings w ON w.record = r.key JOIN projects p ON p.key = r.project
+    LEFT JOIN sessions s ON s.key = r.session"""
 
 
 def summary_ids(store: Store, project: str | None) -> list[str]:
-    """Newest first."""
+    """Newest first, at every depth."""
     return store.db.column(
         f"SELECT id FROM summaries CROSS JOIN records r ON key = record WHERE {store.scope(project)} AND NOT trashed"
         " ORDER BY at DESC, key DESC"
@@ -22,19 +26,46 @@ def summary_ids(store: Store, project: str | None) -> list[str]:
 
 
 def get_summaries(store: Store, ids: Sequence[str]) -> list[Summary]:
-    return [
-        Summary(
-            id=summary_id,
-            depth=depth,
-            text=text,
-            sources=json.loads(sources),
-            project=project,
-            session=session,
-            at=to_datetime(at),
-            tokens=estimate_tokens(text),
-            source_tokens=source_tokens,
+    found = []
+    for row in list(store.db.named_rows(_SUMMARIES, as_list(ids))):
+        node, stored = get_node(store, row.pop("key")), row.pop("sources")
+        row |= {name: to_datetime(row[name]) for name in ("at", "started_at")}
+        found.append(
+            Summary(
+                id=node.id,
+                depth=node.depth,
+                sources=[child.id for child in children(store, node)] if node.depth else json.loads(stored),
+                parent=next((above.id for above in ancestors(store, node) if not above.trashed), None),
+                descendants=sum(not below.trashed for below in subtree(store, node)[1:]),
+                tokens=estimate_tokens(row["text"]),
+                **row,
+            )
         )
-        for summary_id, depth, text, sources, project, session, at, source_tokens in store.db.rows(
-            _SUMMARIES, as_list(ids)
-        )
-    ]
+    return found
+
+
+def branches(store: Store, project: str | None) -> dict[str | None, list[str]]:
+    """The children of each summary, and under None the roots; newest first. Loads no text."""
+    rows = store.db.rows(
+        "SELECT key, id, parent, trashed, project, depth FROM summaries CROSS JOIN records r ON key = record"
+        f" WHERE {store.scope(project)} ORDER BY at DESC, key DESC"
+    )
+    by_key = {row[0]: row for row in rows}
+    found: dict[str | None, list[str]] = defaultdict(list)
+    for _, summary_id, parent, trashed, own_project, depth in rows:
+        shown_under = None
+        while not shown_under and (above := by_key.get(parent)) and above[4] == own_project and above[5] > depth:
+            shown_under, parent, depth = None if above[3] else above[1], above[2], above[5]
+        if not trashed:
+            found[shown_under].append(summary_id)
+    return dict(found)
+
+
+def saving(store: Store, ids: Sequence[str]) -> tuple[int, int]:
+    """The tokens of the events beneath these summaries, and of the summaries themselves."""
+    before, after = store.db.rows(
+        "SELECT total(source_tokens), total(octet_length(text)) / 4 FROM json_each(?) wanted CROSS JOIN records r"
+        " ON r.id = wanted.value JOIN summaries m ON m.record = r.key JOIN texts t ON t.record = r.key",
+        as_list(ids),
+    )[0]
+    return int(before), int(after)

@@ -1,0 +1,1 @@
+"""What went wrong before and what mended it; and solutions, patterns and decisions that were recorded."""

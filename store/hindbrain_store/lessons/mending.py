@@ -1,0 +1,112 @@
+"""What mended a failed command, judged from the calls that followed it."""
+
+import os
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rapidfuzz.distance import OSA
+
+from hindbrain_store.capture.record import FAILED, OK
+from hindbrain_store.capture.tools import EDIT_TOOLS, file_of
+from hindbrain_store.lessons.commands import command_words, only_looks, plain_command
+from hindbrain_store.lessons.signatures import error_line, signature
+from hindbrain_store.models import Event
+
+WINDOW = 25
+"""How many calls after a failure may hold its mending."""
+_MAX_STEPS = 5
+# The code under work being wrong is ordinary work, whatever command showed it.
+_ORDINARY = re.compile(
+    r"(?i)assert|\bexpected\b|^(?:--- )?FAIL|\b\d+ (?:failed|failing)\b|(?:Syntax|Indentation|Name)Error|syntax error"
+    r"|parse error|did you mean|is not a git command|\bconflict \(|unexpected EOF"
+)
+_WRONG_PLACE = re.compile(r"(?i)no such file|file or directory not found|is a directory|did not match any|no matches")
+_SET_UP_FILE = re.compile(
+    r"(?i)\.(?:toml|ya?ml|ini|cfg|conf|env|lock|mod|gradle|properties|tf)$|^\.|^(?:dockerfile|makefile|gemfile|pom\.xml)"
+    r"|^(?:package|tsconfig|composer)\b.*\.json$|^(?:requirements|constraints).*\.txt$|\bconfig\.\w+$"
+)
+_BESIDE_THE_POINT = re.compile(r"(?:cd \S+ && )?(?:git (?:add|commit)\b|(?:python3?|node|ruby) (?:-[ce]?|<<))")
+
+
+class Mend(NamedTuple):
+    steps: list[Event]
+    worked: Event
+
+
+def command_of(call: Event) -> str:
+    return str(call.input.get("command", "")) if call.form == "Bash" else ""
+
+
+def find_mend(failure: Event, later: Sequence[Event]) -> Mend | None:
+    """None if nothing mended it, or if it teaches nothing: a red test made green, a typo, a plain retry."""
+    command, line = command_of(failure), error_line(failure.text)
+    if not command or only_looks(command) or _BESIDE_THE_POINT.match(command) and "commit" not in command:
+        return None
+    if _ORDINARY.search(line):
+        return None
+    steps: list[Event] = []
+    for call in later:
+        again = command_of(call)
+        same = plain_command(again) == plain_command(command)
+        if same or (again and _is_variant(command, again)):
+            # A pipe hides the exit status, so a call that "succeeded" may show the same error.
+            if call.outcome == OK and signature(error_line(call.text)) != signature(line):
+                return _judged(command, line, steps, call, same=same)
+            if same and call.outcome in (OK, FAILED):
+                return None
+        elif call.outcome == OK and (call.form in EDIT_TOOLS or (again and not only_looks(again))):
+            steps.append(call)
+    return None
+
+
+def _judged(command: str, line: str, steps: list[Event], worked: Event, *, same: bool) -> Mend | None:
+    telling = [step for step in steps if _is_set_up(step)]
+    if len(telling) > _MAX_STEPS:
+        return None
+    if telling:
+        return Mend(telling, worked)
+    if same or steps or _is_typo(command, command_of(worked)) or _WRONG_PLACE.search(line):
+        return None
+    return Mend([], worked)
+
+
+def _is_set_up(step: Event) -> bool:
+    if step.form in EDIT_TOOLS:
+        return bool(_SET_UP_FILE.search(os.path.basename(file_of(step.input))))
+    command = command_of(step).lstrip()
+    if re.match(r"(?:sed|perl|cat|tee)\b", command):  # An edit made through the shell.
+        return any(_SET_UP_FILE.search(os.path.basename(word)) for word in command_words(command.partition("\n")[0]))
+    return not _BESIDE_THE_POINT.match(command)
+
+
+def _is_variant(failed: str, other: str) -> bool:
+    """The same job asked for another way: with something added, or with one word changed or dropped."""
+    before, after = ([word.rpartition("/")[2] for word in command_words(each)] for each in (failed, other))
+    if not before or only_looks(other):
+        return False
+    missing = [word for word in before if word not in after]
+    if not missing:
+        # `npm install left-pad` is a step towards `npm install`, and `pip install pytest` towards `pytest`.
+        added = [word for word in after if word not in before]
+        return not {"install", "add"} & set(added) and not (after[: len(before)] == before and _has_operand(added))
+    if len(missing) > 1 or len(after) > len(before) + 2:
+        return False
+    [word] = missing
+    if word == before[0]:
+        return before[1:] == after[1:] and (len(before) > 1 or OSA.distance(word, after[0]) <= 2)
+    return after[0] == before[0] and (word.startswith("-") or _is_typo(failed, other))
+
+
+def _has_operand(words: Sequence[str]) -> bool:
+    return bool(words) and not words[0].startswith("-")
+
+
+def _is_typo(failed: str, worked: str) -> bool:
+    before, after = command_words(failed), command_words(worked)
+    changed = [(old, new) for old, new in zip(before, after, strict=False) if old != new]
+    if len(before) != len(after) or len(changed) != 1:
+        return False
+    old, new = changed[0]
+    other_program = old.rstrip("0123456789.") == new.rstrip("0123456789.") or {old, new} <= {"npm", "pnpm", "npx"}
+    return not other_program and OSA.distance(old, new) <= (2 if len(new) > 5 else 1)

@@ -1,0 +1,81 @@
+"""The lessons that bear on a tool call. The hook runs this, so it imports little."""
+
+import re
+
+from hindbrain_store.ids import fingerprint
+from hindbrain_store.injection import already_told, note_told, quoted
+from hindbrain_store.store import Store
+from hindbrain_store.text import counted, estimate_tokens, one_line
+
+STANDING = "NOT r.trashed AND (r.form != 'fix' OR worked)"
+"""An SQL condition for the lessons that show."""
+_MOST, _WIDTH = 4, 900
+
+Note = tuple[str, str]
+"""A record's id, and what to say of it."""
+
+
+def fixes_for(store: Store, project: str, output: str) -> list[Note]:
+    from hindbrain_store.lessons.signatures import error_line, signature
+
+    line = error_line(output)
+    return _lessons(store, project, "signature = ?", signature(line)) if line else []
+
+
+def warnings_for(store: Store, project: str, command: str) -> list[Note]:
+    from hindbrain_store.lessons.commands import plain_command
+
+    return _lessons(store, project, "guarded = ?", fingerprint(plain_command(command)))
+
+
+def notes_on(store: Store, project: str, path: str) -> list[Note]:
+    """Lessons, and facts that are decisions, which name the file."""
+    path = path.replace("\\", "/")
+    if not (name := path.rpartition("/")[2]):
+        return []
+    decisions = store.db.rows(
+        "SELECT id, 'Decision: ' || text FROM facts f CROSS JOIN records r ON r.key = f.record"
+        " CROSS JOIN texts t ON t.record = r.key WHERE status = 'active' AND form = 'decision' AND NOT trashed"
+        f" AND {store.scope_with_global(project)} AND instr(text, ?) ORDER BY at DESC",
+        name,
+    )
+    found = [*_lessons(store, project, "instr(text, ?)", name), *decisions]
+    return [(record_id, text) for record_id, text in found if _names_file(text, path, project)]
+
+
+def tell_once(store: Store, session_id: str, event: str, notes: list[Note]) -> list[str]:
+    """Lines for those that the session has not been told, which are then noted as told."""
+    if not notes:
+        return []
+    with store.db.transaction():
+        told = already_told(store, session_id)
+        fresh = [note for note in notes if note[0] not in told][:_MOST]
+        lines = {record_id: f"- {quoted(one_line(text, _WIDTH))} [{record_id}]" for record_id, text in fresh}
+        note_told(store, session_id, event, [(record_id, estimate_tokens(line)) for record_id, line in lines.items()])
+    return list(lines.values())
+
+
+def _lessons(store: Store, project: str, condition: str, value: object) -> list[Note]:
+    rows = store.db.rows(
+        "SELECT id, form, text, seen, worked FROM lessons l CROSS JOIN records r ON r.key = l.record"
+        f" CROSS JOIN texts t ON t.record = r.key WHERE {condition} AND status = 'active' AND {STANDING}"
+        f" AND {store.scope_with_global(project)} ORDER BY form = 'fix', at DESC",
+        value,
+    )
+    return [
+        (
+            lesson_id,
+            f"{text} (seen {counted(seen, 'time')}; this fix worked {counted(worked, 'time')})"
+            if kind == "fix"
+            else f"{kind.capitalize()}: {text}",
+        )
+        for lesson_id, kind, text, seen, worked in rows
+    ]
+
+
+def _names_file(text: str, path: str, project: str) -> bool:
+    """By its whole path, or by an ending of it: `db/pool.py` names this pool.py and no other."""
+    name = re.escape(path.rpartition("/")[2])
+    mentions = re.findall(rf"(?<![\w./@+-])(?:[\w.@+-]*/)*{name}(?![\w/-]|\.\w)", text.replace("\\", "/"))
+    endings = (mention.removeprefix(project).removeprefix("./").lstrip("/") for mention in mentions)
+    return any(f"/{path}".endswith(f"/{ending}") for ending in endings)

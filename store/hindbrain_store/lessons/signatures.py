@@ -1,0 +1,50 @@
+"""The line of a failure that says what went wrong, and a hash that is the same when it goes wrong again.
+
+The hook runs this, so it imports little.
+"""
+
+import re
+
+from hindbrain_store.ids import fingerprint
+from hindbrain_store.text import one_line
+
+_WIDTH = 200
+_ENDS = 80
+"""Lines read at each end of the output."""
+_NOISE = (
+    r"(?i)exit code \d+$|\[output evicted|sibling tool call|cancelled: parallel|traceback \(most|(?:npm )?warn(?:ing)?\b"
+    r"|make(?:\[\d+\])?: \*\*\* .*error \d+$|npm (?:err!|error)(?: (?:code|errno|syscall|path|a complete log)\b.*)?$"
+    r"|.{0,40}\b(?:task|command) failed\.?(?: with exit code \d+\.?)?$|(?:error|failed|fail)\W*$|found \d+ \w+\.?$"
+    r"|.{0,20}elifecycle|usage:|hint:|at \S|file \"|raise |\W*$"
+)
+_EXCEPTION = r"(?:E\s+)?(?:Caused by: )?[\w.$]*(?:Error|Exception)(?: \[\w+\])?: \S"
+_TROUBLE = (
+    r"(?i)\b(?:error|fatal|panic)(?:\[\w+\]| \w+\d)?:|^(?:npm )?(?:error|err!) |not found|no such |cannot |can't |could ?n[o']t "
+    r"|unable to |denied|refused|timed out|already (?:in use|exists|allocated)|not (?:installed|recognized|permitted|set)"
+    r"|failed to |\bE(?:NOENT|ACCES|ADDRINUSE|CONNREFUSED|RESOLVE)\b|\bconflict \(|\[rejected\]|undefined|is not a "
+)
+_VARYING = (
+    (r"^(?:E\s+|(?:/\S*/)?(?:ba|z|da)?sh: (?:line )?(?:\d+: )?|\(eval\):(?:\w+:)?\d+: )", ""),
+    (r"^command not found: (\S+)$", r"\1: command not found"),
+    (r"(?:/tmp|/var/folders)/[^\s'\":]+", "TMP"),
+    (r"(?<![\w:/.@])(?:[A-Za-z]:|~)?(?:[/\\][\w.@+-]+)+[/\\]", ""),
+    (r"\b(?:0x[0-9a-f]+|(?=[a-f-]*\d)[0-9a-f-]{7,})\b", "0"),
+    # A status, a port or an error's code tells errors apart; a line number or a duration does not.
+    (r"(?i)(?<![\w.])(?<!code )(?<!status )(?<!http )(?<!port )(?<!errno )(?<!error )\d+(?:\.\d+)*", "0"),
+)
+
+
+def error_line(output: str) -> str:
+    """Empty if the output does not say what went wrong."""
+    lines = re.sub(r"\x1b\[[0-9;?]{0,30}[A-Za-z]", "", output).splitlines()
+    lines = [line.strip()[:400] for line in (lines if len(lines) <= 2 * _ENDS else lines[:_ENDS] + lines[-_ENDS:])]
+    lines = [line for line in lines if not re.match(_NOISE, line)]
+    raised = (line for line in reversed(lines) if re.match(_EXCEPTION, line))
+    troubled = (line for line in lines if re.search(_TROUBLE, line))
+    return one_line(next(raised, "") or next(troubled, "") or (lines[0] if len(lines) == 1 else ""), _WIDTH)
+
+
+def signature(line: str) -> int:
+    for pattern, replacement in _VARYING:
+        line = re.sub(pattern, replacement, line)
+    return fingerprint(*line.lower().split())

@@ -1,0 +1,83 @@
+"""Solutions, patterns and decisions that a person or an agent records."""
+
+from collections.abc import Iterable, Sequence
+
+from hindbrain_store.errors import InvalidInputError
+from hindbrain_store.forgetting.trash import set_trashed
+from hindbrain_store.ids import LESSON, make_id
+from hindbrain_store.journal import PERSON, changing
+from hindbrain_store.lessons.models import ACTIVE, PROPOSED, RECORDED_KINDS, Lesson
+from hindbrain_store.lessons.reading import get_lessons
+from hindbrain_store.lessons.signatures import error_line, signature
+from hindbrain_store.lookup import find, resolve
+from hindbrain_store.privacy.filter import PrivacyFilter, storable
+from hindbrain_store.projects import is_excluded
+from hindbrain_store.store import Store, to_json
+from hindbrain_store.summaries.tree import is_purged
+from hindbrain_store.text import one_line
+
+_MAX_CHARACTERS = 10_000
+
+
+def record_lesson(
+    store: Store,
+    text: str,
+    project: str | None,
+    *,
+    kind: str,
+    actor: str,
+    error: str = "",
+    files: Sequence[str] = (),
+    alternatives: Sequence[str] = (),
+    outcome: str = "",
+) -> Lesson:
+    """An agent's is only proposed. With `error`, it is given to the agent when a call fails in that way."""
+    if kind not in RECORDED_KINDS:
+        raise InvalidInputError(f"A lesson is a {', a '.join(RECORDED_KINDS[:-1])} or a {RECORDED_KINDS[-1]}")
+    if project and is_excluded(store.settings.exclude_projects, project):
+        raise InvalidInputError(f"{project} is excluded from memory")
+    privacy = PrivacyFilter(store.settings)
+
+    def clean(*parts: str) -> list[str]:
+        return [kept for part in parts if (kept := privacy.text(part, typed=True).strip())]
+
+    text, outcome, error = ("".join(clean(part)) for part in (text, outcome, error))
+    if not text:
+        raise InvalidInputError("There is nothing to remember")
+    error, files, alternatives = error_line(error) or one_line(error, 200), clean(*files), clean(*alternatives)
+    extras = {"Error": error, "Files": ", ".join(files), "Instead of": "; ".join(alternatives), "Outcome": outcome}
+    whole = "\n".join([text, *(f"{label}: {value}" for label, value in extras.items() if value)])
+    if len(whole) > _MAX_CHARACTERS:
+        raise InvalidInputError(f"A lesson can have at most {_MAX_CHARACTERS:,} characters")
+    details = {"statement": text, "error": error, "files": files, "alternatives": alternatives, "outcome": outcome}
+    lesson_id, db = make_id(LESSON, project, kind, whole), store.db
+    with changing(store, actor, "remember") as change:
+        known = find(store, lesson_id)
+        if is_purged(store, lesson_id) or (known and known.trashed and actor != PERSON):
+            raise InvalidInputError("That lesson was forgotten, and stays forgotten")
+        if not known:
+            scope, hashed = store.project_key(storable(project)) if project else None, signature(error) if error else None
+            key = db.insert("records", id=lesson_id, kind="lesson", form=kind, project=scope, at=change.at, trashed=1)
+            db.insert("texts", record=key, text=whole)
+            seen = db.value("SELECT count(*) FROM failures WHERE project = ? AND signature = ?", scope, hashed)
+            status = ACTIVE if actor == PERSON else PROPOSED
+            db.insert(
+                "lessons", record=key, origin=actor, status=status, signature=hashed, details=to_json(details), seen=seen
+            )
+        # It is made in the trash and taken out, so that undo puts it back there.
+        set_trashed(change, lesson_id, False)
+        if known and actor == PERSON and db.value("SELECT status FROM lessons WHERE record = ?", known.key) != ACTIVE:
+            change.set("lessons", known.key, status=ACTIVE)
+            change.touch(known.id, known.project)
+    return get_lessons(store, [lesson_id])[0]
+
+
+def approve_lessons(store: Store, ids: Iterable[str]) -> list[Lesson]:
+    with changing(store, PERSON, "approve") as change:
+        refs = list(dict.fromkeys(resolve(store, given, "lesson") for given in ids))
+        for ref in refs:
+            if ref.trashed or store.db.value("SELECT status FROM lessons WHERE record = ?", ref.key) != PROPOSED:
+                raise InvalidInputError(f"{ref.id} is not waiting for approval")
+            change.set("lessons", ref.key, status=ACTIVE)
+            change.touch(ref.id, ref.project)
+    return get_lessons(store, [ref.id for ref in refs])

@@ -1,0 +1,115 @@
+"""A person's changes to the tree. Each is one journal entry, which undo takes back."""
+
+from hindbrain_store.errors import InvalidInputError, OutOfDateError
+from hindbrain_store.journal import PERSON, Change, changing
+from hindbrain_store.lookup import resolve
+from hindbrain_store.privacy.filter import PrivacyFilter, storable
+from hindbrain_store.projects import is_excluded
+from hindbrain_store.store import Store, as_list, no_progress
+from hindbrain_store.summaries.reading import get_summaries
+from hindbrain_store.summaries.tree import KEPT_APART, Node, condense_all, get_node, settle, subtree
+
+EXTRACT, MODEL = "extract", "model"
+MAX_CHARACTERS = 20_000
+
+
+def live_node(store: Store, given: str) -> Node:
+    ref = resolve(store, given, "summary")
+    if ref.trashed:
+        raise InvalidInputError(f"{ref.id} is in the trash, or was dissolved")
+    return get_node(store, ref.key)
+
+
+def add_revision(store: Store, node: Node, text: str, author: str) -> int:
+    """Store a wording, tied to every session that it could be quoting."""
+    db, keys = store.db, as_list(below.key for below in subtree(store, node))
+    revision = db.insert("revisions", summary=node.key, author=author, text=text)
+    db.run(
+        "INSERT INTO revision_sessions SELECT session, ?1 FROM records"
+        " WHERE key IN (SELECT value FROM json_each(?2)) AND session IS NOT NULL"
+        " UNION SELECT session, ?1 FROM summaries JOIN revision_sessions USING (revision)"
+        " WHERE record IN (SELECT value FROM json_each(?2))",
+        *(revision, keys),
+    )
+    return revision
+
+
+def edit(store: Store, given: str, text: str) -> str:
+    text = PrivacyFilter(store.settings).text(text, typed=True).strip()
+    if not text:
+        raise InvalidInputError("A summary cannot be empty; to be rid of it, move it to the trash")
+    if len(text) > MAX_CHARACTERS:
+        raise InvalidInputError(f"A summary can have at most {MAX_CHARACTERS:,} characters")
+    with changing(store, PERSON, "edit") as change:
+        node = live_node(store, given)
+        if text != get_summaries(store, [node.id])[0].text:
+            reword(change, node, text, PERSON)
+    return node.id
+
+
+def reword(change: Change, node: Node, text: str, author: str) -> None:
+    revision = None if author == EXTRACT else add_revision(change.store, node, text, author)
+    change.set("summaries", node.key, revision=revision)
+    change.touch(node.id, node.project)
+    settle(change.store)
+
+
+def basis(store: Store, node: Node) -> tuple[object, ...]:
+    """Changes whenever a wording drafted for the node might no longer suit it."""
+    if not store.db.value("SELECT trashed = 0 FROM records WHERE key = ?", node.key):
+        return ()
+    rows = store.db.rows(
+        "SELECT m.record, events, source_tokens, text FROM summaries m JOIN texts t ON t.record = m.record"
+        " JOIN records r ON r.key = m.record WHERE m.record IN (SELECT value FROM json_each(?)) AND NOT trashed",
+        as_list(below.key for below in subtree(store, node)),
+    )
+    return tuple(rows)
+
+
+def check_basis(store: Store, node: Node, drafted_on: tuple[object, ...]) -> None:
+    if basis(store, node) != drafted_on:
+        raise OutOfDateError(f"{node.id} has changed since the new wording was drafted; rewrite it again")
+
+
+def dissolve(store: Store, given: str) -> list[str]:
+    """Returns the summaries that now stand in its place."""
+    with changing(store, PERSON, "dissolve") as change:
+        node = live_node(store, given)
+        if not node.depth:
+            raise InvalidInputError(f"{node.id} summarises events, not other summaries, so it cannot be dissolved")
+        freed = get_summaries(store, [node.id])[0].sources
+        change.set("summaries", node.key, dissolved=1)
+        change.touch(node.id, node.project)
+        settle(store)
+    return freed
+
+
+def transplant(store: Store, given: str, project: str) -> int:
+    """Move a summary and all beneath it. Their sessions stay where they are. Returns how many moved."""
+    if is_excluded(store.settings.exclude_projects, project):
+        raise InvalidInputError(f"{project} is excluded from memory")
+    with changing(store, PERSON, "transplant") as change:
+        node, target = live_node(store, given), store.project_key(storable(project))
+        if target == node.project:
+            raise InvalidInputError(f"{node.id} is in that project already")
+        moved = subtree(store, node)
+        change.set("summaries", node.key, parent=KEPT_APART)
+        for each in moved:
+            change.set("records", each.key, project=target)
+            change.touch(each.id, target if each is node else node.project)
+        settle(store)
+    return sum(not each.trashed for each in moved)
+
+
+def condense_again(store: Store, project: str | None) -> int:
+    """Form again what was dissolved, and let what was transplanted join the tree. Returns the nodes gained."""
+    with changing(store, PERSON, "condense") as change:
+        rows = store.db.rows(
+            "SELECT key, id, project, dissolved, parent FROM summaries JOIN records r ON key = record"
+            f" WHERE {store.scope(project)} AND (dissolved OR parent = {KEPT_APART})"
+        )
+        for key, summary_id, project_key, _, parent in rows:
+            change.set("summaries", key, dissolved=0, **({"parent": None} if parent == KEPT_APART else {}))
+            change.touch(summary_id, project_key)
+        settle(store)
+    return sum(row[3] for row in rows) + condense_all(store, no_progress)
