@@ -26,7 +26,8 @@ _SET_UP_FILE = re.compile(
     r"(?i)\.(?:toml|ya?ml|ini|cfg|conf|env|lock|mod|gradle|properties|tf)$|^\.|^(?:dockerfile|makefile|gemfile|pom\.xml)"
     r"|^(?:package|tsconfig|composer)\b.*\.json$|^(?:requirements|constraints).*\.txt$|\bconfig\.\w+$"
 )
-_BESIDE_THE_POINT = re.compile(r"(?:cd \S+ && )?(?:git (?:add|commit)\b|(?:python3?|node|ruby) (?:-[ce]?|<<))")
+_THROWAWAY_SCRIPT = re.compile(r"\b(?:python3?|node|ruby) (?:-[ce]?\s|<<)")
+_BOOKKEEPING = re.compile(r"(?:cd \S+ && )?git (?:add|commit)\b")
 
 
 class Mend(NamedTuple):
@@ -41,9 +42,7 @@ def command_of(call: Event) -> str:
 def find_mend(failure: Event, later: Sequence[Event]) -> Mend | None:
     """None if nothing mended it, or if it teaches nothing: a red test made green, a typo, a plain retry."""
     command, line = command_of(failure), error_line(failure.text)
-    if not command or only_looks(command) or _BESIDE_THE_POINT.match(command) and "commit" not in command:
-        return None
-    if _ORDINARY.search(line):
+    if not command or only_looks(command) or _THROWAWAY_SCRIPT.search(command) or _ORDINARY.search(line):
         return None
     steps: list[Event] = []
     for call in later:
@@ -62,13 +61,12 @@ def find_mend(failure: Event, later: Sequence[Event]) -> Mend | None:
 
 def _judged(command: str, line: str, steps: list[Event], worked: Event, *, same: bool) -> Mend | None:
     telling = [step for step in steps if _is_set_up(step)]
-    if len(telling) > _MAX_STEPS:
+    slip = not same and (_is_typo(command, command_of(worked)) or _WRONG_PLACE.search(line))
+    if slip or len(telling) > _MAX_STEPS:
         return None
     if telling:
         return Mend(telling, worked)
-    if same or steps or _is_typo(command, command_of(worked)) or _WRONG_PLACE.search(line):
-        return None
-    return Mend([], worked)
+    return None if same or steps else Mend([], worked)
 
 
 def _is_set_up(step: Event) -> bool:
@@ -77,7 +75,7 @@ def _is_set_up(step: Event) -> bool:
     command = command_of(step).lstrip()
     if re.match(r"(?:sed|perl|cat|tee)\b", command):  # An edit made through the shell.
         return any(_SET_UP_FILE.search(os.path.basename(word)) for word in command_words(command.partition("\n")[0]))
-    return not _BESIDE_THE_POINT.match(command)
+    return not (_BOOKKEEPING.match(command) or _THROWAWAY_SCRIPT.search(command))
 
 
 def _is_variant(failed: str, other: str) -> bool:

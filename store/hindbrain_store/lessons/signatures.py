@@ -12,15 +12,17 @@ _WIDTH = 200
 _ENDS = 80
 """Lines read at each end of the output."""
 _NOISE = (
-    r"(?i)exit code \d+$|\[output evicted|sibling tool call|cancelled: parallel|traceback \(most|(?:npm )?warn(?:ing)?\b"
+    r"(?i)exit code \d+$|\[output evicted|sibling tool call|cancelled: parallel|traceback \(most"
+    r"|(?:npm )?warn(?:ing)?\b"
     r"|make(?:\[\d+\])?: \*\*\* .*error \d+$|npm (?:err!|error)(?: (?:code|errno|syscall|path|a complete log)\b.*)?$"
     r"|.{0,40}\b(?:task|command) failed\.?(?: with exit code \d+\.?)?$|(?:error|failed|fail)\W*$|found \d+ \w+\.?$"
     r"|.{0,20}elifecycle|usage:|hint:|at \S|file \"|raise |\W*$"
 )
 _EXCEPTION = r"(?:E\s+)?(?:Caused by: )?[\w.$]*(?:Error|Exception)(?: \[\w+\])?: \S"
 _TROUBLE = (
-    r"(?i)\b(?:error|fatal|panic)(?:\[\w+\]| \w+\d)?:|^(?:npm )?(?:error|err!) |not found|no such |cannot |can't |could ?n[o']t "
-    r"|unable to |denied|refused|timed out|already (?:in use|exists|allocated)|not (?:installed|recognized|permitted|set)"
+    r"(?i)\b(?:error|fatal|panic)(?:\[\w+\]| \w+\d)?:|^(?:npm )?(?:error|err!) |not found|no such "
+    r"|cannot |can't |could ?n[o']t |unable to |denied|refused|timed out"
+    r"|already (?:in use|exists|allocated)|not (?:installed|recognized|permitted|set)"
     r"|failed to |\bE(?:NOENT|ACCES|ADDRINUSE|CONNREFUSED|RESOLVE)\b|\bconflict \(|\[rejected\]|undefined|is not a "
 )
 _VARYING = (

@@ -56,13 +56,22 @@ def record_lesson(
         if is_purged(store, lesson_id) or (known and known.trashed and actor != PERSON):
             raise InvalidInputError("That lesson was forgotten, and stays forgotten")
         if not known:
-            scope, hashed = store.project_key(storable(project)) if project else None, signature(error) if error else None
+            scope, hashed = (
+                store.project_key(storable(project)) if project else None,
+                signature(error) if error else None,
+            )
             key = db.insert("records", id=lesson_id, kind="lesson", form=kind, project=scope, at=change.at, trashed=1)
             db.insert("texts", record=key, text=whole)
             seen = db.value("SELECT count(*) FROM failures WHERE project = ? AND signature = ?", scope, hashed)
             status = ACTIVE if actor == PERSON else PROPOSED
             db.insert(
-                "lessons", record=key, origin=actor, status=status, signature=hashed, details=to_json(details), seen=seen
+                "lessons",
+                record=key,
+                origin=actor,
+                status=status,
+                signature=hashed,
+                details=to_json(details),
+                seen=seen,
             )
         # It is made in the trash and taken out, so that undo puts it back there.
         set_trashed(change, lesson_id, False)

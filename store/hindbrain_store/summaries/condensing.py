@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from hindbrain_store.summaries.extract import named_files
+from hindbrain_store.summaries.extract import INTERRUPTED, named_files
 from hindbrain_store.summaries.fields import SEPARATOR, leading, listed, parsed, sentences, spread, written
 
 JOBS = ("what happened", "what changed", "goal, outcome and what carries on", "only what lasts")
@@ -19,13 +19,13 @@ def condense(texts: Sequence[str], depth: int) -> str:
     """`texts` are in order of time."""
     children = [_items(text) for text in texts]
 
-    def gathered(label: str, each: int | None = None) -> list[str]:
-        return list(dict.fromkeys(item for child in children for item in child[label][:each]))
+    def gathered(label: str) -> list[str]:
+        return list(dict.fromkeys(item for child in children for item in child[label]))
 
     goals = _distinct(gathered("Goal"))
     files = [name for name, _ in Counter(name for child in children for name in child["Changed"]).most_common()]
     outcomes = [child["Outcome"][-1] for child in children if child["Outcome"]]
-    left_open = [item for child in children[-2:] for item in child["Open"]]
+    left_open = [item for child in children[-2:] for item in child["Open"] if item != INTERRUPTED]
     if depth == 1:
         fields = {
             "Goals": listed(goals, 90),

@@ -13,11 +13,12 @@ from hindbrain_store.summaries.fields import leading, listed, sentences, spread,
 from hindbrain_store.text import counted, one_line
 
 COMMIT_LINE = re.compile(r"^\[[^\]\n]{1,100} ([0-9a-f]{7,12})\] (.+)$", re.MULTILINE)
-SUBSTANTIAL_PROMPT = 25
+SUBSTANTIAL_PROMPT = 20
 _SUBSTANTIAL_REPLY = 120
 _CHOICE = re.compile(
     r"(?i)^(?:(?:ok|okay|yes|yeah|no|nah|so|actually|then|and)\b[,.!]?\s+)*"
-    r"(?:let'?s (?:not |just )?(?:use|keep|go with|stick|switch|drop|skip|leave|stay|move|rename)|we(?:'ll| will) (?:use|keep|go)"
+    r"(?:let'?s (?:not |just )?(?:use|keep|go with|stick|switch|drop|skip|leave|stay|move|rename)"
+    r"|we(?:'ll| will) (?:use|keep|go)"
     r"|go with|stick (?:with|to)|switch to|use \S+(?: \S+){0,4} (?:instead|rather than|not)\b|i prefer|from now on)"
     r"|\b(?:we|i)(?:'ve| have)? (?:decided|chose|settled on|went with|opted)\b|^decision:"
 )
@@ -26,8 +27,13 @@ _LEFT_OPEN = re.compile(
     r"|left to do|waiting (?:for|on)|次のステップ)|\b(?:still (?:needs?|fails?|failing)|not yet)\b"
 )
 _OFFER = re.compile(r"(?i)^(?:let me know|feel free|anything else|is there anything|no next (?:action|step))")
-_NARRATION = re.compile(r"(?i)^(?:(?:now|next|first|ok|good|great|perfect)\W+)?(?:let me|let's|i'll|i will|now )")
+_NARRATION = re.compile(r"(?i)^(?:(?:now|next|first|ok|good|great|perfect)\W+)?(?:let me|let's|i'll|i will|i should)\b")
 _CHEER = re.compile(r"(?i)^(?:perfect|great|excellent|done|all done|good|you're (?:absolutely )?right)\W*$")
+_COURTESY = re.compile(
+    r"(?i)^(?:(?:hey|hi|hello|ok|okay|so|now|also|great|thanks|claude)[,.! ]+)*"
+    r"(?:(?:can|could|would) you |i'd like (?:you to|your help with) )?(?:please )?(?:help (?:me )?to )?"
+)
+INTERRUPTED = "The last turn was interrupted."
 _CLIENT_FILES = re.compile(r"[/\\]\.claude[/\\](?:plans|projects)[/\\]")
 
 
@@ -39,13 +45,13 @@ def summarise(events: Sequence[Event], earlier: Event | None = None) -> str:
     """`earlier` is the request under way when the events begin. Empty if they hold nothing to tell."""
     own = [event for event in events if not event.subagent] or events
     asked = list(dict.fromkeys(_request(event) for event in own if is_request(event)))
-    asked = [text for text in asked if len(text) >= SUBSTANTIAL_PROMPT] or ([] if earlier else asked)
+    asked = [text for text in asked if len(text.encode()) >= SUBSTANTIAL_PROMPT] or ([] if earlier else asked)
     calls = [event for event in events if event.kind == TOOL]
     outcome, left_open = _ending(own)
     continues = not asked or all(event.subagent for event in own)
     fields = {"Continues": one_line(_request(earlier), 140)} if earlier and continues else {}
     if asked and not fields:
-        fields["Goal"] = leading(sentences(asked.pop(0)), 240)
+        fields["Goal"] = one_line(asked.pop(0), 240)
     fields |= {
         "Then": listed(spread(asked, 4), 90),
         "Outcome": outcome,
@@ -59,32 +65,36 @@ def summarise(events: Sequence[Event], earlier: Event | None = None) -> str:
         read = "" if fields["Changed"] else _files(calls, READ_TOOLS)
         fields["Work"] = counted(len(calls), "tool call") + f", {failures} failed" * bool(failures)
         fields["Work"] += f"; read {read}" * bool(read)
+    if not any(fields.values()):  # Replies that are all code or all courtesy.
+        fields["Outcome"] = next((one_line(event.text, 200) for event in reversed(own) if event.kind == REPLY), "")
     return written(fields)
 
 
 def _request(event: Event) -> str:
     text = opening_line(event.text[:4000], event.form)
-    return " ".join((text.partition("```")[0].strip() or text).split())
+    text = " ".join((text.partition("```")[0].strip() or text).split())
+    return _COURTESY.sub("", text) or text
 
 
 def _ending(events: Sequence[Event]) -> tuple[str, str]:
     """The outcome and what was left open: from the client's recap if it is the last word, else from a reply."""
     last_request = max((place for place, event in enumerate(events) if is_request(event)), default=-1)
     recaps = [place for place, event in enumerate(events) if event.kind == NOTE and event.form == Note.RECAP]
-    replies = _closing_replies(events)
+    replies = [prose for reply in _closing_replies(events)[-4:] if (prose := _prose(reply.text))]
     if recaps and (recaps[-1] > last_request or not replies):
         told = last = sentences(one_line(events[recaps[-1]].text, 1000))
     elif replies:
-        telling = [reply for reply in replies[-2:] if len(reply.text) >= _SUBSTANTIAL_REPLY] or replies
-        told, last = _prose(telling[-1].text), _prose(replies[-1].text)
+        telling = [prose for prose in replies[-2:] if sum(map(len, prose)) >= _SUBSTANTIAL_REPLY] or replies
+        told, last = telling[-1], replies[-1]
     else:
         told = last = []
     pending = [line for line in last[-6:] if _LEFT_OPEN.search(line)] or [s for s in last[-1:] if s[-1] in "?？"]
     pending = [line for line in pending if not _OFFER.match(line)]
-    outcome = [line for line in told if line not in pending and not (_OFFER.match(line) or _CHEER.match(line))]
+    filler = (_OFFER, _CHEER, _NARRATION)
+    outcome = [line for line in told if line not in pending and not any(sort.match(line) for sort in filler)]
     if events and events[-1].kind == NOTE and events[-1].form == Note.INTERRUPT:
-        pending = ["The last turn was interrupted."]
-    return leading(outcome or told, 340), re.sub(r"(?i)^next(?: steps?)?: ", "", leading(pending, 180))
+        pending = [INTERRUPTED]
+    return leading(outcome, 340), re.sub(r"(?i)^next(?: steps?)?: ", "", leading(pending, 180))
 
 
 def _closing_replies(events: Sequence[Event]) -> list[Event]:
@@ -99,7 +109,9 @@ def _closing_replies(events: Sequence[Event]) -> list[Event]:
 
 def _prose(markdown: str) -> list[str]:
     """Sentences, without code, tables, headings, and the lines that only lead into those."""
-    text = markdown if len(markdown) < 6000 else f"{markdown[:4000]}\n```\n```\n{markdown[-1500:].partition(chr(10))[2]}"
+    text = (
+        markdown if len(markdown) < 6000 else f"{markdown[:4000]}\n```\n```\n{markdown[-1500:].partition(chr(10))[2]}"
+    )
     text = re.sub(r"(?ms)^[ \t]*```.*?(?:^[ \t]*```|\Z)", "|", text)
     text = re.sub(r"\[([^\]\n]{1,200})\]\([^)\s]{1,500}\)", r"\1", text).replace("**", "")
     lines = [line for raw in text.splitlines() if (line := re.sub(r"^\s*(?:[-*>•]|\d+\.)\s+", "", raw).strip())]
@@ -109,7 +121,7 @@ def _prose(markdown: str) -> list[str]:
             continue
         parts = sentences(line if line[-1] in ".:!?。！？" else line + ";")
         found += parts[:-1] if line.endswith(":") and after.startswith(("|", "#")) else parts
-    return found or [one_line(markdown, 340) or "…"]
+    return [sentence for sentence in found if any(char.isalnum() for char in sentence)]
 
 
 def _decisions(events: Sequence[Event]) -> list[str]:
@@ -118,7 +130,9 @@ def _decisions(events: Sequence[Event]) -> list[str]:
         if event.kind == NOTE and event.form == Note.ANSWER:
             pairs = (pair.partition("\n→ ") for pair in event.text.split("\n\n"))
             found += [
-                f"{one_line(asked, 70)} → {answer.removesuffix(' (Recommended)')}" for asked, _, answer in pairs if answer
+                f"{one_line(asked, 70)} → {answer.removesuffix(' (Recommended)')}"
+                for asked, _, answer in pairs
+                if answer
             ]
         elif event.kind in (PROMPT, REPLY) or event.form == Note.REFUSAL:
             # Only its own "we chose" makes a reply's sentence a decision: its "let's use" announces a call.
