@@ -18,8 +18,9 @@ WINDOW = 25
 _MAX_STEPS = 5
 # The code under work being wrong is ordinary work, whatever command showed it.
 _ORDINARY = re.compile(
-    r"(?i)assert|\bexpected\b|^(?:--- )?FAIL|\b\d+ (?:failed|failing)\b|(?:Syntax|Indentation|Name)Error|syntax error"
-    r"|parse error|did you mean|is not a git command|\bconflict \(|unexpected EOF"
+    r"(?i)assert|\bexpected\b|^(?:--- )?FAIL|^(?:tests?:)?\W*\d+ (?:failed|failing)\b"
+    r"|(?:Syntax|Indentation|Name)Error|syntax error|parse error"
+    r"|did you mean|is not a git command|\bconflict \(|unexpected EOF"
 )
 _WRONG_PLACE = re.compile(r"(?i)no such file|file or directory not found|is a directory|did not match any|no matches")
 _SET_UP_FILE = re.compile(

@@ -26,5 +26,6 @@ def get_lessons(store: Store, ids: Sequence[str]) -> list[Lesson]:
     found = []
     for row in store.db.named_rows(_LESSONS, as_list(ids)):
         details = json.loads(row.pop("details"))
-        found.append(Lesson(**row | {"at": to_datetime(row["at"]), "sources": json.loads(row["sources"])}, **details))
+        row |= {"at": to_datetime(row["at"]), "sources": json.loads(row["sources"])}
+        found.append(Lesson(**row, **details))
     return found

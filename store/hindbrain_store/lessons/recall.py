@@ -15,20 +15,20 @@ Note = tuple[str, str]
 """A record's id, and what to say of it."""
 
 
-def fixes_for(store: Store, project: str, output: str) -> list[Note]:
+def fixes_for(store: Store, project: str, output: str, /) -> list[Note]:
     from hindbrain_store.lessons.signatures import error_line, signature
 
     line = error_line(output)
     return _lessons(store, project, "signature = ?", signature(line)) if line else []
 
 
-def warnings_for(store: Store, project: str, command: str) -> list[Note]:
+def warnings_for(store: Store, project: str, command: str, /) -> list[Note]:
     from hindbrain_store.lessons.commands import plain_command
 
     return _lessons(store, project, "guarded = ?", fingerprint(plain_command(command)))
 
 
-def notes_on(store: Store, project: str, path: str) -> list[Note]:
+def notes_on(store: Store, project: str, path: str, /) -> list[Note]:
     """Lessons, and facts that are decisions, which name the file."""
     path = path.replace("\\", "/")
     if not (name := path.rpartition("/")[2]):
