@@ -10,6 +10,7 @@ from hindbrain_store.facts import upkeep as facts
 from hindbrain_store.faults import log_fault
 from hindbrain_store.search.download import fetch_model
 from hindbrain_store.search.index import catch_up
+from hindbrain_store.search.vectors import embed_pending
 from hindbrain_store.sources.importing import read_on
 from hindbrain_store.store import Progress, Store
 from hindbrain_store.summaries import upkeep as summaries
@@ -38,6 +39,7 @@ def maintain(store: Store, progress: Progress, seconds: float | None = None) -> 
         **facts.STEPS,
         **summaries.STEPS,
         "index": catch_up,
+        "vectors": embed_pending,
         "audit": lambda store, _: run_audit(store, None),
     }
     with maintenance_lock(store.home, _WAIT_SECONDS if seconds is None else 0) as held:

@@ -39,6 +39,11 @@ class Embedder:
             raise InvalidInputError(f"The embedding model in {folder} cannot be loaded: {error}") from error
         self._inputs = {given.name for given in self._session.get_inputs()}
 
+    def knows(self, word: str) -> bool:
+        """Whether it is a word of the model's vocabulary; a stand-in for a dictionary."""
+        pieces = len(self._tokenizer.encode(word).ids) - len(self._tokenizer.encode("").ids)
+        return pieces == 1 and word.isascii()
+
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One unit vector a row.
 

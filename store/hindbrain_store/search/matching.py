@@ -1,40 +1,60 @@
 """Where a query's words stand in a text, for previews and highlights."""
 
 import re
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, cached_property
+from itertools import islice
 
-from hindbrain_store.search.words import UNSPACED, unaccented
+from hindbrain_store.search.words import unaccented, words_in
 from hindbrain_store.text import one_line
 
 Span = tuple[int, int]
-_MAX_SPANS = 500
-# At the start of a word, or of a part of a camelCase one.
-_WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=[a-z0-9])(?=[A-Z]))"
-_WORD_END = r"(?![a-z])"
+_MAX_SPANS, _EXCERPT_SPANS = 500, 24
+_JOINT = r"[\W_]{0,8}"
+_ACCENTED = re.compile(r"[\xc0-\u1fff]")
 
 
 class Matcher:
-    def __init__(self, phrases: Iterable[str] = (), prefixes: Iterable[str] = (), pattern: str = "") -> None:
-        """Phrases are words as `words_in` gives them, joined by spaces."""
-        choices = [_phrase(phrase) + _end(phrase) for phrase in sorted(set(phrases), key=len, reverse=True)]
-        choices += [_phrase(prefix) + "[a-z]*" for prefix in prefixes]
-        self.pattern = pattern or "|".join(choices)
-        self._literal = bool(pattern)
+    def __init__(
+        self,
+        phrases: Iterable[str] = (),
+        prefixes: Iterable[str] = (),
+        finder: Callable[[str], Iterator[Span]] | None = None,
+    ) -> None:
+        """Phrases are words as `words_in` gives them, joined by spaces. A `finder` takes their place."""
+        self._phrases = sorted(set(phrases), key=len, reverse=True)
+        self._prefixes = list(prefixes)
+        self._find = finder or self._find_words
+        self._empty = not (self._phrases or self._prefixes or finder)
 
     def __bool__(self) -> bool:
-        return bool(self.pattern)
+        return not self._empty
 
-    def spans(self, text: str) -> list[Span]:
-        if not self.pattern:
-            return []
-        plain = text if text.isascii() or self._literal else "".join(map(_plain_letter, text))
-        found = (match.span() for match in re.finditer(self.pattern, plain) if match[0])
-        return [span for span, _ in zip(found, range(_MAX_SPANS), strict=False)]
+    def spans(self, text: str, limit: int = _MAX_SPANS) -> list[Span]:
+        return [] if self._empty else list(islice((span for span in self._find(text) if span[1] > span[0]), limit))
+
+    def finds(self, text: str) -> bool:
+        return bool(self.spans(text, 1))
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        """Over lower-cased text, and opening with literals, which is far faster than letting it mind case and edges."""
+        choices = [_JOINT.join(map(re.escape, phrase.split())) for phrase in self._phrases]
+        return re.compile("|".join([*choices, *(_JOINT.join(map(re.escape, each.split())) for each in self._prefixes)]))
+
+    def _find_words(self, text: str) -> Iterator[Span]:
+        lowered = text.lower() if text.isascii() else _ACCENTED.sub(lambda char: _plain_letter(char[0]), text).lower()
+        for match in self._pattern.finditer(lowered):
+            start, end = match.span()
+            if _is_edge(text, start):
+                if not _is_edge(text, end) and " ".join(words_in(match[0])).startswith(tuple(self._prefixes)):
+                    end = next(edge for edge in range(end, len(text) + 1) if _is_edge(text, edge))
+                if _is_edge(text, end):
+                    yield start, end
 
     def excerpt(self, text: str, length: int) -> str:
         """One line from where the most different words match."""
-        spans = self.spans(text)
+        spans = self.spans(text, _EXCERPT_SPANS)
 
         def variety(index: int) -> int:
             near = (
@@ -49,15 +69,16 @@ class Matcher:
         return "…" + one_line(text[lead if lead >= 0 else start :], length - 1)
 
 
-def _phrase(phrase: str) -> str:
-    start = "" if re.match(f"[{UNSPACED}]", phrase) else _WORD_START
-    return start + "(?i:" + r"[\W_]{0,8}".join(map(re.escape, phrase.split())) + ")"
-
-
-def _end(phrase: str) -> str:
-    return "" if re.match(f"[{UNSPACED}]", phrase[-1:]) else _WORD_END
+def _is_edge(text: str, place: int) -> bool:
+    """Whether a word, or a part of a camelCase one, begins or ends here. In scripts without spaces, any place may."""
+    before, after = text[place - 1 : place], text[place : place + 1]
+    if not (before.isalnum() and after.isalnum()) or before.isdigit() != after.isdigit():
+        return True
+    return max(before, after) > "\u3000" or (
+        after.isupper() and (before.islower() or text[place + 1 : place + 2].islower())
+    )
 
 
 @cache
 def _plain_letter(char: str) -> str:
-    return unaccented(char)
+    return unaccented(char.lower())[0]

@@ -1,65 +1,121 @@
-"""Ranked full-text search."""
+"""The one search behind the app, the command line, the library and MCP."""
 
-import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
 
-from hindbrain_store.capture.tools import headline
-from hindbrain_store.search.index import TALK_INDEX, TOOL_INDEX, backlog, catch_up, searchable_text
+from hindbrain_store.errors import InvalidInputError
+from hindbrain_store.items import whole_item
+from hindbrain_store.lookup import resolve
+from hindbrain_store.search.embedder import Embedder, ready_embedder
+from hindbrain_store.search.filters import Scope, scope_of
+from hindbrain_store.search.hits import hits_for
+from hindbrain_store.search.index import INDEXES, catch_up_briefly
+from hindbrain_store.search.lexical import Matches, match_terms
 from hindbrain_store.search.matching import Matcher
 from hindbrain_store.search.models import Hit
+from hindbrain_store.search.query import Query, parse_query
+from hindbrain_store.search.ranking import Neighbour, rank
+from hindbrain_store.search.scanning import GREP_SECONDS, grep, newest_first
+from hindbrain_store.search.terms import Terms, fts_phrase, matcher_for, phrase_of, terms_of
+from hindbrain_store.search.vectors import has_vectors, nearest, vector_backlog
 from hindbrain_store.search.words import STOP_WORDS, words_in
-from hindbrain_store.store import Store, as_list
-from hindbrain_store.text import estimate_tokens
+from hindbrain_store.store import Store
 from hindbrain_store.times import to_datetime
 
-_WEIGHTS = {TALK_INDEX: 1.0, TOOL_INDEX: 0.6}
+# Postings scored in each index: few while keys are being pressed, more for the search that settles.
+_WORDS_BUDGET, _HYBRID_BUDGET = 2_500, 5_000
+# A nearest vector always exists. Below these similarities it is not shown, with and without words to back it.
+_RELATED, _RELATED_ALONE = 0.2, 0.33
+_LIKE_WORDS = 12
 
 
-@dataclass(frozen=True)
+@dataclass
 class Results:
-    hits: list[Hit]
-    matcher: Matcher
+    hits: list[Hit] = field(default_factory=list)
+    matcher: Matcher = field(default_factory=Matcher)
+    notices: list[str] = field(default_factory=list)
+    """What a person should know of how the search was made."""
+    more: bool = False
 
 
-def search(store: Store, query: str, project: str | None, kinds: Sequence[str] = (), limit: int = 20) -> Results:
-    words = words_in(query)[:32]
-    words = [word for word in words if word not in STOP_WORDS] or words
-    if not words:
-        return Results([], Matcher())
-    if backlog(store) < 400:
-        catch_up(store)
-    expression = " OR ".join([*(f'"{word}"' for word in words), f'"{words[-1]}"*'])
-    rows = []
-    for index, weight in _WEIGHTS.items():
-        rows += store.db.rows(
-            f"SELECT -rank * ?, r.key FROM {index} JOIN records r ON r.key = {index}.rowid"
-            f" LEFT JOIN facts f ON f.record = r.key WHERE {index} MATCH ? AND {store.scope_with_global(project)}"
-            " AND NOT r.trashed AND ifnull(f.status, 'active') = 'active'"
-            " AND (?3 = '[]' OR kind IN (SELECT value FROM json_each(?3))) ORDER BY rank LIMIT ?",
-            *(weight, expression, as_list(kinds), limit),
-        )
-    matcher = Matcher(words, words[-1:])
-    return Results([_hit(store, key, score, matcher) for score, key in sorted(rows, reverse=True)[:limit]], matcher)
+def search(
+    store: Store, text: str, project: str | None, kinds: Sequence[str] = (), limit: int = 20, *, semantic: bool = True
+) -> Results:
+    if limit < 0:
+        raise InvalidInputError("The limit cannot be negative")
+    query = parse_query(text, to_datetime(store.now()))
+    indexed = catch_up_briefly(store)
+    scope = scope_of(store, query, project, kinds)
+    results = Results(notices=[*scope.notices, *([] if indexed else ["The newest records are not indexed yet."])])
+    scores: dict[int, float] = {}
+    order: Iterable[int] = ()
+    if query.pattern:
+        order, results.matcher, stopped = grep(store, query.pattern, scope, limit + 1)
+        results.notices += [f"Stopped after {GREP_SECONDS} seconds; narrow it with a filter."] * stopped
+    elif any(map(words_in, (*query.chunks, *query.phrases))) or query.values("like"):
+        scores = _ranked(store, query, scope, results, semantic)
+        order = sorted(scores, key=lambda key: (scores[key], key), reverse=True)
+    elif (query.filters or query.excluded) and not query.chunks:
+        order = newest_first(store, scope)
+    keys = list(islice(filter(_admitted(store, query), order), limit + 1))
+    results.hits = hits_for(store, {key: scores.get(key, 0) for key in keys[:limit]}, results.matcher)
+    results.more = len(keys) > limit
+    return results
 
 
-def _hit(store: Store, key: int, score: float, matcher: Matcher) -> Hit:
-    hit_id, kind, form, project, session_id, source_id, at, arguments, text = store.db.rows(
-        "SELECT r.id, kind, form, path, session_id, source_id, at, input, text FROM records r"
-        " JOIN texts ON record = r.key LEFT JOIN projects p ON p.key = r.project"
-        " LEFT JOIN sessions s ON s.key = r.session WHERE r.key = ?",
-        key,
-    )[0]
-    whole = searchable_text(arguments, text)
-    lead = f"{headline(form, json.loads(arguments), 60)} · " if arguments else ""
-    return Hit(
-        id=hit_id,
-        kind=kind,
-        project=project,
-        session_id=session_id,
-        source_id=source_id,
-        at=to_datetime(at),
-        preview=lead + matcher.excerpt(whole, 160),
-        tokens=estimate_tokens(whole),
-        score=round(score, 4),
+def _ranked(store: Store, query: Query, scope: Scope, results: Results, semantic: bool) -> dict[int, float]:
+    embedder = _embedder(store, results.notices) if semantic else None
+    examples = [resolve(store, given) for given in query.values("like")]
+    sample = "\n".join(whole_item(store, ref).text[:2000] for ref in examples if not ref.trashed)
+    telling = sorted(
+        {word for word in words_in(sample) if word.isalpha()} - STOP_WORDS, key=lambda word: (-len(word), word)
     )
+    query.chunks += telling[:_LIKE_WORDS]
+    found = terms_of(store, query, scope.condition, embedder.knows if embedder else lambda word: False)
+    results.notices += [f"Showing {meant} for {typed}." for typed, meant in found.corrected.items()]
+    results.matcher = matcher_for(store, found.terms)
+    matches = match_terms(store, found.terms, scope, _HYBRID_BUDGET if semantic else _WORDS_BUDGET)
+    near: list[Neighbour] = []
+    if embedder and (meaning := sample or _meaning(query, found, matches, embedder)):
+        floor = _RELATED if len(matches.sessions) and len(found.terms) > 2 else _RELATED_ALONE
+        near = [each for each in nearest(store, embedder.embed([meaning])[0], scope) if each[2] >= floor]
+    scores = rank(store, found.terms, matches, near, scope)
+    return {key: score for key, score in scores.items() if key not in {ref.key for ref in examples}}
+
+
+def _meaning(query: Query, found: Terms, matches: Matches, embedder: Embedder) -> str:
+    """The text to embed; empty where nearness would only add noise: for nonsense, and for a lone identifier."""
+    plain = [(term, scores) for term, scores in zip(found.terms, matches.by_term, strict=True) if term.weight > 0.5]
+    if not any(not term.exact and (scores or embedder.knows(term.phrase)) for term, scores in plain):
+        return ""
+    text = " ".join([*query.phrases, *query.chunks])
+    # A word that is in much of the scope would draw the vector toward all of it.
+    swaps = {
+        term.phrase: "" for number, term in enumerate(found.terms) if number in matches.everywhere and len(plain) > 2
+    }
+    swaps |= found.corrected
+    return re.sub(r"([^\W\d_]+)(?:['’]s\b)?", lambda word: swaps.get(word[1].lower(), word[0]), text)
+
+
+def _embedder(store: Store, notices: list[str]) -> Embedder | None:
+    if not store.settings.embeddings:
+        return None
+    if not (embedder := has_vectors(store) and ready_embedder(store.settings)):
+        notices.append("Searched words only: `hindbrain maintain` fetches the model and makes the vectors.")
+        return None
+    if (waiting := vector_backlog(store)) > 50:
+        notices.append(f"{waiting:,} records have no vectors yet, and are found by their words only.")
+    return embedder
+
+
+def _admitted(store: Store, query: Query) -> Callable[[int], bool]:
+    """Whether a record has every quoted phrase and no excluded word. Asked only of the best, one at a time."""
+
+    def has(key: int, expression: str) -> bool:
+        return any(store.db.value(f"SELECT 1 FROM {index}(?) WHERE rowid = ?", expression, key) for index in INDEXES)
+
+    required = " AND ".join(fts_phrase(phrase) for text in query.phrases if (phrase := phrase_of(text)))
+    excluded = " OR ".join(fts_phrase(phrase) for text in query.excluded if (phrase := phrase_of(text)))
+    return lambda key: (not required or has(key, required)) and not (excluded and has(key, excluded))

@@ -16,17 +16,19 @@ STOP_WORDS = frozenset(
 UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _ASCII_SEPARATORS = {code: " " for code in range(128) if not chr(code).isalnum()}
 _CAMEL_PART = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+"
-_MAX_IDENTIFIER = 60
+_MAX_WORD, _MAX_IDENTIFIER = 40, 60
 
 
-def indexed_form(text: str) -> str:
-    """The text, followed by the parts of its camelCase words. SQLite's tokenizer does the rest."""
+def indexed_form(text: str) -> tuple[str, set[str]]:
+    """The text followed by the parts of its camelCase words, for SQLite; and its words, for the vocabulary."""
     text = _spaced(text)
     tokens = dict.fromkeys(_tokens(text))
-    camels = [
+    mixed = [
         token for token in tokens if not (token.islower() or token.istitle() or token.isupper() or token.isdigit())
     ]
-    return " ".join([text, *(part for token in camels for part in camel_parts(token))])
+    parts = [part for token in mixed for part in camel_parts(token)]
+    words = {token.lower() for token in (*tokens, *parts) if 2 < len(token) <= _MAX_WORD and token.isalpha()}
+    return " ".join([text, *parts]), words if text.isascii() else {w if w.isascii() else unaccented(w) for w in words}
 
 
 def camel_parts(token: str) -> list[str]:

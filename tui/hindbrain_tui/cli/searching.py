@@ -2,28 +2,56 @@
 
 import click
 
-from hindbrain_tui.cli.shared import (
-    json_option,
-    limit_option,
-    nothing,
-    open_memory,
-    report_rows,
-    scope_options,
-)
-from hindbrain_tui.wording import day
+from hindbrain_store.lookup import resolve
+from hindbrain_store.memory import Memory
+from hindbrain_store.search import searching
+from hindbrain_store.search.query import REGEX_FLAG, names_a_project
+from hindbrain_tui.cli.shared import json_option, limit_option, nothing, open_store, report_rows, scope_options, warn
+from hindbrain_tui.wording import day, moment
 
 
-@click.command()
+# Unknown options are part of the query: `-word` excludes it.
+@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
 @click.argument("query", nargs=-1, required=True)
+@click.option("--regex", is_flag=True, help="Take the query, filters aside, as a regular expression.")
+@click.option("--words", is_flag=True, help="Skip the search by meaning, and the time it takes to load its model.")
 @scope_options
 @limit_option
 @json_option
-def search(query: tuple[str, ...], project: str | None, limit: int | None, as_json: bool) -> None:
-    """Search prompts, replies, tool calls, facts and summaries.
+def search(
+    query: tuple[str, ...], regex: bool, words: bool, project: str | None, limit: int | None, as_json: bool
+) -> None:
+    """Search prompts, replies, tool calls, facts, summaries and lessons.
+
+    A query has words, "phrases", -excluded words, and the filters kind: tool: file: branch: project:
+    agent: is: since: until: and like:ID. Filters alone list by time.
 
     \b
-    hindbrain search preview flickering
+    hindbrain search the preview kept flickering
+    hindbrain search tool:Bash is:error since:yesterday
+    hindbrain search --regex 'ENT-[0-9]+'
     """
-    hits = open_memory().search(" ".join(query), project=project, limit=20 if limit is None else limit)
-    rows = [(hit.id, day(hit.at), hit.kind, hit.preview) for hit in hits]
-    report_rows(hits, as_json, rows, nothing("matches", project))
+    store, text = open_store(), " ".join([*[REGEX_FLAG] * regex, *query])
+    scope = None if project is None or (project == "." and names_a_project(text)) else store.project_at(project)
+    results = searching.search(store, text, scope, limit=20 if limit is None else limit, semantic=not words)
+    rows = [(hit.id, day(hit.at), hit.kind, hit.preview) for hit in results.hits]
+    report_rows(results.hits, as_json, rows, nothing("matches", scope))
+    for notice in results.notices:
+        warn(notice)
+
+
+@click.command()
+@click.argument("id")
+@click.option("--before", type=click.IntRange(0), default=5, show_default=True, help="Events before it.")
+@click.option("--after", type=click.IntRange(0), default=5, show_default=True, help="Events after it.")
+@json_option
+def timeline(id: str, before: int, after: int, as_json: bool) -> None:
+    """Show what happened around a hit.
+
+    \b
+    hindbrain timeline e4k2m --after 20
+    """
+    store = open_store()
+    items, centre = Memory(store).timeline(id, before=before, after=after), resolve(store, id).id
+    rows = [(item.id, moment(item.at), f"{'>' * (item.id == centre)}{item.kind}", item.text) for item in items]
+    report_rows(items, as_json, rows, "Nothing is left of that session.")

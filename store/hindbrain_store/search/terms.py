@@ -1,0 +1,114 @@
+"""From what was typed to the terms that are looked up."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from hindbrain_store.search.index import INDEXES
+from hindbrain_store.search.matching import Matcher
+from hindbrain_store.search.query import Query
+from hindbrain_store.search.vocabulary import completions, corrections, inflections
+from hindbrain_store.search.words import STOP_WORDS, UNSPACED, camel_parts, words_in
+from hindbrain_store.store import Store
+
+_MAX_TERMS, _MAX_BARE_PHRASE = 24, 8
+_COMPLETIONS = 8
+_PART_WEIGHT, _CORRECTED_WEIGHT, _COMPLETED_WEIGHT = 0.4, 0.8, 0.5
+
+
+@dataclass
+class Term:
+    phrase: str
+    weight: float = 1.0
+    exact: bool = False
+    """An identifier or a quoted phrase: a record that has it beats any that has not."""
+    variants: list[str] = field(default_factory=list)
+    """Other phrases that count for it, at `variant_weight`."""
+    variant_weight: float = 1.0
+    prefix: bool = False
+
+
+@dataclass
+class Terms:
+    terms: list[Term] = field(default_factory=list)
+    corrected: dict[str, str] = field(default_factory=dict)
+
+
+def fts_phrase(phrase: str) -> str:
+    return f'"{phrase}"'  # Only letters, digits and spaces get here.
+
+
+def phrase_of(text: str) -> str:
+    return " ".join(words_in(text))
+
+
+def terms_of(store: Store, query: Query, condition: str, is_word: Callable[[str], bool]) -> Terms:
+    """`is_word` spares real words that the store happens to lack from being corrected."""
+    terms = [Term(phrase, exact=True) for text in query.phrases if (phrase := phrase_of(text))]
+    last: Term | None = None
+    for chunk in query.chunks:
+        found = _chunk_terms(chunk)
+        terms += found
+        last = next((term for term in reversed(found) if " " not in term.phrase), None)
+    last = last if query.unfinished else None
+    telling = [term for term in terms if term.exact or term.phrase not in STOP_WORDS]
+    result = Terms(list({term.phrase: term for term in telling or terms}.values())[:_MAX_TERMS])
+
+    def occurs(phrase: str, suffix: str = "") -> bool:
+        select = "SELECT 1 FROM {0}(?) CROSS JOIN records r ON r.key = {0}.rowid WHERE {1} LIMIT 1"
+        return any(store.db.value(select.format(index, condition), fts_phrase(phrase) + suffix) for index in INDEXES)
+
+    if 1 < len(query.chunks) <= _MAX_BARE_PHRASE and len(telling) > 1 and not query.phrases:
+        # A few words may be a phrase that was not put in quotes, such as part of an error message.
+        result.terms.append(Term(phrase_of(" ".join(query.chunks)), _PART_WEIGHT, exact=len(query.chunks) > 2))
+    for term in result.terms:
+        word = term.phrase
+        if " " in word or word in map(phrase_of, query.phrases) or re.match(f"[{UNSPACED}]", word):
+            continue
+        known = any(store.db.value(f"SELECT 1 FROM {index}(?) LIMIT 1", fts_phrase(word)) for index in INDEXES)
+        if len(word) > 1 and (term is last or not (known or is_word(word))):
+            longer = completions(store, word, _COMPLETIONS)
+            term.variants += longer
+            term.variant_weight = _COMPLETED_WEIGHT if known else 1
+            # The vocabulary has no words with digits, and with many completions FTS5's own prefix search is slow.
+            term.prefix = len(word) > 3 and len(longer) < _COMPLETIONS
+            known = known or bool(longer) or (term.prefix and occurs(word, "*"))
+        # Only to a word of this scope, so that no other project's vocabulary shows.
+        if not (known or is_word(word)) and (meant := next(filter(occurs, corrections(store, word)), None)):
+            result.corrected[word], term.phrase = meant, meant
+            term.weight *= _CORRECTED_WEIGHT
+    return result
+
+
+def matcher_for(store: Store, terms: list[Term]) -> Matcher:
+    phrases = [phrase for term in terms for phrase in (term.phrase, *term.variants, *inflections(store, term.phrase))]
+    return Matcher(phrases, [term.phrase for term in terms if term.prefix])
+
+
+def _chunk_terms(chunk: str) -> list[Term]:
+    if re.search(f"[{UNSPACED}]", chunk) and not chunk.isascii():
+        pieces = re.findall(f"[{UNSPACED}]+|[^{UNSPACED}]+", chunk)
+        return [
+            term
+            for piece in pieces
+            for term in (_unspaced_terms if re.match(f"[{UNSPACED}]", piece) else _chunk_terms)(piece)
+        ]
+    words = words_in(re.sub(r"(?<=\w)['’](?:s|t|re|ve|ll|d|m)\b", "", chunk))
+    parts = [part.lower() for token in re.findall("[A-Za-z0-9]+", chunk) for part in camel_parts(token) or [token]]
+    if len(words) == 1 and len(parts) <= 1:
+        return [Term(words[0])]
+    if not words:
+        return []
+    if re.fullmatch(r"\W*[^\W_]+(?:[-/,'’][^\W_]+)\W*", chunk) and len(parts) <= len(words):  # opt-in, and/or
+        return [Term(" ".join(words), _PART_WEIGHT), *(Term(word) for word in words)]
+    whole = Term(" ".join(words), exact=True, variants=[" ".join(parts)] if parts != words and chunk.isascii() else [])
+    split = dict.fromkeys(parts if chunk.isascii() else words)
+    return [whole, *(Term(word, _PART_WEIGHT) for word in split if len(word) > 1 and word != whole.phrase)]
+
+
+def _unspaced_terms(run: str) -> list[Term]:
+    """Where its words begin is unknown, so a longer run is also sought by each pair of characters."""
+    characters = words_in(run)
+    pairs = [" ".join(pair) for pair in pairwise(characters)] if len(characters) > 2 else []
+    return [Term(" ".join(characters), exact=True), *(Term(pair, _PART_WEIGHT) for pair in pairs)] if characters else []

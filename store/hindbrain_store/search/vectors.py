@@ -1,0 +1,136 @@
+"""Vectors of what people and the agent said, kept in sqlite-vec."""
+
+from __future__ import annotations
+
+import os
+import re
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from hindbrain_store.search.embedder import Embedder, ready_embedder
+from hindbrain_store.search.filters import Scope
+from hindbrain_store.search.index import WORTH_EMBEDDING
+from hindbrain_store.store import Progress, Store, as_list
+
+if TYPE_CHECKING:
+    from hindbrain_store.search.embedder import Vectors
+
+EMBEDDED_WITH = "embedded_with"
+_CHUNK_CHARACTERS, _MAX_CHUNKS = 600, 16
+_BATCH = 32
+_NEAREST = 200
+
+
+def vector_backlog(store: Store) -> int:
+    return int(store.db.value("SELECT count(*) FROM vector_queue"))
+
+
+def has_vectors(store: Store) -> bool:
+    return bool(store.property(EMBEDDED_WITH) == store.settings.embedding_model)
+
+
+def embed_pending(store: Store, progress: Progress) -> None:
+    """Newest first. Each batch is saved, so it can be stopped at any point."""
+    drop_stale_vectors(store)
+    if (has_vectors(store) and not vector_backlog(store)) or not (embedder := ready_embedder(store.settings)):
+        return
+    load_extension(store)
+    if not has_vectors(store):
+        _start_afresh(store, embedder)
+    done, total = 0, vector_backlog(store)
+    select = "SELECT record, text FROM vector_queue JOIN texts USING (record) ORDER BY at DESC LIMIT ?"
+    while done < total and (rows := store.db.rows(select, _BATCH)):
+        progress("Embedding", done, total)
+        embedded = [(key, text, embedder.embed(chunks_of(text))) for key, text in rows]
+        with store.db.transaction():
+            for key, text, vectors in embedded:
+                _save(store, key, text, vectors)
+        done += len(rows)
+
+
+def drop_stale_vectors(store: Store) -> None:
+    if stale := store.db.column("SELECT key FROM chunks WHERE record IS NULL"):
+        load_extension(store)
+        with store.db.transaction():
+            for key in stale:
+                store.db.run("DELETE FROM vectors WHERE rowid = ?; DELETE FROM chunks WHERE key = ?", key, key)
+
+
+def nearest(store: Store, vector: Vectors, scope: Scope) -> list[tuple[int, int | None, float]]:
+    """Key, session and cosine similarity of the records in scope that are nearest, each by its best chunk."""
+    load_extension(store)
+    select = (
+        "SELECT rowid, 1 - distance FROM vectors WHERE embedding MATCH vec_int8(?) AND k = "
+        f"{_NEAREST * (1 + 4 * scope.narrow)}"
+    )
+    found: dict[int, float] = {}
+    for partition in [""] if scope.projects is None else [f" AND project = {key}" for key in scope.projects]:
+        found.update(store.db.rows(select + partition, _quantised(vector)))
+    best: dict[int, tuple[int, int | None, float]] = {}
+    for chunk, key, session in store.db.rows(
+        "SELECT c.key, r.key, r.session FROM json_each(?) CROSS JOIN chunks c ON c.key = value"
+        f" CROSS JOIN records r ON r.key = c.record WHERE {scope.condition}",
+        as_list(sorted(found, key=found.__getitem__, reverse=True)),
+    ):
+        best.setdefault(key, (key, session, found[chunk]))
+    return list(best.values())
+
+
+def chunks_of(text: str) -> list[str]:
+    """Pieces that end at sentences or lines where they can. Code blocks are left to the word index."""
+    prose = re.sub(r"(?ms)^\s*```.*?^\s*```", "\n", text[: _CHUNK_CHARACTERS * _MAX_CHUNKS * 4]).strip() or text
+    chunks: list[str] = []
+    while prose and len(chunks) < _MAX_CHUNKS:
+        head = prose[:_CHUNK_CHARACTERS]
+        cuts = (head.rfind(mark, _CHUNK_CHARACTERS // 2) for mark in ("\n\n", "\n", ". ", "。", " "))
+        end = len(head) if len(prose) <= _CHUNK_CHARACTERS else next((cut + 1 for cut in cuts if cut > 0), len(head))
+        chunks.append(prose[:end].strip())
+        prose = prose[end:].lstrip()
+    return chunks
+
+
+def load_extension(store: Store) -> None:
+    """By its path: importing `sqlite_vec` would bring in numpy."""
+    connection = store.db.connection
+    if not store.db.value("SELECT 1 FROM pragma_module_list WHERE name = 'vec0'"):
+        spec = find_spec("sqlite_vec")
+        assert spec and spec.origin
+        connection.enable_load_extension(True)
+        connection.load_extension(os.path.join(os.path.dirname(spec.origin), "vec0"))
+        connection.enable_load_extension(False)
+
+
+def _start_afresh(store: Store, embedder: Embedder) -> None:
+    width = embedder.embed(["width"]).shape[1]
+    with store.db.transaction():
+        store.db.run(
+            f"""DROP TABLE IF EXISTS vectors; DELETE FROM chunks; DELETE FROM vector_queue;
+            CREATE VIRTUAL TABLE vectors USING vec0 (
+                project INTEGER PARTITION KEY, embedding int8[{width}] distance_metric=cosine, chunk_size=128);
+            INSERT INTO vector_queue SELECT key, at FROM records WHERE {WORTH_EMBEDDING}"""
+        )
+        store.set_property(EMBEDDED_WITH, store.settings.embedding_model)
+
+
+def _save(store: Store, key: int, text: str, vectors: Vectors) -> None:
+    # It may have been changed or purged while it was being embedded.
+    row = store.db.row(
+        "SELECT ifnull(project, 0) FROM vector_queue JOIN texts USING (record) JOIN records ON key = record"
+        " WHERE record = ? AND text = ?",
+        *(key, text),
+    )
+    if row:
+        for vector in vectors:
+            chunk = store.db.insert("chunks", record=key)
+            store.db.run(
+                "INSERT INTO vectors (rowid, project, embedding) VALUES (?, ?, vec_int8(?))",
+                chunk,
+                row[0],
+                _quantised(vector),
+            )
+        store.db.run("DELETE FROM vector_queue WHERE record = ?", key)
+
+
+def _quantised(vector: Vectors) -> bytes:
+    """Cosine distance ignores length, so each vector may use the whole range."""
+    return bytes((vector * (127 / (abs(vector).max() or 1))).round().astype("int8").tobytes())
