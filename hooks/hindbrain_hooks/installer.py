@@ -1,28 +1,47 @@
-"""Putting our hooks into the client's settings, and taking them out so that the file ends as it began."""
+"""Putting our hooks and server into the client's settings, and taking them out so that each file ends as it began."""
 
 import json
+import os
 import re
 import shlex
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from hindbrain_hooks.json_edit import JsonPath
 from hindbrain_hooks.payloads import EVENTS
 from hindbrain_hooks.settings_file import SettingsFile
 from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.places import AtomicFile, absolute, client_folder, private_folder
+from hindbrain_store.projects import project_of
+from hindbrain_store.settings import Settings, load_settings
 from hindbrain_store.sources.claude_tools import mapping, string
+from hindbrain_store.text import strings_in
 
 HOOK_PROGRAM = "hindbrain-hook"
+SERVER_NAME = "hindbrain"
 # An agent has a shell, so the client must ask before it decides in a person's place.
 ASK_RULES = ("Bash(hindbrain approve:*)", "Bash(hindbrain purge:*)")
 _ASK = ("permissions", "ask")
-_CONTAINERS = (*(("hooks", event) for event in EVENTS), ("hooks",), _ASK, ("permissions",))
+_CONTAINERS = (*(("hooks", event) for event in (*EVENTS, "PreToolUse")), ("hooks",), _ASK, ("permissions",))
 _OUR_COMMAND = re.compile(rf"(?:^|[\s/\\'\"]){HOOK_PROGRAM}(?:\.exe)?['\"]?$")
+_ADVISED_TOOLS = "Bash|Read|Edit|Write|MultiEdit"
 _TIMEOUT_SECONDS = 10
+
+
+class Edits(NamedTuple):
+    settings: SettingsFile
+    servers: SettingsFile
+
+    @property
+    def changed(self) -> bool:
+        return self.settings.changed or self.servers.changed
+
+    def diff(self) -> str:
+        return "\n".join(file.diff() for file in self if file.changed)
 
 
 def settings_path(project: str | None) -> Path:
@@ -34,49 +53,78 @@ def settings_path(project: str | None) -> Path:
     return Path(absolute(project), ".claude", "settings.local.json")
 
 
-def install(home: str, project: str | None, *, dry_run: bool = False) -> SettingsFile:
-    settings = SettingsFile(settings_path(project))
-    receipt = _receipt_for(settings)
-    first_time, command = not any(_our_hooks(settings)), shlex.quote(find_program(HOOK_PROGRAM))
-    if installed_commands(settings) != {event: [command] for event in EVENTS}:
+def servers_path() -> Path:
+    """Where the client keeps its MCP servers: inside its folder only if that was moved."""
+    return Path(client_folder() if os.environ.get("CLAUDE_CONFIG_DIR") else absolute("~"), ".claude.json")
+
+
+def install(home: str, project: str | None, *, dry_run: bool = False) -> Edits:
+    """With the plugin enabled, which brings its own hooks and server, only the permission rules are added."""
+    settings, servers = SettingsFile(settings_path(project)), SettingsFile(servers_path())
+    receipts, by_plugin = _receipts(home), plugin_enabled(project)
+    if not any(_our_hooks(settings)) and not (by_plugin and receipts.get(str(settings.path)) is not None):
+        receipts[str(settings.path)] = _receipt_for(settings, _CONTAINERS)
+    if not _has_any_server(servers):
+        receipts[str(servers.path)] = _receipt_for(servers, _server_containers(project))
+    wanted = [] if by_plugin else _wanted_hooks(load_settings(home))
+    commands: dict[str, list[str]] = {}
+    for event, group in wanted:
+        commands.setdefault(event, []).extend(hook["command"] for hook in group["hooks"])
+    if installed_commands(settings) != commands:
         _remove_hooks(settings)
-        for event in EVENTS:
-            hook = {"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS}
+        for event, group in wanted:
             settings.ensure(("hooks", event), [])
-            settings.json.add(("hooks", event), {"hooks": [hook | {"async": True} if event == "PostToolUse" else hook]})
+            settings.json.add(("hooks", event), group)
     settings.ensure(_ASK, [])
     for rule in ASK_RULES:
         if rule not in settings.json.get(_ASK):
             settings.json.add(_ASK, rule)
+    _set_server(servers, project, None if by_plugin else [find_program("hindbrain"), "mcp"])
     if not dry_run:
+        servers.save()  # First, because a running client rewrites it often and it may have to be tried again.
         settings.save()
-        if first_time:
-            _save_receipts(home, _receipts(home) | {str(settings.path): receipt})
-    return settings
+        _save_receipts(home, receipts)
+    return Edits(settings, servers)
 
 
-def uninstall(home: str, project: str | None, *, dry_run: bool = False) -> SettingsFile:
-    settings = SettingsFile(settings_path(project))
-    theirs = mapping(_receipts(home).get(str(settings.path), {"": "{}\n"}))
+def uninstall(home: str, project: str | None, *, dry_run: bool = False) -> Edits:
+    settings, servers = SettingsFile(settings_path(project)), SettingsFile(servers_path())
+    receipts = _receipts(home)
+    theirs = {file: mapping(receipts.get(str(file.path), {"": "{}\n"})) for file in (settings, servers)}
     _remove_hooks(settings)
     for rule in ASK_RULES:
-        while rule not in theirs and isinstance(rules := settings.json.get(_ASK), list) and rule in rules:
+        while rule not in theirs[settings] and isinstance(rules := settings.json.get(_ASK), list) and rule in rules:
             settings.json.remove((*_ASK, rules.index(rule)))
-    for path in _CONTAINERS if settings.changed else ():
-        if settings.json.get(path) in ([], {}):
-            if spelling := theirs.get(".".join(path)):
-                settings.json.respell(path, spelling)
-            else:
-                settings.json.remove(path)
-    emptied = settings.changed and not settings.json.get([])
-    if emptied and "" in theirs:
-        settings.json.text = theirs[""]
-    if not dry_run:
-        settings.save(delete=emptied and "" not in theirs and not settings.path.is_symlink())
-        if project and settings.changed:
+    _set_server(servers, project, None)
+    for file, containers in ((servers, _server_containers(project)), (settings, _CONTAINERS)):
+        ours_alone = _tidy(file, containers, theirs[file])
+        if not dry_run:
+            file.save(delete=ours_alone and not file.path.is_symlink())
+    if settings.changed and not dry_run:
+        receipts.pop(str(settings.path), None)
+        _save_receipts(home, receipts)
+        if project:
             with suppress(OSError):  # Goes only if nothing else is in it.
                 settings.path.parent.rmdir()
-    return settings
+    return Edits(settings, servers)
+
+
+def mcp_registrations(project: str | None) -> list[list[str]]:
+    """The command line of our server for each scope that has one: the user's, then the project's."""
+    servers = SettingsFile(servers_path())
+    found = (mapping(servers.json.get(_server_path(scope))) for scope in dict.fromkeys((None, project)))
+    return [[string(server.get("command")), *strings_in(server.get("args"))] for server in found if server]
+
+
+def plugin_enabled(project: str | None = None) -> bool:
+    """For the user, unless that project's settings say otherwise."""
+    paths = [settings_path(None)]
+    paths += [Path(absolute(project), ".claude", f"settings{part}.json") for part in ("", ".local")] if project else []
+    plugins: dict[str, object] = {}
+    for path in paths:
+        with suppress(InvalidInputError):
+            plugins |= mapping(SettingsFile(path).json.get(["enabledPlugins"]))
+    return any(enabled for name, enabled in plugins.items() if name.partition("@")[0] == SERVER_NAME)
 
 
 def installed_commands(settings: SettingsFile) -> dict[str, list[str]]:
@@ -102,6 +150,63 @@ def find_program(name: str) -> str:
     raise InvalidInputError(f"{name} is neither beside {sys.executable} nor on the PATH; install Hindbrain again")
 
 
+def _wanted_hooks(settings: Settings) -> list[tuple[str, dict[str, Any]]]:
+    """Each event with its group of hooks."""
+    command = shlex.quote(find_program(HOOK_PROGRAM))
+    hook = {"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS}
+    groups: dict[str, dict[str, Any]] = {event: {"hooks": [hook]} for event in EVENTS}
+    groups["PostToolUse"] = {"hooks": [hook | {"async": True}]}
+    if settings.guard_commands or settings.file_notes:
+        groups["PreToolUse"] = {"matcher": _ADVISED_TOOLS, "hooks": [hook]}
+    return list(groups.items())
+
+
+def _server_path(project: str | None) -> JsonPath:
+    scope = () if project is None else ("projects", Path(project_of(absolute(project))).as_posix())
+    return *scope, "mcpServers", SERVER_NAME
+
+
+def _server_containers(project: str | None) -> list[JsonPath]:
+    path = _server_path(project)
+    return [path[:length] for length in range(len(path) - 1, 0, -1)]
+
+
+def _has_any_server(servers: SettingsFile) -> bool:
+    scopes = [servers.json.get([]), *mapping(servers.json.get(["projects"])).values()]
+    return any(SERVER_NAME in mapping(mapping(scope).get("mcpServers")) for scope in scopes)
+
+
+def _set_server(servers: SettingsFile, project: str | None, command: list[str] | None) -> None:
+    """What its owner has added to our entry, such as `env`, is kept."""
+    path = _server_path(project)
+    present = servers.json.get(path)
+    wanted = command and mapping(present) | {"type": "stdio", "command": command[0], "args": command[1:]}
+    if present != wanted:
+        if present is not None:
+            servers.json.remove(path)
+        if wanted:
+            servers.ensure(path[:-1], {})
+            servers.json.add(path[:-1], wanted, SERVER_NAME)
+
+
+def _tidy(file: SettingsFile, containers: Sequence[JsonPath], theirs: dict[str, str]) -> bool:
+    """Take away the containers that we made and have now emptied. True if the file itself is one."""
+    for path in containers if file.changed else ():
+        if file.json.get(path) in ([], {}):
+            if spelling := theirs.get(_dotted(path)):
+                file.json.respell(path, spelling)
+            else:
+                file.json.remove(path)
+    emptied = file.changed and not file.json.get([])
+    if emptied and "" in theirs:
+        file.json.text = theirs[""]
+    return emptied and "" not in theirs
+
+
+def _dotted(path: JsonPath) -> str:
+    return ".".join(map(str, path))
+
+
 def _our_hooks(settings: SettingsFile) -> Iterator[JsonPath]:
     for event, groups in mapping(settings.json.get(["hooks"])).items():
         for group_index, group in enumerate(groups if isinstance(groups, list) else []):
@@ -117,10 +222,10 @@ def _remove_hooks(settings: SettingsFile) -> None:
         settings.json.remove(path[:-2] if alone else path)
 
 
-def _receipt_for(settings: SettingsFile) -> dict[str, str]:
+def _receipt_for(settings: SettingsFile, containers: Sequence[JsonPath]) -> dict[str, str]:
     """What must stay when we go: containers that were there empty, as they were spelt, and rules like ours."""
     receipt = {
-        ".".join(path): settings.json.spelling(path) for path in _CONTAINERS if settings.json.get(path) in ([], {})
+        _dotted(path): settings.json.spelling(path) for path in containers if settings.json.get(path) in ([], {})
     }
     if settings.existed and not settings.json.get([]):
         receipt[""] = settings.before

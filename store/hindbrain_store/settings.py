@@ -9,6 +9,8 @@ from hindbrain_store.places import AtomicFile
 from hindbrain_store.text import decode
 
 _SWITCH_WORDS = dict.fromkeys(("on", "true", "yes", "1"), True) | dict.fromkeys(("off", "false", "no", "0"), False)
+_CHOICES = {"context_mode": ("full", "summary", "off")}
+_PER_PROJECT = ("context_mode", "context_window_hours", "context_budget_tokens", "recall_on_prompt")
 _EXPECTED = {bool: "true or false", str: "a string", int: "a whole number", tuple: "a list of strings", dict: "a table"}
 
 
@@ -20,6 +22,11 @@ class Settings:
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
     single_valued_predicates: tuple[str, ...] = ()
     multi_valued_predicates: tuple[str, ...] = ()
+    context_mode: str = "full"
+    context_window_hours: int = 24
+    context_budget_tokens: int = 2400
+    recall_on_prompt: bool = True
+    projects: dict[str, object] = {}  # noqa: RUF012
     guard_commands: bool = False
     file_notes: bool = False
     keep_sessions: int = 20
@@ -32,15 +39,43 @@ class Settings:
     model_command: str = "claude"
     model_daily_tokens: int = 200_000
     model_timeout_seconds: int = 120
+    theme: str = "hindbrain-dark"
+    keys: dict[str, object] = {}  # noqa: RUF012
 
     def __init__(self, values: dict[str, object] | None = None) -> None:
         self.warnings: list[str] = []
         for key, value in (values or {}).items():
             self._set(key, value, "config.toml")
+        self._by_project = {folder: self._read_project(folder, table) for folder, table in self.projects.items()}
         for key in KEYS:
             if text := os.environ.get(f"HINDBRAIN_{key.upper()}"):
                 listed = isinstance(getattr(self, key), tuple)
                 self._set(key, text.split(os.pathsep) if listed else text, f"HINDBRAIN_{key.upper()}")
+
+    def for_project(self, project: str) -> "Settings":
+        """With the `[projects."FOLDER"]` tables that hold `project` applied, the nearest last."""
+        own = Settings.__new__(Settings)
+        vars(own).update(vars(self))
+        tables = {os.path.realpath(os.path.expanduser(folder)): table for folder, table in self._by_project.items()}
+        for folder in sorted(tables, key=len):
+            if (os.path.realpath(project) + os.sep).startswith(folder.rstrip(os.sep) + os.sep):
+                vars(own).update(tables[folder])
+        return own
+
+    def _read_project(self, folder: str, table: object) -> dict[str, object]:
+        place, checked = f'config.toml, [projects."{folder}"]', Settings.__new__(Settings)
+        checked.warnings = self.warnings
+        if not isinstance(table, dict) or not os.path.isabs(os.path.expanduser(folder)):
+            self.warnings.append(f"{place}: this should be a table under a full path, so it is ignored")
+            return {}
+        for key, value in table.items():
+            if key in _PER_PROJECT:
+                checked._set(key, value, place)
+            else:
+                self.warnings.append(f"{place}: a project can set only {', '.join(_PER_PROJECT)}, not {key!r}")
+        # The environment has the last word, as it has over the rest of the file.
+        kept = [key for key in _PER_PROJECT if key in vars(checked) and not os.environ.get(f"HINDBRAIN_{key.upper()}")]
+        return {key: getattr(checked, key) for key in kept}
 
     def _set(self, key: str, value: object, place: str) -> None:
         if key not in KEYS:
@@ -58,7 +93,9 @@ class Settings:
             value = (value,)
         elif isinstance(value, list) and all(isinstance(item, str) for item in value):
             value = tuple(value)
-        if isinstance(value, wanted):
+        if key in _CHOICES and value not in _CHOICES[key]:
+            self.warnings.append(f"{place}: {key} should be one of {', '.join(_CHOICES[key])}, so it is ignored")
+        elif isinstance(value, wanted):
             setattr(self, key, value)
         else:
             self.warnings.append(f"{place}: {key} should be {_EXPECTED[wanted]}, so it is ignored")

@@ -1,9 +1,14 @@
 """Commands that connect Hindbrain to the client, check it, or show it off."""
 
+from typing import TYPE_CHECKING
+
 import click
 
 from hindbrain_store.places import default_home
 from hindbrain_tui.cli.shared import json_option, report
+
+if TYPE_CHECKING:
+    from hindbrain_hooks.installer import Edits
 
 _where = click.option("--project", metavar="DIR", help="Only for this project, in its .claude/settings.local.json.")
 _dry_run = click.option("--dry-run", is_flag=True, help="Show the change and do not make it.")
@@ -14,7 +19,7 @@ _dry_run = click.option("--dry-run", is_flag=True, help="Show the change and do 
 @_dry_run
 @json_option
 def install(project: str | None, dry_run: bool, as_json: bool) -> None:
-    """Add the hooks to Claude Code's settings.
+    """Add the hooks and the MCP server to Claude Code's settings.
 
     \b
     hindbrain install --dry-run
@@ -22,10 +27,11 @@ def install(project: str | None, dry_run: bool, as_json: bool) -> None:
     """
     from hindbrain_hooks import installer
 
-    file = installer.install(default_home(), project, dry_run=dry_run)
-    done = file.diff() if dry_run else f"Installed in {file.path}. New sessions will be recorded."
-    text = done if file.changed else f"Already installed in {file.path}."
-    report({"file": str(file.path), "changed": file.changed, "diff": file.diff()}, as_json, text)
+    edits = installer.install(default_home(), project, dry_run=dry_run)
+    done = f"Installed in {_files(edits)}. New sessions will be recorded."
+    if installer.plugin_enabled(project):
+        done = f"The plugin brings the hooks and the server, so {edits.settings.path} has only the permission rules."
+    _report(edits, as_json, edits.diff() if dry_run else done, f"Already installed in {edits.settings.path}.")
 
 
 @click.command()
@@ -33,17 +39,16 @@ def install(project: str | None, dry_run: bool, as_json: bool) -> None:
 @_dry_run
 @json_option
 def uninstall(project: str | None, dry_run: bool, as_json: bool) -> None:
-    """Take the hooks out of Claude Code's settings. What is stored stays.
+    """Take the hooks and the server out of Claude Code's settings. What is stored stays.
 
     \b
     hindbrain uninstall
     """
     from hindbrain_hooks import installer
 
-    file = installer.uninstall(default_home(), project, dry_run=dry_run)
-    done = file.diff() if dry_run else f"Removed from {file.path}. Your memory is still in {default_home()}."
-    text = done if file.changed else f"Not installed in {file.path}."
-    report({"file": str(file.path), "changed": file.changed, "diff": file.diff()}, as_json, text)
+    edits = installer.uninstall(default_home(), project, dry_run=dry_run)
+    done = f"Removed from {_files(edits)}. Your memory is still in {default_home()}."
+    _report(edits, as_json, edits.diff() if dry_run else done, f"Not installed in {edits.settings.path}.")
 
 
 @click.command()
@@ -56,3 +61,12 @@ def demo() -> None:
     from hindbrain_tui.launch import open_demo
 
     open_demo()
+
+
+def _files(edits: "Edits") -> str:
+    return " and ".join(str(file.path) for file in edits if file.changed)
+
+
+def _report(edits: "Edits", as_json: bool, done: str, needless: str) -> None:
+    files = {"file": str(edits.settings.path), "mcp_file": str(edits.servers.path)}
+    report(files | {"changed": edits.changed, "diff": edits.diff()}, as_json, done if edits.changed else needless)
