@@ -1,6 +1,7 @@
 """A person's changes to the tree. Each is one journal entry, which undo takes back."""
 
-from hindbrain_store.errors import InvalidInputError, OutOfDateError
+from hindbrain_store.errors import InvalidInputError
+from hindbrain_store.ids import fingerprint
 from hindbrain_store.journal import PERSON, Change, changing
 from hindbrain_store.lookup import resolve
 from hindbrain_store.privacy.filter import PrivacyFilter, storable
@@ -54,21 +55,15 @@ def reword(change: Change, node: Node, text: str, author: str) -> None:
     settle(change.store)
 
 
-def basis(store: Store, node: Node) -> tuple[object, ...]:
-    """Changes whenever a wording drafted for the node might no longer suit it."""
-    if not store.db.value("SELECT trashed = 0 FROM records WHERE key = ?", node.key):
-        return ()
-    rows = store.db.rows(
-        "SELECT m.record, events, source_tokens, text FROM summaries m JOIN texts t ON t.record = m.record"
-        " JOIN records r ON r.key = m.record WHERE m.record IN (SELECT value FROM json_each(?)) AND NOT trashed",
-        as_list(below.key for below in subtree(store, node)),
+def basis(store: Store, node: Node) -> int:
+    """A hash that changes whenever a wording drafted for the node might no longer suit it."""
+    return fingerprint(
+        *store.db.rows(
+            "SELECT m.record, sources, text FROM summaries m JOIN texts t ON t.record = m.record"
+            " JOIN records r ON r.key = m.record WHERE m.record IN (SELECT value FROM json_each(?)) AND NOT trashed",
+            as_list(below.key for below in subtree(store, node)),
+        )
     )
-    return tuple(rows)
-
-
-def check_basis(store: Store, node: Node, drafted_on: tuple[object, ...]) -> None:
-    if basis(store, node) != drafted_on:
-        raise OutOfDateError(f"{node.id} has changed since the new wording was drafted; rewrite it again")
 
 
 def dissolve(store: Store, given: str) -> list[str]:

@@ -36,3 +36,16 @@ class SummaryProblem:
     kind: str
     """set aside, fallback or broken link."""
     detail: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rewrite:
+    """A new wording that waits to be accepted."""
+
+    id: str
+    old: str
+    new: str
+    author: str
+    fallback: str
+    """Why the model's wording was refused, if `new` is the extract for that reason."""
+    basis: int

@@ -69,3 +69,21 @@ def saving(store: Store, ids: Sequence[str]) -> tuple[int, int]:
         as_list(ids),
     )[0]
     return int(before), int(after)
+
+
+def other_projects(store: Store, project: str) -> list[str]:
+    """Where a summary could be transplanted to; the most recently active first."""
+    return store.db.column(
+        "SELECT path FROM projects p JOIN sessions s ON s.project = p.key WHERE path != ? AND NOT trashed"
+        " GROUP BY path ORDER BY max(updated_at) DESC",
+        project,
+    )
+
+
+def turn_openings(store: Store, leaf: Summary) -> list[str]:
+    """The leaf's first event, and the prompts after it."""
+    return store.db.column(
+        "SELECT r.id FROM json_each(?) wanted CROSS JOIN records r ON r.id = wanted.value"
+        " WHERE (wanted.key = 0 OR kind = 'prompt') AND NOT trashed",
+        as_list(leaf.sources),
+    )

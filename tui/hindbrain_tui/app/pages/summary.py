@@ -1,26 +1,65 @@
-"""A summary."""
+"""A summary with its sources, and the list of what needs repair."""
 
-from hindbrain_store.capture.record import PROMPT
-from hindbrain_store.sessions.reading import get_events, get_session
+from collections.abc import Sequence
+from datetime import datetime
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
 from hindbrain_store.store import Store
-from hindbrain_store.summaries.reading import get_summaries
+from hindbrain_store.summaries.condensing import job
+from hindbrain_store.summaries.fields import SEPARATOR, parsed
+from hindbrain_store.summaries.models import Summary, SummaryProblem
+from hindbrain_store.summaries.reading import get_summaries, turn_openings
 from hindbrain_store.text import counted
 from hindbrain_tui.app.pages.parts import MAX_LINKS, labelled, link, titled
-from hindbrain_tui.app.painter import joined, plain
+from hindbrain_tui.app.painter import Railed, joined, plain
 from hindbrain_tui.app.widgets.page import Block, Page
-from hindbrain_tui.wording import compact, moment
+from hindbrain_tui.wording import compact, day
+
+
+def span(summary: Summary, now: datetime | None = None) -> str:
+    """Without the year, if it is that of `now`."""
+    first, last = day(summary.started_at), day(summary.at)
+    text = last if first == last else f"{first.removesuffix(last[-5:])} – {last}"
+    return text.removesuffix(f" {now.year}") if now else text
+
+
+def authorship(summary: Summary) -> str:
+    return {"person": "edited", "model": "by the model"}.get(summary.author, "fallback" * bool(summary.fallback))
 
 
 def summary_page(store: Store, summary_id: str) -> Page:
     [summary] = get_summaries(store, [summary_id])
-    title = get_session(store, summary.session).title if summary.session else "Summary"
+    title = joined(Text(job(summary.depth).capitalize(), "bold"), span(summary), authorship(summary))
+    saved = 1 - summary.tokens / max(1, summary.source_tokens)
     saving = f"{compact(summary.source_tokens)} → {compact(summary.tokens)} tokens"
-    parts = [line.partition(": ") for line in summary.text.splitlines()]
-    prompts = [event.id for event in get_events(store, summary.sources) if event.kind == PROMPT][:MAX_LINKS]
-    sources = [link(store, target) for target in (summary.session, *prompts) if target]
-    heading = [
-        (plain(title, "bold"), None),
-        (joined(moment(summary.at), counted(len(summary.sources), "event"), saving), None),
+    size = joined(
+        saving + f", {min(saved, 0.999):.1%} saved" * (saved > 0),
+        counted(summary.events, "event"),
+        counted(summary.descendants, "summary", "summaries") if summary.depth else None,
+    )
+    fields = parsed(summary.text)
+    body = labelled([(label, _items(value)) for label, value in fields])
+    blocks = [Block(body if any(label for label, _ in fields) else plain(summary.text), copy=summary.text)]
+    if summary.fallback:
+        blocks.append(Block(plain(f"▲ {summary.fallback}, so this is the extract.", "warning")))
+    sources = summary.sources if summary.depth else turn_openings(store, summary)
+    blocks += titled("Sources", [link(store, target) for target in sources[:MAX_LINKS]])
+    blocks += titled("Part of", [link(store, target) for target in (summary.session, summary.parent) if target])
+    return Page(summary_id, [(title, Text(summary_id, "muted")), (size, None)], blocks, summary.text)
+
+
+def problems_page(store: Store, problems: Sequence[SummaryProblem]) -> Page:
+    blocks = [
+        Block(Group(plain(f"{each.kind.capitalize()}: {each.detail}"), link(store, each.id).body), link=each.id)
+        for each in problems[:MAX_LINKS]
     ]
-    body = Block(labelled([(label, plain(text)) for label, _, text in parts]))
-    return Page(summary_id, heading, [body, *titled("Sources", sources)], summary.text)
+    return Page(None, [(Text("What needs repair", "bold"), None)], blocks)
+
+
+def _items(value: str) -> RenderableType:
+    items = value.split(SEPARATOR)
+    if len(items) == 1:
+        return plain(value)
+    return Group(*(Railed(plain(item), Text("• ", "muted"), Text("  ")) for item in items))

@@ -1,34 +1,178 @@
-"""The Summaries tab."""
+"""The Summaries tab: the tree, which folds."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import ClassVar
 
-from hindbrain_store.summaries.reading import get_summaries, summary_ids
+from rich.text import Text
+
+from hindbrain_store.errors import InvalidInputError
+from hindbrain_store.summaries.fields import headline
+from hindbrain_store.summaries.models import Rewrite, Summary, SummaryProblem
+from hindbrain_store.summaries.reading import branches, get_summaries, other_projects, saving
+from hindbrain_store.summaries.repairing import problems
 from hindbrain_store.text import counted
+from hindbrain_tui.app.errands import run_errand, window_of
+from hindbrain_tui.app.keys import Key
+from hindbrain_tui.app.pages.summary import authorship, problems_page, span
 from hindbrain_tui.app.painter import joined, plain
-from hindbrain_tui.app.views.view import View
+from hindbrain_tui.app.views.view import Host, View
 from hindbrain_tui.app.widgets.lazy_list import Row
-from hindbrain_tui.wording import compact
+from hindbrain_tui.app.widgets.page import Page
+from hindbrain_tui.app.workspace import Workspace
+from hindbrain_tui.wording import compact, short_path
+
+_PROBLEMS = "problems"
 
 
 class SummariesView(View):
     TITLE = "Summaries"
-    EMPTY = "No summaries yet.\n\nEach session gets one after it is imported or a turn ends."
-    ACTIONS: ClassVar = {"copy": "copy", "trash": "trash"}
+    EMPTY = (
+        "No summaries yet.\n\nA session gets one when it has been quiet for half an hour. Every eight are condensed "
+        "into one, and so on upward."
+    )
+    ACTIONS: ClassVar = {"fold_summary": "fold", "edit": "edit", "rewrite_summary": "rewrite", "filter": "fold all"}
+    KEYS = (
+        Key("fold_summary", "o", "Show or hide what was condensed into it"),
+        Key("rewrite_summary", "w", "Rewrite, and show the difference"),
+        Key("dissolve_summary", "x", "Dissolve a condensation"),
+        Key("condense_summaries", "c", "Condense again what was dissolved"),
+        Key("transplant_summary", "t", "Transplant to another project"),
+        Key("repair_summaries", "R", "Repair fallbacks and broken links"),
+    )
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._branches: dict[str | None, list[str]] = {}
+        self._unfolded: set[str] = set()
+        self._guides: dict[str, tuple[str, str]] = {}
+        """For each row, the lines of the tree beside its title and beside its detail."""
+        self._problems: list[SummaryProblem] = []
+        self._caption = ""
 
     def ids(self) -> list[str]:
-        return summary_ids(self.store, self.workspace.scope)
+        scope = self.workspace.scope
+        self._branches, self._guides = branches(self.store, scope), {}
+        self._problems = problems(self.store, scope, thorough=False)
+        roots = self._branches.get(None, [])
+        for root in roots:
+            self._lay_out(root, "", "")
+        before, after = saving(self.store, roots)
+        total = counted(sum(map(len, self._branches.values())), "summary", "summaries")
+        self._caption = total + f" · {compact(before)} → {compact(after)} tokens" * bool(roots)
+        return [_PROBLEMS] * bool(self._problems) + list(self._guides)
 
     def caption(self) -> str:
-        return counted(len(self.listing.ids), "summary", "summaries")
+        return self._caption
+
+    def record(self, item: str) -> str | None:
+        return None if item == _PROBLEMS else item
+
+    def page(self, item: str) -> Page:
+        return problems_page(self.store, self._problems) if item == _PROBLEMS else super().page(item)
 
     def rows(self, ids: Sequence[str]) -> list[Row]:
-        return [
-            Row(
-                summary.id,
-                plain(summary.text.partition("\n")[0].partition(": ")[2]),
-                joined(self._where(summary.project), f"{compact(summary.source_tokens)} → {summary.tokens} tokens"),
-                self._age(summary.at),
-            )
-            for summary in get_summaries(self.store, ids)
-        ]
+        title = Text(f"▲ {counted(len(self._problems), 'problem')}", "warning")
+        return [Row(_PROBLEMS, title, joined("  R repairs")), *map(self._row, get_summaries(self.store, ids))]
+
+    def do_fold_summary(self, host: Host) -> None:
+        selected = self.listing.selected
+        if selected in self._branches and selected:
+            self._unfolded ^= {selected}
+        elif parent := next((above for above, below in self._branches.items() if selected in below), None):
+            self._unfolded.discard(parent)
+            self.listing.cursor = self.listing.ids.index(parent)
+        else:
+            raise InvalidInputError("Nothing was condensed into this one; Enter shows its events.")
+        host.reload()
+
+    def do_filter(self, host: Host) -> None:
+        self._unfolded = set() if self._unfolded else set(filter(None, self._branches))
+        host.reload()
+
+    def do_edit(self, host: Host) -> None:
+        from hindbrain_tui.app.summary_dialogs import SummaryEditor
+
+        summary = self._selected(host)
+
+        def save(text: str) -> None:
+            self.workspace.memory.edit_summary(summary.id, text)
+            host.changed("Edited the summary.")
+
+        window_of(host).app.push_screen(SummaryEditor(summary.text, save))
+
+    def do_rewrite_summary(self, host: Host) -> None:
+        summary_id = self._selected(host).id
+        run_errand(host, self.store, "Rewriting", lambda own: own.draft_rewrite(summary_id), partial(self._offer, host))
+
+    def do_dissolve_summary(self, host: Host) -> None:
+        freed = self.workspace.memory.dissolve(self._selected(host).id)
+        host.changed(f"Dissolved it into {counted(len(freed), 'summary', 'summaries')}.", freed[-1])
+
+    def do_condense_summaries(self, host: Host) -> None:
+        made = self.workspace.memory.condense(project=self.workspace.scope)
+        host.reload()
+        host.tell(f"Made {counted(made, 'condensation')}." if made else "There is not enough to condense.")
+
+    def do_transplant_summary(self, host: Host) -> None:
+        summary = self._selected(host)
+        projects = other_projects(self.store, summary.project)
+
+        def move(project: str) -> None:
+            if not project.strip():
+                raise InvalidInputError("Name a folder of the project")
+            moved = self.workspace.memory.transplant(summary.id, to=project.strip())
+            host.changed(f"Moved {counted(moved, 'summary', 'summaries')}.")
+
+        host.choose(
+            "Transplant to",
+            [*map(short_path, projects), "Another folder…"],
+            lambda index: move(projects[index]) if index < len(projects) else host.ask("Transplant to", "", move),
+        )
+
+    def do_repair_summaries(self, host: Host) -> None:
+        scope = self.workspace.scope
+
+        def done(mended: list[SummaryProblem]) -> None:
+            if mended:
+                host.changed(f"Mended {counted(len(mended), 'problem')}.")
+            else:
+                host.tell("None could be mended." if self._problems else "Nothing needs repair.", problem=bool(self._problems))
+
+        run_errand(host, self.store, "Repairing", lambda own: own.repair_summaries(project=scope), done)
+
+    def _offer(self, host: Host, rewrite: Rewrite) -> None:
+        from hindbrain_tui.app.summary_dialogs import RewriteOffer
+
+        def accept() -> None:
+            self.workspace.memory.accept_rewrite(rewrite)
+            host.changed("Rewrote the summary.")
+
+        if rewrite.new == rewrite.old:
+            host.tell(rewrite.fallback or "It would come out the same.", problem=bool(rewrite.fallback))
+        else:
+            window_of(host).app.push_screen(RewriteOffer(rewrite, accept))
+
+    def _selected(self, host: Host) -> Summary:
+        return get_summaries(self.store, [self._one(host, "summary", "Select one summary first.")])[0]
+
+    def _lay_out(self, summary_id: str, first: str, rest: str) -> None:
+        below = self._branches.get(summary_id, [])
+        unfolded = bool(below) and summary_id in self._unfolded
+        mark = "▾ " if unfolded else "▸ " if below else "· "
+        self._guides[summary_id] = first + mark, rest + ("│ " if unfolded else "  ")
+        for child in below if unfolded else ():
+            last = child == below[-1]
+            self._lay_out(child, rest + ("└ " if last else "├ "), rest + ("  " if last else "│ "))
+
+    def _row(self, summary: Summary) -> Row:
+        first, rest = self._guides.get(summary.id, ("", ""))
+        title = plain(headline(summary.text), "bold" if summary.depth else "")
+        detail = joined(
+            None if summary.parent else self._where(summary.project),
+            f"depth {summary.depth}" if summary.depth else None,
+            f"{compact(summary.source_tokens)} → {summary.tokens}",
+            authorship(summary),
+        )
+        corner = Text(span(summary, self.workspace.now()), "muted") if summary.depth else self._age(summary.at)
+        return Row(summary.id, Text.assemble((first, "muted"), title), Text.assemble((rest, "muted"), detail), corner)

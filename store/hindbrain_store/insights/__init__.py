@@ -1,0 +1,1 @@
+"""What the record says about the work: errors, files, activity and tokens."""

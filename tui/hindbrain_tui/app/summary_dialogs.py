@@ -1,0 +1,75 @@
+"""Editing a summary, and accepting a rewrite of one."""
+
+from collections.abc import Callable
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical, VerticalScroll
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Static, TextArea
+
+from hindbrain_store.errors import HindbrainError
+from hindbrain_store.summaries.models import Rewrite
+from hindbrain_tui.app.dialogs import _keys, _text
+from hindbrain_tui.safe_text import printable
+
+
+class _Applying(ModalScreen[None]):
+    """Stays open, and says why, if the change is refused."""
+
+    DEFAULT_CSS = """
+    _Applying TextArea { height: 12; }
+    _Applying VerticalScroll { height: auto; max-height: 14; }
+    """
+
+    def _apply(self, change: Callable[[], None]) -> None:
+        try:
+            change()
+        except HindbrainError as error:
+            self.query_one(".problem", Static).update(Content(f"▲ {printable(str(error))}"))
+        else:
+            self.dismiss()
+
+
+class SummaryEditor(_Applying):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss"), Binding("ctrl+s", "save")]
+
+    def __init__(self, text: str, then: Callable[[str], None]) -> None:
+        super().__init__()
+        self._initial, self._then = printable(text), then
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog"):
+            yield _text("Edit the summary", "title")
+            yield TextArea(self._initial, compact=True)
+            yield _text("", "problem")
+            yield _keys(**{"ctrl+s": "save", "esc": "cancel"})
+
+    def action_save(self) -> None:
+        text = self.query_one(TextArea).text
+        self._apply(lambda: self._then(text) if text != self._initial else None)
+
+
+class RewriteOffer(_Applying):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,n", "dismiss"), Binding("a,y", "accept")]
+
+    def __init__(self, rewrite: Rewrite, then: Callable[[], None]) -> None:
+        super().__init__()
+        self._rewrite, self._then = rewrite, then
+
+    def compose(self) -> ComposeResult:
+        from difflib import ndiff
+
+        rewrite, colours = self._rewrite, {"-": "$error", "+": "$success", " ": ""}
+        changes = ndiff(*(printable(side).splitlines() for side in (rewrite.old, rewrite.new)))
+        with Vertical(classes="dialog"):
+            yield _text("Rewritten by the model" if rewrite.author == "model" else "Rewritten from its sources", "title")
+            with VerticalScroll():
+                yield Static(Content("\n").join(Content.styled(line, colours[line[0]]) for line in changes if line[0] != "?"))
+            yield _text(rewrite.fallback, "problem")
+            yield _keys(a="accept", esc="keep the old")
+
+    def action_accept(self) -> None:
+        self._apply(self._then)

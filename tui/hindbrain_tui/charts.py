@@ -1,0 +1,98 @@
+"""Insights as tables and charts, for the app and the command line alike."""
+
+from collections.abc import Sequence
+
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
+from rich.table import Table
+from rich.text import Text
+
+from hindbrain_store.insights.models import BusyFile, Day, MemoryCost, TokenUse, ToolUse
+from hindbrain_store.retention.models import Storage
+from hindbrain_store.text import counted
+from hindbrain_tui.safe_text import printable
+from hindbrain_tui.wording import compact, megabytes, short_path
+
+_EIGHTHS = " ▁▂▃▄▅▆▇█"
+_BAR_WIDTH = 10
+MEASURES = {"prompts": "Prompts", "tool_calls": "Tool calls", "failures": "Failed calls", "tokens": "Tokens"}
+
+
+class DailyChart:
+    """A column for each day, or for each few days when they would not fit."""
+
+    def __init__(self, days: Sequence[Day], measure: str, height: int, colour: str, muted: str) -> None:
+        self._days, self._measure, self._height, self._colour, self._muted = days, measure, height, colour, muted
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        counts = [getattr(day, self._measure) for day in self._days]
+        span = -(-len(counts) // options.max_width)
+        columns = [sum(counts[max(0, end - span) : end]) for end in range(len(counts), 0, -span)][::-1]
+        peak, width = max(columns), min(4, options.max_width // len(columns))
+        unit = "a day" if span == 1 else f"in {span} days"
+        totals = f"  {compact(sum(counts))} in all, at most {compact(peak)} {unit}"
+        yield Text.assemble(MEASURES[self._measure], (totals, self._muted))
+        # Rounded up, so that a quiet day is told from an empty one.
+        levels = [-(-count * self._height * 8 // peak) if peak else 0 for count in columns]
+        for row in reversed(range(self._height if peak else 0)):
+            yield Text("".join(_EIGHTHS[min(8, max(0, level - row * 8))] * width for level in levels), self._colour)
+        first, last = (f"{day.day.day} {day.day:%b %Y}" for day in (self._days[0], self._days[-1]))
+        yield Text(f"{first} {'─' * (len(columns) * width - len(first) - len(last) - 2)} {last}", self._muted)
+
+
+def ranking(headings: Sequence[str], rows: Sequence[tuple[str, int, Sequence[str]]], colour: str, muted: str) -> Table:
+    """Each row is a name, the size of its bar, and its figures."""
+    table = Table(box=None, padding=(0, 1), pad_edge=False, expand=True, header_style=muted)
+    table.add_column(headings[0], ratio=1, no_wrap=True, overflow="ellipsis")
+    table.add_column(width=_BAR_WIDTH, style=colour, no_wrap=True)
+    for heading in headings[1:]:
+        table.add_column(heading, justify="right", no_wrap=True)
+    largest = max((size for _, size, _ in rows), default=0) or 1
+    for name, size, figures in rows:
+        cells: list[RenderableType] = [Text(" ".join(printable(name).split())), "■" * -(-size * _BAR_WIDTH // largest)]
+        table.add_row(*cells, *figures)
+    return table
+
+
+def file_name(path: str, project: str | None) -> str:
+    inside = path.removeprefix(f"{project}/") if project else path
+    return inside if inside != path else "/".join(short_path(path).split("/")[-3:])
+
+
+def files_table(files: Sequence[BusyFile], project: str | None, *styles: str) -> Table:
+    rows = [(file_name(f.path, project), f.edits, [str(f.edits), str(f.reads), str(f.sessions)]) for f in files]
+    return ranking(["File", "edits", "reads", "sessions"], rows, *styles)
+
+
+def tokens_table(heading: str, uses: Sequence[TokenUse], *styles: str) -> Table:
+    rows = [
+        (use.name, read + use.output, [compact(read), compact(use.output), f"{use.cache_hits:.0%}"])
+        for use in uses
+        for read in [use.input + use.cache_read + use.cache_write]
+    ]
+    return ranking([heading, "in", "out", "cached"], rows, *styles)
+
+
+def tools_table(uses: Sequence[ToolUse], *styles: str) -> Table:
+    rows = [(use.tool, use.tokens, [f"{use.calls:,}", f"{use.failures:,}", compact(use.tokens)]) for use in uses]
+    return ranking(["Tool", "calls", "failed", "~tokens"], rows, *styles)
+
+
+def cost_lines(cost: MemoryCost) -> list[tuple[str, str]]:
+    told, model = sum(cost.injected.values()), cost.model
+    lines = [("Told to agents", f"about {compact(told)} tokens" if told else "nothing yet")]
+    lines += [(f"  {event}", compact(tokens)) for event, tokens in cost.injected.items()]
+    today = f"{model.tokens_today:,} of {model.daily_cap:,} tokens today"
+    lines.append(("Model", "off" if model.backend == "off" else f"{model.backend}: {today}"))
+    if model.calls:
+        lines.append(("  in all", f"{model.tokens:,} tokens in {counted(model.calls, 'call')}"))
+    return lines + [("  ▲ problem", problem) for problem in model.problems]
+
+
+def storage_lines(state: Storage) -> list[tuple[str, str]]:
+    limit = f" of {state.limit // 1_000_000:,} MB" if state.limit else ", without a limit"
+    lines = [("Size", megabytes(state.used) + limit), ("Reclaimable", megabytes(state.reclaimable))]
+    if last := state.last_sweep:
+        ending = "" if last.finished else "; its time ran out"
+        evicted = f"{counted(last.evicted, 'output')} evicted, {megabytes(last.freed)}"
+        lines += [("Last sweep", f"{last.level}: {evicted}{ending}"), *(("▲ Problem", each) for each in last.problems)]
+    return lines + [("▲ Warning", state.warning)] * bool(state.warning)
