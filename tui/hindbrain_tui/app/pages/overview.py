@@ -4,13 +4,18 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from hindbrain_store.health import health
+from hindbrain_store.insights.reading import Period
+from hindbrain_store.retention.sweeping import storage
 from hindbrain_store.sessions.reading import stats
 from hindbrain_store.text import counted
 from hindbrain_tui.app.pages.parts import labelled, section
 from hindbrain_tui.app.painter import plain
 from hindbrain_tui.app.widgets.page import Block, Page
 from hindbrain_tui.app.workspace import Workspace
+from hindbrain_tui.charts import DailyChart
 from hindbrain_tui.wording import ago, compact, short_path
+
+_CHART_DAYS = 30
 
 
 def overview_page(workspace: Workspace) -> Page:
@@ -32,4 +37,10 @@ def overview_page(workspace: Workspace) -> Page:
     ]
     parts = {"Stored": stored, "Tokens used": tokens, "Capture": capture}
     heading = Text.assemble(("Overview  ", "bold"), plain(short_path(workspace.scope or "all projects"), "muted"))
-    return Page(None, [(heading, None)], [Block(section(title, labelled(rows))) for title, rows in parts.items()])
+    blocks = [Block(section(title, labelled(rows))) for title, rows in parts.items()]
+    if counts.sessions:
+        days = Period(workspace.store, workspace.scope, _CHART_DAYS).days()
+        blocks.insert(0, Block(DailyChart(days, "prompts", 3, "primary", "muted")))
+    if warning := storage(workspace.store).warning:
+        blocks.insert(0, Block(plain(f"▲ {warning}.", "warning")))
+    return Page(None, [(heading, None)], blocks)
