@@ -30,7 +30,9 @@ def session(dice, project):
         for _ in range(dice.randint(1, 5)):
             file = {"file_path": f"{project}/src/{dice.choice(WORDS)}.py"}
             records += tool("Read", file, prose(400)) + tool("Edit", file | {"new_string": prose(40)}, "done")
-        records += bash("pytest", prose(60), failed=dice.random() < 0.2) + assistant(" ".join(prose(15) for _ in range(8)))
+        records += bash("pytest", prose(60), failed=dice.random() < 0.2) + assistant(
+            " ".join(prose(15) for _ in range(8))
+        )
     return records
 
 
@@ -65,7 +67,10 @@ def main(count):
             leaf = next(each for each in reversed(summaries) if not each.depth)
             timed("forgetting an event under the deepest root", lambda: memory.forget(leaf.sources[:1]))
             print("summaries by depth:", dict(sorted(Counter(each.depth for each in summaries).items())))
-            return seconds > SECONDS_A_THOUSAND * count / 1000 or len({each.session for each in summaries} - {None}) < count
+            return (
+                seconds > SECONDS_A_THOUSAND * count / 1000
+                or len({each.session for each in summaries} - {None}) < count
+            )
 
 
 if __name__ == "__main__":

@@ -300,7 +300,9 @@ def check_tree(store):
     by_id = {each.id: each for each in Memory(store).summaries()}
 
     def events_under(node):
-        return [event for source in node.sources for event in events_under(by_id[source])] if node.depth else node.sources
+        return (
+            [event for source in node.sources for event in events_under(by_id[source])] if node.depth else node.sources
+        )
 
     reached = Counter(event for node in by_id.values() if not node.parent for event in events_under(node))
     # The only live events that may be missing are those whose own leaf a person threw away.

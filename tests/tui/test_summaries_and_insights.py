@@ -1,7 +1,7 @@
 import pytest
 
 from tests.histories import ChatServer, days_ago, mended_migration, roots, small_sessions, summarising, take_in
-from tests.support import BLOG, SHOP, assistant, tool, user
+from tests.support import BLOG, SHOP, assistant, tool
 from tests.tui.support import drive, make_app
 
 USAGE = {"input_tokens": 100, "output_tokens": 50, "cache_read_input_tokens": 800, "cache_creation_input_tokens": 100}

@@ -41,8 +41,12 @@ class Period:
         self._since = to_millis(datetime.combine(self.first, time()))
         # Through the sessions, which are few and indexed by time.
         self._sessions = f"{sessions} AND s.updated_at >= {self._since}"
-        self._events = f"sessions s CROSS JOIN records r ON r.session = s.key AND r.trashed = 0 AND r.at >= {self._since}"
-        self._usage = f"sessions s CROSS JOIN usage u ON u.session = s.key WHERE {self._sessions} AND at >= {self._since}"
+        self._events = (
+            f"sessions s CROSS JOIN records r ON r.session = s.key AND r.trashed = 0 AND r.at >= {self._since}"
+        )
+        self._usage = (
+            f"sessions s CROSS JOIN usage u ON u.session = s.key WHERE {self._sessions} AND at >= {self._since}"
+        )
 
     def errors(self, most: int = TOP) -> list[RecurringError]:
         rows = self._db.rows(
@@ -71,7 +75,8 @@ class Period:
         rows = self._db.named_rows(
             f"SELECT {_PATH} AS path, {_TOUCHES}, count(DISTINCT s.key) AS sessions FROM {self._events}"
             f" AND kind = 'tool' AND form IN {_FILE_TOOLS} CROSS JOIN texts ON record = r.key WHERE {self._sessions}"
-            " AND typeof(path) = 'text' GROUP BY path HAVING edits + reads ORDER BY edits DESC, reads DESC, path LIMIT ?",
+            " AND typeof(path) = 'text' GROUP BY path HAVING edits + reads"
+            " ORDER BY edits DESC, reads DESC, path LIMIT ?",
             most,
         )
         return [BusyFile(**row) for row in rows]
@@ -83,13 +88,17 @@ class Period:
             f" FROM {self._events} AND kind IN ('prompt', 'tool') WHERE {self._sessions} GROUP BY 1"
         )
         counts = {day: rest for day, *rest in rows}
-        tokens = dict(
-            self._db.rows(f"SELECT {_LOCAL_DAY}, sum(input + output + cache_read + cache_write) FROM {self._usage} GROUP BY 1")
+        tokens: dict[str, int] = dict(
+            self._db.rows(
+                f"SELECT {_LOCAL_DAY}, sum(input + output + cache_read + cache_write) FROM {self._usage} GROUP BY 1"
+            )
         )
         found = []
         for day in (self.first + timedelta(days=step) for step in range((self.last - self.first).days + 1)):
             prompts, calls, failures = counts.get(str(day), (0, 0, 0))
-            found.append(Day(day=day, prompts=prompts, tool_calls=calls, failures=failures, tokens=tokens.get(str(day), 0)))
+            found.append(
+                Day(day=day, prompts=prompts, tool_calls=calls, failures=failures, tokens=tokens.get(str(day), 0))
+            )
         return found
 
     def sessions(self, most: int = TOP) -> list[TokenUse]:
@@ -156,7 +165,14 @@ def file_history(store: Store, project: str | None, path: str) -> FileHistory:
     )
     visits = [
         FileVisit(
-            session=session, title=title, path=file, edits=edits, reads=reads, failures=failed, at=to_datetime(at), latest=call
+            session=session,
+            title=title,
+            path=file,
+            edits=edits,
+            reads=reads,
+            failures=failed,
+            at=to_datetime(at),
+            latest=call,
         )
         for session, title, file, edits, reads, failed, at, call, _ in rows
     ]

@@ -131,7 +131,9 @@ def _post(settings: Settings, body: bytes) -> bytes:
     except TimeoutError:
         raise TimedOutError(f"The model did not answer within {seconds} s") from None
     except (OSError, ValueError, http.client.HTTPException):
-        raise UnavailableError("The model's endpoint cannot be reached; check model_url and that it is running") from None
+        raise UnavailableError(
+            "The model's endpoint cannot be reached; check model_url and that it is running"
+        ) from None
     return data
 
 

@@ -24,7 +24,9 @@ _NAMES = re.compile(
 def invented(answer: str, material: str) -> list[str]:
     """The names, paths and hashes in `answer` that `material` lacks."""
     known = " ".join(material.casefold().split())
-    names = (" ".join((quoted or bare).rstrip(".").split()).removesuffix("()") for quoted, bare in _NAMES.findall(answer))
+    names = (
+        " ".join((quoted or bare).rstrip(".").split()).removesuffix("()") for quoted, bare in _NAMES.findall(answer)
+    )
     return [name for name in names if not re.search(rf"(?<![a-z0-9]){re.escape(name.casefold())}", known)]
 
 

@@ -22,6 +22,11 @@ _ORDINARY = re.compile(
     r"|(?:Syntax|Indentation|Name)Error|syntax error|parse error"
     r"|did you mean|is not a git command|\bconflict \(|unexpected EOF"
 )
+_ENVIRONMENT = re.compile(
+    r"(?i)not (?:found|installed|set|running)|no (?:module|such)|(?:find|resolve) (?:module|package)|missing|refused"
+    r"|denied|already|connect|does not exist|version"
+)
+_FORMATTING = re.compile(r"\b(?:format|\w*fmt|black|prettier|isort|goimports)\b|--fix\b")
 _WRONG_PLACE = re.compile(r"(?i)no such file|file or directory not found|is a directory|did not match any|no matches")
 _SET_UP_FILE = re.compile(
     r"(?i)\.(?:toml|ya?ml|ini|cfg|conf|env|lock|mod|gradle|properties|tf)$|^\.|^(?:dockerfile|makefile|gemfile|pom\.xml)"
@@ -55,13 +60,15 @@ def find_mend(failure: Event, later: Sequence[Event]) -> Mend | None:
                 return _judged(command, line, steps, call, same=same)
             if same and call.outcome in (OK, FAILED):
                 return None
-        elif call.outcome == OK and (call.form in EDIT_TOOLS or (again and not only_looks(again))):
+        elif call.outcome == OK and (call.form in EDIT_TOOLS or (again and not _beside_the_point(again))):
             steps.append(call)
     return None
 
 
 def _judged(command: str, line: str, steps: list[Event], worked: Event, *, same: bool) -> Mend | None:
     telling = [step for step in steps if _is_set_up(step)]
+    if len(telling) < len(steps):  # The code changed too, and gets the credit unless the error points elsewhere.
+        telling = [step for step in telling if _ENVIRONMENT.search(line) and not _FORMATTING.search(command_of(step))]
     slip = not same and (_is_typo(command, command_of(worked)) or _WRONG_PLACE.search(line))
     if slip or len(telling) > _MAX_STEPS:
         return None
@@ -76,7 +83,11 @@ def _is_set_up(step: Event) -> bool:
     command = command_of(step).lstrip()
     if re.match(r"(?:sed|perl|cat|tee)\b", command):  # An edit made through the shell.
         return any(_SET_UP_FILE.search(os.path.basename(word)) for word in command_words(command.partition("\n")[0]))
-    return not (_BOOKKEEPING.match(command) or _THROWAWAY_SCRIPT.search(command))
+    return not _THROWAWAY_SCRIPT.search(command)
+
+
+def _beside_the_point(command: str) -> bool:
+    return only_looks(command) or bool(_BOOKKEEPING.match(command))
 
 
 def _is_variant(failed: str, other: str) -> bool:

@@ -55,7 +55,10 @@ def sweep(store: Store, progress: Progress = no_progress, *, asked: bool = False
     sweeper = _Sweeper(store, progress, level)
     steps = {
         "old sessions": (sweeper.evict_old_sessions, store.settings.evict_old_tool_output),
-        "size limit": (sweeper.evict_to_size, over and (asked or store.now() - (store.property(_STUCK) or 0) > GRACE_MS)),
+        "size limit": (
+            sweeper.evict_to_size,
+            over and (asked or store.now() - (store.property(_STUCK) or 0) > GRACE_MS),
+        ),
         "free space": (sweeper.release_pages, True),
     }
     try:

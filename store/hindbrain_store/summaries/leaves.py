@@ -21,9 +21,9 @@ LIVE_MS = 30 * 60_000
 """A session is live until it has been quiet for this long."""
 _SIZES = """SELECT id, at, (max(octet_length(text), ifnull(meta ->> 'evicted', 0)) + ifnull(octet_length(input), 0)) / 4
     FROM records JOIN texts ON record = key WHERE session = ? AND kind != 'summary' AND trashed = 0"""
-_LEAVES = """SELECT part, sources, key, trashed = 0 AND parent IS NULL AND revision IS NULL, source_tokens, version
-    FROM records JOIN summaries ON record = key WHERE session = ?1 AND kind = 'summary'
-    UNION ALL SELECT part, sources, NULL, 0, 0, 0 FROM purged_leaves WHERE session = ?1"""
+_LEAVES = """SELECT part, sources, withdrawn, key, trashed = 0 AND parent IS NULL AND revision IS NULL,
+    source_tokens, version FROM records JOIN summaries ON record = key WHERE session = ?1 AND kind = 'summary'
+    UNION ALL SELECT part, sources, '[]', NULL, 0, 0, 0 FROM purged_leaves WHERE session = ?1"""
 
 
 class _Event(NamedTuple):
@@ -38,7 +38,8 @@ class _Event(NamedTuple):
 class _Leaf:
     part: int
     sources: list[str] = field(default_factory=list)
-    """As stored, like the two fields after `growing`."""
+    """As stored, like the fields down to `version`."""
+    withdrawn: list[str] = field(default_factory=list)
     key: int | None = None
     growing: bool = True
     """Nothing has been built on it, so it may take more events."""
@@ -64,7 +65,9 @@ def summarise_session(store: Store, session: int, *, afresh: bool = False) -> No
         _Event(id, kind, not depth and (kind == PROMPT or (kind, form) == (NOTE, Note.PLAN)), *sizes[id])
         for id, kind, form, depth in outline(store, session_id)
     ]
-    leaves = [_Leaf(part, json.loads(sources), *rest) for part, sources, *rest in db.rows(_LEAVES, session)]
+    leaves = [
+        _Leaf(part, json.loads(ids), json.loads(gone), *rest) for part, ids, gone, *rest in db.rows(_LEAVES, session)
+    ]
     live = abs(store.now() - updated_at) < LIVE_MS
     _share_out(events, leaves, _fresh_tail(events) if live else set())
     under_way = _requests_under_way(events)
@@ -84,6 +87,7 @@ def summarise_session(store: Store, session: int, *, afresh: bool = False) -> No
         key = leaf.key or add_node(store, summary_id, project, 0, session)
         times = [event.at for event in leaf.events] or [updated_at]
         db.update("records", key, at=max(times))
+        db.update("summaries", key, withdrawn=to_json(sorted({*leaf.sources, *leaf.withdrawn} - set(ids))))
         sizes_now = {"source_tokens": leaf.tokens, "events": len(ids), "started_at": min(times)}
         db.update(
             "summaries", key, part=leaf.part, sources=to_json(ids), extract=text, version=VERSION, stale=1, **sizes_now
@@ -109,7 +113,7 @@ def _requests_under_way(events: Sequence[_Event]) -> dict[str, list[str]]:
 
 
 def _share_out(events: Sequence[_Event], leaves: list[_Leaf], left_alone: set[str]) -> None:
-    owners = {event_id: leaf.part for leaf in leaves for event_id in leaf.sources}
+    owners = {event_id: leaf.part for leaf in leaves for event_id in (*leaf.sources, *leaf.withdrawn)}
     by_part = {leaf.part: leaf for leaf in leaves}
     wanted = [event for event in events if event.id in owners or event.id not in left_alone]
     runs = [(by_part.get(part), list(run)) for part, run in groupby(wanted, lambda event: owners.get(event.id, -1))]

@@ -23,11 +23,13 @@ _QUERIES = (
     (FALLBACK, f"SELECT r.id, fallback {_SHOWN} AND fallback != '' AND revision IS NULL"),
     (
         BROKEN_LINK,
-        f"""SELECT r.id, '{_NO_PARENT}' {_SHOWN} AND parent != {KEPT_APART} AND NOT EXISTS (SELECT 1 FROM summaries above
-        JOIN records a ON a.key = above.record WHERE a.key = m.parent AND a.project = r.project AND above.depth > m.depth)""",
+        f"""SELECT r.id, '{_NO_PARENT}' {_SHOWN} AND parent != {KEPT_APART} AND NOT EXISTS (
+        SELECT 1 FROM summaries above JOIN records a ON a.key = above.record
+        WHERE a.key = m.parent AND a.project = r.project AND above.depth > m.depth)""",
     ),
 )
-_LOST_EVENTS = f"""SELECT r.id, '{_NO_SOURCE}' {_SHOWN} AND depth = 0 AND EXISTS (SELECT 1 FROM json_each(sources) source
+_LOST_EVENTS = f"""SELECT r.id, '{_NO_SOURCE}' {_SHOWN} AND depth = 0 AND EXISTS (
+    SELECT 1 FROM json_each(sources) source
     WHERE NOT EXISTS (SELECT 1 FROM records e WHERE e.id = source.value AND e.session = r.session AND NOT e.trashed))"""
 
 

@@ -63,11 +63,15 @@ class RewriteOffer(_Applying):
         from difflib import ndiff
 
         rewrite, colours = self._rewrite, {"-": "$error", "+": "$success", " ": ""}
-        changes = ndiff(*(printable(side).splitlines() for side in (rewrite.old, rewrite.new)))
+        changes = ndiff(printable(rewrite.old).splitlines(), printable(rewrite.new).splitlines())
         with Vertical(classes="dialog"):
-            yield _text("Rewritten by the model" if rewrite.author == "model" else "Rewritten from its sources", "title")
+            yield _text(
+                "Rewritten by the model" if rewrite.author == "model" else "Rewritten from its sources", "title"
+            )
             with VerticalScroll():
-                yield Static(Content("\n").join(Content.styled(line, colours[line[0]]) for line in changes if line[0] != "?"))
+                yield Static(
+                    Content("\n").join(Content.styled(line, colours[line[0]]) for line in changes if line[0] != "?")
+                )
             yield _text(rewrite.fallback, "problem")
             yield _keys(a="accept", esc="keep the old")
 

@@ -66,7 +66,9 @@ def _print_insights(found: Insights, project: str | None) -> None:
     from hindbrain_tui.safe_text import printable
 
     styles = ("cyan", "dim")
-    errors = [(each.error, each.count, [str(each.count), str(each.sessions), each.lesson or ""]) for each in found.errors]
+    errors = [
+        (each.error, each.count, [str(each.count), str(each.sessions), each.lesson or ""]) for each in found.errors
+    ]
     parts: list[tuple[object, RenderableType]] = [
         *((True, charts.DailyChart(found.days, measure, 3, *styles)) for measure in charts.MEASURES),
         (errors, charts.ranking(["Recurring error", "times", "sessions", "lesson"], errors, *styles)),

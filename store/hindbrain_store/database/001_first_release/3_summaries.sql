@@ -4,6 +4,7 @@ CREATE TABLE summaries (
     depth INTEGER NOT NULL,
     source_tokens INTEGER NOT NULL DEFAULT 0,  -- of all the events beneath it
     sources TEXT NOT NULL DEFAULT '[]',        -- JSON list of ids: a leaf's events, or the summaries condensed
+    withdrawn TEXT NOT NULL DEFAULT '[]',      -- JSON list of a leaf's forgotten events, which return to it
     events INTEGER NOT NULL DEFAULT 0,
     started_at INTEGER NOT NULL DEFAULT 0,
     part INTEGER NOT NULL DEFAULT 0,           -- a leaf's number in its session
@@ -63,7 +64,7 @@ WHEN (old.trashed = 0) != (new.trashed = 0) BEGIN
     INSERT OR IGNORE INTO revision_holds
     SELECT new.key, revision FROM revision_sessions JOIN revisions v ON v.key = revision
     WHERE session = new.session AND new.trashed
-    AND (new.kind != 'summary' OR (SELECT depth FROM summaries WHERE record = v.summary));
+    AND (new.kind != 'summary' OR (new.trashed = 1 AND (SELECT depth FROM summaries WHERE record = v.summary)));
     UPDATE summaries SET stale = 1 WHERE NOT stale AND record IN (
         SELECT new.key UNION ALL
         SELECT summary FROM revision_holds h JOIN revisions v ON v.key = h.revision WHERE h.record = new.key

@@ -137,7 +137,9 @@ class SummariesView(View):
             if mended:
                 host.changed(f"Mended {counted(len(mended), 'problem')}.")
             else:
-                host.tell("None could be mended." if self._problems else "Nothing needs repair.", problem=bool(self._problems))
+                host.tell(
+                    "None could be mended." if self._problems else "Nothing needs repair.", problem=bool(self._problems)
+                )
 
         run_errand(host, self.store, "Repairing", lambda own: own.repair_summaries(project=scope), done)
 
