@@ -98,7 +98,7 @@ def _said_by_user(
 
 def _supports(quote: str, text: str) -> bool:
     """Whether `text` says what `quote` does: it adds next to nothing, and keeps its numbers and its negation."""
-    from hindbrain_store.facts.phrases import content_words, is_denial, is_doubtful
+    from hindbrain_store.facts.language.phrases import content_words, is_denial, is_doubtful
 
     said, claimed = set(content_words(quote)), set(content_words(text))
     added = claimed - said

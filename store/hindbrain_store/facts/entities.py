@@ -2,13 +2,20 @@
 
 import re
 
+from hindbrain_store.facts.language.lexicon import lexicon
 from hindbrain_store.ids import fingerprint
 from hindbrain_store.store import Store
 
 
 def entities_in(text: str) -> list[str]:
     """Known technologies by their usual name, then whatever is written as code."""
-    return list(dict.fromkeys(re.findall(r"`([^`\n]{3,60})`", text)))
+    named = [
+        technology.name
+        for technology, start, _ in lexicon().mentions(text)
+        if not technology.ambiguous or (start and text[start].isupper())
+    ]
+    code = [lexicon().named(name).name for name in re.findall(r"`([^`\n]{3,60})`", text)]
+    return list(dict.fromkeys(named + code))
 
 
 def entity_keys(text: str) -> list[int]:

@@ -1,13 +1,14 @@
-"""Keeping facts in step with a memory folder."""
+"""Keeping facts in step with memory and instruction files."""
 
 import os
 from pathlib import Path
 
+from hindbrain_store.facts.reading import leads_to
 from hindbrain_store.facts.rows import add_fact, close_fact, is_purged
-from hindbrain_store.facts.status import ACTIVE, MEMORY_FILE, SUPERSEDED
+from hindbrain_store.facts.status import ACTIVE, FILE, MEMORY_FILE, SUPERSEDED
 from hindbrain_store.ids import FACT, fingerprint, make_id
 from hindbrain_store.journal import SYSTEM, Change, changing
-from hindbrain_store.lookup import find
+from hindbrain_store.lookup import Ref, find
 from hindbrain_store.privacy.filter import PrivacyFilter, storable
 from hindbrain_store.projects import UNLINKED, is_excluded, project_of
 from hindbrain_store.sources import known
@@ -28,34 +29,46 @@ def sync_memory_folder(store: Store, folder: Path, fallback_project: str | None)
     project = source.project or (_project_of_folder(store, folder) if in_client_folder else fallback_project)
     if not project or is_excluded(store.settings.exclude_projects, project):
         return 0
-    entries = {
-        make_id(FACT, project, entry.text): entry for entry in read_folder(folder, PrivacyFilter(store.settings))
-    }
+    source.project, source.stamp = project, stamp
+    return sync_entries(store, source, folder, read_folder(folder, PrivacyFilter(store.settings)), MEMORY_FILE)
+
+
+def sync_entries(store: Store, source: known.Source, folder: Path, read: list[MemoryEntry], origin: str) -> int:
+    """Make the facts of `source` those that were `read` from its files."""
+    # The same words in a memory file and in an instruction file are two facts, for the audit to find.
+    salt = () if origin == MEMORY_FILE else (origin,)
+    entries = {make_id(FACT, source.project, entry.text, *salt): entry for entry in read}
     before = set(source.state.get("facts", []))
-    with changing(store, SYSTEM, "read memory files") as change:
-        key = store.project_key(project)
-        added = [fact_id for fact_id, entry in entries.items() if _assert(change, folder, key, fact_id, entry, before)]
+    with changing(store, SYSTEM, f"read {origin.replace('-', ' ')}s") as change:
+        key = store.project_key(source.project) if source.project else None
+        added = 0
+        for fact_id, entry in entries.items():
+            if is_purged(store, fact_id):
+                continue
+            path, fact = folder / entry.file, find(store, fact_id)
+            written = min(change.at, int(path.stat().st_mtime * 1000))
+            added += not fact
+            fact = fact or add_fact(change, fact_id, entry.text, key, kind=entry.kind, origin=origin, at=written)
+            if fact_id not in before:
+                _reopen(change, fact)
+            store.db.run("DELETE FROM evidence WHERE fact = ? AND file IS NOT NULL", fact.key)
+            where = {"file": storable(str(path)), "line": entry.line, "speaker": FILE}
+            store.db.insert("evidence", fact=fact.key, at=written, quote=entry.quote, **where)
+        arrivals = {new: entries[new] for new in entries.keys() - before if find(store, new)}
         for fact_id in sorted(before - entries.keys()):
-            _retract(change, folder, fact_id, {new: entries[new] for new in entries.keys() - before})
-        source.project, source.stamp, source.state = project, stamp, {"facts": list(entries)}
+            _retract(change, folder, fact_id, arrivals)
+        source.state = {"facts": list(entries)}
         known.save(store, source)
-    return len(added)
+    return added
 
 
-def _assert(change: Change, folder: Path, project: int, fact_id: str, entry: MemoryEntry, before: set[str]) -> bool:
-    db, path = change.store.db, folder / entry.file
-    written = int(path.stat().st_mtime * 1000)
-    if is_purged(change.store, fact_id):
-        return False
-    known_fact = find(change.store, fact_id)
-    fact = known_fact or add_fact(change, fact_id, entry.text, project, kind=entry.kind, origin=MEMORY_FILE, at=written)
-    left = db.value("SELECT status = ? AND closed_at IS NULL FROM facts WHERE record = ?", SUPERSEDED, fact.key)
-    if fact_id not in before and left:
+def _reopen(change: Change, fact: Ref) -> None:
+    """A line that has come back to its file holds again, unless a person closed it."""
+    if change.store.db.value(
+        "SELECT status = ? AND closed_at IS NULL FROM facts WHERE record = ?", SUPERSEDED, fact.key
+    ):
         change.set("facts", fact.key, status=ACTIVE, valid_to=None, superseded_by=None)
-        change.touch(fact_id, project)
-    db.run("DELETE FROM evidence WHERE fact = ? AND file IS NOT NULL", fact.key)
-    db.insert("evidence", fact=fact.key, at=written, quote=entry.quote, file=storable(str(path)), line=entry.line)
-    return not known_fact
+        change.touch(fact.id, fact.project)
 
 
 def _retract(change: Change, folder: Path, fact_id: str, arrivals: dict[str, MemoryEntry]) -> None:
@@ -78,7 +91,8 @@ def _retract(change: Change, folder: Path, fact_id: str, arrivals: dict[str, Mem
         ],
         default=(0, ""),
     )
-    close_fact(change, fact, change.at, successor if likeness >= _SAME_ENTRY_SCORE else None)
+    follows = likeness >= _SAME_ENTRY_SCORE and not leads_to(change.store, successor, fact_id)
+    close_fact(change, fact, change.at, successor if follows else None)
 
 
 def _project_of_folder(store: Store, folder: Path) -> str | None:

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 
 from hindbrain_store.capture.writer import WITH_SOURCE
+from hindbrain_store.facts.extraction import extract
+from hindbrain_store.facts.project_files import read_project_files
 from hindbrain_store.facts.resolver import resolve_all, resolve_next
 from hindbrain_store.facts.status import EXTRACTED, REPOSITORY
 from hindbrain_store.journal import SYSTEM, changing
@@ -34,7 +36,11 @@ def settle_queued(store: Store, progress: Progress) -> None:
         waiting = _waiting(store)
 
 
-STEPS: dict[str, Callable[[Store, Progress], object]] = {"facts": settle_queued}
+STEPS: dict[str, Callable[[Store, Progress], object]] = {
+    "repositories": read_project_files,
+    "extraction": extract,
+    "facts": settle_queued,
+}
 """What `maintain` runs, by name."""
 
 

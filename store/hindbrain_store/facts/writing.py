@@ -1,13 +1,15 @@
 """Remembering, pinning and promoting: what a person tells the store directly."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.facts.models import Fact
 from hindbrain_store.facts.reading import get_fact
 from hindbrain_store.facts.resolver import resolve_all
 from hindbrain_store.facts.rows import add_fact, close_fact, is_purged, status_of
-from hindbrain_store.facts.status import ACTIVE, DISPUTED, REMEMBERED, RETRACTED, STANDING
+from hindbrain_store.facts.statements import RETRACT, record_statement
+from hindbrain_store.facts.status import ACTIVE, BELIEVED, DISPUTED, NOTE, REMEMBERED, RETRACTED, STANDING
 from hindbrain_store.ids import FACT, fingerprint, make_id
 from hindbrain_store.journal import PERSON, Change, changing
 from hindbrain_store.lookup import Ref, find, resolve
@@ -42,12 +44,29 @@ def state_fact(
         kind, pinned = kind or next((old.kind for old in olds), ""), any(old.pinned for old in olds)
         fact_id = _unused_id(store, project, text, at)
         fact = add_fact(change, fact_id, text, key, kind=kind, origin=REMEMBERED, at=at, pinned=pinned)
+        anchor(store, fact, text, at)
     store.db.insert("evidence", fact=fact.key, at=at, quote=text)
     for old in replacing:
         if old.id != fact.id:
             close_fact(change, old, at, successor=fact.id)
     resolve_all(change)
     return fact
+
+
+def anchor(store: Store, fact: Ref, text: str, at: int) -> None:
+    """If the text is one clear statement, let what the user says later confirm or replace it."""
+    from hindbrain_store.facts.language.messages import read_message  # Its patterns take a while to compile.
+
+    found = read_message(text)
+    if len(found) != 1 or (said := found[0]).confidence < BELIEVED or said.stance == RETRACT:
+        return
+    said = replace(said, replaces="", is_global=False)
+    record_statement(store, said, fact.project, at, source=fact.id, anchor=fact.id)
+    parts = {
+        name: part for name in ("subject", "predicate", "object", "negated", "reason") if (part := getattr(said, name))
+    }
+    store.db.update("facts", fact.key, **parts)
+    store.db.run("UPDATE records SET form = ? WHERE key = ? AND form = ?", said.kind, fact.key, NOTE)
 
 
 def set_pinned(store: Store, ids: Iterable[str], pinned: bool) -> list[str]:

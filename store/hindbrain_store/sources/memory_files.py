@@ -1,4 +1,4 @@
-"""The entries in a memory folder: `MEMORY.md` and its topic files."""
+"""The entries in a memory folder (`MEMORY.md` and its topic files) and in instruction files."""
 
 import re
 from collections.abc import Iterator
@@ -15,6 +15,8 @@ MAX_FILE_BYTES = 4 * 1024 * 1024
 _POINTER = re.compile(r"\[(?P<title>[^\]]*)\]\(<?(?P<file>[^)>]+\.md)>?\)\s*[-–—:]*\s*(?P<hint>.*)", re.DOTALL)
 _FRONTMATTER = re.compile(r"\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)", re.DOTALL)
 _MIN_CHARACTERS = 8
+# A file that we wrote says so in a comment near its top, and is never read back as evidence.
+_GENERATED = re.compile(r"<!--[^>]*\bhindbrain\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -55,12 +57,39 @@ def read_folder(folder: Path, privacy: PrivacyFilter) -> list[MemoryEntry]:
                 target = (Path(name).parent / unquote(pointer["file"])).as_posix()
                 pointers[target] = MemoryEntry(said, passage.text, name, passage.line, passage.heading)
             elif len(passage.text) >= _MIN_CHARACTERS:
-                said = f"{passage.heading}: {passage.text}" if passage.heading else passage.text
-                entries.append(MemoryEntry(said, passage.text, name, passage.line, passage.heading))
+                entries.append(_entry(name, passage))
     for name, text in documents.items():
         if name != INDEX_FILE and (frontmatter := _FRONTMATTER.match(text)):
             entries.append(_topic(name, frontmatter[1], text[frontmatter.end() :].strip(), pointers.pop(name, None)))
     return [entry for entry in (*entries, *pointers.values()) if entry.text]
+
+
+def instruction_files(root: Path, *, of_project: bool) -> list[Path]:
+    """Those that the client loads from a project, or from its own folder."""
+    own = root / ".claude" if of_project else root
+    named = [root / "CLAUDE.md", root / "CLAUDE.local.md", own / "CLAUDE.md"] if of_project else [own / "CLAUDE.md"]
+    return [path for path in named if path.is_file()] + markdown_files(own / "rules")
+
+
+def read_instructions(root: Path, files: list[Path], privacy: PrivacyFilter) -> list[MemoryEntry]:
+    entries = []
+    for path in files:
+        text = _read(path, privacy) if path.stat().st_size <= MAX_FILE_BYTES else ""
+        if _GENERATED.search(text[:1000]):
+            continue
+        if frontmatter := _FRONTMATTER.match(text):
+            text = "\n" * frontmatter[0].count("\n") + text[frontmatter.end() :]
+        entries += [
+            _entry(path.relative_to(root).as_posix(), passage)
+            for passage in _passages(text)
+            if len(passage.text) >= _MIN_CHARACTERS and not re.match(r"@\S+$|This file provides guidance", passage.text)
+        ]
+    return entries
+
+
+def _entry(name: str, passage: _Passage) -> MemoryEntry:
+    said = f"{passage.heading}: {passage.text}" if passage.heading else passage.text
+    return MemoryEntry(said, passage.text, name, passage.line, passage.heading)
 
 
 def _read(path: Path, privacy: PrivacyFilter) -> str:

@@ -1,0 +1,1 @@
+"""Reading statements out of what people write, by rules and a lexicon."""

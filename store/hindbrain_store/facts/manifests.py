@@ -1,0 +1,134 @@
+"""What a repository's manifests, lockfiles and CI files say that it is built with."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from hindbrain_store.facts.language.lexicon import Technology, lexicon
+from hindbrain_store.text import decode, one_line
+
+_MAX_BYTES = 1024 * 1024
+# Files whose presence says it all.
+_MARKERS = {
+    "package-lock.json": "npm", "pnpm-lock.yaml": "pnpm", "yarn.lock": "Yarn", "bun.lock": "Bun", "bun.lockb": "Bun",
+    "uv.lock": "uv", "poetry.lock": "Poetry", "Pipfile.lock": "Pipenv", "pdm.lock": "PDM", "pixi.lock": "Pixi",
+    "Cargo.lock": "Cargo", "Gemfile.lock": "Bundler", "composer.lock": "Composer", "Podfile.lock": "CocoaPods",
+    "tsconfig.json": "TypeScript", "deno.json": "Deno", "pytest.ini": "pytest", "setup.py": "Python",
+    "pom.xml": "Maven", "build.gradle": "Gradle", "build.gradle.kts": "Gradle", "build.sbt": "sbt",
+    "CMakeLists.txt": "CMake", "meson.build": "Meson", "MODULE.bazel": "Bazel", "Package.swift": "Swift",
+    ".github/workflows": "GitHub Actions", ".gitlab-ci.yml": "GitLab CI", ".circleci/config.yml": "CircleCI",
+    "Jenkinsfile": "Jenkins", ".buildkite": "Buildkite", ".travis.yml": "Travis CI",
+    "azure-pipelines.yml": "Azure Pipelines", "bitbucket-pipelines.yml": "Bitbucket Pipelines",
+}  # fmt: skip
+_GRADLE = r"""["']([\w.-]+:[\w.-]+)"""
+_IMAGES = r"""^\s*image:\s*["']?(?:[\w.-]+/)*([\w-]+)"""
+# The language that a manifest implies, and how it names a dependency. JSON and TOML are parsed instead.
+_MANIFESTS = {
+    "package.json": ("JavaScript", ""),
+    "composer.json": ("PHP", ""),
+    "pyproject.toml": ("Python", ""),
+    "Pipfile": ("Python", ""),
+    "Cargo.toml": ("Rust", ""),
+    "requirements.txt": ("Python", r"^([A-Za-z][\w.-]*)"),
+    "requirements-dev.txt": ("Python", r"^([A-Za-z][\w.-]*)"),
+    "go.mod": ("Go", r"^(?:require)?\s+(\S+) v\S+\s*$"),
+    "Gemfile": ("Ruby", r"""^\s*gem\s+["']([\w-]+)"""),
+    "mix.exs": ("Elixir", r"^\s*\{:(\w+),"),
+    "pubspec.yaml": ("Dart", r"^  (\w+):"),
+    "pom.xml": ("Java", r"<artifactId>([\w.-]+)<"),
+    "build.gradle": ("", _GRADLE),
+    "build.gradle.kts": ("", _GRADLE),
+    "*.csproj": ("C#", r'<PackageReference\s+Include="([\w.]+)"'),
+    **dict.fromkeys(("compose.yaml", "compose.yml", "docker-compose.yml", "docker-compose.yaml"), ("", _IMAGES)),
+}
+# Packages that are not named as their technology is.
+_PACKAGES = {
+    "PostgreSQL": r"psycopg.*|asyncpg|pgx|pq|tokio-postgres|postgrex|npgsql.*|postgis",
+    "MySQL": r"mysql2|pymysql|mysqlclient|mysql-connector.*",
+    "SQLite": r"better-sqlite3|aiosqlite|apsw|rusqlite|go-sqlite3|sqlite-jdbc",
+    "MongoDB": r"pymongo|motor|mongo-driver",
+    "Redis": r"ioredis|go-redis",
+    "Next.js": r"next",
+    "Angular": r"@angular/core",
+    "NestJS": r"@nestjs/core",
+    "SvelteKit": r"@sveltejs/kit",
+    "React Native": r"react-native",
+    "Playwright": r"@playwright/test",
+    "Biome": r"@biomejs/biome",
+    "Drizzle": r"drizzle-orm",
+    "Laravel": r"laravel/framework",
+    "Symfony": r"symfony/framework-bundle",
+    "Spring Boot": r"spring-boot-starter.*",
+    "JUnit": r"junit-jupiter.*",
+    "RSpec": r"rspec-rails",
+}
+_WORTH_TELLING = {"language", "framework", "package manager", "test runner", "database", "cache", "linter", "bundler", "orm", "type checker"}  # fmt: skip
+
+
+class Finding(NamedTuple):
+    technology: Technology
+    file: Path
+    line: int | None
+    quote: str
+
+
+def watched_files(root: Path) -> list[Path]:
+    names = dict.fromkeys(name for name in (*_MARKERS, *_MANIFESTS) if "*" not in name)
+    return [path for name in names if (path := root / name).exists()] + sorted(root.glob("*.csproj"))
+
+
+def read_repository(root: Path) -> list[Finding]:
+    """Raises ValueError or OSError if a manifest cannot be read: it may be in the middle of an edit."""
+    found: dict[str, Finding] = {}
+    for path in watched_files(root):
+        name = path.relative_to(root).as_posix()
+        language, naming = _MANIFESTS.get(name) or _MANIFESTS.get(f"*{path.suffix}") or ("", None)
+        for implied in filter(None, (_MARKERS.get(name), language)):
+            found.setdefault(implied, Finding(lexicon().named(implied), path, None, f"{name} is in the repository"))
+        if naming is not None and path.is_file() and path.stat().st_size <= _MAX_BYTES:
+            for finding in _dependencies(path, naming):
+                found.setdefault(finding.technology.name, finding)
+    if "TypeScript" in found:
+        found.pop("JavaScript", None)
+    return list(found.values())
+
+
+def _dependencies(path: Path, naming: str) -> Iterator[Finding]:
+    import tomllib
+
+    text = decode(path.read_bytes())
+    if naming:
+        packages = re.findall(naming, text, re.MULTILINE)
+    else:
+        packages = list(_declared(json.loads(text) if path.suffix == ".json" else tomllib.loads(text)))
+    for package in packages:
+        technology = _technology(package.lower())
+        if technology.predicate in _WORTH_TELLING and technology.name not in ("Python", "PHP"):
+            at = re.search(rf"(?<![\w/-]){re.escape(package)}(?![\w/-])", text) or re.search(re.escape(package), text)
+            line = text.count("\n", 0, at.start()) if at else 0
+            whole = text.split("\n")[line]
+            yield Finding(technology, path, line + 1, one_line(whole, 120) if len(whole) <= 120 else package)
+
+
+def _declared(table: object, listing: bool = False) -> Iterator[str]:
+    """Package names, from whichever tables of a manifest list dependencies."""
+    if isinstance(table, list) and listing:
+        yield from (name[0] for each in table if isinstance(each, str) and (name := re.match(r"[\w.-]+", each)))
+    for key, value in table.items() if isinstance(table, dict) else ():
+        if key == "packageManager" and isinstance(value, str):
+            yield value.partition("@")[0]
+        elif listing:
+            yield from _declared(value, listing) if isinstance(value, list) else [key]
+        else:
+            lists = re.fullmatch(r"(?:dev-?|optional-)?(?:[dD]ependenc(?:ies|y-groups)|packages)|require(?:-dev)?", key)
+            yield from _declared(value, bool(lists))
+
+
+def _technology(package: str) -> Technology:
+    last = package if package.startswith("@") else re.split("[/:]", re.sub(r"/v\d+$", "", package))[-1]
+    for name, packages in _PACKAGES.items():
+        if re.fullmatch(packages, package) or re.fullmatch(packages, last):
+            return lexicon().named(name)
+    return lexicon().named(last)
