@@ -8,7 +8,7 @@ from hindbrain_store.facts import status
 from hindbrain_store.facts.models import Fact
 from hindbrain_store.facts.reading import get_fact
 from hindbrain_store.facts.rows import add_fact, is_purged, status_of
-from hindbrain_store.facts.writing import clean_kind, clean_text, replaceable, same_fact
+from hindbrain_store.facts.writing import anchor, clean_kind, clean_text, replaceable, same_fact
 from hindbrain_store.ids import FACT, make_id
 from hindbrain_store.journal import changing
 from hindbrain_store.lookup import find
@@ -60,6 +60,8 @@ def claim(
             columns = {"status": status.PROPOSED, "confidence": 0.6 if supported else 0.4, "replaces": old and old.id}
             columns |= {"status": status.ACTIVE, "confidence": 0.9} if trusted else {}
             fact = add_fact(change, fact_id, text, key, kind=kind, origin=origin, at=at, **columns)
+            if trusted:
+                anchor(store, fact, text, at)
         elif trusted and fact.id == fact_id and status_of(store, fact) == status.PROPOSED:
             change.set("facts", fact.key, status=status.ACTIVE, confidence=0.9)
             change.touch(fact.id, key)

@@ -14,8 +14,9 @@ _WORDS = f"""SELECT r.key, id, kind, form, project, path, session, position, at,
     FROM records r CROSS JOIN texts ON record = r.key CROSS JOIN projects p ON p.key = project
     WHERE r.key > ? AND r.key <= ? AND thread = ''
     AND (kind = '{PROMPT}' OR kind = '{NOTE}' AND form IN ('{Note.REFUSAL}', '{Note.ANSWER}'))"""
-_TURN_BEFORE = f"""SELECT id, kind, text FROM records CROSS JOIN texts ON record = key WHERE key = (SELECT key FROM records
-    WHERE session = ? AND kind IN ('{PROMPT}', '{REPLY}') AND position < ? AND thread = '' ORDER BY position DESC LIMIT 1)"""
+_TURN_BEFORE = f"""SELECT id, kind, text FROM records CROSS JOIN texts ON record = key WHERE key = (
+    SELECT key FROM records WHERE session = ? AND kind IN ('{PROMPT}', '{REPLY}') AND position < ? AND thread = ''
+    ORDER BY position DESC LIMIT 1)"""
 _UNINDEXED = """SELECT key, text FROM facts f CROSS JOIN records r ON key = f.record JOIN texts t ON t.record = key
     WHERE f.record > ? AND f.record <= ? AND NOT EXISTS (SELECT 1 FROM fact_entities WHERE fact = key)"""
 

@@ -64,7 +64,9 @@ _PACKAGES = {
     "JUnit": r"junit-jupiter.*",
     "RSpec": r"rspec-rails",
 }
-_WORTH_TELLING = {"language", "framework", "package manager", "test runner", "database", "cache", "linter", "bundler", "orm", "type checker"}  # fmt: skip
+_WORTH_TELLING = frozenset(
+    "language,framework,package manager,test runner,database,cache,linter,bundler,orm,type checker".split(",")
+)
 
 
 class Finding(NamedTuple):

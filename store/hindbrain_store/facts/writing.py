@@ -18,7 +18,7 @@ from hindbrain_store.privacy.spans import withholds_turn
 from hindbrain_store.store import Store
 from hindbrain_store.text import one_line
 
-__all__ = ["add_fact", "clean_kind", "clean_text", "close_fact", "live_fact", "promote", "remember", "set_pinned"]
+__all__ = ["add_fact", "close_fact", "promote", "remember", "set_pinned"]
 
 MAX_FACT_CHARACTERS = 10_000
 

@@ -75,7 +75,7 @@ def read_instructions(root: Path, files: list[Path], privacy: PrivacyFilter) -> 
     entries = []
     for path in files:
         text = _read(path, privacy) if path.stat().st_size <= MAX_FILE_BYTES else ""
-        if _GENERATED.search(text[:1000]):
+        if path.stem == "hindbrain" or _GENERATED.search(text[:1000]):
             continue
         if frontmatter := _FRONTMATTER.match(text):
             text = "\n" * frontmatter[0].count("\n") + text[frontmatter.end() :]

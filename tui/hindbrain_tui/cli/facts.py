@@ -1,10 +1,16 @@
 """Commands for facts."""
 
+from datetime import datetime, timedelta
+
 import click
 
 from hindbrain_store.dates import parse_date
+from hindbrain_store.facts.models import Conflict
+from hindbrain_store.facts.selection import SCOPES, VIEWS
 from hindbrain_store.facts.status import STATUSES
 from hindbrain_store.memory import Memory
+from hindbrain_store.store import Store
+from hindbrain_store.text import counted, one_line
 from hindbrain_store.times import to_datetime
 from hindbrain_tui.cli.shared import (
     json_option,
@@ -16,21 +22,35 @@ from hindbrain_tui.cli.shared import (
     report_rows,
     scope_options,
 )
+from hindbrain_tui.fact_wording import period, source_name
 from hindbrain_tui.wording import day, scope_name
 
 
 @click.command()
-@click.option("--status", type=click.Choice([*STATUSES, "all"]), default="active", show_default=True)
+@click.option("--status", type=click.Choice([*STATUSES, "all"]), help="Default: active.")
+@click.option("--view", type=click.Choice(list(VIEWS)), help="A ready selection.")
+@click.option("--kind", metavar="K", help="Only this sort: stack, decision, convention, preference...")
+@click.option("--scope", type=click.Choice(SCOPES), help="Only the project's own facts, or only global ones.")
+@click.option("--as-of", metavar="DATE", help="What was true then.")
+@click.option("--known-at", metavar="DATE", help="What the store believed then.")
 @scope_options
 @json_option
-def facts(status: str, project: str | None, as_json: bool) -> None:
-    """List facts, global ones included.
+def facts(as_of: str | None, known_at: str | None, project: str | None, as_json: bool, **filters: str | None) -> None:
+    """List facts, global ones included. A day means its end; the status shown is today's.
 
     \b
     hindbrain facts --status all
+    hindbrain facts --view decisions
+    hindbrain facts --as-of 2026-03-14
     """
-    found = open_memory().facts(project=project, status=status)
-    rows = [(fact.id, day(fact.valid_from), fact.status, scope_name(fact.project), fact.text) for fact in found]
+    store = open_store()
+    found = Memory(store).facts(
+        project=project, as_of=_end_of(store, as_of), known_at=_end_of(store, known_at), **filters
+    )
+    rows = [
+        (fact.id, day(fact.valid_from), fact.status + ", pinned" * fact.pinned, scope_name(fact.project), fact.text)
+        for fact in found
+    ]
     report_rows(found, as_json, rows, nothing("facts", project))
 
 
@@ -57,3 +77,124 @@ def remember(
     when = parse_date(at, to_datetime(store.now())).start if at else None
     fact = Memory(store).remember(text, project=scope, kind=kind, at=when, replaces=replaces)
     report(fact, as_json, f"Remembered {fact.id}: {fact.text}")
+
+
+@click.command()
+@click.argument("id")
+@json_option
+def explain(id: str, as_json: bool) -> None:
+    """Show why a fact is believed: its quotes, its chain, its conflicts and related facts.
+
+    \b
+    hindbrain explain f3v9q
+    """
+    found = open_memory().explain(id)
+    fact = found.fact
+    sections = {
+        "Reason": [fact.reason] if fact.reason else [],
+        "Evidence": [
+            f"“{one_line(each.quote, 400)}” ({source_name(each)}, {day(each.at)}) {each.event_id or ''}".rstrip()
+            for each in fact.evidence
+        ],
+        "Chain": [f"{link.id}  {period(link)}  {link.status}  {link.text}" for link in found.chain if found.chain[1:]],
+        "Conflicts": [f"{each.id}  {_sides(each)}" for each in found.conflicts],
+        "Related": [f"{each.id}  {each.text}" for each in found.related],
+    }
+    lines = [fact.text, "  ".join([fact.id, fact.status, fact.kind, scope_name(fact.project), period(fact)])]
+    for title, items in sections.items():
+        lines += [f"\n{title}", *(f"  {item}" for item in items)] if items else []
+    report(found, as_json, "\n".join(lines))
+
+
+@click.command()
+@click.option("--since", metavar="DATE", help="Default: two weeks ago.")
+@scope_options
+@json_option
+def changes(since: str | None, project: str | None, as_json: bool) -> None:
+    """List the facts that were added, replaced or ended, latest first.
+
+    \b
+    hindbrain changes --since "last monday"
+    """
+    store = open_store()
+    start = parse_date(since, to_datetime(store.now())).start if since else None
+    found = Memory(store).changes(project=project, since=start)
+    rows = [
+        (
+            each.fact.id,
+            day(each.at),
+            each.change,
+            each.fact.text + "".join(f" (was: {old.text})" for old in each.replaced),
+        )
+        for each in found
+    ]
+    report_rows(found, as_json, rows, nothing("changes", project))
+
+
+@click.command()
+@scope_options
+@json_option
+def conflicts(project: str | None, as_json: bool) -> None:
+    """List pairs of facts that cannot both hold. Neither is told to the agent until you `resolve` them.
+
+    \b
+    hindbrain conflicts
+    """
+    found = open_memory().conflicts(project=project)
+    rows = [(each.id, fact.id, day(fact.valid_from), fact.text) for each in found for fact in each.facts]
+    report_rows(found, as_json, rows, nothing("conflicts", project))
+
+
+@click.command()
+@click.argument("id")
+@click.option("--keep", metavar="FACT", help="Keep this fact; it supersedes the other.")
+@click.option("--both", is_flag=True, help="Both are true.")
+@click.option("--write", "text", metavar="TEXT", help="Replace both with a new fact.")
+@json_option
+def resolve(id: str, keep: str | None, both: bool, text: str | None, as_json: bool) -> None:
+    """Settle a conflict.
+
+    \b
+    hindbrain resolve c81kd --keep f3v9q
+    hindbrain resolve c81kd --write "MySQL for billing, PostgreSQL for the rest"
+    """
+    standing = open_memory().resolve(id, keep=keep, both=both, text=text)
+    report(standing, as_json, "\n".join(f"Kept {fact.id}: {fact.text}" for fact in standing))
+
+
+@click.command()
+@click.argument("id")
+@json_option
+def promote(id: str, as_json: bool) -> None:
+    """Make a fact global: true in every project.
+
+    \b
+    hindbrain promote f3v9q
+    """
+    fact = open_memory().promote(id)
+    report(fact, as_json, f"Now global, as {fact.id}: {fact.text}")
+
+
+@click.command()
+@click.argument("ids", nargs=-1, required=True)
+@click.option("--off", is_flag=True, help="Unpin them.")
+@json_option
+def pin(ids: tuple[str, ...], off: bool, as_json: bool) -> None:
+    """Pin facts: a session is told them first, and the audit leaves them alone.
+
+    \b
+    hindbrain pin f3v9q
+    """
+    done = open_memory().pin(ids, pinned=not off)
+    report(done, as_json, f"{'Unpinned' if off else 'Pinned'} {counted(len(done), 'fact')}.")
+
+
+def _end_of(store: Store, date: str | None) -> datetime | None:
+    if date is None:
+        return None
+    start, end = parse_date(date, to_datetime(store.now()))
+    return max(start, end - timedelta(milliseconds=1))
+
+
+def _sides(conflict: Conflict) -> str:
+    return " or ".join(f"“{fact.text}”" for fact in conflict.facts)

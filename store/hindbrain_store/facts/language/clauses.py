@@ -15,7 +15,8 @@ _PASTED_LINE = re.compile(
 )
 _HANDS_OVER = pattern(
     r"\b(?:summari[sz]e|tl;?dr|translate|proofread|rephrase|release notes|changelog|pasted?|copied|(?:e-?mail|message)"
-    r" from|(?:this|these|following|the) (?:readme|article|post|tweet|e-?mail|docs?|page|text|job|thread|error|log|output"
+    r" from|(?:this|these|following|the) (?:readme|article|post|tweet|e-?mail|docs?|page|text|job|thread|error|log"
+    r"|output"
     r"|comment|review|ticket|message|draft|scenario|idea)|says?|said|wrote|getting|got this)\b|stopped by hook"
 )
 _PLAYING = pattern(
@@ -24,28 +25,36 @@ _PLAYING = pattern(
 )
 _SOMEONE_ELSE = pattern(
     r"\b(?:(?:my|a|our|some) (?:\w+ )?(?:brother|sister|friend|mate|cousin|wife|husband|partner|dad|mum|mom|neighbou?r"
-    r"|competitor|guy|coworker|colleague)s?|(?:last|old|previous|former|other|another|their) (?:job|company|team|employer"
-    r"|gig|place|project|startup|stack)|someone|somebody said|they (?:use|run|decided|moved|switched|went|always|never|are on)"
+    r"|competitor|guy|coworker|colleague)s?|(?:last|old|previous|former|other|another|their) (?:job|company|team"
+    r"|employer"
+    r"|gig|place|project|startup|stack)|someone|somebody said|they (?:use|run|decided|moved|switched|went|always|never"
+    r"|are on)"
     r"|(?<!to )(?:read|heard|saw) (?:that|somewhere|a|an|on)|podcast|tutorial|reddit|hacker news|article|tweet|forum"
-    r"|according to|says|claims?|claimed|e\.g|for example|placeholder|sample|lunch|dinner|coffee|pizza|holiday|vacation)\b"
+    r"|according to|says|claims?|claimed|e\.g|for example|placeholder|sample|lunch|dinner|coffee|pizza|holiday"
+    r"|vacation)\b"
 )
 _PASSING = pattern(
     r"\b(?:for now|right now|for today|just (?:for|this)|this (?:time|once|one time)|only this|temporar\w+|for the"
-    r" (?:moment|demo|time being)|until|yet|tonight|this afternoon|for a (?:sec|second|minute|bit)|in this (?:branch|pr))\b"
+    r" (?:moment|demo|time being)|until|yet|tonight|this afternoon|for a (?:sec|second|minute|bit)|in this (?:branch"
+    r"|pr))\b"
 )
 _SENTENCE_END = re.compile(r"(?<!e\.g\.)(?<!i\.e\.)(?<=[.!?])\s+|(?<=[。！？])")
 _BREAK = pattern(
-    r"(\s*[;()]\s+|\s*[()]\s*|,\s+(?:(?:and|but|so|while|whereas|because|since)\s+)?|\s+[-–—]\s+"
-    r"|\s+(?:because|since|cos|so that|so|but|while|whereas|as(?= (?:it|they|we) )|which(?= (?:is|means) ))\s+"
+    r"(;\s+|\s+\((?=[^)]* )|(?<=\w)\)(?=[.,]|$)|\s+[-–—]\s+|\s+(?=(?:can|could) you )"
+    r"|,\s+(?!from )(?:(?:and|but|so|while|whereas|because|since|which means|which)\s+)?"
+    r"|\s+(?:because|since|cos|so that|so|but|while|whereas|as(?= (?:it|they|we) )|which means)\s+"
     r"|\s+and\s+(?=(?:i|we|it|its|it's|the|my|our|you|then|now|can|please|\w+ing)\b))"
 )
 _OPENER = pattern(
-    r"^(?:(?:ok(?:ay)?|oh|ah|ugh|argh|hmm+|well|so|also|and|but|anyway|actually|btw|fyi|yeah|yes|yep|no(?= *[,.!]| wait)"
+    r"^(?:(?:ok(?:ay)?|oh|ah|ugh|argh|hmm+|well|so|also|and|but|anyway|actually|btw|fyi|yeah|yes|yep|no(?= *[,.!]"
+    r"| wait)"
     r"|nope|wait|hey|although|though|finally|personally|honestly|please|just so you know|heads up|note that|note|means"
-    r"|reminder|remember(?: that| this)?(?: everywhere)?|keep in mind(?: that)?|for (?:context|the record)|thats)\b[\s,:!.]*)+"
+    r"|reminder|remember(?: that| this)?(?: everywhere)?|keep in mind(?: that)?|for (?:context|the record)"
+    r"|thats)\b[\s,:!.]*)+"
 )
 _ASKING = pattern(
-    r"(?:can|could|would|should(?! (?:always|never))|shall|will|do(?:es)? (?:we|you|i|it|this|that|the)|does|did|is|are|isn'?t"
+    r"(?:can|could|would|should(?! (?:always|never))|shall|will|do(?:es)? (?:we|you|i|it|this|that|the)|does|did|is"
+    r"|are|isn'?t"
     r"|aren'?t|was|what'?s?|why|how|which|who|where(?!ver)|when(?= (?:do|did|is|should))|has|have (?:we|you))\b"
 )
 _SUPPOSING = pattern(r"(?:if|unless|once|in case|what if|say|assuming|suppose)\b")
@@ -71,7 +80,8 @@ def clauses(message: str) -> Iterator[Clause]:
         parts, asked = _BREAK.split(own), own.rstrip("!").endswith(("?", "？"))
         for index in range(0, len(parts), 2):
             text = _OPENER.sub("", parts[index].strip())
-            if _ASKING.match(text) or _SUPPOSING.match(text) or is_doubtful(text):
+            asking = _ASKING.match(text) and (asked or not index or text.lower().startswith(("can ", "could ")))
+            if asking or _SUPPOSING.match(text) or is_doubtful(text):
                 break  # What follows lies in the shadow of the question or the supposition.
             if text and not _PASSING.search(text):
                 rest = "".join(parts[index + 1 :]).rstrip(".!")
@@ -84,12 +94,13 @@ def sentences(message: str) -> Iterator[str]:
     paragraphs = re.split(r"\n\s*\n", _FENCED.sub("\n", message.replace("\\\n", "\n")).strip())
     if len(message) > _LONG_MESSAGE and len(paragraphs) > 1:
         paragraphs = paragraphs[:1]
-    handed_over = False
+    handed_over = in_log = False
     for paragraph in paragraphs:
         for line in paragraph[: 4 * _LONG_MESSAGE].split("\n"):
             if handed_over and (len(paragraphs) > 1 or line[:1] in "-*" or line[:1].isupper()):
                 return
-            if line.strip() and not _PASTED_LINE.match(line):
+            in_log = bool(_PASTED_LINE.match(line) or (in_log and re.match(r"\w+: ", line)))
+            if line.strip() and not in_log:
                 said, colon, _ = line.partition(": ")
                 line = said if colon and _HANDS_OVER.search(said) else line
                 yield from filter(None, _SENTENCE_END.split(re.sub(r"^\s*(?:[-*•]|\d+[.)])\s+", "", line).strip()))

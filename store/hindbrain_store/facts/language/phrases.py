@@ -20,7 +20,8 @@ _DOUBT = re.compile(
     re.IGNORECASE,
 )
 _COMMAND = re.compile(
-    r"(?:add|fix|write|make|create|update|remove|delete|run|check|look|show|give|find|explain|change|put|move|rename|try"
+    r"(?:add|fix|write|make|create|update|remove|delete|run|check|look|show|give|find|explain|change|put|move|rename"
+    r"|try"
     r"|open|convert|swap|switch|migrate|port|replace|rewrite|install|upgrade|bump|set|get|go|see|tell|help|list|compare"
     r"|use|start|wrap|read|review|implement|refactor|revert|undo|clean|draft|generate|take|let'?s|figure|sort|handle)\b"
     r"(?! (?:is|are|uses?|runs?|goes|go|must)\b)",

@@ -27,82 +27,112 @@ _CUES = [
         (
             DECISION,
             CLEAR,
-            rf"^(?:final )?(?:decision|verdict|outcome)(?::| is)|(?:{_WE}|\bi|^|\bteam) ?(?:decided|agreed (?:to|on|that)"
+            rf"^(?:final )?(?:decision|verdict|outcome)(?::| is)|(?:{_WE}|\bi|^|\bteam) ?(?:decided|agreed (?:to|on"
+            r"|that)"
             r"|chose|opted|(?:settled|landed|standardi[sz]ed) on|went with|ruled out)\b|\bis the (?:call|decision)$"
             rf"|{_WE} (?:going with|sticking (?:with|to)|staying (?:on|with))",
         ),
         (
             PREFERENCE,
             CLEAR,
-            r"\bi (?:(?:always|really|generally|much|strongly) )?(?:prefer|hate|dislike|can'?t stand)\b(?! (?:it|this|that)\b)"
+            r"\bi (?:(?:always|really|generally|much|strongly) )?(?:prefer|hate|dislike|can'?t stand)\b(?! (?:it|this"
+            r"|that)\b)"
             r"|\bi (?:always|never) (?:want|like|use|write)\b|\bthe way i (?:like to )?work|\bmy preference is",
         ),
         (
             CONVENTION,
             CLEAR,
             r"^(?:(?:we|you|you should|you must|we should|we must) )?(?:always|never|only ever|(?:do not|don'?t) ever) "
-            r"(?!mind\b|seen\b|heard\b|been\b|had\b|knew\b|got\b|said\b|thought\b|forget\b|seems?\b|\w+ed\b|\w{3,}[^s]s\b)"
-            r"|\b(?:convention|house rule|house style|policy|rule of thumb|(?:global|the|our|team|new|standing) rule)(?: here)?(?: is|:)|^rule:"
-            r"|\bfrom now on\b|\bgoing forward\b|\b(?:must|should) (?:always|never)\b|s (?:are|get|go) (?:always|never)\b"
-            r"|s (?:always|never) (?:go|get|live|use|have|need|start|end|return|take)\b|\b(?:aren'?t|are not|is not|isn'?t|never) allowed\b"
-            r"|\bs? (?:is|are) (?:banned|forbidden|off.limits)|^(?:all|every) [\w -]{3,40} (?:must|needs?|ha(?:s|ve) to|goes|go|gets?)\b"
+            r"(?!mind\b|seen\b|heard\b|been\b|had\b|knew\b|got\b|said\b|thought\b|forget\b|seems?\b|\w+ed\b"
+            r"|\w{3,}[^s]s\b)"
+            r"|\b(?:convention|house rule|house style|policy|rule of thumb|(?:global|the|our|team|new|standing) rule)"
+            r"(?: here)?(?: is|:)|^rule:"
+            r"|\bfrom now on\b|\bgoing forward\b|\b(?:must|should) (?:always|never)\b|s (?:(?:in|of"
+            r"|for) [\w ]{3,25} )?(?:are|get|go) (?:always|never)\b"
+            r"|s (?:always|never) (?:go|get|live|use|have|need|start|end|return|take)\b|\b(?:aren'?t|are not|is not"
+            r"|isn'?t|never) allowed\b"
+            r"|\bs? (?:is|are) (?:banned|forbidden|off.limits)|^(?:all|every) [\w -]{3,40} (?:must|needs?|ha(?:s"
+            r"|ve) to|goes|go|gets?)\b"
             r"|^(?!this|that|it|there|you|i |something)[\w -]{2,40}s (?:must|have to) ",
         ),
         (
             PREFERENCE,
             LIKELY,
-            r"\bi (?:like|love|want|don'?t (?:like|want)|do not (?:like|want)) (?!(?:it|this|that|to|you to|a|an|the|how|what|\w+ this)\b)"
-            r"|\bi don'?t want to\b|^i (?:write|use|work|live|code|read)\b|\bi(?:'m|m| am) (?:an? |new to|colou?r.?blind|on (?:mac|linux|windows))"
-            r"|\bmy (?:editor|shell|machine|laptop|os|terminal|time ?zone) (?:is|runs)|^(?:keep|make) (?:your )?(?:answers|replies|responses)",
+            r"\bi (?:like|love|don'?t (?:like|want)|do not (?:like|want)) (?!(?:it|this|that|to|you to|a|an|the|how"
+            r"|what|\w+ this)\b)"
+            r"|\bi don'?t want to\b|^i (?:write|use|work|live|code|read)\b|\bi(?:'m|m| am) (?:an? |new to"
+            r"|colou?r.?blind|on (?:mac|linux|windows))"
+            r"|\bmy (?:editor|shell|machine|laptop|os|terminal|time ?zone) (?:is|runs)|^(?:keep|make) (?:your )?"
+            r"(?:answers|replies|responses)",
         ),
         (
             DECISION,
             LIKELY,
-            rf"\blet'?s (?:go with|stick|stay|keep|use|standardi[sz]e|(?:also )?(?:switch|migrate|move) to|do (?!it\b|that\b|this\b|a\b))"
-            rf"|{_WE} (?:also )?(?:keeping|dropping|renamed?|use|go with|not (?:going to|doing|supporting))\b|\b(?:is going to|will) be\b.* (?:as|because)"
-            r"|\b(?:format|strategy|approach|region|licen[cs]e|scheme|model) (?:is going to|will) be\b|\bchange (?:of|in) plans?:|\bname stays\b"
+            r"\blet'?s (?:go with|make it|stick|stay|keep|use|standardi[sz]e|(?:also )?(?:switch|migrate|move) to|do "
+            r"(?!it\b|that\b|this\b|a\b))"
+            rf"|{_WE} (?:also )?(?:keeping|dropping|renamed?|use|go with|not (?:going to|doing|supporting))\b|\b"
+            r"(?:is going to|will) be\b.* (?:as|because)"
+            r"|\b(?:format|strategy|approach|region|licen[cs]e|scheme|model) (?:is going to|will) be\b|\bchange (?:of"
+            r"|in) plans?:|\bname stays\b"
             r"|^(?:picked|going with|sticking with)\b|正式名称|名は.*です|ことにし|方針|统一|統一",
         ),
         (
             CONVENTION,
             LIKELY,
-            r"^stop \w+ing\b|\bevery time$|\b(?:not|never) ever\b|^(?:avoid|prefer) |^no \S+(?: \S+)? (?:in|ever|anywhere|please)\b"
-            r"|s (?:all )?(?:go|live|belong) (?:in|into|under|through|next to|via|behind)\b|^we (?:don'?t|do not|only) (?!need|have|know|want|see|care)"
-            r"|^we (?:write|keep|name|put|prefix|follow|require|support|squash|rebase|tag|release|deploy|ship|pin|treat|store|target|version|wrap|log|indent)\b"
-            r"|s (?:are|get) (?:all )?(?:prefixed|suffixed|named|written|stored|kept|wrapped|versioned|squashed|generated)\b"
-            r"|^(?!this|that|it|there|you|i |we |they)[\w -]{2,30}s (?:should|need|needs|use|follow|start with|end with) |^keep (?:our|all|every)\b"
-            r"|^(?:when(?:ever)?|before|after) you\b|\bin (?:this|our) (?:repo|project|codebase|team)\b.* (?:is|are|use|we)\b|^always |必ず|常に|禁止|不要用",
+            r"^stop \w+ing\b|\bevery time$|\b(?:not|never) ever\b|^(?:avoid|prefer) |^no \S+(?: \S+)? (?:in|ever"
+            r"|anywhere|please)\b"
+            r"|s (?:all )?(?:go|live|belong) (?:in|into|under|through|next to|via|behind)\b|^we (?:don'?t|do not"
+            r"|only) (?!need|have|know|want|see|care)"
+            r"|^we (?:write|keep|name|put|prefix|follow|require|support|squash|rebase|tag|release|deploy|ship|pin"
+            r"|treat|store|target|version|wrap|log|indent)\b"
+            r"|s (?:are|get) (?:all )?(?:prefixed|suffixed|named|written|stored|kept|wrapped|versioned|squashed"
+            r"|generated)\b"
+            r"|^(?!this|that|it|there|you|i |we |they)[\w -]{2,30}s (?:should|need|needs|use|follow|start with"
+            r"|end with) |^keep (?:our|all|every)\b"
+            r"|^(?:when(?:ever)?|before|after) you\b|\bin (?:this|our) (?:repo|project|codebase|team)\b.* (?:is|are"
+            r"|use|we)\b|^always |必ず|常に|禁止|不要用",
         ),
     )
 ]
 _LASTING = pattern(
-    r"\b(?:(?:the|our|a|house) rule|said (?:this|it) before|told you|keep telling|how many times|in general|as a rule|ever"
+    r"\b(?:(?:the|our|a|house) rule|said (?:this|it) before|told you|keep telling|how many times|in general|as a rule"
+    r"|ever"
     r"|in (?:this|our) (?:repo|project|codebase)|in (?:the )?future|remember (?:this|that)|remember:|every time)\b"
 )
 _EVERYWHERE = pattern(
-    r"\b(?:everywhere|global(?:ly| rule| preference)|(?:all|any|every|whatever|whichever) (?:of )?(?:my )?(?:projects?|repos?|languages?)"
+    r"\b(?:everywhere|global(?:ly| rule| preference)|(?:all|any|every|whatever|whichever) (?:of )?(?:my )?(?:projects?"
+    r"|repos?|languages?)"
     r"|in general|everything you write)\b"
 )
 _LIMIT = pattern(
-    r"^(?:we (?:raised|lowered|bumped|changed|set) )?(?:the |our )?(?P<topic>[a-z][\w -]{2,40}?) (?:limit |minimum |maximum |threshold )?"
-    r"(?P<verb>is|to|must (?:be|stay)|has to (?:be|stay)|should be)(?: now)?(?: at least| at most| above| below| under| over)? "
+    r"^(?:we (?:raised|lowered|bumped|changed|set) )?(?:the |our )?(?P<topic>[a-z][\w -]{2,40}?) (?:limit |minimum "
+    r"|maximum |threshold )?"
+    r"(?P<verb>is|to|must (?:be|stay)|has to (?:be|stay)|should be)(?: now)?(?: at least| at most| above| below| under"
+    r"| over)? "
     r"(?P<value>\d[\d.,]*\s?(?:%|[a-z]{1,8}\b(?<!now)(?<!from)(?<!\bin)(?<!\bon))?)"
 )
 _IS_LIMIT = pattern(
     r"\b(?:limit|minimum|maximum|max|min|threshold|timeout|budget|retention|must|has to|ttl|length|width|port)\b"
 )
 _NAMED = pattern(
-    r"^(?:the |our )?(?P<topic>(?:default|main|base|release) branch|(?:\w+ )?(?:package|repo|project|product|binary|module|domain)"
-    r"(?: name)?|region|licen[cs]e) is(?: now| still| called| named)*:? [`\"]?(?P<value>[\w./@-]+)[`\"]?(?: now| again)?$"
+    r"^(?:the |our )?(?P<topic>(?:default|main|base|release) branch|(?:\w+ )?(?:package|repo|project|product|binary"
+    r"|module|domain)"
+    r"(?: name)?|region|licen[cs]e) is(?: now| still| called| named)*:? [`\"]?(?P<value>[\w./@-]+)[`\"]?(?: now"
+    r"| again)?$"
 )
 _RENAMED = pattern(
-    r"\bwe (?:also |have |just )?renamed (?:the |our )?(?P<topic>[\w ]{2,30}?)(?: once more| again)?(?: from [`\"]?(?P<old>[\w./@-]+)[`\"]?)?"
+    r"\bwe (?:also |have |just )?renamed (?:the |our )?(?P<topic>[\w ]{2,30}?)(?: once more| again)?(?: from [`\"]?"
+    r"(?P<old>[\w./@-]+)[`\"]?)?"
     r" to [`\"]?(?P<value>[\w./@-]+)"
 )
 _CHOICE = pattern(
-    r"\b(?:use|using|prefer|like|want|with|on|to|for|are|be|chose)(?: always| never| now| all)? (?P<value>(?!use\b|go\b)[\w`%./+#-]+)(?P<more>.*)"
+    r"\b(?:use|using|prefer|like|want|with|on|to|for|are|be|chose)(?: always| never| now| all)? (?P<value>(?!use\b"
+    r"|go\b)[\w`%./+#-]+)(?P<more>.*)"
 )
 _INSTEAD = pattern(r",? \(?(?:instead of|rather than|not|over) (?!ever|now|just|only)([\w`%./+#-]+)")
+_CORRECTION = pattern(
+    r"^(?!it|this|that|i )[^,]* (?:is|are|go|goes|use|uses) [^,]+,? (?<!and )not (?!sure|yet|now|that|this|very|really)\S"
+)
 _NAME_WORDS = frozenset(("limit", "minimum", "maximum", "threshold", "name", "min", "max"))
 
 
@@ -110,11 +140,12 @@ def read_rule(clause: Clause, message: str, *, correcting: bool) -> Statement | 
     """`correcting`: the user is pushing back on what the agent has just done."""
     text = clause.text
     cue = next(((kind, strength) for kind, strength, cue in _CUES if cue.search(text)), None)
-    if not cue and correcting and re.match(r"(?i)(?:use|don'?t use|do not use) (?!(?:a|an|the|it|that|this)\b)", text):
+    if not cue and correcting and re.match(r"(?i)(?:use|don'?t \w+|do not \w+) (?!(?:a|an|the|it|that|this)\b)", text):
         cue = CONVENTION, LIKELY
-    if not cue and _LASTING.search(text + clause.rest) and len(content_words(_LASTING.sub("", text))) >= 3:
+    marked = _LASTING.search(text + clause.rest[:60]) and not re.match(r"(?i)(?:you|i'd|then)\b", text)
+    if not cue and (marked or _CORRECTION.search(text + clause.rest[:40])) and len(content_words(text)) >= 3:
         cue = CONVENTION, FAINT
-    if not cue or len(content_words(text)) < 2 - (cue[1] == CLEAR or not text.isascii()):
+    if not cue or len(content_words(text)) < 2 - (cue[1] == CLEAR or correcting or not text.isascii()):
         return None
     kind, strength = cue
     everywhere = kind != DECISION and bool(_EVERYWHERE.search(message))
@@ -124,7 +155,9 @@ def read_rule(clause: Clause, message: str, *, correcting: bool) -> Statement | 
         strength = min(strength, LIKELY)
     # A rule often runs on past a comma, and its exception must not be lost.
     runs_on = clause.rest.startswith(",") and not (clause.asked or clause.reason or is_command(clause.rest[1:].strip()))
-    tail = re.split(r"(?i),? (?:so|and then|then|can you|please)\b", clause.rest)[0] if runs_on else ""
+    tail = re.split(r"(?i)(?<=.),| (?:so|and then|can you|please)\b", clause.rest)[0] if runs_on else ""
+    if re.match(r"(?i)the way i", text):
+        tail = clause.rest  # The preference itself comes after an aside.
     said = re.sub(r"(?i)^(?:decision|(?:global |house )?rule): *|^outcome is ", "", text) + tail
     statement = Statement(
         text=as_sentence(said) + f", because {clause.reason}" * bool(clause.reason),

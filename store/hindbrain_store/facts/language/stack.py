@@ -13,12 +13,20 @@ from hindbrain_store.search.words import STOP_WORDS
 
 CLEAR, LIKELY, FAINT = 0.9, 0.6, 0.45
 _NAME = r"`?(?P<name>[a-z][\w+#]*(?:[.-]\w+)*)`?"
-_MOVED = r"(?:moved|switched|migrated|swapped|changed|ported|upgraded|returned|reverted|went back|gone back|rewrote|rewritten)"
-_CHOSE = r"(?:decided (?:on|to (?:use|go with))|chose|picked|(?:settled|landed|standardi[sz]ed) on|(?:went|going) with|adopted)"
+_MOVED = (
+    r"(?:moved|switched|migrated|swapped|changed|ported|upgraded|returned|reverted|went back|gone back|rewrote"
+    r"|rewritten)"
+)
+_CHOSE = (
+    r"(?:decided (?:on|to (?:use|go with))|chose|picked|(?:settled|landed|standardi[sz]ed) on|(?:went|going) with"
+    r"|adopted)"
+)
 # Each matches the words just before a name. What they leave over says which part of the project is meant.
 _USING = pattern(
-    r"\b(?:uses?|(?:are|is|'re|were|been) (?:\w+ )?using|(?:'re|are|were|is|back|runs?|running) (?:\w+ )?on|runs? against"
-    r"|(?:built|written|bundled|managed|handled|powered|backed|stored|kept|deployed|hosted|served|tested|done|made|styled"
+    r"\b(?:uses?|(?:are|is|'re|were|been) (?:\w+ )?using|(?:'re|are|were|is|back|runs?|running) (?:\w+ )?on"
+    r"|runs? .{0,30}against"
+    r"|(?:built|written|bundled|managed|handled|powered|backed|stored|kept|deployed|hosted|served|tested|done|made"
+    r"|styled"
     r"|formatted|linted|provisioned|generated|sent|defined|based)(?: \w+)? (?:with|in|by|on|to|using|through|via)"
     r"|(?:lives?|sits?) (?:in|on)|(?:go|goes) (?:through|via)|(?:talks?|communicates?) [\w ]{0,20}(?:over|via|through)"
     rf"|{_MOVED}\b.{{0,60}}\b(?:to|onto)|went to|replaced .{{1,30}} (?:with|by)|{_CHOSE}"
@@ -27,11 +35,13 @@ _USING = pattern(
 _BEING = pattern(r"(?:\b(?:is|are)(?: (?:now|all|still|just|an?))*\s+|\s*[:=]\s*)`?$")
 _LISTED = pattern(r"\s*(?:[\d.]+\s*)?(?:for [\w -]{1,40}?)?\s*(?:\+|&|/|and|with|plus|on)\s*$")
 _LEFT = pattern(
-    r"\b(?:(?:from|off(?: of)?|instead of|rather than|replaced|replaces|gave up on|dropped|ditched|(?:got|getting) rid of"
+    r"\b(?:(?:from|off(?: of)?|instead of|rather than|replaced|replaces|gave up on|dropped|ditched|(?:got"
+    r"|getting) rid of"
     rf"|ripped out|stopped using|no longer (?:use|using|on)|(?:don'?t|do not) use|swapped(?: out)?) {_NAME})"
 )
 _GONE = pattern(
-    rf"^{_NAME} (?:is (?:gone|out|dead|history)|did ?n[o']?t (?:last|work out)|(?:was|got|has been) (?:removed|dropped|replaced))"
+    rf"^{_NAME} (?:is (?:gone|out|dead|history)|did ?n[o']?t (?:last|work out)|(?:was|got|has been) (?:removed|dropped"
+    r"|replaced))"
 )
 _UNKNOWN = pattern(
     rf"(?:\bwe(?: \w+|'re)? (?:use|using)|\buses|\b(?:built|managed|handled|powered|hosted) (?:with|by|on)|{_CHOSE}"
@@ -39,22 +49,29 @@ _UNKNOWN = pattern(
     r"(?=$| (?:for|now|here|btw|these days|last|over|in this|as|instead|again|and)\b)"
 )
 _ORDINARY = STOP_WORDS | frozenset(
-    "all both broken down up fine slow fast red green failing flaky empty gone wrong missing ready done ok okay not now "
+    "all both broken down up fine slow fast red green failing flaky empty gone wrong missing ready done ok okay not "
+    "now "
     "here out off back huge big full dead bad good great one main mine ours stale working running locked next".split()
 )
 _WHOLE = frozenset(
     content_words(
-        "we're were us i'm im its team app application codebase code repository service thing whole everything entire main "
+        "we're were us i'm im its team app application codebase code repository service thing whole everything entire "
+        "main "
         "primary actually currently still got get been already all again finally stack decision handling new today two"
     )
 )
 _OURS = pattern(r"\b(?:we|we're|were|we've|weve|our|us|this|the|here|my)\b")
 _PURPOSE = pattern(
-    r"`?(?: [\d.]+)? (?:for|as) ((?:(?!(?:and|now|instead|in|these|from|btw|going|with)\b)[\w-]+ ?){1,5})"
+    r"`?(?: [\d.]+)? (?:for|as(?! of)) ((?:(?!(?:and|now|instead|in|these|from|btw|going|with)\b)[\w-]+ ?){1,5})"
 )
 _OBJECT = pattern(
     rf"(?:we (?:store|keep|run|host|deploy|serve|build|write)|{_MOVED}) (.*?) ?\b(?:from|off|over|to|in|on|with)\b"
 )
+_PARTS = pattern(
+    r"\b(?:we|it|app|api|backend|frontend|server|client|site|service|project|repo|codebase|prod|production|staging|dev"
+    r"|mobile|web|worker|cli|everything|this)\b"
+)
+_VERB_GO = pattern(r"go (?:with|to|through|ahead|back|in|into|on|via)\b")
 _TOGETHER = pattern(r"\b(?:also|too|as well|alongside|both|in addition|added|next to)\b")
 
 
@@ -63,10 +80,10 @@ def read_stack(clause: Clause) -> Iterator[Statement]:
     if is_command(text):
         return
     old = _old_value(text)
-    mentions = lexicon().mentions(text) or []
+    mentions = [each for each in lexicon().mentions(text) if not _VERB_GO.match(text, each.start)]
     mentions = [each for each in mentions if not old or each.technology.value != old.value] or _unknown_names(text, old)
     found: list[Statement] = []
-    end = 0
+    end, vague = 0, re.match(r"(?i)(?:that|they|those|the other)\b", text)
     for mention in mentions:
         before = text[: mention.start]
         if found and _LISTED.fullmatch(text[end : mention.start]):
@@ -78,7 +95,7 @@ def read_stack(clause: Clause) -> Iterator[Statement]:
             stance = ALONGSIDE if _TOGETHER.search(text) else CHANGE if old or is_news(text) else ASSERT
         if strength:
             statement = _statement(clause, mention, part, old)
-            found.append(replace(statement, confidence=strength, stance=stance))
+            found.append(replace(statement, confidence=min(strength, LIKELY) if vague else strength, stance=stance))
             end = mention.end
     if len(found) > 1:
         found = [replace(each, text=describe(each), stance=ALONGSIDE if not old else each.stance) for each in found]
@@ -106,10 +123,11 @@ def describe(statement: Statement) -> str:
     """A statement that stands alone, where the words said name several values, or the old one too."""
     if statement.single_valued:
         role = {"ci": "CI", "orm": "ORM", "http client": "HTTP client"}.get(statement.predicate, statement.predicate)
+        role = "host" if role == "hosting" else "version" if role.endswith(" version") else role
         text = f"The {role}{f' for {statement.subject}' * bool(statement.subject)} is {statement.object}"
     else:
         text = f"Uses {statement.object}{f' for {statement.subject}' * bool(statement.subject)}"
-    return text + f", because {statement.reason}" * bool(statement.reason)
+    return text + f", because {statement.reason}" * (statement.kind == DECISION and bool(statement.reason))
 
 
 def _frame(before: str, after: str, technology: Technology, old: Technology | None) -> tuple[float, str]:
@@ -137,19 +155,16 @@ def _frame(before: str, after: str, technology: Technology, old: Technology | No
         and not before.strip()
     ):
         return CLEAR, ""
-    told = _OURS.search(before) and re.search(r"(?i)\b(?:on|in|with|to|by|via|through|our|against) $", before)
+    placed = re.search(r"(?i)\b(?:on|in|with|by|via|through|against|behind|an?) $", before)
+    present = re.search(r"(?i)\b(?:is|are|its|it's|runs?|all|everything)\b", before)
+    told = (placed and present) or re.search(r"(?i)\b(?:we|we're|our)\b", before)
     return FAINT * bool(told and not technology.ambiguous), ""
-
-
-_PARTS = pattern(
-    r"\b(?:we|it|app|api|backend|frontend|server|client|site|service|project|repo|codebase|prod|production|staging|dev"
-    r"|mobile|web|worker|cli|everything|this)\b"
-)
 
 
 def _statement(clause: Clause, mention: Mention, part: str, old: Technology | None) -> Statement:
     technology, after = mention.technology, clause.text[mention.end :]
     purpose = _PURPOSE.match(after)
+    part = re.sub(r"(?i)^.*(?:\b(?:we|i|and)\b|:)", "", _LEFT.sub("", part))
     part = f"{part} {purpose[1]}" if purpose else part
     if not technology.predicate:
         role = lexicon().role.search(part)
@@ -163,6 +178,8 @@ def _statement(clause: Clause, mention: Mention, part: str, old: Technology | No
     decided = re.search(f"(?i){_CHOSE}", clause.text)
     part = lexicon().role.sub(lambda role: role[0] * (lexicon().roles[role[0].lower()] != technology.predicate), part)
     words = [word for word in re.findall(r"[\w'-]+", part.lower()) if set(content_words(word)) - _WHOLE]
+    if words and purpose:
+        words = [word for word in purpose[1].lower().split() if word not in STOP_WORDS] or words
     subject = " ".join({"prod": "production"}.get(word, word) for word in words[-4:] if not is_news(word))
     return replace(
         statement,

@@ -9,10 +9,10 @@ from hindbrain_store.facts.models import Fact
 from hindbrain_store.facts.status import OPEN
 from hindbrain_store.store import Store
 from hindbrain_store.text import counted, one_line
-from hindbrain_tui.app.pages.fact import source_name
 from hindbrain_tui.app.pages.parts import link, section, titled
 from hindbrain_tui.app.painter import Railed, joined, plain
 from hindbrain_tui.app.widgets.page import Block, Page
+from hindbrain_tui.fact_wording import source_name
 from hindbrain_tui.wording import day, scope_name
 
 

@@ -1,26 +1,30 @@
 """A fact: what it says, the chain that it is a link of, and who said so."""
 
-from pathlib import PurePath
-
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from hindbrain_store.facts.models import Evidence, Fact
-from hindbrain_store.facts.reading import chain
+from hindbrain_store.facts.explaining import explain
+from hindbrain_store.facts.models import Conflict, Evidence, Explanation, Fact
+from hindbrain_store.facts.status import PROPOSED
 from hindbrain_store.journal import entries_about
 from hindbrain_store.store import Store
 from hindbrain_store.text import one_line
-from hindbrain_tui.app.pages.parts import section, status_mark, status_name, titled
+from hindbrain_tui.app.pages.parts import MAX_LINKS, labelled, link, section, status_mark, status_name, titled
 from hindbrain_tui.app.painter import Railed, joined, plain
 from hindbrain_tui.app.rich_text import markdown
 from hindbrain_tui.app.widgets.page import Block, Page
+from hindbrain_tui.fact_wording import origin_name, period, source_name
 from hindbrain_tui.wording import day, moment, scope_name
+
+__all__ = ["fact_page", "source_name"]
 
 
 def fact_page(store: Store, fact_id: str) -> Page:
-    links = chain(store, fact_id)
-    fact = next(each for each in links if each.id == fact_id)
-    heading = status_mark(fact.status) + joined(status_name(fact.status), fact.kind, scope_name(fact.project))
+    found = explain(store, fact_id)
+    fact, links = found.fact, found.chain
+    heading = status_mark(fact.status) + joined(
+        status_name(fact.status), "pinned" if fact.pinned else None, fact.kind, scope_name(fact.project)
+    )
     timeline = [_chain_link(each, current=each is fact, last=each is links[-1]) for each in links]
     changes = [
         Block(
@@ -30,26 +34,41 @@ def fact_page(store: Store, fact_id: str) -> Page:
     ]
     blocks = [
         Block(plain(fact.text, "bold")),
-        *(titled("Timeline", timeline) if len(links) > 1 else [Block(section("True", plain(_period(fact))))]),
-        *titled("Evidence", [_evidence(each) for each in fact.evidence]),
+        *titled("In conflict with", [_rival(conflict, fact) for conflict in found.conflicts]),
+        *titled("Would replace", [link(store, fact.replaces)] if fact.replaces and fact.status == PROPOSED else []),
+        *titled("Timeline", timeline if len(links) > 1 else []),
+        *titled("Evidence", [_evidence(each) for each in fact.evidence[-MAX_LINKS:]]),
+        Block(section("About", labelled(_particulars(found)))),
+        *titled("Related", [link(store, each.id) for each in found.related]),
         *titled("Journal", changes),
     ]
     return Page(fact_id, [(heading, Text(fact_id, "muted"))], blocks, fact.text)
 
 
-def source_name(evidence: Evidence) -> str:
-    if evidence.file:
-        return "/".join(PurePath(evidence.file).parts[-2:]) + (f":{evidence.line}" if (evidence.line or 0) > 1 else "")
-    return "said in a session" if evidence.event_id else "remembered by you"
+def _particulars(found: Explanation) -> list[tuple[str, RenderableType]]:
+    fact = found.fact
+    parts = [fact.subject, fact.predicate, "not " * fact.negated + fact.object]
+    rows = {
+        "Said" if fact.status == PROPOSED else "True": period(fact),
+        "Recorded": f"{day(fact.recorded_at)}, {origin_name(fact)}",
+        "Reason": fact.reason,
+        "Reads as": " › ".join(parts) if fact.predicate != fact.kind and fact.object != fact.text else "",
+        "Names": ", ".join(found.entities),
+        "Branch": fact.branch or "",
+        "Confidence": f"{fact.confidence:.0%}" if fact.confidence < 1 else "",
+    }
+    return [(label, plain(value)) for label, value in rows.items() if value]
 
 
-def _period(fact: Fact) -> str:
-    return f"{day(fact.valid_from)} – {day(fact.valid_to)}" if fact.valid_to else f"since {day(fact.valid_from)}"
+def _rival(conflict: Conflict, fact: Fact) -> Block:
+    other = next(each for each in conflict.facts if each.id != fact.id)
+    body = Group(plain(other.text), Text("enter compares them, s settles it", "muted"))
+    return Block(Railed(body, status_mark(other.status), Text("  ")), link=conflict.id, record=conflict.id, gap=False)
 
 
 def _chain_link(fact: Fact, *, current: bool, last: bool) -> Block:
     lines: list[RenderableType] = [
-        joined(_period(fact), status_name(fact.status), Text("this one", "primary") if current else None),
+        joined(period(fact), status_name(fact.status), Text("this one", "primary") if current else None),
         plain(fact.text, "" if fact.valid_to is None else "muted"),
     ]
     for evidence in fact.evidence[:1]:

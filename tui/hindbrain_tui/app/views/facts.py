@@ -1,40 +1,90 @@
 """The Facts tab."""
 
-from collections.abc import Sequence
-from typing import ClassVar
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import ClassVar, NamedTuple
 
-from hindbrain_store.facts.reading import fact_ids, get_facts, replacement_counts
-from hindbrain_store.facts.status import ACTIVE, MEMORY_FILE, SUPERSEDED
+from hindbrain_store.errors import InvalidInputError
+from hindbrain_store.facts import status
+from hindbrain_store.facts.reading import get_facts, replacement_counts
+from hindbrain_store.facts.selection import SCOPES, VIEWS, Selection, kinds_in_use, select_ids, turning_points
+from hindbrain_store.store import Store
 from hindbrain_store.text import counted
+from hindbrain_store.times import to_datetime
+from hindbrain_tui.app import fact_actions
+from hindbrain_tui.app.keys import Key
 from hindbrain_tui.app.pages.parts import status_mark
 from hindbrain_tui.app.painter import joined, plain
 from hindbrain_tui.app.views.view import Host, View
 from hindbrain_tui.app.widgets.lazy_list import Row
+from hindbrain_tui.app.workspace import Workspace
+from hindbrain_tui.wording import moment
 
-_STATUSES = (ACTIVE, None, SUPERSEDED)
+
+class OtherRecords(NamedTuple):
+    """A list that this tab shows in place of facts."""
+
+    ids: Callable[[Store, str | None], list[str]]
+    rows: Callable[[Workspace, Sequence[str]], list[Row]]
+
+
+# What `v` offers.
+LISTS: dict[str, Selection | OtherRecords] = {
+    "Active": Selection(),
+    "Decisions": VIEWS["decisions"],
+    "Conventions": VIEWS["conventions"],
+    "Architecture": VIEWS["architecture"],
+    "Recent changes": VIEWS["changes"],
+    "Conflicts": VIEWS["conflicts"],
+    "Pinned": VIEWS["pinned"],
+    "Everything": Selection(status=None),
+}
+_FROM_FILES = {
+    status.MEMORY_FILE: "memory file",
+    status.INSTRUCTION_FILE: "instructions",
+    status.REPOSITORY: "repository",
+}
 
 
 class FactsView(View):
     TITLE = "Facts"
     EMPTY = (
-        "No facts here yet.\n\nThey come from Claude Code's memory files and from `hindbrain remember`. Press + "
-        "to add one."
+        "No facts here.\n\nThey come from what you tell the agent, from the repository, and from memory and "
+        "instruction files. Press + to add one, or v for another view."
     )
-    ACTIONS: ClassVar = {"edit": "edit", "add": "add", "trash": "trash", "filter": "view"}
-    _status: str | None = ACTIVE
+    ACTIONS: ClassVar = {"filter": "view", "edit": "edit", "add": "add", "pin_fact": "pin", "trash": "trash"}
+    KEYS = (
+        Key("narrow_facts", "F", "Filter by state, scope or kind"),
+        Key("pin_fact", "P", "Pin or unpin"),
+        Key("promote_fact", "w", "Make global: true in every project"),
+        Key("settle_conflict", "s", "Settle a conflict"),
+        Key("earlier_facts", "<", "Step back in time"),
+        Key("later_facts", ">", "Step forward in time"),
+    )
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._name, self._wanted = "Active", Selection()
+        self._other: OtherRecords | None = None
 
     def ids(self) -> list[str]:
-        return fact_ids(self.store, self.workspace.scope, self._status)
+        scope = self.workspace.scope
+        return self._other.ids(self.store, scope) if self._other else select_ids(self.store, scope, self._wanted)
 
     def caption(self) -> str:
-        count = len(self.listing.ids)
-        return counted(count, f"{self._status} fact") if self._status else f"{counted(count, 'fact')} in any state"
-
-    def do_filter(self, host: Host) -> None:
-        self._status = _STATUSES[(_STATUSES.index(self._status) + 1) % len(_STATUSES)]
-        host.reload()
+        wanted, count = self._wanted, len(self.listing.ids)
+        if self._other:
+            return f"{self._name}: {count:,}"
+        if wanted.as_of is not None:
+            return f"{counted(count, 'fact')} on {moment(to_datetime(wanted.as_of))}"
+        if self._name not in ("Active", "Everything", ""):
+            return f"{self._name}: {counted(count, 'fact')}"
+        noun = " ".join(filter(None, (wanted.status, wanted.scope, "/".join(wanted.kinds), "fact")))
+        return counted(count, noun) + " in any state" * (wanted.status is None)
 
     def rows(self, ids: Sequence[str]) -> list[Row]:
+        if self._other:
+            return self._other.rows(self.workspace, ids)
         replaced = replacement_counts(self.store, ids)
         return [
             Row(
@@ -42,12 +92,67 @@ class FactsView(View):
                 status_mark(fact.status) + plain(fact.text),
                 plain("  ")
                 + joined(
-                    None if fact.status == ACTIVE else fact.status,
+                    None if fact.status == status.ACTIVE else fact.status,
+                    "pinned" if fact.pinned else None,
                     self._where(fact.project),
-                    "memory file" if fact.origin == MEMORY_FILE else fact.kind,
+                    _FROM_FILES.get(fact.origin, fact.kind),
                     "has history" if replaced.get(fact.id) else None,
                 ),
                 self._age(fact.valid_from),
             )
             for fact in get_facts(self.store, ids)
         ]
+
+    def do_filter(self, host: Host) -> None:
+        names = list(LISTS)
+        host.choose("Show", names, lambda index: self._show(host, LISTS[names[index]], names[index]))
+
+    def do_narrow_facts(self, host: Host) -> None:
+        now = replace(self._wanted, recent=False, pinned=False)
+        kinds = kinds_in_use(self.store, self.workspace.scope)
+        choices = {
+            "State": {name or "any": replace(now, status=name) for name in (None, *status.STATUSES)},
+            "Scope": {name or "any": replace(now, scope=name) for name in (None, *SCOPES)},
+            "Kind": {"any": replace(now, kinds=())} | {name: replace(now, kinds=(name,)) for name in kinds},
+        }
+
+        def narrow(index: int) -> None:
+            title, options = list(choices.items())[index]
+            host.choose(title, list(options), lambda chosen: self._show(host, list(options.values())[chosen]))
+
+        host.choose("Filter by", list(choices), narrow)
+
+    def do_earlier_facts(self, host: Host) -> None:
+        times, shown = turning_points(self.store, self.workspace.scope), self._wanted.as_of
+        if not (earlier := times[:-1] if shown is None else [time for time in times if time < shown]):
+            raise InvalidInputError("Nothing is known from before this.")
+        self._show(host, replace(self._wanted, as_of=earlier[-1]), "" if self._other else self._name)
+
+    def do_later_facts(self, host: Host) -> None:
+        if (shown := self._wanted.as_of) is None:
+            raise InvalidInputError("This is the present.")
+        later = [time for time in turning_points(self.store, self.workspace.scope)[:-1] if time > shown]
+        self._show(host, replace(self._wanted, as_of=next(iter(later), None)), self._name)
+
+    def do_approve(self, host: Host) -> None:
+        fact_actions.decide(self.store, host, host.chosen(), approve=True)
+
+    def do_reject(self, host: Host) -> None:
+        fact_actions.decide(self.store, host, host.chosen(), approve=False)
+
+    def do_pin_fact(self, host: Host) -> None:
+        fact_actions.toggle_pin(self.store, host, host.chosen())
+
+    def do_promote_fact(self, host: Host) -> None:
+        fact_actions.make_global(self.store, host, host.chosen())
+
+    def do_settle_conflict(self, host: Host) -> None:
+        fact_actions.settle_conflict(self.store, host, next(iter(host.chosen()), ""))
+
+    def _show(self, host: Host, listed: Selection | OtherRecords, name: str = "") -> None:
+        self._name = name
+        if isinstance(listed, Selection):
+            self._wanted, self._other = listed, None
+        else:
+            self._wanted, self._other = Selection(), listed
+        host.reload()
