@@ -24,18 +24,27 @@ def texts(memory, **options):
 @pytest.mark.parametrize(
     ("name", "content", "found"),
     [
-        ("package.json", '{"name": "vue", "dependencies": {"next": "1", "pg": "1"}, "devDependencies": {"vitest": "1"}}', "JavaScript Next.js PostgreSQL Vitest"),
-        ("pyproject.toml", '[project]\ndependencies = ["Django>=5", "psycopg[binary]"]\n[dependency-groups]\ndev = ["pytest"]', "Python Django PostgreSQL pytest"),
+        ("package.json", '{"name": "vue", "dependencies": {"next": "1", "pg": "1"}}', "JavaScript Next.js PostgreSQL"),
+        ("package.json", '{"devDependencies": {"vitest": "1"}}', "JavaScript Vitest"),
+        (
+            "pyproject.toml",
+            '[project]\ndependencies = ["Django>=5", "psycopg[binary]"]\n[dependency-groups]\ndev = ["pytest"]',
+            "Python Django PostgreSQL pytest",
+        ),
         ("pyproject.toml", '[tool.poetry.dependencies]\npython = "3"\nflask = "3"', "Python Flask"),
         ("requirements.txt", "fastapi==1\n# django\n", "Python FastAPI"),
         ("Cargo.toml", '[dependencies]\naxum = { version = "1", features = ["tokio"] }', "Rust Axum"),
-        ("go.mod", "require (\n\tgithub.com/jackc/pgx/v5 v5.1.0\n\tgithub.com/gin-gonic/gin v1.0.0 // indirect\n)", "Go PostgreSQL"),
+        (
+            "go.mod",
+            "require (\n\tgithub.com/jackc/pgx/v5 v5.1.0\n\tgithub.com/gin-gonic/gin v1.0.0 // indirect\n)",
+            "Go PostgreSQL",
+        ),
         ("Gemfile", "gem 'rails'\ngem \"rspec-rails\"", "Ruby Rails RSpec"),
         ("composer.json", '{"require": {"php": "8", "laravel/framework": "11"}}', "PHP Laravel"),
         ("compose.yaml", "services:\n  db:\n    image: docker.io/mysql:8", "MySQL"),
         ("package.json", "[]", "JavaScript"),
     ],
-)  # fmt: skip
+)
 @pytest.mark.parametrize("saved", [str.encode, lambda text: codecs.BOM_UTF8 + text.replace("\n", "\r\n").encode()])
 def test_manifests(repository, name, content, found, saved):
     (repository / name).write_bytes(saved(content))

@@ -6,18 +6,19 @@ from typing import NamedTuple
 
 from hindbrain_store.facts.language.phrases import is_doubtful, pattern
 
-_LONG_MESSAGE, _LONG_SENTENCE = 1500, 500
+_MOST_READ, _LONG_MESSAGE, _LONG_SENTENCE = 8000, 1500, 500
 _FENCED = re.compile(r"```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|<(\w[\w-]{0,30})>\n.*?</\1>", re.DOTALL)
 _QUOTATION = re.compile(r"[\"“](?:[^\s\"“”]+ ){3,}[^\"“”\n]*[\"”]|(?<!\w)['‘](?:[^\s'‘’]+ ){3,}[^'‘’\n]*['’](?!\w)")
 _PASTED_LINE = re.compile(
     r"\s{2,}|\t|[>$❯➜+|#{}<\[]|//|--|-\s{2}|\d\d:\d\d|\d{4}-\d\d|at \S+ \(|[\w.]*(?:Error|Warning|Exception)\b.{0,12}:"
-    r"|(?:error|warning|fatal|hint|help|remote)(?:\[\w+\])?:|(?:E|ERR|ERROR|WARN|INFO|DEBUG|npm (?:ERR|WARN))\b|.*[;{]$"
+    r"|(?:error|warning|fatal|hint|help|remote)(?:\[\w+\])?:|(?:E|ERR|ERROR|WARN|INFO|DEBUG|npm (?:ERR|WARN))\b"
+    r"|.*[;{]$"
 )
 _HANDS_OVER = pattern(
-    r"\b(?:summari[sz]e|tl;?dr|translate|proofread|rephrase|release notes|changelog|pasted?|copied|(?:e-?mail|message)"
-    r" from|(?:this|these|following|the) (?:readme|article|post|tweet|e-?mail|docs?|page|text|job|thread|error|log"
-    r"|output"
-    r"|comment|review|ticket|message|draft|scenario|idea)|says?|said|wrote|getting|got this)\b|stopped by hook"
+    r"\b(?:summari[sz]e|tl;?dr|translate|proofread|rephrase|release notes|changelog|pasted?|copied|(?:e-?mail"
+    r"|message) from|(?:this|these|following|the) (?:readme|article|post|tweet|e-?mail|docs?|page|text|job|thread"
+    r"|error|log|output|comment|review|ticket|message|draft|scenario|idea)|says?|said|wrote|getting|got this)\b"
+    r"|stopped by hook"
 )
 _PLAYING = pattern(
     r"\b(?:pretend|imagine|hypothetical\w*|role.?play|my blog|blog post|interview|quiz|homework|job ad|just curious"
@@ -26,36 +27,32 @@ _PLAYING = pattern(
 _SOMEONE_ELSE = pattern(
     r"\b(?:(?:my|a|our|some) (?:\w+ )?(?:brother|sister|friend|mate|cousin|wife|husband|partner|dad|mum|mom|neighbou?r"
     r"|competitor|guy|coworker|colleague)s?|(?:last|old|previous|former|other|another|their) (?:job|company|team"
-    r"|employer"
-    r"|gig|place|project|startup|stack)|someone|somebody said|they (?:use|run|decided|moved|switched|went|always|never"
-    r"|are on)"
-    r"|(?<!to )(?:read|heard|saw) (?:that|somewhere|a|an|on)|podcast|tutorial|reddit|hacker news|article|tweet|forum"
-    r"|according to|says|claims?|claimed|e\.g|for example|placeholder|sample|lunch|dinner|coffee|pizza|holiday"
-    r"|vacation)\b"
+    r"|employer|gig|place|project|startup|stack)|someone|somebody said|they (?:use|run|decided|moved|switched|went"
+    r"|always|never|are on)|(?<!to )(?:read|heard|saw) (?:that|somewhere|a|an|on)|podcast|tutorial|reddit|hacker news"
+    r"|article|tweet|forum|according to|says|claims?|claimed|e\.g|for example|placeholder|sample|lunch|dinner|coffee"
+    r"|pizza|holiday|vacation)\b"
 )
 _PASSING = pattern(
-    r"\b(?:for now|right now|for today|just (?:for|this)|this (?:time|once|one time)|only this|temporar\w+|for the"
-    r" (?:moment|demo|time being)|until|yet|tonight|this afternoon|for a (?:sec|second|minute|bit)|in this (?:branch"
+    r"\b(?:for now|right now|for today|just (?:for|this)|this (?:time|once|one time)|only this|temporar\w+|for the "
+    r"(?:moment|demo|time being)|until|yet|tonight|this afternoon|for a (?:sec|second|minute|bit)|in this (?:branch"
     r"|pr))\b"
 )
 _SENTENCE_END = re.compile(r"(?<!e\.g\.)(?<!i\.e\.)(?<=[.!?])\s+|(?<=[。！？])")
 _BREAK = pattern(
-    r"(;\s+|\s+\((?=[^)]* )|(?<=\w)\)(?=[.,]|$)|\s+[-–—]\s+|\s+(?=(?:can|could) you )"
-    r"|,\s+(?!from )(?:(?:and|but|so|while|whereas|because|since|which means|which)\s+)?"
-    r"|\s+(?:because|since|cos|so that|so|but|while|whereas|as(?= (?:it|they|we) )|which means)\s+"
-    r"|\s+and\s+(?=(?:i|we|it|its|it's|the|my|our|you|then|now|can|please|\w+ing)\b))"
+    r"(;\s+|\s+\((?=[^)]* )|(?<=\w)\)(?=[.,]|$)|\s+[-–—]\s+|\s+(?=(?:can|could) you )|,\s+(?!from )(?:(?:and|but|so"
+    r"|while|whereas|because|since|which means|which)\s+)?|\s+(?:because|since|cos|so that|so|but|while|whereas|as(?= "
+    r"(?:it|they|we) )|which means)\s+|\s+and\s+(?=(?:i|we|it|its|it's|the|my|our|you|then|now|can|please|\w+ing)\b))"
 )
 _OPENER = pattern(
     r"^(?:(?:ok(?:ay)?|oh|ah|ugh|argh|hmm+|well|so|also|and|but|anyway|actually|btw|fyi|yeah|yes|yep|no(?= *[,.!]"
-    r"| wait)"
-    r"|nope|wait|hey|although|though|finally|personally|honestly|please|just so you know|heads up|note that|note|means"
-    r"|reminder|remember(?: that| this)?(?: everywhere)?|keep in mind(?: that)?|for (?:context|the record)"
+    r"| wait)|nope|wait|hey|although|though|finally|personally|honestly|please|just so you know|heads up|note that"
+    r"|note|means|reminder|remember(?: that| this)?(?: everywhere)?|keep in mind(?: that)?|for (?:context|the record)"
     r"|thats)\b[\s,:!.]*)+"
 )
 _ASKING = pattern(
     r"(?:can|could|would|should(?! (?:always|never))|shall|will|do(?:es)? (?:we|you|i|it|this|that|the)|does|did|is"
-    r"|are|isn'?t"
-    r"|aren'?t|was|what'?s?|why|how|which|who|where(?!ver)|when(?= (?:do|did|is|should))|has|have (?:we|you))\b"
+    r"|are|isn'?t|aren'?t|was|what'?s?|why|how|which|who|where(?!ver)|when(?= (?:do|did|is|should))|has|have (?:we"
+    r"|you))\b"
 )
 _SUPPOSING = pattern(r"(?:if|unless|once|in case|what if|say|assuming|suppose)\b")
 
@@ -91,7 +88,7 @@ def clauses(message: str) -> Iterator[Clause]:
 
 def sentences(message: str) -> Iterator[str]:
     """Without code, logs, quoted lines, or text that the message hands over to be looked at."""
-    paragraphs = re.split(r"\n\s*\n", _FENCED.sub("\n", message.replace("\\\n", "\n")).strip())
+    paragraphs = re.split(r"\n\s*\n", _FENCED.sub("\n", message[:_MOST_READ].replace("\\\n", "\n")).strip())
     if len(message) > _LONG_MESSAGE and len(paragraphs) > 1:
         paragraphs = paragraphs[:1]
     handed_over = in_log = False

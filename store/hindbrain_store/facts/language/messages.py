@@ -16,15 +16,13 @@ _MOST_IN_A_MESSAGE = 8
 _PUSHING_BACK = pattern(r"(?:no|nope|stop|argh|ugh|wrong|not|don'?t|that'?s (?:not|worse|wrong))\b")
 _ASSENT = pattern(
     r"(?:yes|yep|yeah|yup|agreed?|sure|ok(?:ay)?|(?:ah,? )?right|correct|exactly|perfect|sounds good|good (?:idea"
-    r"|call)|do (?:it|that)"
-    r"|go (?:ahead|for it)|let'?s do (?:it|that)|makes sense|approved|lgtm)\b"
+    r"|call)|do (?:it|that)|go (?:ahead|for it)|let'?s do (?:it|that)|makes sense|approved|lgtm)\b"
 )
 _HESITATION = pattern(r"\b(?:but|though|later|maybe|not|no|think about|instead|just|yeah yeah|whatever)\b|\?")
 _SUGGESTION = pattern(
     r"^(?:decision:|(?:i|my) (?:recommend|suggest|propos|vote)\w*(?: that| is)?(?: we)?|i'd (?:recommend|suggest)"
-    r"|we should"
-    r"|(?:shall|should) we|(?:do you )?want (?:me )?to(?= (?:use|switch|adopt|go with))|let's(?= (?:use|switch|adopt"
-    r"|go with))) *"
+    r"|we should|(?:shall|should) we|(?:do you )?want (?:me )?to(?= (?:use|switch|adopt|go with))|let's(?= (?:use"
+    r"|switch|adopt|go with))) *"
 )
 _DURABLE = pattern(
     r"\b(?:use|using|adopt\w*|switch\w*|go(?:ing)? with|standardi[sz]\w+|always|never|keep\w*|stor(?:e|ing)|because)\b"

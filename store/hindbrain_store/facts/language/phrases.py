@@ -9,22 +9,21 @@ _FILLER = STOP_WORDS | frozenset(
     "remember repo must use used user uses using ve d".split()
 )
 _DENIAL = re.compile(
-    r"\b(?:never|not|no|avoid|stop|against|without|cannot|banned|forbidden|hates?|dislikes?"
-    r"|(?:do|does|is|are|ca|wo|should|must)n['’]?t)\b(?!-)",
+    r"\b(?:never|not|no|avoid|stop|against|without|cannot|banned|forbidden|hates?|dislikes?|(?:do|does|is|are|ca|wo"
+    r"|should|must)n['’]?t)\b(?!-)",
     re.IGNORECASE,
 )
 _DOUBT = re.compile(
     r"\?|\b(?:maybe|might|perhaps|probably|possibly|could|would|wish|wonder\w*|what if|suppos\w+|imagine|pretend"
-    r"|hypothetical\w*|consider\w*|thinking (?:of|about)|toying|tempted|torn|not sure|unsure|undecided|in case"
-    r"|someday|some day|one day|eventually|whether|i think|i guess|i assume|i believe|apparently|used to)\b",
+    r"|hypothetical\w*|consider\w*|thinking (?:of|about)|toying|tempted|torn|not sure|unsure|undecided|in case|someday"
+    r"|some day|one day|eventually|whether|i think|i guess|i assume|i believe|apparently|used to)\b",
     re.IGNORECASE,
 )
 _COMMAND = re.compile(
     r"(?:add|fix|write|make|create|update|remove|delete|run|check|look|show|give|find|explain|change|put|move|rename"
-    r"|try"
-    r"|open|convert|swap|switch|migrate|port|replace|rewrite|install|upgrade|bump|set|get|go|see|tell|help|list|compare"
-    r"|use|start|wrap|read|review|implement|refactor|revert|undo|clean|draft|generate|take|let'?s|figure|sort|handle)\b"
-    r"(?! (?:is|are|uses?|runs?|goes|go|must)\b)",
+    r"|try|open|convert|swap|switch|migrate|port|replace|rewrite|install|upgrade|bump|set|get|go|see|tell|help|list"
+    r"|compare|use|start|wrap|read|review|implement|refactor|revert|undo|clean|draft|generate|take|let'?s|figure|sort"
+    r"|handle)\b(?! (?:is|are|uses?|runs?|goes|go|must)\b)",
     re.IGNORECASE,
 )
 _NEWS = re.compile(
@@ -34,8 +33,8 @@ _NEWS = re.compile(
     re.IGNORECASE,
 )
 _POINTING = re.compile(
-    r"^(?:it|its|it's|that|those|these|they|this(?= is))\b|\b(?:do|does|did|use|like|want|with|for|touch|change)"
-    r" (?:it|that|this|them|those)$|\b(?:this|that|the other|the first|the second) one\b|\boption \w\b|“…”",
+    r"^(?:it|its|it's|that|those|these|they|this(?= is))\b|\b(?:do|does|did|use|like|want|with|for|touch|change) (?:it"
+    r"|that|this|them|those)$|\b(?:this|that|the other|the first|the second) one\b|\boption \w\b|“…”",
     re.IGNORECASE,
 )
 

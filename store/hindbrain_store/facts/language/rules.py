@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from hindbrain_store.facts.language.clauses import Clause
+from hindbrain_store.facts.language.cues import CUES
 from hindbrain_store.facts.language.lexicon import lexicon
 from hindbrain_store.facts.language.phrases import (
     as_sentence,
@@ -17,113 +18,41 @@ from hindbrain_store.facts.language.phrases import (
 )
 from hindbrain_store.facts.language.stack import CLEAR, FAINT, LIKELY
 from hindbrain_store.facts.statements import ASSERT, CHANGE, Statement
-from hindbrain_store.facts.status import CONVENTION, DECISION, PREFERENCE
+from hindbrain_store.facts.status import CONVENTION, DECISION
 
-_WE = r"\bwe(?:'re|'ve|'ll|re|ve| are| have| will)?"
-# The first that matches a clause decides.
-_CUES = [
-    (kind, strength, pattern(source))
-    for kind, strength, source in (
-        (
-            DECISION,
-            CLEAR,
-            rf"^(?:final )?(?:decision|verdict|outcome)(?::| is)|(?:{_WE}|\bi|^|\bteam) ?(?:decided|agreed (?:to|on"
-            r"|that)"
-            r"|chose|opted|(?:settled|landed|standardi[sz]ed) on|went with|ruled out)\b|\bis the (?:call|decision)$"
-            rf"|{_WE} (?:going with|sticking (?:with|to)|staying (?:on|with))",
-        ),
-        (
-            PREFERENCE,
-            CLEAR,
-            r"\bi (?:(?:always|really|generally|much|strongly) )?(?:prefer|hate|dislike|can'?t stand)\b(?! (?:it|this"
-            r"|that)\b)"
-            r"|\bi (?:always|never) (?:want|like|use|write)\b|\bthe way i (?:like to )?work|\bmy preference is",
-        ),
-        (
-            CONVENTION,
-            CLEAR,
-            r"^(?:(?:we|you|you should|you must|we should|we must) )?(?:always|never|only ever|(?:do not|don'?t) ever) "
-            r"(?!mind\b|seen\b|heard\b|been\b|had\b|knew\b|got\b|said\b|thought\b|forget\b|seems?\b|\w+ed\b"
-            r"|\w{3,}[^s]s\b)"
-            r"|\b(?:convention|house rule|house style|policy|rule of thumb|(?:global|the|our|team|new|standing) rule)"
-            r"(?: here)?(?: is|:)|^rule:"
-            r"|\bfrom now on\b|\bgoing forward\b|\b(?:must|should) (?:always|never)\b|s (?:(?:in|of"
-            r"|for) [\w ]{3,25} )?(?:are|get|go) (?:always|never)\b"
-            r"|s (?:always|never) (?:go|get|live|use|have|need|start|end|return|take)\b|\b(?:aren'?t|are not|is not"
-            r"|isn'?t|never) allowed\b"
-            r"|\bs? (?:is|are) (?:banned|forbidden|off.limits)|^(?:all|every) [\w -]{3,40} (?:must|needs?|ha(?:s"
-            r"|ve) to|goes|go|gets?)\b"
-            r"|^(?!this|that|it|there|you|i |something)[\w -]{2,40}s (?:must|have to) ",
-        ),
-        (
-            PREFERENCE,
-            LIKELY,
-            r"\bi (?:like|love|don'?t (?:like|want)|do not (?:like|want)) (?!(?:it|this|that|to|you to|a|an|the|how"
-            r"|what|\w+ this)\b)"
-            r"|\bi don'?t want to\b|^i (?:write|use|work|live|code|read)\b|\bi(?:'m|m| am) (?:an? |new to"
-            r"|colou?r.?blind|on (?:mac|linux|windows))"
-            r"|\bmy (?:editor|shell|machine|laptop|os|terminal|time ?zone) (?:is|runs)|^(?:keep|make) (?:your )?"
-            r"(?:answers|replies|responses)",
-        ),
-        (
-            DECISION,
-            LIKELY,
-            r"\blet'?s (?:go with|make it|stick|stay|keep|use|standardi[sz]e|(?:also )?(?:switch|migrate|move) to|do "
-            r"(?!it\b|that\b|this\b|a\b))"
-            rf"|{_WE} (?:also )?(?:keeping|dropping|renamed?|use|go with|not (?:going to|doing|supporting))\b|\b"
-            r"(?:is going to|will) be\b.* (?:as|because)"
-            r"|\b(?:format|strategy|approach|region|licen[cs]e|scheme|model) (?:is going to|will) be\b|\bchange (?:of"
-            r"|in) plans?:|\bname stays\b"
-            r"|^(?:picked|going with|sticking with)\b|正式名称|名は.*です|ことにし|方針|统一|統一",
-        ),
-        (
-            CONVENTION,
-            LIKELY,
-            r"^stop \w+ing\b|\bevery time$|\b(?:not|never) ever\b|^(?:avoid|prefer) |^no \S+(?: \S+)? (?:in|ever"
-            r"|anywhere|please)\b"
-            r"|s (?:all )?(?:go|live|belong) (?:in|into|under|through|next to|via|behind)\b|^we (?:don'?t|do not"
-            r"|only) (?!need|have|know|want|see|care)"
-            r"|^we (?:write|keep|name|put|prefix|follow|require|support|squash|rebase|tag|release|deploy|ship|pin"
-            r"|treat|store|target|version|wrap|log|indent)\b"
-            r"|s (?:are|get) (?:all )?(?:prefixed|suffixed|named|written|stored|kept|wrapped|versioned|squashed"
-            r"|generated)\b"
-            r"|^(?!this|that|it|there|you|i |we |they)[\w -]{2,30}s (?:should|need|needs|use|follow|start with"
-            r"|end with) |^keep (?:our|all|every)\b"
-            r"|^(?:when(?:ever)?|before|after) you\b|\bin (?:this|our) (?:repo|project|codebase|team)\b.* (?:is|are"
-            r"|use|we)\b|^always |必ず|常に|禁止|不要用",
-        ),
-    )
-]
+# "The tests are always slow" has the form of a rule and is a bug report.
+_COMPLAINT = pattern(
+    r"^(?!.*\b(?:must|should)\b).*\b(?:is|are|gets?) (?:always |never |all |still |being )*(?:slow|broken|fail\w+"
+    r"|flaky|wrong|empty|missing|null|down|red|late|stuck|lost|called|fired|triggered|shown|updated|dropped|duplicated"
+    r"|ignored)\b(?! (?:by hand|after|before|in place))"
+)
+_INSTRUCTION = pattern(r"(?:use|don'?t \w+|do not \w+|ask|keep|no more) (?!(?:a|an|it|that|this)\b)")
 _LASTING = pattern(
     r"\b(?:(?:the|our|a|house) rule|said (?:this|it) before|told you|keep telling|how many times|in general|as a rule"
-    r"|ever"
-    r"|in (?:this|our) (?:repo|project|codebase)|in (?:the )?future|remember (?:this|that)|remember:|every time)\b"
+    r"|ever|in (?:this|our) (?:repo|project|codebase)|in (?:the )?future|remember (?:this|that)|remember:"
+    r"|every time)\b"
 )
 _EVERYWHERE = pattern(
     r"\b(?:everywhere|global(?:ly| rule| preference)|(?:all|any|every|whatever|whichever) (?:of )?(?:my )?(?:projects?"
-    r"|repos?|languages?)"
-    r"|in general|everything you write)\b"
+    r"|repos?|languages?)|in general|everything you write)\b"
 )
 _LIMIT = pattern(
     r"^(?:we (?:raised|lowered|bumped|changed|set) )?(?:the |our )?(?P<topic>[a-z][\w -]{2,40}?) (?:limit |minimum "
-    r"|maximum |threshold )?"
-    r"(?P<verb>is|to|must (?:be|stay)|has to (?:be|stay)|should be)(?: now)?(?: at least| at most| above| below| under"
-    r"| over)? "
-    r"(?P<value>\d[\d.,]*\s?(?:%|[a-z]{1,8}\b(?<!now)(?<!from)(?<!\bin)(?<!\bon))?)"
+    r"|maximum |threshold )?(?P<verb>is|to|must (?:be|stay)|has to (?:be|stay)|should be)(?: now)?(?: at least"
+    r"| at most| above| below| under| over)? (?P<value>\d[\d.,]*\s?(?:%|[a-z]{1,8}\b(?<!now)(?<!from)(?<!\bin)"
+    r"(?<!\bon))?)"
 )
 _IS_LIMIT = pattern(
     r"\b(?:limit|minimum|maximum|max|min|threshold|timeout|budget|retention|must|has to|ttl|length|width|port)\b"
 )
 _NAMED = pattern(
     r"^(?:the |our )?(?P<topic>(?:default|main|base|release) branch|(?:\w+ )?(?:package|repo|project|product|binary"
-    r"|module|domain)"
-    r"(?: name)?|region|licen[cs]e) is(?: now| still| called| named)*:? [`\"]?(?P<value>[\w./@-]+)[`\"]?(?: now"
-    r"| again)?$"
+    r"|module|domain)(?: name)?|region|licen[cs]e) is(?: now| still| called| named)*:? [`\"]?"
+    r"(?P<value>[\w./@-]+)[`\"]?(?: now| again)?$"
 )
 _RENAMED = pattern(
     r"\bwe (?:also |have |just )?renamed (?:the |our )?(?P<topic>[\w ]{2,30}?)(?: once more| again)?(?: from [`\"]?"
-    r"(?P<old>[\w./@-]+)[`\"]?)?"
-    r" to [`\"]?(?P<value>[\w./@-]+)"
+    r"(?P<old>[\w./@-]+)[`\"]?)? to [`\"]?(?P<value>[\w./@-]+)"
 )
 _CHOICE = pattern(
     r"\b(?:use|using|prefer|like|want|with|on|to|for|are|be|chose)(?: always| never| now| all)? (?P<value>(?!use\b"
@@ -131,21 +60,30 @@ _CHOICE = pattern(
 )
 _INSTEAD = pattern(r",? \(?(?:instead of|rather than|not|over) (?!ever|now|just|only)([\w`%./+#-]+)")
 _CORRECTION = pattern(
-    r"^(?!it|this|that|i )[^,]* (?:is|are|go|goes|use|uses) [^,]+,? (?<!and )not (?!sure|yet|now|that|this|very|really)\S"
+    r"^(?!it|this|that|i )[^,]* (?:is|are|go|goes|use|uses) [^,]+,? (?<!and )not (?!sure|yet|now|that|this|very"
+    r"|really)\S"
 )
 _NAME_WORDS = frozenset(("limit", "minimum", "maximum", "threshold", "name", "min", "max"))
 
 
+def _cue(clause: Clause, message: str, correcting: bool) -> tuple[str, float] | None:
+    """The kind of statement that the clause's wording points to, and how clearly."""
+    text, near = clause.text, clause.text + clause.rest[:60]
+    if _COMPLAINT.search(text):
+        return None
+    for kind, strength, cue in CUES:
+        if cue.search(text) and (strength > FAINT or len(content_words(text)) >= 3):
+            return kind, strength
+    if _INSTRUCTION.match(text) and (correcting or _EVERYWHERE.search(message) or _LASTING.search(near)):
+        return CONVENTION, LIKELY
+    marked = _LASTING.search(near) and not re.match(r"(?i)(?:you|i'd|then)\b", text)
+    return (CONVENTION, FAINT) if (marked or _CORRECTION.search(near)) and len(content_words(text)) >= 3 else None
+
+
 def read_rule(clause: Clause, message: str, *, correcting: bool) -> Statement | None:
     """`correcting`: the user is pushing back on what the agent has just done."""
-    text = clause.text
-    cue = next(((kind, strength) for kind, strength, cue in _CUES if cue.search(text)), None)
-    if not cue and correcting and re.match(r"(?i)(?:use|don'?t \w+|do not \w+) (?!(?:a|an|the|it|that|this)\b)", text):
-        cue = CONVENTION, LIKELY
-    marked = _LASTING.search(text + clause.rest[:60]) and not re.match(r"(?i)(?:you|i'd|then)\b", text)
-    if not cue and (marked or _CORRECTION.search(text + clause.rest[:40])) and len(content_words(text)) >= 3:
-        cue = CONVENTION, FAINT
-    if not cue or len(content_words(text)) < 2 - (cue[1] == CLEAR or correcting or not text.isascii()):
+    text, cue = clause.text, _cue(clause, message, correcting)
+    if not cue or not content_words(text):
         return None
     kind, strength = cue
     everywhere = kind != DECISION and bool(_EVERYWHERE.search(message))

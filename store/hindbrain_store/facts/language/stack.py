@@ -21,16 +21,23 @@ _CHOSE = (
     r"(?:decided (?:on|to (?:use|go with))|chose|picked|(?:settled|landed|standardi[sz]ed) on|(?:went|going) with"
     r"|adopted)"
 )
+_WORKS = (
+    r"(?:store|keep|run|host|deploy|serve|build|write|test|lint|format|bundle|manage|type.?check|cache|send|ship|track"
+    r"|log|handle|style|provision|generate|validate|do|rely|depend|publish|queue|monitor)"
+)
 # Each matches the words just before a name. What they leave over says which part of the project is meant.
 _USING = pattern(
     r"\b(?:uses?|(?:are|is|'re|were|been) (?:\w+ )?using|(?:'re|are|were|is|back|runs?|running) (?:\w+ )?on"
-    r"|runs? .{0,30}against"
-    r"|(?:built|written|bundled|managed|handled|powered|backed|stored|kept|deployed|hosted|served|tested|done|made"
-    r"|styled"
-    r"|formatted|linted|provisioned|generated|sent|defined|based)(?: \w+)? (?:with|in|by|on|to|using|through|via)"
-    r"|(?:lives?|sits?) (?:in|on)|(?:go|goes) (?:through|via)|(?:talks?|communicates?) [\w ]{0,20}(?:over|via|through)"
-    rf"|{_MOVED}\b.{{0,60}}\b(?:to|onto)|went to|replaced .{{1,30}} (?:with|by)|{_CHOSE}"
-    r"|(?<=we )(?:\w+ ){1,5}(?:with|in|on|to|using|through|via)|(?<=we )(?:run|added))\s+(?:plain |only |just )?`?$"
+    r"|runs? .{0,30}against|(?:built|written|bundled|managed|handled|powered|backed|stored|kept|deployed|hosted|served"
+    r"|tested|done|made|styled|formatted|linted|provisioned|generated|sent|defined|based)(?: \w+)?"
+    r" (?:with|in|by|on|to|using|through|via)|(?:lives?|sits?) (?:in|on)|(?:go|goes) (?:through|via)"
+    r"|(?:talks?|communicates?) [\w ]{0,20}(?:over|via|through)|replaced .{1,30} (?:with|by)"
+    rf"|{_MOVED}\b.{{0,60}}\b(?:to|onto|for)|went to|{_CHOSE}|(?<=we )(?:run|added)"
+    rf"|(?<=we ){_WORKS} (?:[\w-]+ ){{0,4}}(?:with|in|on|to|using|through|via))\s+(?:plain |only |just )?`?$"
+)
+_INTENDING = pattern(
+    r"\b(?:should|(?:need|want|plan|planning|have|hope|hoping|about|like|trying|tried) to|going to (?!be)|will|we'll"
+    r"|almost|nearly|evaluating|looking (?:at|into)|trying|tried|when)\b"
 )
 _BEING = pattern(r"(?:\b(?:is|are)(?: (?:now|all|still|just|an?))*\s+|\s*[:=]\s*)`?$")
 _LISTED = pattern(r"\s*(?:[\d.]+\s*)?(?:for [\w -]{1,40}?)?\s*(?:\+|&|/|and|with|plus|on)\s*$")
@@ -44,8 +51,8 @@ _GONE = pattern(
     r"|replaced))"
 )
 _UNKNOWN = pattern(
-    rf"(?:\bwe(?: \w+|'re)? (?:use|using)|\buses|\b(?:built|managed|handled|powered|hosted) (?:with|by|on)|{_CHOSE}"
-    rf"|{_MOVED}\b.{{0,50}}? to|replaced \S+ with|\bis(?: now)?) {_NAME}"
+    rf"(?:\bwe(?: \w+|'re)? (?:use|using)|\bwe {_WORKS} (?:with|on|via)|\buses|{_CHOSE}|{_MOVED}\b.{{0,50}}? to"
+    rf"|\b(?:built|managed|handled|powered|hosted) (?:with|by|on)|replaced \S+ with|\bis(?: now)?) {_NAME}"
     r"(?=$| (?:for|now|here|btw|these days|last|over|in this|as|instead|again|and)\b)"
 )
 _ORDINARY = STOP_WORDS | frozenset(
@@ -71,17 +78,26 @@ _PARTS = pattern(
     r"\b(?:we|it|app|api|backend|frontend|server|client|site|service|project|repo|codebase|prod|production|staging|dev"
     r"|mobile|web|worker|cli|everything|this)\b"
 )
+# "The bundler is X" names a tool; "the build is X" more often says how it is doing.
+_TOOL_ROLE = pattern(
+    r"\b(?:package manager|runner|framework|linter|formatter|checker|bundler|tool|orm|provider|engine|library|broker"
+    r"|our (?:database|db|ci|cache|queue|host|cms|cdn)) $"
+)
 _VERB_GO = pattern(r"go (?:with|to|through|ahead|back|in|into|on|via)\b")
 _TOGETHER = pattern(r"\b(?:also|too|as well|alongside|both|in addition|added|next to)\b")
 
 
 def read_stack(clause: Clause) -> Iterator[Statement]:
     text = clause.text
-    if is_command(text):
+    if is_command(text) or _INTENDING.search(text):
         return
     old = _old_value(text)
     mentions = [each for each in lexicon().mentions(text) if not _VERB_GO.match(text, each.start)]
-    mentions = [each for each in mentions if not old or each.technology.value != old.value] or _unknown_names(text, old)
+    known = {each.start for each in mentions}
+    mentions += [each for each in _unknown_names(text, old) if each.start not in known]
+    mentions = sorted(
+        (each for each in mentions if not old or each.technology.value != old.value), key=lambda each: each.start
+    )
     found: list[Statement] = []
     end, vague = 0, re.match(r"(?i)(?:that|they|those|the other)\b", text)
     for mention in mentions:
@@ -141,8 +157,10 @@ def _frame(before: str, after: str, technology: Technology, old: Technology | No
             part = f"{part} {moved[1]}"
         # "Shopify uses Rails": a lone name is as likely to be somebody else.
         stranger = len(part.split()) == 1 and verb[0].lower().startswith("uses") and not re.match(_PARTS, part)
-        ours = _OURS.search(before) or has_role or not stranger
-        return CLEAR if ours and len(part.split()) <= 7 else LIKELY * (not stranger), part
+        if stranger and not has_role:
+            return 0, ""
+        vouched = technology.predicate or has_role or old or re.search(r"(?i)\bwe\b|built|powered|hosted", before)
+        return CLEAR if vouched and len(part.split()) <= 7 else LIKELY, part
     if verb := _BEING.search(before):
         clear = has_role or (re.search(_PARTS, before) and technology.predicate)
         return CLEAR if clear else LIKELY * (not technology.ambiguous and bool(technology.predicate)), before[
@@ -155,8 +173,10 @@ def _frame(before: str, after: str, technology: Technology, old: Technology | No
         and not before.strip()
     ):
         return CLEAR, ""
-    placed = re.search(r"(?i)\b(?:on|in|with|by|via|through|against|behind|an?) $", before)
-    present = re.search(r"(?i)\b(?:is|are|its|it's|runs?|all|everything)\b", before)
+    placed = re.search(
+        r"(?i)\b(?:on|in|with|by|via|through|against|behind|over|into|from|(?:ed|go|goes) to|an?) $", before
+    )
+    present = re.search(r"(?i)\b(?:is|are|its|it's|runs?|all|everything|gets?|go|goes|comes?)\b", before)
     told = (placed and present) or re.search(r"(?i)\b(?:we|we're|our)\b", before)
     return FAINT * bool(told and not technology.ambiguous), ""
 
@@ -167,7 +187,7 @@ def _statement(clause: Clause, mention: Mention, part: str, old: Technology | No
     part = re.sub(r"(?i)^.*(?:\b(?:we|i|and)\b|:)", "", _LEFT.sub("", part))
     part = f"{part} {purpose[1]}" if purpose else part
     if not technology.predicate:
-        role = lexicon().role.search(part)
+        role = lexicon().role.search(part) or lexicon().role.search(clause.text[: mention.start])
         kin = old if old and old.predicate else Technology("", lexicon().roles[role[0].lower()] if role else "")
         technology = technology._replace(predicate=kin.predicate, family=kin.family)
     statement = about(technology, as_sentence(clause.text), clause.sentence)
@@ -195,7 +215,7 @@ def _statement(clause: Clause, mention: Mention, part: str, old: Technology | No
 def _old_value(text: str) -> Technology | None:
     for found in filter(None, (_GONE.match(text), *_LEFT.finditer(text))):
         named = next(iter(lexicon().mentions(text[found.start("name") :])), None)
-        if found[0].lower().startswith(("from", "off")) and not re.search(f"(?i){_MOVED}", text):
+        if found[0].lower().startswith(("from", "off")) and not re.search(f"(?i){_MOVED}|we(?:'?re| are) off", text):
             continue
         if re.match(r"(?i)do(?:n'?t| not)", found[0]) and not is_news(text):
             continue
@@ -212,17 +232,6 @@ def _unknown_names(text: str, old: Technology | None) -> list[Mention]:
         for found in _UNKNOWN.finditer(text)
         if found["name"].lower() not in _ORDINARY
         and not re.search(r"(?:ing|ed|ly)$", found["name"])
-        and (not found[0].lower().startswith("is") or _names_a_tool(text[: found.start()]))
+        and (not found[0].lower().startswith("is") or _TOOL_ROLE.search(text[: found.start()]))
         and (old or not re.match(f"(?i){_MOVED}", found[0]) or lexicon().role.search(text))
     ]
-
-
-def _names_a_tool(words: str) -> bool:
-    """ "Our bundler is X" names one; "the build is X" more often says how it is doing."""
-    return bool(
-        re.search(
-            r"(?i)(?:manager|runner|framework|linter|formatter|checker|bundler|tool|orm|provider|engine"
-            r"|library|broker|our \w+) $",
-            words,
-        )
-    ) and bool(lexicon().role.search(words))

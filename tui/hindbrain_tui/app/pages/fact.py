@@ -5,7 +5,7 @@ from rich.text import Text
 
 from hindbrain_store.facts.explaining import explain
 from hindbrain_store.facts.models import Conflict, Evidence, Explanation, Fact
-from hindbrain_store.facts.status import PROPOSED
+from hindbrain_store.facts.status import ACTIVE, PROPOSED, SUPERSEDED
 from hindbrain_store.journal import entries_about
 from hindbrain_store.store import Store
 from hindbrain_store.text import one_line
@@ -49,7 +49,7 @@ def _particulars(found: Explanation) -> list[tuple[str, RenderableType]]:
     fact = found.fact
     parts = [fact.subject, fact.predicate, "not " * fact.negated + fact.object]
     rows = {
-        "Said" if fact.status == PROPOSED else "True": period(fact),
+        "True" if fact.status in (ACTIVE, SUPERSEDED) else "Said": period(fact),
         "Recorded": f"{day(fact.recorded_at)}, {origin_name(fact)}",
         "Reason": fact.reason,
         "Reads as": " › ".join(parts) if fact.predicate != fact.kind and fact.object != fact.text else "",
@@ -72,7 +72,7 @@ def _chain_link(fact: Fact, *, current: bool, last: bool) -> Block:
         plain(fact.text, "" if fact.valid_to is None else "muted"),
     ]
     for evidence in fact.evidence[:1]:
-        quote = "" if evidence.quote == fact.text else f"“{one_line(evidence.quote, 200)}” "
+        quote = "" if evidence.quote.lower() == fact.text.lower() else f"“{one_line(evidence.quote, 200)}” "
         lines.append(plain(f"{quote}— {source_name(evidence)}", "muted"))
     body = Group(*lines, *([] if last else [Text()]))
     rail = Railed(body, status_mark(fact.status), Text("  " if last else "│ ", "muted"))
