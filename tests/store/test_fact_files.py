@@ -32,7 +32,7 @@ def texts(memory, **options):
             "Python Django PostgreSQL pytest",
         ),
         ("pyproject.toml", '[tool.poetry.dependencies]\npython = "3"\nflask = "3"', "Python Flask"),
-        ("requirements.txt", "fastapi==1\n# django\n", "Python FastAPI"),
+        ("requirements.txt", "# django\rfastapi==1\n", "Python FastAPI"),
         ("Cargo.toml", '[dependencies]\naxum = { version = "1", features = ["tokio"] }', "Rust Axum"),
         (
             "go.mod",

@@ -100,7 +100,7 @@ def read_repository(root: Path) -> list[Finding]:
 def _dependencies(path: Path, naming: str) -> Iterator[Finding]:
     import tomllib
 
-    text = decode(path.read_bytes())
+    text = "\n".join(decode(path.read_bytes()).splitlines())
     if naming:
         packages = re.findall(naming, text, re.MULTILINE)
     else:
