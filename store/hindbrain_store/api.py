@@ -2,6 +2,7 @@
 
 import os
 
+from hindbrain_store.files.drafts import recover
 from hindbrain_store.store import Store
 
 Path = str | os.PathLike[str]
@@ -10,6 +11,7 @@ Path = str | os.PathLike[str]
 class Api:
     def __init__(self, store: Store) -> None:
         self._store = store
+        recover(store)
 
     def _scope(self, project: Path | None) -> str | None:
         return None if project is None else self._store.project_at(project)

@@ -14,3 +14,11 @@ def rebuild_session(store: Store, session: int) -> None:
         refresh_title(store.db, session)
     facts.events_changed(store, session)
     summaries.events_changed(store, session)
+
+
+def after_change(store: Store, *, files_edited: bool) -> None:
+    """Runs once a change has committed."""
+    if files_edited:
+        from hindbrain_store.files.syncing import sync_memory_files
+
+        sync_memory_files(store)

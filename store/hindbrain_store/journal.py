@@ -5,21 +5,25 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from hindbrain_store.derived import rebuild_session
+from hindbrain_store.derived import after_change, rebuild_session
+from hindbrain_store.files.drafts import Drafts, Patch, declare_intent, recover
 from hindbrain_store.ids import JOURNAL, make_id
 from hindbrain_store.models import JournalEntry
 from hindbrain_store.store import Store, to_json
 from hindbrain_store.times import to_datetime
 
 PERSON, AGENT, SYSTEM = "person", "agent", "hindbrain"
-SET, TRASH = "set", "trash"
+SET, TRASH, FILE = "set", "trash", "file"
 
 _ENTRIES = """SELECT j.id, at, actor, action, targets, ifnull(reason, ''), undone
     FROM journal j LEFT JOIN journal_details ON entry = key"""
 
 
 class Change:
-    """One action, of any number of steps. A step is `[SET, table, key, before, after]` or `[TRASH, id, after]`."""
+    """One action, of any number of steps.
+
+    A step is `[SET, table, key, before, after]`, `[TRASH, id, after]` or `[FILE, patch]`.
+    """
 
     def __init__(self, store: Store, actor: str, action: str) -> None:
         self.store, self.actor, self.at = store, actor, store.now()
@@ -29,6 +33,23 @@ class Change:
         self.targets: dict[str, int | None] = {}
         self.sessions: set[int] = set()
         """Sessions whose title and summary must be rebuilt."""
+        self.files = Drafts()
+        self.patches: list[Patch] = []
+
+    def rebuild(self, session: int) -> None:
+        rebuild_session(self.store, session)
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """A part that may fail, and leave no trace, while the rest goes on."""
+        steps, targets = len(self.steps), dict(self.targets)
+        try:
+            with self.store.db.savepoint(), self.files.attempt():
+                yield
+        except BaseException:
+            del self.steps[steps:]
+            self.targets = targets
+            raise
 
     def touch(self, target: str, project: int | None) -> None:
         self.targets[target] = project
@@ -43,18 +64,35 @@ class Change:
 @contextmanager
 def changing(store: Store, actor: str, action: str, reason: str = "") -> Iterator[Change]:
     """All of it happens or none. An action that touched nothing leaves no entry."""
-    with store.db.transaction():
-        change = Change(store, actor, action)
-        yield change
-        for session in change.sessions:
-            rebuild_session(store, session)
-        if not change.targets:
-            store.db.run("DELETE FROM journal WHERE key = ?", change.key)
-            return
-        projects = set(change.targets.values())
-        project = projects.pop() if len(projects) == 1 else None
-        store.db.update("journal", change.key, targets=to_json(list(change.targets)), project=project)
-        store.db.insert("journal_details", entry=change.key, reason=reason, changes=to_json(change.steps))
+    outermost, change = not store.db.connection.in_transaction, None
+    try:
+        with store.db.transaction():
+            change = Change(store, actor, action)
+            yield change
+            _record(change, reason)
+    finally:
+        if change and change.patches:
+            recover(store)  # Keeps the files if the entry was committed, and else puts them back.
+    if outermost and change.targets:
+        after_change(store, files_edited=bool(change.patches))
+
+
+def _record(change: Change, reason: str) -> None:
+    db = change.store.db
+    for session in change.sessions:
+        change.rebuild(session)
+    if not change.targets:
+        db.run("DELETE FROM journal WHERE key = ?", change.key)
+        return
+    change.patches = change.files.patches()
+    projects = set(change.targets.values())
+    project = projects.pop() if len(projects) == 1 else None
+    db.update("journal", change.key, targets=to_json(list(change.targets)), project=project)
+    steps = json.dumps([*change.steps, *([FILE, patch] for patch in change.patches)])
+    db.insert("journal_details", entry=change.key, reason=reason, changes=steps)
+    if change.patches:
+        declare_intent(change.store.home, change.id, change.patches)
+        change.files.save()
 
 
 def entries(store: Store, project: str | None, limit: int = -1, offset: int = 0) -> list[JournalEntry]:

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 
-from hindbrain_store.audit.proposals import run_audit
+from hindbrain_store.audit.running import audit_if_due
 from hindbrain_store.capture import spool
 from hindbrain_store.database.lock import maintenance_lock
 from hindbrain_store.errors import HindbrainError, StoreBusyError
 from hindbrain_store.facts import upkeep as facts
 from hindbrain_store.faults import log_fault
+from hindbrain_store.files.drafts import recover
+from hindbrain_store.forgetting.erasure import finish_erasure
 from hindbrain_store.search.download import fetch_model
 from hindbrain_store.search.index import catch_up
 from hindbrain_store.search.vectors import embed_pending
@@ -33,14 +35,16 @@ def maintain(store: Store, progress: Progress, seconds: float | None = None) -> 
 
     problems: list[str] = []
     steps: dict[str, Callable[[Store, Progress], object]] = {
+        "interrupted edits": lambda store, _: recover(store),
+        "erasure": finish_erasure,
         "spool": lambda store, _: spool.drain(store),
         "transcripts": lambda store, progress: problems.extend(read_on(store, progress).problems),
         "model": lambda store, progress: store.settings.embeddings and fetch_model(store, progress, insist=not seconds),
         **facts.STEPS,
         **summaries.STEPS,
         "index": catch_up,
+        "audit": audit_if_due,
         "vectors": embed_pending,
-        "audit": lambda store, _: run_audit(store, None),
     }
     with maintenance_lock(store.home, _WAIT_SECONDS if seconds is None else 0) as held:
         if not held and seconds is None:

@@ -2,10 +2,11 @@
 
 import json
 from dataclasses import replace
+from typing import Any
 
 from hindbrain_store.errors import InvalidInputError, NotFoundError, OutOfDateError
 from hindbrain_store.forgetting.trash import set_trashed
-from hindbrain_store.journal import PERSON, SET, Change, changing, get_entry
+from hindbrain_store.journal import FILE, PERSON, SET, Change, changing, get_entry
 from hindbrain_store.lookup import resolve
 from hindbrain_store.models import JournalEntry
 from hindbrain_store.store import Store
@@ -28,15 +29,21 @@ def undo(store: Store, entry_id: str | None) -> JournalEntry:
         if entry.undone:
             raise InvalidInputError(f"{entry_id} has already been undone")
         if steps is None:
-            raise InvalidInputError(f"{entry_id} cannot be undone")
+            raise InvalidInputError(f"{entry_id} cannot be undone: a purge is final")
         with changing(store, PERSON, "undo", f"Took back {entry.action} {entry_id}") as change:
             for kind, *step in reversed(json.loads(steps)):
-                if not (_unset(change, *step) if kind == SET else set_trashed(change, step[0], not step[1])):
+                if not _reverse(change, kind, step):
                     raise OutOfDateError(f"{entry_id} ({entry.action}) cannot be undone: its target has changed since")
             change.set("journal", key, undone=1)
             for target in entry.targets:
                 change.touch(target, project)
     return replace(entry, undone=True)
+
+
+def _reverse(change: Change, kind: str, step: list[Any]) -> bool:
+    if kind == FILE:
+        return change.files.revert(*step)
+    return _unset(change, *step) if kind == SET else set_trashed(change, step[0], not step[1])
 
 
 def _unset(change: Change, table: str, key: int, before: dict[str, object], after: dict[str, object]) -> bool:

@@ -3,6 +3,8 @@
 import os
 from datetime import datetime
 
+from hindbrain_store.audit.models import Run
+from hindbrain_store.forgetting.models import Receipt
 from hindbrain_store.models import ImportResult
 from hindbrain_store.projects import UNLINKED, project_name
 from hindbrain_store.text import counted
@@ -53,3 +55,19 @@ def import_outcome(result: ImportResult) -> str:
     ]
     skipped = f" Skipped {counted(result.skipped, 'unreadable line')}." if result.skipped else ""
     return (f"Imported {', '.join(news)}." if news else "Nothing new to import.") + skipped
+
+
+def run_totals(run: Run) -> str:
+    sizes = (
+        f"{run.entries_before:,} → {run.entries_after:,} entries, {run.tokens_before:,} → {run.tokens_after:,} tokens."
+    )
+    return f"{'Complete' if run.complete else 'Not complete'}: {sizes}"
+
+
+def receipt_lines(receipt: Receipt) -> list[str]:
+    if receipt.pending:
+        state = "Erasure is pending: another program is reading the store. `hindbrain maintain` will finish it."
+    else:
+        state = "Checked: it is in none of Hindbrain's files." if receipt.verified else "The check afterwards failed."
+    beyond = [f"Out of reach: {copy}" for copy in receipt.out_of_reach]
+    return [f"Purged {counted(len(receipt.erased), 'item')}. {state}", *receipt.notes, *beyond]

@@ -1,25 +1,187 @@
-"""A person's answer to proposals and proposed facts. One call is one journal entry, so one undo takes it back."""
+"""A person's answer to proposals. One call is one journal entry, so one undo takes all of it back."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
-from hindbrain_store.audit.proposals import APPROVED, REJECTED, get_proposal, is_standing
-from hindbrain_store.errors import OutOfDateError
-from hindbrain_store.facts.writing import close_fact
-from hindbrain_store.journal import PERSON, changing
-from hindbrain_store.lookup import resolve
-from hindbrain_store.store import Store
+from hindbrain_store.audit.models import (
+    ACTIONS,
+    ADD,
+    CLUSTER,
+    DONE,
+    MERGE,
+    NOT_NEEDED,
+    REFUSED,
+    REMOVE,
+    Proposal,
+    Run,
+    RunRow,
+)
+from hindbrain_store.audit.overflow import overflowing
+from hindbrain_store.audit.proposals import APPROVED, PENDING, REJECTED, get_proposals, is_standing
+from hindbrain_store.audit.running import run_audit
+from hindbrain_store.errors import InvalidInputError, OutOfDateError
+from hindbrain_store.facts.reading import get_facts
+from hindbrain_store.facts.review import decide_fact
+from hindbrain_store.facts.rows import add_fact, close_fact
+from hindbrain_store.facts.status import REMEMBERED
+from hindbrain_store.files.drafts import Drafts, Patch
+from hindbrain_store.files.edits import FileEditor, place_of
+from hindbrain_store.files.syncing import sync_memory_files
+from hindbrain_store.forgetting.trash import set_trashed
+from hindbrain_store.ids import FACT, make_id
+from hindbrain_store.items import brief_item
+from hindbrain_store.journal import PERSON, Change, changing
+from hindbrain_store.lookup import Ref, resolve
+from hindbrain_store.store import Store, as_list
+
+_DECIDABLE = ("proposal", "fact", "lesson")
+_ONLY_ADDED = "This run only added to memory; nothing was removed or merged."
 
 
-def decide(store: Store, ids: Iterable[str], *, approve: bool) -> list[str]:
-    with changing(store, PERSON, "approve" if approve else "reject") as change:
-        refs = list(dict.fromkeys(resolve(store, given, "proposal") for given in ids))
+def approve(store: Store, ids: Iterable[str]) -> Run:
+    """Remove, merge, cluster, add. A row that is out of date is refused, and the others go on."""
+    refs = _decidable(store, ids)
+    sync_memory_files(store)
+    proposals = sorted(get_proposals(store, [ref.id for ref in refs]), key=lambda each: ACTIONS.index(each.action))
+    before = _size(store, refs)
+    with changing(store, PERSON, "approve", "Retired by an approved audit proposal." if proposals else "") as change:
+        standing = {proposal.id for proposal in proposals if is_standing(store, proposal.id)}
+        rows = [_attempt(change, proposal, proposal.id in standing) for proposal in proposals]
         for ref in refs:
-            if not is_standing(store, ref.id):
-                raise OutOfDateError(f"{ref.id} has been decided, or its facts have changed since it was proposed")
+            if ref.kind != "proposal":
+                _decide_record(change, ref, approve=True)
+                rows.append(RunRow(id=ref.id, action="APPROVE", outcome=DONE, detail=brief_item(store, ref).text))
+    if change.patches:
+        for project in {proposal.project for proposal in proposals}:
+            run_audit(store, project)
+    rows = [*map(_verified, [store] * len(proposals), proposals, rows), *rows[len(proposals) :]]
+    done, after = {row.action for row in rows if row.outcome == DONE}, _size(store, refs)
+    return Run(
+        rows=rows,
+        complete=all(row.outcome != REFUSED for row in rows),
+        warning=_ONLY_ADDED if done == {ADD} else "",
+        entries_before=before[0],
+        entries_after=after[0],
+        tokens_before=before[1],
+        tokens_after=after[1],
+    )
+
+
+def reject(store: Store, ids: Iterable[str]) -> list[str]:
+    with changing(store, PERSON, "reject") as change:
+        refs = _decidable(store, ids)
         for ref in refs:
-            proposal = get_proposal(store, ref.id)
-            change.set("proposals", ref.key, state=APPROVED if approve else REJECTED)
-            change.touch(ref.id, ref.project)
-            for target in proposal.targets if approve else ():
-                close_fact(change, resolve(store, target), change.at, proposal.kept)
+            if ref.kind != "proposal":
+                _decide_record(change, ref, approve=False)
+            elif store.db.value("SELECT state FROM proposals WHERE key = ?", ref.key) != PENDING:
+                raise OutOfDateError(f"{ref.id} has been decided already")
+            else:
+                change.set("proposals", ref.key, state=REJECTED)
+                change.touch(ref.id, ref.project)
     return [ref.id for ref in refs]
+
+
+def file_changes(store: Store, proposal: Proposal) -> list[Patch]:
+    """What approving would do to files. Changes nothing."""
+    drafts = Drafts()
+    _edit_files(FileEditor(store, drafts, trial=True), drafts, proposal)
+    return drafts.patches()
+
+
+def _decidable(store: Store, ids: Iterable[str]) -> list[Ref]:
+    return list(dict.fromkeys(resolve(store, given, *_DECIDABLE) for given in ids))
+
+
+def _decide_record(change: Change, ref: Ref, *, approve: bool) -> None:
+    if ref.kind == "fact":
+        decide_fact(change, ref, approve)
+    elif ref.trashed or change.store.db.value("SELECT status FROM lessons WHERE record = ?", ref.key) != "proposed":
+        raise InvalidInputError(f"{ref.id} is not waiting for review")
+    elif approve:
+        change.set("lessons", ref.key, status="active")
+        change.touch(ref.id, ref.project)
+    else:
+        set_trashed(change, ref.id, True)
+
+
+def _attempt(change: Change, proposal: Proposal, stood: bool) -> RunRow:
+    store = change.store
+    label = proposal.text or "; ".join(fact.text for fact in get_facts(store, proposal.targets[:3]))
+    row = RunRow(id=proposal.id, action=proposal.action, outcome=DONE, detail=label)
+    # A cluster is worked out on what this run has left, so the run's own removals do not outdate it.
+    if not (stood and (proposal.action == CLUSTER or is_standing(store, proposal.id))):
+        return replace(row, outcome=REFUSED, detail="Out of date: it was decided already, or its targets have changed.")
+    try:
+        with change.attempt():
+            in_files = {target for target in proposal.targets if place_of(store, target)}
+            needed = _edit_files(FileEditor(store, change.files), change.files, proposal)
+            _edit_facts(change, proposal, in_files)
+            ref = resolve(store, proposal.id)
+            change.set("proposals", ref.key, state=APPROVED)
+            for target in (ref.id, *proposal.targets):
+                change.touch(target, ref.project)
+    except (InvalidInputError, OutOfDateError) as error:
+        return replace(row, outcome=REFUSED, detail=str(error))
+    return row if needed else replace(row, outcome=NOT_NEEDED, detail=f"{label or 'The index'} is small enough now.")
+
+
+def _edit_files(editor: FileEditor, drafts: Drafts, proposal: Proposal) -> bool:
+    """False if there turned out to be no need."""
+    if proposal.action == ADD and proposal.file:
+        editor.add(proposal.file, proposal.text)
+    elif proposal.action == CLUSTER and proposal.file:
+        sections = [each for each, _ in overflowing(drafts.read(proposal.file) or []) if each.title == proposal.text]
+        if not sections:
+            return False
+        editor.cluster(proposal.file, sections[0])
+    else:
+        wording = proposal.text if proposal.action == MERGE else ""
+        for target in proposal.targets:
+            if editor.retire(target, wording):
+                wording = ""
+    return True
+
+
+def _edit_facts(change: Change, proposal: Proposal, in_files: set[str]) -> None:
+    """A fact with a successor stays in its chain. One without, or whose lines were taken out, goes to the trash."""
+    store, successor = change.store, proposal.kept
+    if proposal.action not in (REMOVE, MERGE):
+        return
+    refs = [resolve(store, target) for target in proposal.targets]
+    if proposal.action == MERGE and not in_files:
+        successor, kind = make_id(FACT, proposal.id, change.id), get_facts(store, proposal.targets)[0].kind
+        merged = add_fact(change, successor, proposal.text, refs[0].project, kind=kind, origin=REMEMBERED, at=change.at)
+        store.db.run(
+            "INSERT INTO evidence (fact, at, quote, event_id, speaker, manner) SELECT ?, at, quote, "
+            "event_id, speaker, manner"
+            " FROM evidence WHERE fact IN (SELECT value FROM json_each(?))",
+            *(merged.key, as_list(ref.key for ref in refs)),
+        )
+    for ref in refs:
+        if successor and ref.id not in in_files:
+            close_fact(change, ref, change.at, successor)
+        else:
+            set_trashed(change, ref.id, True)
+
+
+def _verified(store: Store, proposal: Proposal, row: RunRow) -> RunRow:
+    """Read back from the store. Files were read back as they were written, before the commit."""
+    if row.outcome != DONE:
+        return row
+    recorded = store.db.value("SELECT state FROM proposals WHERE id = ?", proposal.id) == APPROVED
+    if proposal.action in (REMOVE, MERGE):
+        live = [fact for fact in get_facts(store, proposal.targets) if not resolve(store, fact.id).trashed]
+        applied = all(fact.valid_to for fact in live)
+    else:
+        applied = os.path.isfile(proposal.file or "")
+    return row if recorded and applied else replace(row, outcome=REFUSED, detail="It did not read back as applied.")
+
+
+def _size(store: Store, refs: Sequence[Ref]) -> tuple[int, int]:
+    entries, size = store.db.rows(
+        "SELECT count(*), total(octet_length(text)) FROM facts JOIN texts USING (record) JOIN records ON key = record"
+        " WHERE status = 'active' AND NOT trashed AND ifnull(project, 0) IN (SELECT value FROM json_each(?))",
+        as_list({ref.project or 0 for ref in refs}),
+    )[0]
+    return entries, int(size) // 4

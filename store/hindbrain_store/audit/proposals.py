@@ -1,66 +1,143 @@
 """Proposals that wait for a person."""
 
 import json
-from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
-from hindbrain_store.audit.models import Proposal
-from hindbrain_store.facts.reading import fact_ids, get_facts
-from hindbrain_store.facts.status import ACTIVE
-from hindbrain_store.ids import PROPOSAL, make_id
+from hindbrain_store.audit.models import ACTIONS, ADD, CLUSTER, FINDINGS, MERGE, REMOVE, Proposal
+from hindbrain_store.errors import InvalidInputError
+from hindbrain_store.ids import PROPOSAL, fingerprint, make_id
+from hindbrain_store.journal import AGENT, PERSON, SYSTEM, changing
+from hindbrain_store.lookup import resolve
+from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.store import Store, as_list, to_json
+from hindbrain_store.text import one_line
 
 PENDING, APPROVED, REJECTED = "pending", "approved", "rejected"
-_PROPOSALS = """SELECT x.id, action, finding, targets, kept, reason, p.path
+_MAX_WORDING = 2000
+_PROPOSALS = """SELECT x.id, action, finding, targets, kept, reason, text, file, actor, p.path AS project
     FROM json_each(?) wanted JOIN proposals x ON x.id = wanted.value LEFT JOIN projects p ON p.key = x.project"""
-# A proposal stands only while every fact that it names is still believed.
+# A proposal stands only while all that it names is still believed, and nothing that it would retire is pinned.
 _STANDING = f"""state = '{PENDING}' AND NOT EXISTS (
     SELECT 1 FROM (SELECT value FROM json_each(x.targets) UNION ALL SELECT x.kept WHERE x.kept IS NOT NULL) named
     LEFT JOIN records r ON r.id = named.value LEFT JOIN facts f ON f.record = r.key
-    WHERE r.trashed IS NOT 0 OR f.status IS NOT '{ACTIVE}')"""
+    WHERE r.trashed IS NOT 0 OR f.status != 'active' OR (f.pinned AND r.id IS NOT x.kept AND action != '{ADD}'))"""
+_WORTH = f"instr('{','.join(FINDINGS)}', finding)"
 
 
-def run_audit(store: Store, project: str | None) -> None:
-    """File a proposal for each finding. An id comes from the facts named, so a rejected one does not return."""
-    from hindbrain_store.audit.duplicates import near_duplicates
+def file_proposal(store: Store, proposal: Proposal) -> str:
+    """Adds it unless it is known, and returns its id. Call inside a transaction."""
+    basis = basis_of(store, proposal.targets)
+    proposal_id = make_id(
+        PROPOSAL, proposal.action, *sorted(proposal.targets), basis, proposal.action == CLUSTER and proposal.text
+    )
+    project = store.project_key(proposal.project) if proposal.project else None
+    store.db.run(
+        "INSERT INTO proposals (id, project, action, finding, targets, kept, reason, text, file, basis, "
+        "actor, state, created_at)"
+        f" VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '{PENDING}', ?) ON CONFLICT (id) DO UPDATE"
+        " SET kept = excluded.kept, finding = excluded.finding, reason = excluded.reason"
+        f" WHERE state = '{PENDING}' AND actor = excluded.actor",
+        *(proposal_id, project, proposal.action, proposal.finding, to_json(proposal.targets), proposal.kept),
+        *(proposal.reason, proposal.text, proposal.file, basis, proposal.actor, store.now()),
+    )
+    return proposal_id
 
-    by_project = defaultdict(list)
-    for fact in get_facts(store, fact_ids(store, project)):
-        by_project[fact.project].append(fact)
-    pairs = [pair for facts in by_project.values() for pair in near_duplicates(facts)]
+
+def propose(
+    store: Store,
+    action: str,
+    finding: str,
+    targets: Sequence[str],
+    reason: str,
+    *,
+    kept: str | None = None,
+    text: str = "",
+    actor: str = AGENT,
+) -> Proposal:
+    """File a proposal on behalf of an agent or a model."""
+    from hindbrain_store.audit.learned import destination
+
+    action, finding, privacy = action.upper(), finding.upper().replace("_", "-"), PrivacyFilter(store.settings)
+    if action not in set(ACTIONS) - {CLUSTER} or finding not in FINDINGS:
+        raise InvalidInputError(f"The action is REMOVE, MERGE or ADD, and the finding one of {', '.join(FINDINGS)}")
+    refs = list(dict.fromkeys(resolve(store, given, "fact", *["lesson"] * (action == ADD)) for given in targets))
+    kept = kept and resolve(store, kept, "fact").id
+    text, reason = one_line(privacy.text(text), _MAX_WORDING), one_line(privacy.text(reason), 500)
+    if (
+        len(refs) < 1 + (action == MERGE)
+        or not reason
+        or (action == MERGE and not text)
+        or (action == ADD and refs[1:])
+    ):
+        raise InvalidInputError(
+            "A proposal needs a reason and a target: one for ADD; for MERGE, two or more and the merged text"
+        )
+    if len({ref.project for ref in refs}) > 1 or kept in {ref.id for ref in refs}:
+        raise InvalidInputError("The targets must be of one project, and the fact to keep cannot be among them")
+    project = store.db.value("SELECT path FROM projects WHERE key = ?", refs[0].project)
+    proposal = Proposal(
+        action=action,
+        finding=finding,
+        targets=[ref.id for ref in refs],
+        reason=reason,
+        project=project,
+        kept=kept if action == REMOVE else None,
+        text=text,
+        actor=AGENT if actor == SYSTEM else actor,  # The audit withdraws those of its own that it does not find again.
+    )
+    if action == ADD:
+        text = text or store.db.value("SELECT text FROM texts WHERE record = ?", refs[0].key)
+        if not (file := project and destination(store, project, "", text)):
+            raise InvalidInputError("That project has no memory folder on this machine to add to")
+        proposal = replace(proposal, text=text, file=file)
     with store.db.transaction():
-        for redundant, kept in sorted(pairs, key=lambda pair: pair[0].valid_from):
-            store.db.run(
-                "INSERT OR IGNORE INTO proposals"
-                " (id, project, action, finding, targets, kept, reason, state, created_at)"
-                " VALUES (?, ?, 'REMOVE', 'REDUNDANT', ?, ?, ?, ?, ?)",
-                make_id(PROPOSAL, "REMOVE", redundant.id, kept.id),
-                redundant.project and store.project_key(redundant.project),
-                *(to_json([redundant.id]), kept.id, "Another fact says all that this one does.", PENDING, store.now()),
-            )
+        if not is_standing(store, proposal_id := file_proposal(store, proposal)):
+            raise InvalidInputError("A person has decided this before, or a target is pinned or no longer active")
+    return get_proposal(store, proposal_id)
+
+
+def reword(store: Store, given: str, text: str) -> Proposal:
+    ref, text = (
+        resolve(store, given, "proposal"),
+        one_line(PrivacyFilter(store.settings).text(text, typed=True), _MAX_WORDING),
+    )
+    proposal = get_proposal(store, ref.id)
+    if not text or proposal.action not in (MERGE, ADD) or not is_standing(store, ref.id):
+        raise InvalidInputError("Only a pending MERGE or ADD has a wording, and it cannot be empty")
+    with changing(store, PERSON, "reword") as change:
+        change.set("proposals", ref.key, text=text)
+        for target in (ref.id, *proposal.targets):
+            change.touch(target, ref.project)
+    return get_proposal(store, ref.id)
+
+
+def basis_of(store: Store, targets: Sequence[str]) -> int:
+    """A fact's id covers its text, but not the body of the topic file behind it."""
+    return fingerprint(
+        *store.db.column(
+            "SELECT quote FROM json_each(?) CROSS JOIN records r ON r.id = value CROSS JOIN evidence ON fact = r.key"
+            " WHERE file NOT NULL ORDER BY r.id",
+            as_list(targets),
+        )
+    )
 
 
 def pending_ids(store: Store, project: str | None) -> list[str]:
+    """Most valuable first."""
     scope = store.scope_with_global(project, "x.project")
-    return store.db.column(f"SELECT id FROM proposals x WHERE {scope} AND {_STANDING} ORDER BY key")
+    return store.db.column(f"SELECT id FROM proposals x WHERE {scope} AND {_STANDING} ORDER BY {_WORTH}, key")
 
 
 def is_standing(store: Store, proposal_id: str) -> bool:
-    return bool(store.db.value(f"SELECT 1 FROM proposals x WHERE id = ? AND {_STANDING}", proposal_id))
+    row = store.db.row(f"SELECT targets, basis FROM proposals x WHERE id = ? AND {_STANDING}", proposal_id)
+    return bool(row and basis_of(store, json.loads(row[0])) == row[1])
 
 
 def get_proposals(store: Store, ids: Sequence[str]) -> list[Proposal]:
     return [
-        Proposal(
-            id=found,
-            action=action,
-            finding=finding,
-            targets=json.loads(targets),
-            kept=kept,
-            reason=reason,
-            project=path,
-        )
-        for found, action, finding, targets, kept, reason, path in store.db.rows(_PROPOSALS, as_list(ids))
+        Proposal(**row | {"targets": json.loads(row["targets"])})
+        for row in store.db.named_rows(_PROPOSALS, as_list(ids))
     ]
 
 

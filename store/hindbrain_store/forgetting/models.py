@@ -15,3 +15,27 @@ class TrashItem:
     reason: str
     batch: str | None
     """The journal entry that trashed it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Effects:
+    """What else forgetting something would touch."""
+
+    hidden: list[str]
+    """Facts, summaries and lessons that rest on it alone, and would go with it."""
+    rebuilt: list[str]
+    """Those that would be made again without it."""
+    files: list[str]
+    """Memory and instruction files that would still say it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Receipt:
+    erased: list[str]
+    verified: bool
+    """The store's files were searched afterwards, and no word that only the erased records had was found."""
+    pending: bool
+    """Another program is reading the database, so its log cannot be emptied yet. `maintain` finishes."""
+    notes: list[str]
+    out_of_reach: list[str]
+    """Copies that a purge cannot erase."""

@@ -1,18 +1,17 @@
 """Moving things to the trash and back. Trashed rows stay where they are, so importing them again adds nothing."""
 
-import json
 from collections.abc import Iterable, Sequence
 
 from hindbrain_store.capture.writer import WITH_SOURCE
 from hindbrain_store.errors import InvalidInputError
+from hindbrain_store.files.edits import FileEditor
 from hindbrain_store.forgetting.models import TrashItem
 from hindbrain_store.items import brief_item
 from hindbrain_store.journal import TRASH, Change, changing
 from hindbrain_store.lookup import Ref, find, resolve
 from hindbrain_store.models import Item
-from hindbrain_store.privacy.filter import PrivacyFilter, storable
+from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.store import Store, as_list
-from hindbrain_store.text import strings_in
 from hindbrain_store.times import to_datetime
 
 TRASHED, RESTORED = "trashed", "restored"
@@ -21,46 +20,32 @@ _IN_TRASH = f"""FROM tombstones t LEFT JOIN records r USING (id) LEFT JOIN sessi
     WHERE t.state = '{TRASHED}' AND ifnull(r.key, s.key) IS NOT NULL"""
 
 
-def containing(store: Store, text: str, project: str | None) -> list[Ref]:
-    """Live events and facts that hold `text` literally, in any letter case. Summaries are rebuilt, not matched."""
-    if not text.strip():
-        raise InvalidInputError("Give some text to forget")
-    needle = storable(text).casefold()
-    rows = store.db.stream(
-        "SELECT id, kind, r.key, project, session, trashed, input, text,"
-        " iif(kind = 'fact', (SELECT group_concat(quote, char(10)) FROM evidence WHERE fact = r.key), meta)"
-        f" FROM records r JOIN texts ON record = r.key WHERE {store.scope_with_global(project)}"
-        " AND NOT trashed AND kind != 'summary'"
-    )
-    return [
-        Ref(*ref)
-        for *ref, arguments, body, extra in rows
-        if any(needle in part.casefold() for part in (body, extra or "", *strings_in(json.loads(arguments or "{}"))))
-    ]
-
-
-def forgettable(store: Store, ids: Iterable[str]) -> list[Ref]:
-    refs = list(dict.fromkeys(resolve(store, given) for given in ids))
-    for ref in refs:
-        if ref.kind in ("proposal", "journal"):
-            raise InvalidInputError(f"{ref.id} is not something that can be forgotten")
-    return refs
-
-
-def forget(store: Store, refs: Sequence[Ref], actor: str, reason: str = "") -> list[Item]:
+def forget(store: Store, refs: Sequence[Ref], actor: str, reason: str = "", *, edit_files: bool = False) -> list[Item]:
     with changing(store, actor, "forget", PrivacyFilter(store.settings).text(reason, typed=True)) as change:
         items = [brief_item(store, ref) for ref in refs]
+        editor = FileEditor(store, change.files)
+        for ref in refs if edit_files else ():
+            if editor.retire(ref.id):
+                change.touch(ref.id, ref.project)
         return [item for item in items if set_trashed(change, item.id, True)]
 
 
 def restore(store: Store, ids: Iterable[str], actor: str) -> list[Item]:
     with changing(store, actor, "restore") as change:
-        refs = forgettable(store, ids)
+        refs = list(dict.fromkeys(ref for given in ids for ref in _with_batch(store, resolve(store, given))))
+        editor = FileEditor(store, change.files)
         for ref in refs:
             if not set_trashed(change, ref.id, False):
                 hint = "went to the trash with its source; restore that" if ref.trashed else "is not in the trash"
                 raise InvalidInputError(f"{ref.id} {hint}")
-    return [brief_item(store, ref._replace(trashed=0)) for ref in refs]
+            editor.put_back(ref.id)
+    return [brief_item(store, current) for ref in refs if (current := find(store, ref.id))]
+
+
+def _with_batch(store: Store, ref: Ref) -> list[Ref]:
+    """For a journal entry, what it trashed; if nothing is left of that, the entry itself, which is then refused."""
+    batch = store.db.column(f"SELECT t.id {_IN_TRASH} AND t.entry = ?", ref.key) if ref.kind == "journal" else []
+    return [resolve(store, each) for each in batch] or [ref]
 
 
 def set_trashed(change: Change, target: str, trashed: bool, at: int | None = None) -> bool:

@@ -41,7 +41,9 @@ class Scope:
     """Filters may drop most of what is nearest."""
 
 
-def scope_of(store: Store, query: Query, project: str | None, kinds: Sequence[str] = ()) -> Scope:
+def scope_of(
+    store: Store, query: Query, project: str | None, kinds: Sequence[str] = (), *, every_fact: bool = False
+) -> Scope:
     """Values of one filter are alternatives; different filters must all hold."""
     known: dict[int, str] = dict(store.db.rows("SELECT key, path FROM projects"))
     projects = None if project is None else [0, *(key for key, path in known.items() if path == project)]
@@ -67,7 +69,7 @@ def scope_of(store: Store, query: Query, project: str | None, kinds: Sequence[st
         conditions.append(f"ifnull(r.project, 0) IN ({','.join(map(str, projects))})")
     if kinds:
         conditions.append(f"r.kind IN ({','.join(map(literal, kinds))})")
-    if not {SUPERSEDED, REJECTED} & {value.lower() for value in query.values("is")}:
+    if not every_fact and not {SUPERSEDED, REJECTED} & {value.lower() for value in query.values("is")}:
         conditions.append(_CURRENT)
     return Scope(" AND ".join(conditions), projects, notices, bool(query.filters))
 

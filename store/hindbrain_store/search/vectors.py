@@ -76,6 +76,20 @@ def nearest(store: Store, vector: Vectors, scope: Scope) -> list[tuple[int, int 
     return list(best.values())
 
 
+def vector_of(store: Store, record_id: str, text: str) -> Vectors | None:
+    """A record's first vector, of unit length: the stored one, or else made now. None without a model."""
+    chunk = store.db.value("SELECT min(c.key) FROM records r JOIN chunks c ON record = r.key WHERE id = ?", record_id)
+    if not (chunk and store.settings.embeddings and has_vectors(store)):
+        return embedder.embed([text])[0] if (embedder := ready_embedder(store.settings)) else None
+    import numpy as np
+
+    load_extension(store)
+    vector = np.frombuffer(store.db.value("SELECT embedding FROM vectors WHERE rowid = ?", chunk), np.int8).astype(
+        np.float32
+    )
+    return vector / np.linalg.norm(vector)
+
+
 def chunks_of(text: str) -> list[str]:
     """Pieces that end at sentences or lines where they can. Code blocks are left to the word index."""
     prose = re.sub(r"(?ms)^\s*```.*?^\s*```", "\n", text[: _CHUNK_CHARACTERS * _MAX_CHUNKS * 4]).strip() or text

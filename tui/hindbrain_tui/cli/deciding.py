@@ -2,15 +2,20 @@
 
 import click
 
+from hindbrain_store.audit.models import REFUSED
+from hindbrain_store.errors import OutOfDateError
 from hindbrain_store.memory import Memory
-from hindbrain_store.text import counted
+from hindbrain_store.text import counted, one_line
 from hindbrain_tui.cli.shared import (
     json_option,
     open_memory,
     report,
     report_rows,
+    say,
     scope_options,
+    warn,
 )
+from hindbrain_tui.wording import run_totals
 
 
 @click.command()
@@ -25,42 +30,70 @@ def audit(project: str | None, as_json: bool) -> None:
     memory = open_memory()
     found = memory.audit(project=project)
     rows = [
-        (each.id, each.action, each.finding, f"“{memory.show(each.targets[0]).text}” {each.reason}") for each in found
+        (
+            each.id,
+            each.action,
+            each.finding,
+            f"“{one_line(each.text or memory.show(each.targets[0]).text, 70)}” {each.reason}",
+        )
+        for each in found
     ]
     report_rows(found, as_json, rows, "Nothing to propose.")
 
 
 @click.command()
+@click.argument("id")
+@click.argument("text")
+@json_option
+def reword(id: str, text: str, as_json: bool) -> None:
+    """Change what a MERGE or ADD proposal would write.
+
+    \b
+    hindbrain reword p7d2x "Velero backs up the cluster, for 14 days"
+    """
+    proposal = open_memory().reword(id, text)
+    report(proposal, as_json, f"{proposal.id} now reads: {proposal.text}")
+
+
+@click.command()
 @click.argument("ids", nargs=-1)
-@click.option("--all", "everything", is_flag=True, help="Every pending proposal in scope.")
+@click.option("--all", "everything", is_flag=True, help="Every pending audit proposal in scope.")
 @scope_options
 @json_option
 def approve(ids: tuple[str, ...], everything: bool, project: str | None, as_json: bool) -> None:
-    """Apply proposals.
+    """Apply proposals, or accept proposed facts and lessons. Exits 1 if any was refused; the others are applied.
 
     \b
     hindbrain approve p7d2x p0a9c
     hindbrain approve --all
     """
     memory = open_memory()
-    done = memory.approve(_chosen(memory, ids, everything, project))
-    report(done, as_json, f"Approved {counted(len(done), 'proposal')}.")
+    run = memory.approve(_chosen(memory, ids, everything, project))
+    report_rows(
+        run, as_json, [(row.id, row.action, row.outcome, row.detail) for row in run.rows], "Nothing to approve."
+    )
+    if run.rows and not as_json:
+        say(run_totals(run))
+    if run.warning:
+        warn(run.warning)
+    if refused := [row for row in run.rows if row.outcome == REFUSED]:
+        raise OutOfDateError(f"{counted(len(refused), 'proposal')} refused; {refused[0].id}: {refused[0].detail}")
 
 
 @click.command()
 @click.argument("ids", nargs=-1)
-@click.option("--all", "everything", is_flag=True, help="Every pending proposal in scope.")
+@click.option("--all", "everything", is_flag=True, help="Every pending audit proposal in scope.")
 @scope_options
 @json_option
 def reject(ids: tuple[str, ...], everything: bool, project: str | None, as_json: bool) -> None:
-    """Turn proposals down. They do not return unless their facts change.
+    """Turn down proposals, facts or proposed lessons. They do not return unless their targets change.
 
     \b
     hindbrain reject p7d2x
     """
     memory = open_memory()
     done = memory.reject(_chosen(memory, ids, everything, project))
-    report(done, as_json, f"Rejected {counted(len(done), 'proposal')}.")
+    report(done, as_json, f"Rejected {counted(len(done), 'item')}.")
 
 
 def _chosen(memory: Memory, ids: tuple[str, ...], everything: bool, project: str | None) -> list[str]:

@@ -2,49 +2,100 @@
 
 import click
 
-from hindbrain_store.forgetting.trash import forgettable
+from hindbrain_store.forgetting.selecting import forgettable, whole_project
 from hindbrain_store.items import brief_item
 from hindbrain_store.memory import Memory
 from hindbrain_store.text import counted
-from hindbrain_tui.cli.shared import (
-    json_option,
-    open_memory,
-    open_store,
-    report,
-    report_rows,
-    scope_options,
-)
-from hindbrain_tui.wording import moment
+from hindbrain_tui.cli.shared import json_option, open_memory, open_store, report, report_rows, scope_options, warn
+from hindbrain_tui.wording import moment, receipt_lines
 
 
 @click.command()
 @click.argument("text", required=False)
-@click.option("--id", "ids", metavar="ID", multiple=True, help="A record or a session. May be repeated.")
+@click.option("--id", "--session", "ids", metavar="ID", multiple=True, help="A record or a session. May be repeated.")
+@click.option("--since", metavar="DATE", help="Only from then on.")
+@click.option("--until", metavar="DATE", help="Only up to then.")
+@click.option(
+    "--filter", "filters", default="", metavar="FILTERS", help="Search filters, such as 'tool:Bash branch:wip'."
+)
+@click.option("--everything", is_flag=True, help="The whole project.")
+@click.option("--edit-files", is_flag=True, help="Also take facts out of the memory files that hold them.")
 @click.option("--reason", default="", metavar="TEXT", help="Shown in the trash and the journal.")
 @click.option("--yes", is_flag=True, help="Do it. Without this, only shows what would go.")
 @scope_options
 @json_option
-def forget(text: str | None, ids: tuple[str, ...], reason: str, yes: bool, project: str | None, as_json: bool) -> None:
-    """Move to the trash all that contains TEXT literally, in any letter case.
+def forget(
+    text: str | None,
+    ids: tuple[str, ...],
+    since: str | None,
+    until: str | None,
+    filters: str,
+    everything: bool,
+    edit_files: bool,
+    reason: str,
+    yes: bool,
+    project: str | None,
+    as_json: bool,
+) -> None:
+    """Move to the trash all that contains TEXT literally, in any letter case, or that the options choose.
 
     \b
     hindbrain forget "acme-internal"
-    hindbrain forget --id s8c1n --yes
+    hindbrain forget --session s8c1n --yes
+    hindbrain forget --since 2026-03-01 --until 2026-03-07 --filter kind:tool
     """
-    if (text is None) == (not ids):
-        raise click.UsageError("Give either some text or --id")
+    filters += "".join(f' {name}:"{date}"' for name, date in (("since", since), ("until", until)) if date)
+    if bool(ids) + everything + (text is not None or bool(filters)) != 1 or (everything and project is None):
+        raise click.UsageError("Give text and filters, or --id, or --everything for one project")
     store = open_store()
     memory = Memory(store)
-    if text is None:
-        items = [brief_item(store, ref) for ref in forgettable(store, ids)]
+    if ids or everything:
+        refs = forgettable(store, ids) if ids else whole_project(store, store.project_at(project or "."))
+        items = [brief_item(store, ref) for ref in refs]
     else:
-        items = memory.containing(text, project=project)
+        items = memory.containing(text, project=project, filters=filters)
+    effects = memory.effects(item.id for item in items)
     if yes:
-        items = memory.forget([item.id for item in items], reason=reason)
+        items = memory.forget([item.id for item in items], reason=reason, edit_files=edit_files)
     report_rows(items, as_json, [(item.id, item.kind, item.text) for item in items], "Nothing to forget.")
+    for record in [] if as_json else effects.hidden:
+        warn(
+            f"also goes: {record} {brief_item(store, forgettable(store, [record])[0]).text[:80]}"
+            if not yes
+            else f"also gone: {record}"
+        )
+    if effects.rebuilt and not as_json:
+        warn(f"made again without it: {' '.join(effects.rebuilt)}")
+    for file in effects.files:
+        warn(f"taken out of {file}" if edit_files and yes else f"{file} says it too; --edit-files takes it out there")
     if items and not as_json:
         outcome = "moved to the trash; `hindbrain undo` takes that back" if yes else "would go to the trash; add --yes"
-        click.echo(f"{counted(len(items), 'item')} {outcome}.", err=True)
+        warn(f"{counted(len(items), 'item')} {outcome}")
+
+
+@click.command()
+@click.argument("ids", nargs=-1)
+@click.option("--yes", is_flag=True, help="Do it. Without this, only shows what would be erased.")
+@scope_options
+@json_option
+def purge(ids: tuple[str, ...], yes: bool, project: str | None, as_json: bool) -> None:
+    """Erase the trash, or the items named, for good. This cannot be undone.
+
+    \b
+    hindbrain purge
+    hindbrain purge f3v9q --yes
+    """
+    memory = open_memory()
+    chosen = list(ids) or [item.id for item in memory.trash(project=project)]
+    if yes:
+        receipt = memory.purge(chosen)
+        report(receipt, as_json, "\n".join(receipt_lines(receipt)) if chosen else "The trash is empty.")
+        return
+    named = {memory.show(each).id for each in ids} or set(chosen)
+    items = [item for item in memory.trash() if item.id in named]
+    report_rows(items, as_json, [(item.id, item.kind, item.preview) for item in items], "Nothing to purge.")
+    if items:
+        warn(f"{counted(len(items), 'item')} would be erased for good; add --yes")
 
 
 @click.command()
@@ -65,7 +116,7 @@ def trash(project: str | None, as_json: bool) -> None:
 @click.argument("ids", nargs=-1, required=True)
 @json_option
 def restore(ids: tuple[str, ...], as_json: bool) -> None:
-    """Bring things back from the trash.
+    """Bring things back from the trash. The id of a `forget` in the log brings back its whole batch.
 
     \b
     hindbrain restore f3v9q

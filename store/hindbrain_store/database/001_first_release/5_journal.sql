@@ -1,7 +1,7 @@
 -- The latest forget or restore of each id.
 CREATE TABLE tombstones (
     id TEXT NOT NULL UNIQUE,
-    state TEXT NOT NULL,                       -- trashed or restored
+    state TEXT NOT NULL,                       -- trashed, restored, or purged, which is final
     at INTEGER NOT NULL,
     entry INTEGER                              -- the journal entry; NULL if it came from another machine
 );

@@ -40,7 +40,7 @@ class ReviewView(View):
 
     def do_approve(self, host: Host) -> None:
         done = self.workspace.memory.approve(self._one_or_more(host))
-        host.changed(f"Approved {counted(len(done), 'proposal')}.")
+        host.changed(f"Approved {counted(len(done.rows), 'proposal')}.")
 
     def do_reject(self, host: Host) -> None:
         done = self.workspace.memory.reject(self._one_or_more(host))

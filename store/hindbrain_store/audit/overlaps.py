@@ -1,0 +1,164 @@
+"""Findings from comparing a project's facts with each other: superseded, redundant, low-value and mergeable."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from hindbrain_store.audit import wording
+from hindbrain_store.audit.models import LOW_VALUE, MERGE, REDUNDANT, REMOVE, SUPERSEDED, Proposal
+from hindbrain_store.facts.models import Fact
+from hindbrain_store.facts.status import FILE_ORIGINS, INSTRUCTION_FILE, REPOSITORY
+
+Similarity = Callable[[Fact, Fact], float]
+
+# Two values given close together are both meant; given weeks apart, the later has replaced the earlier.
+_SAID_TOGETHER = timedelta(days=7)
+_PARAPHRASE = 0.72
+_MAX_POSTINGS, _MAX_CANDIDATES = 40, 6
+_MERGED_CHARACTERS, _MERGED_FACTS = 100, 4
+
+
+@dataclass(frozen=True, eq=False)
+class _Claim:
+    fact: Fact
+    words: wording.Wording
+    is_topic: bool
+
+    @property
+    def fixed(self) -> bool:
+        """Never retired: what a person pinned, what they keep in their instructions, and what the repository says."""
+        return self.fact.pinned or self.fact.origin in (INSTRUCTION_FILE, REPOSITORY)
+
+    @property
+    def file(self) -> str | None:
+        return self.fact.evidence[0].file if self.fact.origin in FILE_ORIGINS and self.fact.evidence else None
+
+    @property
+    def heading(self) -> str:
+        return self.fact.text.removesuffix(self.words.text)
+
+
+def overlap_findings(facts: Sequence[Fact], similarity: Similarity) -> Iterator[Proposal]:
+    """Each fact is the target of one proposal at most, and no fact that is to be kept is also to be removed."""
+    claims = sorted(map(_claim, reversed(facts)), key=lambda claim: claim.fact.valid_from)
+    retired: dict[_Claim, tuple[str, _Claim | None, str]] = {}
+    for claim in claims:
+        if not (claim.fixed or claim.is_topic) and wording.is_passing(claim.words.text):
+            retired[claim] = LOW_VALUE, None, "It tells of a passing moment, and will not help a later session."
+    pairs = [pair for pair in _related(claims) if retired.keys().isdisjoint(pair)]
+    for older, newer in pairs:
+        if not older.fixed and (reason := _replaced_because(older, newer)):
+            retired[older] = SUPERSEDED, newer, reason
+    for pair in pairs:
+        lesser, keeper = sorted(
+            pair,
+            key=lambda claim: (
+                claim.fixed,
+                bool(claim.file),
+                claim.is_topic,
+                len(claim.words.roots),
+                len(claim.words.text),
+            ),
+        )
+        if not (lesser.fixed or lesser in retired or _last_kept(keeper, retired) in (lesser, None)) and (
+            reason := _redundant_because(lesser, keeper, similarity)
+        ):
+            retired[lesser] = REDUNDANT, keeper, reason
+    for claim, (finding, kept, reason) in retired.items():
+        kept = kept and _last_kept(kept, retired)
+        yield Proposal(
+            action=REMOVE,
+            finding=finding,
+            targets=[claim.fact.id],
+            kept=kept.fact.id if kept else None,
+            reason=reason,
+            project=claim.fact.project,
+        )
+    yield from _merges([pair for pair in pairs if retired.keys().isdisjoint(pair)])
+
+
+def _claim(fact: Fact) -> _Claim:
+    quote = fact.evidence[0].quote if fact.origin in FILE_ORIGINS and fact.evidence else fact.text
+    inline = fact.text.endswith(quote)  # Its heading is left out: all the entries under it share those words.
+    return _Claim(fact, wording.wording_of(quote if inline else fact.text), is_topic=not inline)
+
+
+def _related(claims: Sequence[_Claim]) -> Iterator[tuple[_Claim, _Claim]]:
+    """Older and newer claims that share their rarer words: a few for each, so the work grows linearly."""
+    having: dict[str, list[_Claim]] = defaultdict(list)
+    for claim in claims:
+        shared: Counter[_Claim] = Counter()
+        for root in sorted(claim.words.roots, key=lambda root: (len(having[root]), root))[:12]:
+            shared.update(having[root][-_MAX_POSTINGS:] if len(having[root]) <= _MAX_POSTINGS else having[root][-3:])
+        yield from ((older, claim) for older, _ in shared.most_common(_MAX_CANDIDATES))
+        for root in claim.words.roots:
+            having[root].append(claim)
+
+
+def _last_kept(claim: _Claim, retired: dict[_Claim, tuple[str, _Claim | None, str]]) -> _Claim | None:
+    kept: _Claim | None = claim
+    while kept in retired:
+        kept = retired[kept][1]
+    return kept
+
+
+def _replaced_because(older: _Claim, newer: _Claim) -> str:
+    gap = newer.fact.valid_from - older.fact.valid_from
+    if older.heading != newer.heading and older.file and newer.file:
+        return ""
+    if gap and wording.announces_end_of(newer.words, older.words):
+        return "A later fact says that this has changed."
+    # A file's entries are dated by when the file was saved, which says nothing of when each was written.
+    if gap > _SAID_TOGETHER and not newer.file and wording.gives_another_value(newer.words, older.words):
+        return f"A fact from {gap.days} days later gives another value."
+    return ""
+
+
+def _redundant_because(lesser: _Claim, keeper: _Claim, similarity: Similarity) -> str:
+    # A topic file's body, or another heading, may hold what the words compared here do not.
+    if lesser.is_topic and not wording.says_all_of(keeper.words, wording.wording_of(lesser.fact.evidence[0].quote)):
+        return (
+            ""
+            if lesser.words.roots != keeper.words.roots or (not keeper.is_topic and not keeper.fixed)
+            else "Another entry has the same description."
+        )
+    short_of_context = lesser.file and keeper.file and lesser.heading != keeper.heading and len(lesser.words.roots) < 5
+    other = "The instruction file" if keeper.fact.origin == INSTRUCTION_FILE else "Another fact"
+    if wording.says_all_of(keeper.words, lesser.words) and not short_of_context:
+        return f"{other} says all that this one does."
+    comparable = not lesser.file or len(lesser.words.roots - keeper.words.roots) <= 1
+    if (
+        comparable
+        and not short_of_context
+        and wording.may_paraphrase(keeper.words, lesser.words)
+        and not _complement(lesser, keeper)
+        and similarity(lesser.fact, keeper.fact) >= _PARAPHRASE
+    ):
+        return f"{other} says the same in other words."
+    return ""
+
+
+def _complement(first: _Claim, second: _Claim) -> bool:
+    together = abs(first.fact.valid_from - second.fact.valid_from) <= _SAID_TOGETHER
+    return together and wording.complement(first.words, second.words)
+
+
+def _merges(pairs: Sequence[tuple[_Claim, _Claim]]) -> Iterator[Proposal]:
+    groups: dict[_Claim, list[_Claim]] = {}
+    for older, newer in pairs:
+        brief = all(len(c.words.text) <= _MERGED_CHARACTERS and not (c.fixed or c.is_topic) for c in (older, newer))
+        if brief and newer not in groups and (older.file, older.heading) == (newer.file, newer.heading):
+            group = groups.get(older, [older])
+            if len(group) < _MERGED_FACTS and wording.complement(older.words, newer.words):
+                group.append(newer)
+                groups[older] = groups[newer] = group
+    for group in {id(group): group for group in groups.values()}.values():
+        yield Proposal(
+            action=MERGE,
+            finding=MERGE,
+            targets=[claim.fact.id for claim in group],
+            reason="They are about one thing, and would read better as one entry.",
+            text=" ".join(claim.words.text.rstrip(".") + "." for claim in group),
+            project=group[0].fact.project,
+        )
