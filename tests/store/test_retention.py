@@ -1,4 +1,7 @@
+import pytest
+
 from hindbrain_store.derived import rebuild_session
+from hindbrain_store.errors import HindbrainError
 from hindbrain_store.facts.claims import claim
 from hindbrain_store.faults import read_faults
 from hindbrain_store.retention import sweeping
@@ -42,6 +45,8 @@ def test_old_sessions_keep_their_detail_unless_the_setting_says_otherwise(store,
     store.settings.evict_old_tool_output = True
     assert memory.maintain() == []
     entry = memory.log()[0]
+    with pytest.raises(HindbrainError, match="cannot be undone"):
+        memory.undo(entry.id)
     memory.restore([trashed])
     assert [n for n, session in enumerate(sessions) if evicted(memory, session) == [True]] == [2, 3]
     assert (entry.action, len(entry.targets)) == ("evict", 2) and "routine" in entry.reason

@@ -127,6 +127,21 @@ def test_forgotten_words_leave_edits_at_every_depth_return_on_restore_and_go_for
     assert tables_holding(store, "topic0x") | tables_holding(store, "TOPIC0X") == set()
 
 
+def test_the_words_of_a_trashed_condensation_leave_those_above_it_at_once(store, memory, client):
+    small_sessions(client, 32)
+    take_in(memory, client)
+    [top] = roots(memory)
+    memory.edit_summary(top.sources[0], "The heron project came first.")
+    assert "heron" in memory.show(top.id).text
+    memory.edit_summary(top.id, "Mostly the heron project.")
+    memory.forget(top.sources[:1])
+    assert "heron" not in str(memory.summaries()) + memory.show(top.id).text
+    erase(store, top.sources[0])
+    assert tables_holding(store, "heron") <= {"index_queue"}
+    memory.maintain()
+    assert "topic0x" in memory.show(top.id).text and len(roots(memory)[0].sources) == 11
+
+
 def test_a_purged_summary_does_not_return(store, memory, client):
     small_sessions(client, 9)
     take_in(memory, client)

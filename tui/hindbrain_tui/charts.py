@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
+from rich.console import Console, ConsoleOptions, RenderResult
 from rich.table import Table
 from rich.text import Text
 
@@ -13,7 +13,7 @@ from hindbrain_tui.safe_text import printable
 from hindbrain_tui.wording import compact, megabytes, short_path
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
-_BAR_WIDTH = 10
+_BAR_WIDTH, _NARROWEST_WITH_BARS, _WIDEST_TABLE = 10, 60, 110
 MEASURES = {"prompts": "Prompts", "tool_calls": "Tool calls", "failures": "Failed calls", "tokens": "Tokens"}
 
 
@@ -28,8 +28,8 @@ class DailyChart:
         span = -(-len(counts) // options.max_width)
         columns = [sum(counts[max(0, end - span) : end]) for end in range(len(counts), 0, -span)][::-1]
         peak, width = max(columns), min(4, options.max_width // len(columns))
-        unit = "a day" if span == 1 else f"in {span} days"
-        totals = f"  {compact(sum(counts))} in all, at most {compact(peak)} {unit}"
+        unit = "/day" if span == 1 else f"/{span} days"
+        totals = f"  {compact(sum(counts))} in all, peak {compact(peak)}{unit}"
         yield Text.assemble(MEASURES[self._measure], (totals, self._muted))
         # Rounded up, so that a quiet day is told from an empty one.
         levels = [-(-count * self._height * 8 // peak) if peak else 0 for count in columns]
@@ -39,18 +39,27 @@ class DailyChart:
         yield Text(f"{first} {'─' * (len(columns) * width - len(first) - len(last) - 2)} {last}", self._muted)
 
 
-def ranking(headings: Sequence[str], rows: Sequence[tuple[str, int, Sequence[str]]], colour: str, muted: str) -> Table:
-    """Each row is a name, the size of its bar, and its figures."""
-    table = Table(box=None, padding=(0, 1), pad_edge=False, expand=True, header_style=muted)
-    table.add_column(headings[0], ratio=1, no_wrap=True, overflow="ellipsis")
-    table.add_column(width=_BAR_WIDTH, style=colour, no_wrap=True)
-    for heading in headings[1:]:
-        table.add_column(heading, justify="right", no_wrap=True)
-    largest = max((size for _, size, _ in rows), default=0) or 1
-    for name, size, figures in rows:
-        cells: list[RenderableType] = [Text(" ".join(printable(name).split())), "■" * -(-size * _BAR_WIDTH // largest)]
-        table.add_row(*cells, *figures)
-    return table
+class Ranking:
+    """Each row is a name, the size of its bar, and its figures. The bars give way when room is short."""
+
+    def __init__(
+        self, headings: Sequence[str], rows: Sequence[tuple[str, int, Sequence[str]]], colour: str, muted: str
+    ) -> None:
+        self.rows, self._headings, self._colour, self._muted = rows, headings, colour, muted
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        width = min(options.max_width, _WIDEST_TABLE)
+        table = Table(box=None, padding=(0, 1), pad_edge=False, width=width, expand=True, header_style=self._muted)
+        table.add_column(self._headings[0], ratio=1, no_wrap=True, overflow="ellipsis")
+        if with_bars := width >= _NARROWEST_WITH_BARS:
+            table.add_column(width=_BAR_WIDTH, style=self._colour, no_wrap=True)
+        for heading in self._headings[1:]:
+            table.add_column(heading, justify="right", no_wrap=True)
+        largest = max((size for _, size, _ in self.rows), default=0) or 1
+        for name, size, figures in self.rows:
+            bar = ["■" * -(-size * _BAR_WIDTH // largest)] * with_bars
+            table.add_row(Text(" ".join(printable(name).split())), *bar, *figures)
+        yield table
 
 
 def file_name(path: str, project: str | None) -> str:
@@ -58,23 +67,23 @@ def file_name(path: str, project: str | None) -> str:
     return inside if inside != path else "/".join(short_path(path).split("/")[-3:])
 
 
-def files_table(files: Sequence[BusyFile], project: str | None, *styles: str) -> Table:
+def files_table(files: Sequence[BusyFile], project: str | None, *styles: str) -> Ranking:
     rows = [(file_name(f.path, project), f.edits, [str(f.edits), str(f.reads), str(f.sessions)]) for f in files]
-    return ranking(["File", "edits", "reads", "sessions"], rows, *styles)
+    return Ranking(["File", "edits", "reads", "sessions"], rows, *styles)
 
 
-def tokens_table(heading: str, uses: Sequence[TokenUse], *styles: str) -> Table:
+def tokens_table(heading: str, uses: Sequence[TokenUse], *styles: str) -> Ranking:
     rows = [
         (use.name, read + use.output, [compact(read), compact(use.output), f"{use.cache_hits:.0%}"])
         for use in uses
         for read in [use.input + use.cache_read + use.cache_write]
     ]
-    return ranking([heading, "in", "out", "cached"], rows, *styles)
+    return Ranking([heading, "in", "out", "cached"], rows, *styles)
 
 
-def tools_table(uses: Sequence[ToolUse], *styles: str) -> Table:
+def tools_table(uses: Sequence[ToolUse], *styles: str) -> Ranking:
     rows = [(use.tool, use.tokens, [f"{use.calls:,}", f"{use.failures:,}", compact(use.tokens)]) for use in uses]
-    return ranking(["Tool", "calls", "failed", "~tokens"], rows, *styles)
+    return Ranking(["Tool", "calls", "failed", "~tokens"], rows, *styles)
 
 
 def cost_lines(cost: MemoryCost) -> list[tuple[str, str]]:

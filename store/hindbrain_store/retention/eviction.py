@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from hindbrain_store.capture.record import FAILED
 from hindbrain_store.lessons.signatures import error_line
-from hindbrain_store.search.index import catch_up
 from hindbrain_store.store import Store, as_list
 from hindbrain_store.summaries.extract import COMMIT_LINE
 
@@ -55,7 +54,6 @@ def evict(store: Store, keys: Sequence[int]) -> tuple[int, int]:
                 *(stub, size, key),
             )
             freed += size - len(stub.encode())
-    catch_up(store)  # Until then the index's queue holds a copy.
     return len(rows), freed
 
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from hindbrain_store.summaries.extract import INTERRUPTED, named_files
+from hindbrain_store.summaries.extract import INTERRUPTED, SUBSTANTIAL_PROMPT, named_files
 from hindbrain_store.summaries.fields import SEPARATOR, leading, listed, parsed, sentences, spread, written
 
 JOBS = ("what happened", "what changed", "goal, outcome and what carries on", "only what lasts")
@@ -75,4 +75,4 @@ def _distinct(goals: Sequence[str]) -> list[str]:
     for goal in goals:
         if not any(other[:60] == goal[:60] for other in kept):
             kept.append(goal)
-    return kept
+    return [goal for goal in kept if len(goal.encode()) >= SUBSTANTIAL_PROMPT] or kept

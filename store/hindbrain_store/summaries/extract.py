@@ -14,7 +14,7 @@ from hindbrain_store.text import counted, one_line
 
 COMMIT_LINE = re.compile(r"^\[[^\]\n]{1,100} ([0-9a-f]{7,12})\] (.+)$", re.MULTILINE)
 SUBSTANTIAL_PROMPT = 20
-_SUBSTANTIAL_REPLY = 120
+_SUBSTANTIAL_REPLY, _SUBSTANTIAL_PARAGRAPH = 120, 60
 _CHOICE = re.compile(
     r"(?i)^(?:(?:ok|okay|yes|yeah|no|nah|so|actually|then|and)\b[,.!]?\s+)*"
     r"(?:let'?s (?:not |just )?(?:use|keep|go with|stick|switch|drop|skip|leave|stay|move|rename)"
@@ -71,7 +71,9 @@ def summarise(events: Sequence[Event], earlier: Event | None = None) -> str:
 
 
 def _request(event: Event) -> str:
-    text = opening_line(event.text[:4000], event.form)
+    text = opening_line(event.text[:4000], event.form).replace("\\\n", "\n").strip()
+    first = text.partition("\n\n")[0]  # What follows a first paragraph of some length is mostly pasted.
+    text = first if len(first) >= _SUBSTANTIAL_PARAGRAPH else text
     text = " ".join((text.partition("```")[0].strip() or text).split())
     return _COURTESY.sub("", text) or text
 

@@ -105,12 +105,6 @@ def _settle_node(store: Store, node: Node) -> None:
         db.update("summaries", node.key, stale=0)
     for above in ancestors(store, node):
         db.run("UPDATE summaries SET stale = 1 WHERE record = ? AND NOT stale", above.key)
-        if node.trashed == 1 and node.depth:  # Their wordings may quote it.
-            db.run(
-                "INSERT OR IGNORE INTO revision_holds SELECT ?, key FROM revisions WHERE summary = ?",
-                node.key,
-                above.key,
-            )
 
 
 def _recondense(store: Store, node: Node) -> None:

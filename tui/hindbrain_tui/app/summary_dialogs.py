@@ -11,6 +11,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Static, TextArea
 
 from hindbrain_store.errors import HindbrainError
+from hindbrain_store.summaries.fields import SEPARATOR
 from hindbrain_store.summaries.models import Rewrite
 from hindbrain_tui.app.dialogs import _keys, _text
 from hindbrain_tui.safe_text import printable
@@ -20,8 +21,8 @@ class _Applying(ModalScreen[None]):
     """Stays open, and says why, if the change is refused."""
 
     DEFAULT_CSS = """
-    _Applying TextArea { height: 12; }
-    _Applying VerticalScroll { height: auto; max-height: 14; }
+    _Applying TextArea { height: 12; scrollbar-size-vertical: 1; }
+    _Applying VerticalScroll { height: auto; max-height: 14; scrollbar-size-vertical: 1; }
     """
 
     def _apply(self, change: Callable[[], None]) -> None:
@@ -63,7 +64,7 @@ class RewriteOffer(_Applying):
         from difflib import ndiff
 
         rewrite, colours = self._rewrite, {"-": "$error", "+": "$success", " ": ""}
-        changes = ndiff(printable(rewrite.old).splitlines(), printable(rewrite.new).splitlines())
+        changes = ndiff(_pieces(rewrite.old), _pieces(rewrite.new))
         with Vertical(classes="dialog"):
             yield _text(
                 "Rewritten by the model" if rewrite.author == "model" else "Rewritten from its sources", "title"
@@ -77,3 +78,8 @@ class RewriteOffer(_Applying):
 
     def action_accept(self) -> None:
         self._apply(self._then)
+
+
+def _pieces(text: str) -> list[str]:
+    """Each item of a list on a line of its own, so that only those that differ are marked."""
+    return printable(text).replace(SEPARATOR, "\n  · ").splitlines()

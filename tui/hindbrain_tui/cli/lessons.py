@@ -71,7 +71,7 @@ def _print_insights(found: Insights, project: str | None) -> None:
     ]
     parts: list[tuple[object, RenderableType]] = [
         *((True, charts.DailyChart(found.days, measure, 3, *styles)) for measure in charts.MEASURES),
-        (errors, charts.ranking(["Recurring error", "times", "sessions", "lesson"], errors, *styles)),
+        (errors, charts.Ranking(["Recurring error", "times", "sessions", "lesson"], errors, *styles)),
         (found.files, charts.files_table(found.files, project, *styles)),
         (found.sessions, charts.tokens_table("Session", found.sessions, *styles)),
         (found.models, charts.tokens_table("Model", found.models, *styles)),

@@ -70,6 +70,20 @@ WHEN (old.trashed = 0) != (new.trashed = 0) BEGIN
         SELECT summary FROM revision_holds h JOIN revisions v ON v.key = h.revision WHERE h.record = new.key
     );
 END;
+-- A condensation has no session to be rebuilt from, so the words of its own leave those above it here.
+CREATE TRIGGER condensation_trashed AFTER UPDATE OF trashed ON records
+WHEN new.kind = 'summary' AND new.trashed = 1 AND new.session IS NULL
+AND EXISTS (SELECT 1 FROM revisions WHERE summary = new.key) BEGIN
+    UPDATE summaries SET extract = 'Waiting to be condensed again.', stale = 2 WHERE record IN (
+        WITH RECURSIVE above (key) AS (
+            SELECT parent FROM summaries WHERE record = new.key
+            UNION SELECT parent FROM summaries JOIN above ON record = above.key
+        ) SELECT key FROM above
+    );
+    INSERT OR IGNORE INTO revision_holds
+    SELECT new.key, key FROM summaries JOIN revisions ON summary = record WHERE stale AND stale = 2;
+    UPDATE summaries SET stale = 1 WHERE stale AND stale = 2;
+END;
 CREATE TRIGGER summary_source_deleted AFTER DELETE ON records BEGIN
     DELETE FROM revisions WHERE old.trashed AND key IN (SELECT revision FROM revision_holds WHERE record = old.key);
     DELETE FROM revision_holds WHERE record = old.key;

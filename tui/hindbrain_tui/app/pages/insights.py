@@ -59,7 +59,7 @@ def _tokens(period: Period, workspace: Workspace) -> list[Block]:
         charts.tokens_table("Session", period.sessions(), *_STYLES),
         charts.tools_table(period.tools(), *_STYLES),
     )
-    return [Block(table) for table in tables if table.row_count]
+    return [Block(table) for table in tables if table.rows]
 
 
 def _cost(period: Period, workspace: Workspace) -> list[Block]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from rich.console import Group, RenderableType
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.text import Text
 
 from hindbrain_store.store import Store
@@ -17,11 +17,14 @@ from hindbrain_tui.app.painter import Railed, joined, plain
 from hindbrain_tui.app.widgets.page import Block, Page
 from hindbrain_tui.wording import compact, day
 
+_ROOMY = 60
+
 
 def span(summary: Summary, now: datetime | None = None) -> str:
     """Without the year, if it is that of `now`."""
     first, last = day(summary.started_at), day(summary.at)
-    text = last if first == last else f"{first.removesuffix(last[-5:])} – {last}"
+    start = first.removesuffix(last[-9:]).removesuffix(last[-5:])  # What the two ends share is said once.
+    text = last if first == last else f"{start}–{last}"
     return text.removesuffix(f" {now.year}") if now else text
 
 
@@ -40,8 +43,7 @@ def summary_page(store: Store, summary_id: str) -> Page:
         counted(summary.descendants, "summary", "summaries") if summary.depth else None,
     )
     fields = parsed(summary.text)
-    body = labelled([(label, _items(value)) for label, value in fields])
-    blocks = [Block(body if any(label for label, _ in fields) else plain(summary.text), copy=summary.text)]
+    blocks = [Block(_Fields(fields) if any(label for label, _ in fields) else plain(summary.text), copy=summary.text)]
     if summary.fallback:
         blocks.append(Block(plain(f"▲ {summary.fallback}, so this is the extract.", "warning")))
     sources = summary.sources if summary.depth else turn_openings(store, summary)
@@ -56,6 +58,20 @@ def problems_page(store: Store, problems: Sequence[SummaryProblem]) -> Page:
         for each in problems[:MAX_LINKS]
     ]
     return Page(None, [(Text("What needs repair", "bold"), None)], blocks)
+
+
+class _Fields:
+    """Labels beside their values; in a narrow pane, above them."""
+
+    def __init__(self, fields: list[tuple[str, str]]) -> None:
+        self._rows = [(label, _items(value)) for label, value in fields]
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        if options.max_width >= _ROOMY:
+            yield labelled(self._rows)
+            return
+        for label, value in self._rows:
+            yield from (Text(label, "muted"), value) if label else (value,)
 
 
 def _items(value: str) -> RenderableType:

@@ -31,7 +31,7 @@ class SummariesView(View):
         "No summaries yet.\n\nA session gets one when it has been quiet for half an hour. Every eight are condensed "
         "into one, and so on upward."
     )
-    ACTIONS: ClassVar = {"fold_summary": "fold", "edit": "edit", "rewrite_summary": "rewrite", "filter": "fold all"}
+    ACTIONS: ClassVar = {"fold_summary": "fold", "edit": "edit", "rewrite_summary": "rewrite", "filter": "all"}
     KEYS = (
         Key("fold_summary", "o", "Show or hide what was condensed into it"),
         Key("rewrite_summary", "w", "Rewrite, and show the difference"),
@@ -172,9 +172,9 @@ class SummariesView(View):
         title = plain(headline(summary.text), "bold" if summary.depth else "")
         detail = joined(
             None if summary.parent else self._where(summary.project),
-            f"depth {summary.depth}" if summary.depth else None,
             f"{compact(summary.source_tokens)} → {summary.tokens}",
             authorship(summary),
+            f"depth {summary.depth}" if summary.depth else None,
         )
         corner = Text(span(summary, self.workspace.now()), "muted") if summary.depth else self._age(summary.at)
         return Row(summary.id, Text.assemble((first, "muted"), title), Text.assemble((rest, "muted"), detail), corner)
