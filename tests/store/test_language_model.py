@@ -52,6 +52,7 @@ def test_each_depth_has_its_own_prompt_and_each_summary_is_paid_for_once(store, 
         (b"<html>", "malformed"),
         (b'{"choices": [{"message": {"content": null}}]}', "malformed"),
         ("", "empty"),
+        ("User: add the topic0x report\nAgent: The topic0x report is in.", "repeated"),
         (400, "HTTP 400"),
     ],
 )
@@ -126,6 +127,22 @@ def test_a_distilled_fact_needs_a_real_quote_and_is_only_proposed(store, memory,
         take_in(memory, client)
     [fact] = [fact for fact in memory.facts(project=SHOP, status="all") if fact.origin == "distilled"]
     assert (fact.text, fact.status) == (facts[0]["text"], "proposed") and said in fact.evidence[0].quote
+
+
+def test_the_models_audit_findings_are_checked_and_wait_for_a_person(store, memory):
+    texts = ("Releases go out on the first of the month", "We ship whenever main is green", "The build is red")
+    old, new, passing = (memory.remember(text, project=SHOP, at=days_ago(9 - n)) for n, text in enumerate(texts))
+    findings = [
+        {"fact": 1, "finding": "SUPERSEDED", "kept": 2, "reason": "Shipping is now continuous."},
+        {"fact": 2, "finding": "REDUNDANT", "kept": 2, "reason": "It repeats itself."},
+        {"fact": 3, "finding": "LOW-VALUE", "kept": 0, "reason": "It was fixed in ci/build.yml."},
+        {"fact": 9, "finding": "LOW-VALUE", "kept": 0, "reason": "There is no such fact."},
+    ]
+    with ChatServer(store, lambda _: json.dumps({"findings": findings})) as server:
+        assert memory.maintain() == memory.maintain() == []
+    [proposal] = [each for each in memory.proposals() if each.reason.startswith("The model")]
+    assert (proposal.targets, proposal.kept, len(server.requests)) == ([old.id], new.id, 1)
+    assert {fact.id for fact in memory.facts()} == {old.id, new.id, passing.id}
 
 
 def test_names_paths_and_hashes_must_be_in_the_input():

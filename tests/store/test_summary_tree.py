@@ -6,7 +6,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hindbrain_store.derived import rebuild_session
 from hindbrain_store.errors import InvalidInputError, NotFoundError, OutOfDateError
 from hindbrain_store.memory import Memory
 from hindbrain_store.store import Store, no_progress
@@ -18,15 +17,6 @@ from tests.support import BLOG, SHOP, Client, assistant, bash, tool, user
 
 def leaf_about(memory, word):
     return next(each for each in memory.summaries() if not each.depth and word in each.text)
-
-
-def erase(store, record_id):
-    """What a purge does to the rows."""
-    with store.db.transaction():
-        session = store.db.value("DELETE FROM records WHERE id = ? RETURNING session", record_id)
-        store.db.run("UPDATE tombstones SET state = 'purged' WHERE id = ?", record_id)
-        if session:
-            rebuild_session(store, session)
 
 
 def test_a_leaf_tells_goal_outcome_decision_files_commits_and_what_is_open(memory, client):
@@ -121,9 +111,7 @@ def test_forgotten_words_leave_edits_at_every_depth_return_on_restore_and_go_for
     memory.undo()
     assert memory.show(top.id).text == memory.show(leaf.id).text == "All about TOPIC0X."
     memory.forget(leaf.sources)
-    for event in leaf.sources:
-        erase(store, event)
-    memory.maintain()
+    assert memory.purge(leaf.sources).verified
     assert tables_holding(store, "topic0x") | tables_holding(store, "TOPIC0X") == set()
 
 
@@ -136,19 +124,18 @@ def test_the_words_of_a_trashed_condensation_leave_those_above_it_at_once(store,
     memory.edit_summary(top.id, "Mostly the heron project.")
     memory.forget(top.sources[:1])
     assert "heron" not in str(memory.summaries()) + memory.show(top.id).text
-    erase(store, top.sources[0])
-    assert tables_holding(store, "heron") <= {"index_queue"}
+    memory.purge(top.sources[:1])
+    assert tables_holding(store, "heron") == set()
     memory.maintain()
     assert "topic0x" in memory.show(top.id).text and len(roots(memory)[0].sources) == 11
 
 
-def test_a_purged_summary_does_not_return(store, memory, client):
+def test_a_purged_summary_does_not_return(memory, client):
     small_sessions(client, 9)
     take_in(memory, client)
     doomed = [each.id for each in roots(memory)]
     memory.forget(doomed)
-    for summary_id in doomed:
-        erase(store, summary_id)
+    memory.purge(doomed)
     memory.maintain()
     memory.condense()
     assert [each.depth for each in memory.summaries()] == [0] * 8
@@ -295,7 +282,7 @@ def act(store, client, action, pick):
         case "trash":
             memory.forget([summary])
         case "purge":
-            erase(store, any_of("SELECT id FROM records r WHERE trashed = 1"))
+            memory.purge([item.id for item in memory.trash()[pick % 2 :]])
         case "repair":
             memory.repair_summaries()
         case "transplant":

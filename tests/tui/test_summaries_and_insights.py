@@ -95,7 +95,7 @@ def test_insights_on_the_command_line(client, work):
     assert [(use["name"], use["cache_read"], use["cache_hits"]) for use in found["models"]] == [("test", 1600, 0.8)]
     assert {use["tool"]: (use["calls"], use["failures"]) for use in found["tools"]}["Bash"] == (8, 2)
     text = client.run("insights", "--project", SHOP).stdout
-    assert "db/[red]pool.py" in text and "80%" in text and "█" in text
+    assert "[red]pool.py in db" in text and "80%" in text and "█" in text
     history = client.ask("insights", "--project", SHOP, "--file", "[red]pool.py")
     assert [(visit["edits"], visit["reads"]) for visit in history["visits"]] == [(1, 1), (1, 1)]
     assert client.ask("insights", "--project", SHOP, "--file", "ool.py")["visits"] == []

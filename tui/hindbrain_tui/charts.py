@@ -63,8 +63,10 @@ class Ranking:
 
 
 def file_name(path: str, project: str | None) -> str:
+    """The name before its folder, so that cutting it to fit keeps the name."""
     inside = path.removeprefix(f"{project}/") if project else path
-    return inside if inside != path else "/".join(short_path(path).split("/")[-3:])
+    *folders, name = inside.split("/") if inside != path else short_path(path).split("/")[-3:]
+    return f"{name} in {'/'.join(folders)}" if folders else name
 
 
 def files_table(files: Sequence[BusyFile], project: str | None, *styles: str) -> Ranking:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from hindbrain_store.ids import fingerprint
+from hindbrain_store.language_model import auditing
 from hindbrain_store.language_model.asking import PAUSE
 from hindbrain_store.language_model.distilling import distil
 from hindbrain_store.language_model.errors import (
@@ -77,6 +78,11 @@ def _work(store: Store, progress: Progress, refusals: _Refusals) -> None:
             if store.db.value("SELECT trashed = 0 FROM records WHERE key = ?", key):
                 with refusals.noted():
                     task(store, key, progress)
+    for project in auditing.projects_due(store):
+        progress("Auditing with the model", 0, 1)
+        with refusals.noted():
+            auditing.audit(store, project)
+        auditing.note_audited(store, project)
 
 
 def _reword(store: Store, key: int, progress: Progress) -> None:

@@ -1,5 +1,6 @@
 """A summary in the model's words: asked for once, then more tersely, and checked each time."""
 
+import re
 from functools import partial
 
 from hindbrain_store.language_model.asking import ask
@@ -59,6 +60,8 @@ def _checked(request: Request, text: str) -> str:
         raise BadReplyError("The model's reply was empty")
     if estimate_tokens(text) > min(request.max_tokens, max(100, estimate_tokens(request.material))):
         raise BadReplyError("The model's reply was too long")
+    if re.search(r"(?m)^(?:User|Agent|Subagent|Call): ", text):
+        raise BadReplyError("The model's reply repeated the conversation")
     if invented(text, f"{request.instructions}\n{request.material}"):
         raise BadReplyError("The model's reply had a name, path or hash that was not in its input")
     return text

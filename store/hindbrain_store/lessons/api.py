@@ -1,12 +1,12 @@
 """The methods of `Memory` for lessons."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from hindbrain_store.api import Api, Path
 from hindbrain_store.journal import PERSON
 from hindbrain_store.lessons.models import Lesson
 from hindbrain_store.lessons.reading import get_lessons, lesson_ids
-from hindbrain_store.lessons.writing import approve_lessons, record_lesson
+from hindbrain_store.lessons.writing import record_lesson
 
 
 class LessonsApi(Api):
@@ -37,7 +37,3 @@ class LessonsApi(Api):
             alternatives=alternatives,
             outcome=outcome,
         )
-
-    def approve_lessons(self, ids: Iterable[str]) -> list[Lesson]:
-        """Let lessons that an agent recorded be given to agents."""
-        return approve_lessons(self._store, ids)

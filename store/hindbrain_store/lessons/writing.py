@@ -1,6 +1,6 @@
 """Solutions, patterns and decisions that a person or an agent records."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.forgetting.trash import set_trashed
@@ -9,7 +9,7 @@ from hindbrain_store.journal import PERSON, changing
 from hindbrain_store.lessons.models import ACTIVE, PROPOSED, RECORDED_KINDS, Lesson
 from hindbrain_store.lessons.reading import get_lessons
 from hindbrain_store.lessons.signatures import error_line, signature
-from hindbrain_store.lookup import find, resolve
+from hindbrain_store.lookup import find
 from hindbrain_store.privacy.filter import PrivacyFilter, storable
 from hindbrain_store.projects import is_excluded
 from hindbrain_store.store import Store, to_json
@@ -79,14 +79,3 @@ def record_lesson(
             change.set("lessons", known.key, status=ACTIVE)
             change.touch(known.id, known.project)
     return get_lessons(store, [lesson_id])[0]
-
-
-def approve_lessons(store: Store, ids: Iterable[str]) -> list[Lesson]:
-    with changing(store, PERSON, "approve") as change:
-        refs = list(dict.fromkeys(resolve(store, given, "lesson") for given in ids))
-        for ref in refs:
-            if ref.trashed or store.db.value("SELECT status FROM lessons WHERE record = ?", ref.key) != PROPOSED:
-                raise InvalidInputError(f"{ref.id} is not waiting for approval")
-            change.set("lessons", ref.key, status=ACTIVE)
-            change.touch(ref.id, ref.project)
-    return get_lessons(store, [ref.id for ref in refs])

@@ -96,7 +96,7 @@ def _ending(events: Sequence[Event]) -> tuple[str, str]:
     outcome = [line for line in told if line not in pending and not any(sort.match(line) for sort in filler)]
     if events and events[-1].kind == NOTE and events[-1].form == Note.INTERRUPT:
         pending = [INTERRUPTED]
-    return leading(outcome, 340), re.sub(r"(?i)^next(?: steps?)?: ", "", leading(pending, 180))
+    return leading(outcome, 340), re.sub(r"(?i)^(?:next(?: steps?)?|次のステップ): ", "", leading(pending, 180))
 
 
 def _closing_replies(events: Sequence[Event]) -> list[Event]:
@@ -123,7 +123,11 @@ def _prose(markdown: str) -> list[str]:
             continue
         parts = sentences(line if line[-1] in ".:!?。！？" else line + ";")
         found += parts[:-1] if line.endswith(":") and after.startswith(("|", "#")) else parts
-    return [sentence for sentence in found if any(char.isalnum() for char in sentence)]
+    joined: list[str] = []
+    for sentence in (sentence for sentence in found if any(char.isalnum() for char in sentence)):
+        # A line that leads into a list stays with the list's first item.
+        joined.append(f"{joined.pop()} {sentence}" if joined and joined[-1].endswith(":") else sentence)
+    return joined
 
 
 def _decisions(events: Sequence[Event]) -> list[str]:

@@ -9,18 +9,15 @@ from hindbrain_tui.wording import day
 
 
 @click.command()
-@click.option("--approve", metavar="ID", multiple=True, help="Let agents be told a lesson that an agent recorded.")
 @scope_options
 @json_option
-def lessons(approve: tuple[str, ...], project: str | None, as_json: bool) -> None:
+def lessons(project: str | None, as_json: bool) -> None:
     """List fixes that were learnt from errors, and recorded solutions, patterns and decisions.
 
     \b
     hindbrain lessons
-    hindbrain lessons --approve l7d0q
     """
-    memory = open_memory()
-    found = memory.approve_lessons(approve) if approve else memory.lessons(project=project)
+    found = open_memory().lessons(project=project)
     rows = [(each.id, day(each.at), each.status, each.kind, f"seen {each.seen}", each.text) for each in found]
     report_rows(found, as_json, rows, nothing("lessons", project))
 
