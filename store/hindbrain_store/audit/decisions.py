@@ -22,6 +22,7 @@ from hindbrain_store.audit.proposals import APPROVED, PENDING, REJECTED, get_pro
 from hindbrain_store.audit.running import run_audit
 from hindbrain_store.errors import InvalidInputError, OutOfDateError
 from hindbrain_store.facts.reading import get_facts
+from hindbrain_store.facts.resolver import resolve_all
 from hindbrain_store.facts.review import decide_fact
 from hindbrain_store.facts.rows import add_fact, close_fact
 from hindbrain_store.facts.status import REMEMBERED
@@ -117,6 +118,7 @@ def _attempt(change: Change, proposal: Proposal, stood: bool) -> RunRow:
             in_files = {target for target in proposal.targets if place_of(store, target)}
             needed = _edit_files(FileEditor(store, change.files), change.files, proposal)
             _edit_facts(change, proposal, in_files)
+            resolve_all(change)
             ref = resolve(store, proposal.id)
             change.set("proposals", ref.key, state=APPROVED)
             for target in (ref.id, *proposal.targets):

@@ -10,16 +10,14 @@ from hindbrain_store.audit.models import ADD, REDUNDANT, Proposal
 from hindbrain_store.audit.overflow import overflow_findings
 from hindbrain_store.audit.overlaps import Similarity, overlap_findings
 from hindbrain_store.audit.proposals import APPROVED, PENDING, file_proposal
+from hindbrain_store.audit.schedule import is_due, note_audit
 from hindbrain_store.audit.staleness import stale_findings
 from hindbrain_store.facts.models import Fact
-from hindbrain_store.facts.reading import count_facts, fact_ids, get_facts
+from hindbrain_store.facts.reading import fact_ids, get_facts
 from hindbrain_store.files.syncing import sync_memory_files
 from hindbrain_store.journal import SYSTEM
 from hindbrain_store.search.vectors import vector_of
 from hindbrain_store.store import Progress, Store, as_list, no_progress
-
-_LAST_AUDIT = "audited_up_to"
-_DUE_SHARE = 0.02
 
 
 def run_audit(store: Store, project: str | None, progress: Progress = no_progress) -> None:
@@ -44,24 +42,11 @@ def run_audit(store: Store, project: str | None, progress: Progress = no_progres
             f" {store.scope_with_global(project, 'project')} AND id NOT IN (SELECT value FROM json_each(?))",
             as_list(filed),
         )
-        store.set_property(f"{_LAST_AUDIT}:{project or ''}", store.db.value("SELECT max(rowid) FROM fact_history"))
-
-
-def changes_since_audit(store: Store, project: str | None) -> int:
-    """How many facts have been added or have changed state."""
-    last = max(store.property(f"{_LAST_AUDIT}:{name}") or 0 for name in ("", project or ""))
-    return int(
-        store.db.value(
-            "SELECT count(DISTINCT fact) FROM fact_history h CROSS JOIN records r ON r.key = fact"
-            f" WHERE h.rowid > ? AND {store.scope_with_global(project)}",
-            last,
-        )
-    )
+        note_audit(store, project)
 
 
 def audit_if_due(store: Store, progress: Progress) -> None:
-    """A small memory is audited after any change; a large one once enough of it has changed."""
-    if (changes := changes_since_audit(store, None)) and changes >= int(_DUE_SHARE * count_facts(store, None)):
+    if is_due(store):
         run_audit(store, None, progress)
 
 

@@ -8,6 +8,7 @@ from hindbrain_store.capture import spool
 from hindbrain_store.capture.record import PROVISIONAL
 from hindbrain_store.capture.writer import PURGED, purged_key
 from hindbrain_store.errors import InvalidInputError
+from hindbrain_store.facts import upkeep as facts
 from hindbrain_store.forgetting.erasure import erase_remains, vanishing_words
 from hindbrain_store.forgetting.models import Receipt
 from hindbrain_store.journal import PERSON, Change, changing
@@ -34,6 +35,7 @@ def purge(store: Store, refs: Sequence[Ref], actor: str = PERSON) -> Receipt:
         copies = _copies(store, refs)
         derived = set(store.db.column(_DERIVED))
         erased = delete_for_good(change, refs)
+        facts.events_changed(store, 0)
     with store.db.transaction():
         _erase_mentions(store, erased | (derived - set(store.db.column(_DERIVED))))
     verified, pending, notes = erase_remains(store, words) if refs else (True, False, [])

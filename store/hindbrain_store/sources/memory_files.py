@@ -1,5 +1,6 @@
 """The entries in a memory folder (`MEMORY.md` and its topic files) and in instruction files."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -54,7 +55,9 @@ def read_folder(folder: Path, privacy: PrivacyFilter) -> list[MemoryEntry]:
             if pointer := _POINTER.fullmatch(passage.text):
                 title = "" if pointer["title"].endswith(".md") else pointer["title"]
                 said = ": ".join(filter(None, (title, pointer["hint"])))
-                target = (Path(name).parent / unquote(pointer["file"])).as_posix()
+                target = posixpath.normpath((Path(name).parent / unquote(pointer["file"])).as_posix())
+                if target.startswith("clusters/") and target in documents:
+                    continue  # It stands for a section, whose entries are read where they are.
                 pointers[target] = MemoryEntry(said, passage.text, name, passage.line, passage.heading)
             elif len(passage.text) >= _MIN_CHARACTERS:
                 entries.append(_entry(name, passage))

@@ -16,7 +16,7 @@ from hindbrain_store.errors import HindbrainError, InvalidInputError
 from hindbrain_store.forgetting.trash import trash_ids
 from hindbrain_store.text import counted
 from hindbrain_tui.app import keys, themes
-from hindbrain_tui.app.jobs import IMPORT, MAINTAIN, run_job
+from hindbrain_tui.app.jobs import AUDIT, IMPORT, MAINTAIN, run_job
 from hindbrain_tui.app.window import TABS, Window
 from hindbrain_tui.app.workspace import Workspace
 from hindbrain_tui.wording import short_path
@@ -38,7 +38,10 @@ class HindbrainApp(App[bool]):
         self.workspace = workspace
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
-        self.theme = themes.DARK.name
+        wanted = workspace.store.settings.theme
+        known = next((name for name in (wanted, f"hindbrain-{wanted}") if name in self.available_themes), None)
+        self._warnings = [] if known else [f"config.toml: there is no theme {wanted!r}; ctrl+p lists them"]
+        self.theme = known or themes.DARK.name
 
     def get_default_screen(self) -> Screen[None]:
         self.window = Window(self.workspace)
@@ -46,7 +49,7 @@ class HindbrainApp(App[bool]):
 
     def on_ready(self) -> None:
         store = self.workspace.store
-        for warning in store.settings.warnings:
+        for warning in (*store.settings.warnings, *self._warnings, *self.window.warnings):
             self.window.tell(warning, problem=True)
         if self.workspace.demo:
             return
@@ -74,7 +77,7 @@ class HindbrainApp(App[bool]):
         for key in (*self.window.panes.view.KEYS, *keys.FINDING, *keys.CHANGING, *keys.OTHER):
             commands[key.meaning] = key.action, keys.shown(self.window.key_table[key.name])[0]
         commands["Install the hooks"] = "app.offer_hooks", ""
-        commands["Catch up and audit now"] = "app.maintain", ""
+        commands["Catch up now"] = "app.maintain", ""
         commands["Change the theme"] = "app.change_theme", ""
         for title, (action, key_name) in commands.items():
             yield SystemCommand(title, key_name and f"Key: {key_name}", partial(self.run_action, action, self.window))
@@ -88,7 +91,11 @@ class HindbrainApp(App[bool]):
         self.run_worker(self._offer_hooks(), group="setup")
 
     def action_maintain(self) -> None:
+        self._refuse_in_demo()
         self.run_worker(self._run(MAINTAIN), group="maintain", exclusive=True)
+
+    def action_audit(self) -> None:
+        self.run_worker(self._run(AUDIT, list(filter(None, [self.workspace.scope]))), group="audit", exclusive=True)
 
     def _refuse_in_demo(self) -> None:
         if self.workspace.demo:

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import ClassVar
 
+from rich.console import RenderableType
+from rich.segment import Segment, Segments
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical, VerticalScroll
@@ -14,8 +16,11 @@ from hindbrain_store.errors import HindbrainError
 from hindbrain_store.sources.discovery import FoundProject
 from hindbrain_store.text import counted
 from hindbrain_tui.app.keys import GROUPS, Key, shown
+from hindbrain_tui.app.painter import painter_of
 from hindbrain_tui.safe_text import printable
 from hindbrain_tui.wording import megabytes, short_path
+
+_TEXT_COLUMNS = 66
 
 
 def _text(text: str, classes: str = "") -> Static:
@@ -113,6 +118,21 @@ class Choice(ModalScreen[int | None]):
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.dismiss(event.option_index)
+
+
+class Report(ModalScreen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,enter,q", "dismiss")]
+
+    def __init__(self, title: str, body: RenderableType) -> None:
+        super().__init__()
+        self._title, self._body = title, body
+
+    def compose(self) -> ComposeResult:
+        lines = painter_of(self.app).lines(self._body, min(_TEXT_COLUMNS, self.app.size.width - 8))
+        with Vertical(classes="dialog"):
+            yield _text(self._title, "title")
+            yield VerticalScroll(Static(Segments([segment for line in lines for segment in (*line, Segment.line())])))
+            yield _keys(enter="close")
 
 
 class Offer(ModalScreen[bool]):

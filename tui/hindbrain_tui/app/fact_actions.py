@@ -5,17 +5,20 @@ from collections.abc import Sequence
 from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.facts.conflicts import conflicts_about, get_conflicts, settle
 from hindbrain_store.facts.reading import get_facts
-from hindbrain_store.facts.review import decide_facts
 from hindbrain_store.facts.writing import promote, set_pinned
 from hindbrain_store.lookup import find
+from hindbrain_store.memory import Memory
 from hindbrain_store.store import Store
 from hindbrain_store.text import counted, one_line
 from hindbrain_tui.app.views.view import Host
 
 
 def decide(store: Store, host: Host, ids: Sequence[str], *, approve: bool) -> None:
-    done = decide_facts(store, _facts(store, ids), approve=approve)
-    host.changed(f"{'Approved' if approve else 'Rejected'} {counted(len(done), 'fact')}.")
+    memory = Memory(store)
+    if not (chosen := [ref.id for item in ids if (ref := find(store, item)) and ref.kind in ("fact", "lesson")]):
+        raise InvalidInputError("Select a fact first.")
+    (memory.approve if approve else memory.reject)(chosen)
+    host.changed(f"{'Approved' if approve else 'Rejected'} {counted(len(chosen), 'fact')}.")
 
 
 def toggle_pin(store: Store, host: Host, ids: Sequence[str]) -> None:

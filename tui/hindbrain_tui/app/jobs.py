@@ -1,4 +1,4 @@
-"""Import and maintenance, run in a process of their own: in a thread they would starve the app of the interpreter."""
+"""Long work, run in a process of its own: in a thread it would starve the app of the interpreter."""
 
 import asyncio
 import json
@@ -9,8 +9,9 @@ from contextlib import suppress
 
 from hindbrain_store.errors import HindbrainError
 from hindbrain_store.store import Store
+from hindbrain_store.text import counted
 
-IMPORT, MAINTAIN = "import", "maintain"
+AUDIT, IMPORT, MAINTAIN = "audit", "import", "maintain"
 _REPORT_SECONDS = 0.1
 _MAINTENANCE_SECONDS = 3600
 
@@ -62,6 +63,9 @@ def _work(home: str, job: str) -> None:
             if job == IMPORT:
                 result = Memory(store).import_paths(paths, progress=progress)
                 outcome, problems = import_outcome(result), result.problems
+            elif job == AUDIT:
+                found = Memory(store).audit(project=next(iter(paths), None))
+                outcome, problems = f"Audited: {counted(len(found), 'proposal')}.", []
             else:
                 problems = maintain(store, progress, _MAINTENANCE_SECONDS)
     except HindbrainError as error:

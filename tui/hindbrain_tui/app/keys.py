@@ -35,6 +35,7 @@ FINDING = (
     Key("find", "f", "Find in this transcript", "find"),
     Key("next_match", "n", "Next match, or next prompt", "match(1)"),
     Key("previous_match", "N", "Previous match, or previous prompt", "match(-1)"),
+    Key("similar", "m", "More like this", "similar"),
     Key("scope", "p", "This project or all projects", "scope"),
     Key("filter", "v", "Change what this tab lists"),
 )

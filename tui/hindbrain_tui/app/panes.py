@@ -116,9 +116,7 @@ class Panes(Horizontal):
         if self.reading:
             block = self.document.block
             return list(filter(None, [(block and block.record) or self.document.current.subject]))
-        listing = self.view.listing
-        items = [item for item in listing.ids if item in listing.marked] or list(filter(None, [listing.selected]))
-        return list(filter(None, map(self.view.record, items)))
+        return list(filter(None, map(self.view.record, self.view.items())))
 
     def toggle_mark(self) -> None:
         self.list.toggle_mark()

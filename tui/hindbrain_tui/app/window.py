@@ -4,24 +4,24 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import ClassVar
 
+from rich.console import RenderableType
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.screen import Screen
 from textual.timer import Timer
-from textual.widgets import Input
 
-from hindbrain_store.audit.proposals import pending_ids
-from hindbrain_store.errors import HindbrainError
+from hindbrain_store.audit.inbox import inbox_ids
+from hindbrain_store.errors import HindbrainError, InvalidInputError
 from hindbrain_store.facts.reading import count_facts
 from hindbrain_store.search.matching import Matcher
 from hindbrain_store.search.words import words_in
 from hindbrain_store.sessions.reading import count_sessions
 from hindbrain_store.text import one_line
-from hindbrain_tui.app import chrome, keys
+from hindbrain_tui.app import chrome, keys, preferences
 from hindbrain_tui.app.painter import plain
 from hindbrain_tui.app.panes import Panes
-from hindbrain_tui.app.searcher import Searched, Searcher
+from hindbrain_tui.app.search_box import SearchBox
 from hindbrain_tui.app.views.activity import ActivityView
 from hindbrain_tui.app.views.context import ContextView
 from hindbrain_tui.app.views.facts import FactsView
@@ -54,10 +54,8 @@ class Window(Screen[None]):
         self.tab, self.results = self.tabs[0], SearchView(workspace)
         self.panes = Panes(self.tab)
         self.header, self.tab_bar, self.footer = Bar("header"), Bar("tabs"), Bar("footer")
-        self.search_box = Input(placeholder="Search", compact=True, select_on_focus=True)
-        self.key_table = dict(KEYS)
-        self._searcher = Searcher(workspace.store)
-        self._shown_search: tuple[str, str | None] | None = None
+        self.search_box, self.notice = SearchBox(workspace), Bar("notice")
+        self.key_table, self.warnings = preferences.rebound(KEYS, workspace.store.settings.keys)
         self._version = workspace.store.version()
         self._title: list[Piece] = []
         self._progress: Piece | None = None
@@ -66,9 +64,13 @@ class Window(Screen[None]):
         self._message_timer: Timer | None = None
 
     def compose(self) -> ComposeResult:
-        yield from (self.header, self.tab_bar, self.search_box, self.panes, self.footer)
+        yield from (self.header, self.tab_bar, self.search_box, self.notice, self.panes, self.footer)
 
     def on_mount(self) -> None:
+        if changed := {name: key.keys for name, key in self.key_table.items() if key != KEYS[name]}:
+            self.app.set_keymap(changed)
+        last = preferences.recall(self.workspace.store.home).get("tab")
+        self.tab = next((tab for tab in self.tabs if last == tab.TITLE and tab.ids()), self.tab)
         self.panes.show(self.tab)
         self._show_bars()
         self.app.theme_changed_signal.subscribe(self, lambda _: self.panes.document.redraw())
@@ -76,7 +78,7 @@ class Window(Screen[None]):
         self.call_after_refresh(self.poll)
 
     def on_unmount(self) -> None:
-        self._searcher.close()
+        preferences.keep(self.workspace.store.home, tab=self.tab.TITLE)
 
     def on_resize(self, event: events.Resize) -> None:
         self.set_class(event.size.width < _NARROW_COLUMNS, "-narrow")
@@ -100,7 +102,8 @@ class Window(Screen[None]):
 
     def reload(self) -> None:
         if self.panes.view is self.results:
-            self._start_search()
+            self.panes.reload()
+            self.search_box.search()
         else:
             # An import adds sessions above the first; someone who has not moved wants to stay at the top.
             at_top = bool(self._progress) and not (self.panes.view.listing.cursor or self.panes.reading)
@@ -175,25 +178,27 @@ class Window(Screen[None]):
         self.panes.show(self.results)
         self.panes.set_class(False, "-reading")
         self.set_focus(self.search_box)
-        self._start_search()
+        self.search_box.search()
         self._show_bars()
 
-    def on_input_changed(self) -> None:
-        self._start_search()
+    def action_similar(self) -> None:
+        if not (chosen := self.chosen()):
+            raise InvalidInputError("Select something first.")
+        self.search_box.enter(f"like:{chosen[0]} ")
+        self.action_search()
 
     def on_input_submitted(self) -> None:
+        self.search_box.keep()
         self.panes.open()
 
-    def on_searched(self, event: Searched) -> None:
-        if (event.query, event.scope) != self._searcher.wanted:
+    def on_search_box_found(self, found: SearchBox.Found) -> None:
+        if found.request != self.search_box.wanted:
             return
-        same = self._shown_search == (event.query, event.scope)
-        self._shown_search = event.query, event.scope
-        self.results.take(event.query, event.results, event.seconds, keep_place=same)
-        if event.problem:
-            self.results.listing.empty = event.problem
+        kept_place = self.results.take(found)
+        self.notice.show([Piece(plain(f"  {' '.join(self.results.notices)}", "warning"))])
+        self.notice.set_class(bool(self.results.notices), "-filled")
         if self.panes.view is self.results:
-            self.panes.reload(keep_place=same)
+            self.panes.reload(keep_place=kept_place)
 
     def action_find(self) -> None:
         def find_words(text: str) -> None:
@@ -251,21 +256,33 @@ class Window(Screen[None]):
     def choose(self, title: str, options: Sequence[str], then: Callable[[int], None]) -> None:
         from hindbrain_tui.app.dialogs import Choice
 
-        def picked(index: int | None) -> None:
-            try:
-                if index is not None:
-                    then(index)
-            except HindbrainError as error:
-                self.tell(str(error), problem=True)
+        self.app.push_screen(
+            Choice(title, options), lambda index: None if index is None else self._guarded(partial(then, index))
+        )
 
-        self.app.push_screen(Choice(title, options), picked)
+    def confirm(self, title: str, body: str, accept: str, then: Callable[[], None]) -> None:
+        from hindbrain_tui.app.dialogs import Offer
+
+        self.app.push_screen(
+            Offer(title, body, accept, key="y"), lambda agreed: self._guarded(then) if agreed else None
+        )
+
+    def report(self, title: str, body: RenderableType) -> None:
+        from hindbrain_tui.app.dialogs import Report
+
+        self.app.push_screen(Report(title, body))
+
+    def audit(self) -> None:
+        self.call_later(self.run_action, "app.audit")
 
     def open_page(self, build: Callable[[], Page]) -> None:
         self.panes.open_page(build)
 
-    def _start_search(self) -> None:
-        self._searcher.wanted = self.search_box.value, self.workspace.scope
-        self.run_worker(partial(self._searcher.run, *self._searcher.wanted, self), group="search", thread=True)
+    def _guarded(self, action: Callable[[], None]) -> None:
+        try:
+            action()
+        except HindbrainError as error:
+            self.tell(str(error), problem=True)
 
     def _hints(self) -> dict[str, str]:
         if self.focused is self.search_box:
@@ -299,7 +316,7 @@ class Window(Screen[None]):
     def _show_bars(self) -> None:
         store, scope = self.workspace.store, self.workspace.scope
         self._title = chrome.title_pieces(self.workspace, count_sessions(store, scope), count_facts(store, scope))
-        badges = {ReviewView.TITLE: len(pending_ids(store, scope))}
+        badges = {ReviewView.TITLE: len(inbox_ids(store, scope))}
         self.tab_bar.show(
             chrome.tab_pieces([tab.TITLE for tab in TABS], self.panes.view.TITLE, badges, self.size.width)
         )

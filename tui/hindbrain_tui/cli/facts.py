@@ -61,17 +61,45 @@ def facts(as_of: str | None, known_at: str | None, project: str | None, as_json:
 @click.option("--kind", metavar="K", help="What sort of fact: decision, convention, preference...")
 @click.option("--at", metavar="DATE", help="When it became true. Default: now.")
 @click.option("--replaces", metavar="ID", help="The fact that this one supersedes.")
+@click.option("--error", default="", metavar="TEXT", help="For a solution: the error that it answers.")
+@click.option(
+    "--alternative", multiple=True, metavar="TEXT", help="For a decision: what else was weighed. May be repeated."
+)
+@click.option("--outcome", default="", metavar="TEXT", help="How it turned out.")
 @json_option
 def remember(
-    text: str, project: str, is_global: bool, kind: str | None, at: str | None, replaces: str | None, as_json: bool
+    text: str,
+    project: str,
+    is_global: bool,
+    kind: str | None,
+    at: str | None,
+    replaces: str | None,
+    error: str,
+    alternative: tuple[str, ...],
+    outcome: str,
+    as_json: bool,
 ) -> None:
-    """Add a fact.
+    """Add a fact. With --error, --alternative or --outcome it is a lesson: a solution, pattern or decision.
 
     \b
     hindbrain remember "Deploys need two approvals"
     hindbrain remember "We deploy to Hetzner" --replaces f3v9q
+    hindbrain remember "Use an outbox" --kind decision --alternative "a Redis queue"
     """
     store = open_store()
+    if error or alternative or outcome:
+        if at or replaces:
+            raise click.UsageError("A lesson takes neither --at nor --replaces")
+        lesson = Memory(store).record_lesson(
+            text,
+            kind=kind or ("solution" if error else "decision"),
+            project=None if is_global else project,
+            error=error,
+            alternatives=alternative,
+            outcome=outcome,
+        )
+        report(lesson, as_json, f"Remembered {lesson.id}: {lesson.text}")
+        return
     named = click.get_current_context().get_parameter_source("project") == click.core.ParameterSource.COMMANDLINE
     scope = None if is_global or (replaces and not named) else project
     when = parse_date(at, to_datetime(store.now())).start if at else None

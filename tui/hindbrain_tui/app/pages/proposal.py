@@ -1,39 +1,82 @@
-"""A proposal."""
+"""A proposal: why, what it would change, and on what evidence."""
 
-from rich.console import Group
+from pathlib import PurePath
+
+from rich.console import Group, RenderableType
+from rich.table import Table
 from rich.text import Text
 
-from hindbrain_store.audit.proposals import get_proposal
+from hindbrain_store.audit.decisions import file_changes
+from hindbrain_store.audit.models import ADD, CLUSTER, DONE, MERGE, REFUSED, Proposal, Run
+from hindbrain_store.audit.proposals import get_proposal, is_standing
+from hindbrain_store.errors import HindbrainError
+from hindbrain_store.facts.models import Fact
 from hindbrain_store.facts.reading import get_facts
+from hindbrain_store.files.drafts import Patch
+from hindbrain_store.files.outline import readable
+from hindbrain_store.journal import SYSTEM
 from hindbrain_store.store import Store
-from hindbrain_tui.app.pages.fact import source_name
-from hindbrain_tui.app.pages.parts import titled
+from hindbrain_store.text import one_line
+from hindbrain_tui.app.pages.parts import link, section, titled
 from hindbrain_tui.app.painter import Railed, joined, plain
 from hindbrain_tui.app.rich_text import diff_line
 from hindbrain_tui.app.widgets.page import Block, Page
-from hindbrain_tui.wording import day, scope_name
+from hindbrain_tui.fact_wording import source_name
+from hindbrain_tui.wording import day, run_totals, scope_name
+
+_DIFF_LINES = 30
 
 
 def proposal_page(store: Store, proposal_id: str) -> Page:
     proposal = get_proposal(store, proposal_id)
+    by = None if proposal.actor == SYSTEM else f"by {proposal.actor}"
+    heading = joined(Text(proposal.action, "warning.bold"), proposal.finding.lower(), by, scope_name(proposal.project))
+    blocks = [Block(plain(proposal.reason))]
+    if proposal.action == ADD:
+        blocks += titled("From", [link(store, target) for target in proposal.targets])
+    elif proposal.action != CLUSTER:
+        blocks += titled("Retire", [_fact(fact, "-") for fact in get_facts(store, proposal.targets)])
+        blocks += titled("Keep", [_fact(fact, " ") for fact in get_facts(store, [proposal.kept or ""])])
+    if proposal.action == MERGE:
+        blocks.append(Block(section("In their place", diff_line("+", plain(proposal.text))), copy=proposal.text))
+    return Page(proposal_id, [(heading, Text(proposal_id, "muted"))], blocks + _files(store, proposal), proposal.reason)
 
-    def facts(ids: list[str], sign: str) -> list[Block]:
-        return [
-            Block(
-                Group(
-                    diff_line(sign, plain(fact.text)),
-                    Railed(joined(day(fact.valid_from), *map(source_name, fact.evidence[:1])), Text("  ")),
-                ),
-                link=fact.id,
-                copy=fact.text,
-            )
-            for fact in get_facts(store, ids)
-        ]
 
-    heading = joined(Text(proposal.action, "warning.bold"), proposal.finding.lower(), scope_name(proposal.project))
-    blocks = [
-        Block(plain(proposal.reason)),
-        *titled("Retire", facts(proposal.targets, "-")),
-        *titled("Keep", facts([proposal.kept] if proposal.kept else [], " ")),
+def run_report(run: Run) -> RenderableType:
+    table = Table.grid(padding=(0, 2))
+    for row in run.rows:
+        mark = {DONE: Text("✓ done", "success"), REFUSED: Text("✗ refused", "error")}.get(
+            row.outcome, Text(row.outcome)
+        )
+        table.add_row(
+            mark, Text(row.action, "muted"), plain(row.detail if row.outcome == REFUSED else one_line(row.detail, 46))
+        )
+    return Group(
+        Text(run_totals(run), "bold"), *([Text(f"▲ {run.warning}", "warning")] if run.warning else []), Text(), table
+    )
+
+
+def _fact(fact: Fact, sign: str) -> Block:
+    quotes = [
+        joined(None if each.quote in fact.text else f"“{one_line(each.quote, 160)}”", source_name(each), day(each.at))
+        for each in fact.evidence[:3]
     ]
-    return Page(proposal_id, [(heading, Text(proposal_id, "muted"))], blocks, proposal.reason)
+    body = Group(diff_line(sign, plain(fact.text)), Railed(Group(*quotes), Text("  ")))
+    return Block(body, link=fact.id, record=fact.id, copy=fact.text)
+
+
+def _files(store: Store, proposal: Proposal) -> list[Block]:
+    try:
+        return list(map(_patch, file_changes(store, proposal))) if is_standing(store, proposal.id) else []
+    except HindbrainError as error:
+        return [Block(plain(f"▲ This would be refused: {error}", "warning"))]
+
+
+def _patch(patch: Patch) -> Block:
+    changed = [
+        (sign, line) for _, old, new in patch["edits"] for sign, lines in (("-", old), ("+", new)) for line in lines
+    ]
+    shown = [diff_line(sign, plain(readable(line).rstrip())) for sign, line in changed[:_DIFF_LINES]]
+    more = [Text(f"… and {len(changed) - _DIFF_LINES} more lines", "muted")] if changed[_DIFF_LINES:] else []
+    fate = "new file" if patch["before"] is None else "goes to the trash" if patch["after"] is None else None
+    return Block(Group(joined("/".join(PurePath(patch["file"]).parts[-2:]), fate), *shown, *more))

@@ -1,14 +1,14 @@
 """The Facts tab."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.facts import status
 from hindbrain_store.facts.reading import get_facts, replacement_counts
 from hindbrain_store.facts.selection import SCOPES, VIEWS, Selection, kinds_in_use, select_ids, turning_points
-from hindbrain_store.store import Store
+from hindbrain_store.lessons.models import PATTERN, SOLUTION
 from hindbrain_store.text import counted
 from hindbrain_store.times import to_datetime
 from hindbrain_tui.app import fact_actions
@@ -20,16 +20,9 @@ from hindbrain_tui.app.widgets.lazy_list import Row
 from hindbrain_tui.app.workspace import Workspace
 from hindbrain_tui.wording import moment
 
-
-class OtherRecords(NamedTuple):
-    """A list that this tab shows in place of facts."""
-
-    ids: Callable[[Store, str | None], list[str]]
-    rows: Callable[[Workspace, Sequence[str]], list[Row]]
-
-
+_LESSONS = "Lessons"
 # What `v` offers.
-LISTS: dict[str, Selection | OtherRecords] = {
+LISTS: dict[str, Selection] = {
     "Active": Selection(),
     "Decisions": VIEWS["decisions"],
     "Conventions": VIEWS["conventions"],
@@ -37,6 +30,7 @@ LISTS: dict[str, Selection | OtherRecords] = {
     "Recent changes": VIEWS["changes"],
     "Conflicts": VIEWS["conflicts"],
     "Pinned": VIEWS["pinned"],
+    _LESSONS: Selection(kinds=(SOLUTION, PATTERN)),
     "Everything": Selection(status=None),
 }
 _FROM_FILES = {
@@ -65,15 +59,17 @@ class FactsView(View):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._name, self._wanted = "Active", Selection()
-        self._other: OtherRecords | None = None
 
     def ids(self) -> list[str]:
         scope = self.workspace.scope
-        return self._other.ids(self.store, scope) if self._other else select_ids(self.store, scope, self._wanted)
+        from hindbrain_store.lessons.reading import lesson_ids
+
+        lessons = lesson_ids(self.store, scope) if self._name == _LESSONS else []
+        return lessons + select_ids(self.store, scope, self._wanted)
 
     def caption(self) -> str:
         wanted, count = self._wanted, len(self.listing.ids)
-        if self._other:
+        if self._name == _LESSONS:
             return f"{self._name}: {count:,}"
         if wanted.as_of is not None:
             return f"{counted(count, 'fact')} on {moment(to_datetime(wanted.as_of))}"
@@ -83,10 +79,10 @@ class FactsView(View):
         return counted(count, noun) + " in any state" * (wanted.status is None)
 
     def rows(self, ids: Sequence[str]) -> list[Row]:
-        if self._other:
-            return self._other.rows(self.workspace, ids)
+        from hindbrain_tui.app.views.lessons import lesson_rows
+
         replaced = replacement_counts(self.store, ids)
-        return [
+        return lesson_rows(self.workspace, ids) + [
             Row(
                 fact.id,
                 status_mark(fact.status) + plain(fact.text),
@@ -126,7 +122,7 @@ class FactsView(View):
         times, shown = turning_points(self.store, self.workspace.scope), self._wanted.as_of
         if not (earlier := times[:-1] if shown is None else [time for time in times if time < shown]):
             raise InvalidInputError("Nothing is known from before this.")
-        self._show(host, replace(self._wanted, as_of=earlier[-1]), "" if self._other else self._name)
+        self._show(host, replace(self._wanted, as_of=earlier[-1]), "" if self._name == _LESSONS else self._name)
 
     def do_later_facts(self, host: Host) -> None:
         if (shown := self._wanted.as_of) is None:
@@ -149,10 +145,6 @@ class FactsView(View):
     def do_settle_conflict(self, host: Host) -> None:
         fact_actions.settle_conflict(self.store, host, next(iter(host.chosen()), ""))
 
-    def _show(self, host: Host, listed: Selection | OtherRecords, name: str = "") -> None:
-        self._name = name
-        if isinstance(listed, Selection):
-            self._wanted, self._other = listed, None
-        else:
-            self._wanted, self._other = Selection(), listed
+    def _show(self, host: Host, wanted: Selection, name: str = "") -> None:
+        self._name, self._wanted = name, wanted
         host.reload()

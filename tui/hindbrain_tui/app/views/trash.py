@@ -5,14 +5,16 @@ from typing import ClassVar
 
 from rich.text import Text
 
+from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.forgetting.trash import get_trash, trash_ids
-from hindbrain_store.text import counted
+from hindbrain_store.text import counted, one_line
+from hindbrain_tui.app.keys import Key
 from hindbrain_tui.app.pages.parts import kind_name
 from hindbrain_tui.app.painter import joined, plain
 from hindbrain_tui.app.views.view import Host, View
 from hindbrain_tui.app.widgets.lazy_list import Row
 from hindbrain_tui.app.widgets.page import Page
-from hindbrain_tui.wording import moment
+from hindbrain_tui.wording import moment, receipt_lines
 
 
 class TrashView(View):
@@ -21,7 +23,12 @@ class TrashView(View):
         "The trash is empty.\n\nWhat you forget with d waits here, out of search and out of the agent's sight, "
         "until you restore it."
     )
-    ACTIONS: ClassVar = {"reject": "restore", "mark": "select", "undo": "undo"}
+    ACTIONS: ClassVar = {"reject": "restore", "purge": "purge", "mark": "select", "undo": "undo"}
+    KEYS = (
+        Key("restore_batch", "b", "Restore all that was trashed along with this"),
+        Key("purge", "x", "Purge: erase for good"),
+        Key("purge_all", "X", "Purge the whole trash"),
+    )
 
     def ids(self) -> list[str]:
         return trash_ids(self.store, self.workspace.scope)
@@ -50,5 +57,32 @@ class TrashView(View):
         return page
 
     def do_reject(self, host: Host) -> None:
-        if chosen := [self.listing.selected] if self.listing.selected and not self.listing.marked else host.chosen():
-            host.changed(f"Restored {counted(len(self.workspace.memory.restore(chosen)), 'item')}.")
+        self._restore(host, self.items())
+
+    def do_restore_batch(self, host: Host) -> None:
+        self._restore(host, [item.batch or item.id for item in get_trash(self.store, self.items())])
+
+    def do_purge(self, host: Host) -> None:
+        self._purge(host, self.items())
+
+    def do_purge_all(self, host: Host) -> None:
+        self._purge(host, list(self.listing.ids))
+
+    def _restore(self, host: Host, ids: list[str]) -> None:
+        host.changed(f"Restored {counted(len(self.workspace.memory.restore(self._some(ids))), 'item')}.")
+
+    def _purge(self, host: Host, ids: list[str]) -> None:
+        def erase() -> None:
+            lines = receipt_lines(self.workspace.memory.purge(ids))
+            host.reload()
+            host.report("Receipt", plain("\n\n".join(lines)))
+
+        listed = "".join(f"· {one_line(item.preview, 60)}\n" for item in get_trash(self.store, self._some(ids)[:5]))
+        body = f"{listed}\nThis cannot be undone, and backups in the store's folder are deleted with it."
+        host.confirm(f"Erase {counted(len(ids), 'item')} for good?", body, "erase", erase)
+
+    @staticmethod
+    def _some(ids: list[str]) -> list[str]:
+        if not ids:
+            raise InvalidInputError("The trash is empty.")
+        return ids

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
+from pathlib import PurePath
 from typing import ClassVar, Protocol
 
+from rich.console import RenderableType
 from rich.text import Text
 
 from hindbrain_store.errors import InvalidInputError
+from hindbrain_store.ids import SUMMARY
 from hindbrain_store.lookup import Ref, find
 from hindbrain_store.projects import project_name
 from hindbrain_store.text import counted, one_line
@@ -34,6 +37,13 @@ class Host(Protocol):
         """For a line of text. If `then` raises a HindbrainError, the dialog shows it and stays open."""
 
     def choose(self, title: str, options: Sequence[str], then: Callable[[int], None]) -> None: ...
+
+    def confirm(self, title: str, body: str, accept: str, then: Callable[[], None]) -> None: ...
+
+    def report(self, title: str, body: RenderableType) -> None: ...
+
+    def audit(self) -> None:
+        """Run an audit in the background."""
 
     def open_page(self, build: Callable[[], Page]) -> None:
         """Show a page in the right-hand pane; Esc goes back."""
@@ -98,9 +108,22 @@ class View:
         refs = [ref for ref in self._refs(host) if ref.kind not in ("proposal", "conflict", "journal")]
         if all(ref.trashed for ref in refs):
             raise InvalidInputError("It is in the trash already." if refs else "There is nothing here to trash.")
-        items = self.workspace.memory.forget([ref.id for ref in refs])
-        what = f"“{one_line(items[0].text, 36)}”" if len(items) == 1 else counted(len(items), "item")
-        host.changed(f"Moved {what} to the trash.")
+        memory, ids = self.workspace.memory, [ref.id for ref in refs]
+        effects = memory.effects(ids)
+
+        def forget(edit_files: int) -> None:
+            items = memory.forget(ids, edit_files=bool(edit_files))
+            also = len([each for each in effects.hidden if not each.startswith(SUMMARY)])
+            what = (
+                f"“{one_line(items[0].text, 20 if also else 36)}”" if len(items) == 1 else counted(len(items), "item")
+            )
+            host.changed(f"Moved {what}{f' and {also} resting on it' if also else ''} to the trash.")
+
+        if effects.files:
+            names = ", ".join(PurePath(file).name for file in effects.files[:3])
+            host.choose(f"{names} says this too", ["Forget it here only", "Take it out of the file as well"], forget)
+        else:
+            forget(False)
 
     def do_undo(self, host: Host, entry_id: str | None = None) -> None:
         entry = self.workspace.memory.undo(entry_id)
@@ -109,6 +132,11 @@ class View:
 
     def _remember(self, host: Host, text: str, project: str | None, replaces: str | None) -> None:
         host.changed("Remembered.", self.workspace.memory.remember(text, project=project, replaces=replaces).id)
+
+    def items(self) -> list[str]:
+        """The list's marked items, or else the one under its cursor, wherever the focus is."""
+        listing = self.listing
+        return [item for item in listing.ids if item in listing.marked] or list(filter(None, [listing.selected]))
 
     def _refs(self, host: Host, *kinds: str) -> list[Ref]:
         return [ref for item in host.chosen() if (ref := find(self.store, item)) and (not kinds or ref.kind in kinds)]
