@@ -18,10 +18,10 @@ _LATEST = (
 
 def undo(store: Store, entry_id: str | None) -> JournalEntry:
     """Undo the named entry, or else a person's latest. Returns the entry undone."""
-    with store.db.transaction():
-        entry_id = resolve(store, entry_id, "journal").id if entry_id else store.db.value(_LATEST)
-        if not entry_id:
-            raise NotFoundError("There is nothing to undo")
+    entry_id = resolve(store, entry_id, "journal").id if entry_id else store.db.value(_LATEST)
+    if not entry_id:
+        raise NotFoundError("There is nothing to undo")
+    with changing(store, PERSON, "undo", f"Took back {entry_id}") as change:
         entry = get_entry(store, entry_id)
         key, project, steps = store.db.rows(
             "SELECT key, project, changes FROM journal LEFT JOIN journal_details ON entry = key WHERE id = ?", entry_id
@@ -30,13 +30,12 @@ def undo(store: Store, entry_id: str | None) -> JournalEntry:
             raise InvalidInputError(f"{entry_id} has already been undone")
         if steps is None:
             raise InvalidInputError(f"{entry_id} cannot be undone: a purge is final")
-        with changing(store, PERSON, "undo", f"Took back {entry.action} {entry_id}") as change:
-            for kind, *step in reversed(json.loads(steps)):
-                if not _reverse(change, kind, step):
-                    raise OutOfDateError(f"{entry_id} ({entry.action}) cannot be undone: its target has changed since")
-            change.set("journal", key, undone=1)
-            for target in entry.targets:
-                change.touch(target, project)
+        for kind, *step in reversed(json.loads(steps)):
+            if not _reverse(change, kind, step):
+                raise OutOfDateError(f"{entry_id} ({entry.action}) cannot be undone: its target has changed since")
+        change.set("journal", key, undone=1)
+        for target in entry.targets:
+            change.touch(target, project)
     return replace(entry, undone=True)
 
 

@@ -15,6 +15,7 @@ Similarity = Callable[[Fact, Fact], float]
 # Two values given close together are both meant; given weeks apart, the later has replaced the earlier.
 _SAID_TOGETHER = timedelta(days=7)
 _PARAPHRASE = 0.72
+_SELF_CONTAINED_WORDS = 5
 _MAX_POSTINGS, _MAX_CANDIDATES = 40, 6
 _MERGED_CHARACTERS, _MERGED_FACTS = 100, 4
 
@@ -116,27 +117,22 @@ def _replaced_because(older: _Claim, newer: _Claim) -> str:
 
 
 def _redundant_because(lesser: _Claim, keeper: _Claim, similarity: Similarity) -> str:
-    # A topic file's body, or another heading, may hold what the words compared here do not.
-    if lesser.is_topic and not wording.says_all_of(keeper.words, wording.wording_of(lesser.fact.evidence[0].quote)):
-        return (
-            ""
-            if lesser.words.roots != keeper.words.roots or (not keeper.is_topic and not keeper.fixed)
-            else "Another entry has the same description."
-        )
-    short_of_context = lesser.file and keeper.file and lesser.heading != keeper.heading and len(lesser.words.roots) < 5
     other = "The instruction file" if keeper.fact.origin == INSTRUCTION_FILE else "Another fact"
-    if wording.says_all_of(keeper.words, lesser.words) and not short_of_context:
+    if lesser.is_topic:  # Its body may hold what its description does not.
+        same = lesser.words.roots == keeper.words.roots and (keeper.is_topic or keeper.fixed)
+        whole = wording.says_all_of(keeper.words, wording.wording_of(lesser.fact.evidence[0].quote))
+        return f"{other} says all that this one does." if whole else f"{other} has the same description." * same
+    # Under another heading the same few words, such as "All tests pass", are about something else.
+    elsewhere = lesser.file and keeper.file and lesser.heading != keeper.heading and not keeper.fixed
+    if elsewhere and (len(lesser.words.roots) < _SELF_CONTAINED_WORDS or "›" in lesser.heading):
+        return ""
+    if wording.says_all_of(keeper.words, lesser.words):
         return f"{other} says all that this one does."
-    comparable = not lesser.file or len(lesser.words.roots - keeper.words.roots) <= 1
-    if (
-        comparable
-        and not short_of_context
-        and wording.may_paraphrase(keeper.words, lesser.words)
-        and not _complement(lesser, keeper)
-        and similarity(lesser.fact, keeper.fact) >= _PARAPHRASE
-    ):
-        return f"{other} says the same in other words."
-    return ""
+    # An entry in a file is often dense with detail, of which it may lose one word at most.
+    if (lesser.file and len(lesser.words.roots - keeper.words.roots) > 1) or _complement(lesser, keeper):
+        return ""
+    alike = wording.may_paraphrase(keeper.words, lesser.words) and similarity(lesser.fact, keeper.fact) >= _PARAPHRASE
+    return f"{other} says the same in other words." * alike
 
 
 def _complement(first: _Claim, second: _Claim) -> bool:

@@ -58,6 +58,7 @@ class Wording:
     """The roots of the telling words, in order."""
     roots: frozenset[str]
     numbers: frozenset[str]
+    paths: frozenset[str]
     environments: frozenset[str]
     negated: bool
     tells_of_change: bool
@@ -73,6 +74,7 @@ def wording_of(text: str) -> Wording:
         words=words,
         roots=frozenset(words),
         numbers=frozenset(re.findall(r"\w*\d[\w.]*\w|\w*\d|\w[+#]+", plain.lower())),
+        paths=frozenset(word.strip("`*.,;:()") for word in text.split() if "/" in word),
         environments=frozenset(_ENVIRONMENTS[token] for token in tokens if token in _ENVIRONMENTS),
         negated=not _NEGATIONS.isdisjoint(tokens),
         tells_of_change=bool(_CHANGE.search(text)),
@@ -101,7 +103,8 @@ def may_paraphrase(fuller: Wording, other: Wording) -> bool:
     shared = len(fuller.roots & other.roots)
     if shared < max(2, len(other.roots) / 2) or not _agree(fuller, other) or look_alike(fuller, other):
         return False
-    return fuller.roots != other.roots or not (other.negated or other.roots & set(map(_root, _CONTRASTS)))
+    # With all its words in the other, only their order kept it from being covered, and vectors hardly see order.
+    return not other.roots <= fuller.roots
 
 
 def announces_end_of(newer: Wording, older: Wording) -> bool:
@@ -142,6 +145,8 @@ def gives_another_value(newer: Wording, older: Wording) -> bool:
 
 def complement(first: Wording, second: Wording) -> bool:
     """Different things said of one subject, which one sentence could hold."""
+    if any(re.match(r"\W*[\w.-]+/", each.text) for each in (first, second)):
+        return False  # Two paths in one folder are two subjects.
     subject, other = set(first.words[:2]), set(second.words[:2])
     same_subject = len(subject) == 2 and subject <= second.roots and other <= first.roots
     alike = first.negated == second.negated and first.environments == second.environments
@@ -164,7 +169,7 @@ def look_alike(first: Wording, second: Wording) -> bool:
 
 def _agree(fuller: Wording, other: Wording) -> bool:
     same = (fuller.negated, fuller.environments, fuller.numbers) == (other.negated, other.environments, other.numbers)
-    return same and fuller.tells_of_change <= other.tells_of_change
+    return same and other.paths <= fuller.paths and fuller.tells_of_change <= other.tells_of_change
 
 
 def _negation(wording: Wording) -> frozenset[str]:

@@ -19,6 +19,11 @@ _KEPT_NAMES = """SELECT sql FROM sqlite_schema UNION ALL SELECT path || ifnull(s
     UNION ALL SELECT folder || ifnull(branch, '') || ifnull(model, '') FROM sessions
     UNION ALL SELECT DISTINCT form || standing || ifnull(branch, '') FROM records
     UNION ALL SELECT name FROM properties"""
+# A live record may have it inside a longer word, or in a quote, where the vocabulary does not look.
+_STILL_SAID = """SELECT 1 FROM texts WHERE instr(lower(text || ifnull(input, '') || ifnull(meta, '')), ?1)
+    UNION ALL SELECT 1 FROM evidence WHERE instr(lower(quote || ifnull(file, '')), ?1)
+    UNION ALL SELECT 1 FROM proposals WHERE instr(lower(reason), ?1)
+    UNION ALL SELECT 1 FROM journal_details WHERE instr(lower(reason), ?1) LIMIT 1"""
 
 
 def vanishing_words(texts: Iterable[tuple[str | None, str]]) -> set[str]:
@@ -39,10 +44,8 @@ def erase_remains(store: Store, words: set[str]) -> tuple[bool, bool, list[str]]
     if not finish_erasure(store):
         return False, True, notes
     found = _found_in_files(store, _gone(store, words))
-    for word in found:  # It may be part of a longer word that was not purged.
-        if not store.db.value(
-            "SELECT 1 FROM texts WHERE instr(lower(text), ?1) OR instr(lower(input), ?1) LIMIT 1", word
-        ):
+    for word in found:
+        if not store.db.value(_STILL_SAID, word):
             return (
                 False,
                 False,
