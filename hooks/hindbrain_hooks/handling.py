@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 
 from hindbrain_hooks.payloads import EVENTS, read_payload
 from hindbrain_store.capture.live import PATIENCE_SECONDS, capture
-from hindbrain_store.capture.record import Origin
+from hindbrain_store.capture.record import PROMPT, Origin, Record
 from hindbrain_store.privacy.filter import storable
 from hindbrain_store.projects import UNLINKED, is_excluded, project_of
-from hindbrain_store.settings import load_settings
+from hindbrain_store.settings import Settings, load_settings
 from hindbrain_store.sources.claude_tools import string
 from hindbrain_store.store import Store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hindbrain_hooks.payloads import Payload
+
+PART_VARIABLE = "HINDBRAIN_PART"
+"""Says which of several SessionStart hooks this is, as in `2/3`."""
 
 
 def handle(home: str, payload: Payload) -> dict[str, object] | None:
@@ -28,9 +32,18 @@ def handle(home: str, payload: Payload) -> dict[str, object] | None:
     origin = Origin(session_id, project_of(folder) if folder else UNLINKED + "unknown", folder)
     if is_excluded(settings.exclude_projects, origin.project, folder):
         return None
-    transcript = storable(string(payload.get("transcript_path")))
+    transcript = os.path.expanduser(storable(string(payload.get("transcript_path"))))
+    if event == "SessionStart":
+        return _start(home, settings, origin, string(payload.get("source")), transcript)
+    if event == "UserPromptSubmit":
+        return _prompt(home, settings, origin, read_payload(event, payload), transcript)
+    if event == "SessionEnd" and payload.get("reason") == "clear":
+        from hindbrain_store.context.handoff import hand_over
+
+        with suppress(OSError):  # Without the note, the next session gets the usual context.
+            hand_over(home, folder, session_id)
     if event != "PreToolUse":
-        capture(home, settings, origin, read_payload(event, payload), transcript and os.path.expanduser(transcript))
+        capture(home, settings, origin, read_payload(event, payload), transcript)
     if event in ("PreToolUse", "PostToolUseFailure"):
         from hindbrain_hooks.advice import advise
 
@@ -39,10 +52,41 @@ def handle(home: str, payload: Payload) -> dict[str, object] | None:
         from hindbrain_hooks.background import start_maintenance
 
         start_maintenance(home)
-    if event != "SessionStart":
-        return None
-    from hindbrain_store.context import build_context
+    return None
 
-    with Store(home, settings=settings, patience=PATIENCE_SECONDS) as store:
-        text = build_context(store, origin.project, session_id if payload.get("source") == "resume" else None).text
-    return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}} if text else None
+
+def _start(home: str, settings: Settings, origin: Origin, source: str, transcript: str) -> dict[str, object] | None:
+    from hindbrain_hooks.telling import at_start
+    from hindbrain_store.context.entries import hooks_for
+
+    number, _, count = os.environ.get(PART_VARIABLE, "").partition("/")
+    part, hooks = (int(number), int(count)) if number.isdecimal() and count.isdecimal() else (1, 1)
+    if part > hooks_for(settings.for_project(origin.project).context_budget_tokens):
+        return None
+    with _store_after_capture(home, settings, origin, [] if part == 1 else None, transcript) as store:
+        return at_start(store, origin, source, part, hooks)
+
+
+def _prompt(
+    home: str, settings: Settings, origin: Origin, records: list[Record], transcript: str
+) -> dict[str, object] | None:
+    own = settings.for_project(origin.project)
+    typed = "".join(record.text for record in records if record.kind == PROMPT)
+    if not (typed and own.recall_on_prompt and own.context_mode != "off"):
+        capture(home, settings, origin, records, transcript)
+        return None
+    from hindbrain_hooks.telling import on_prompt
+
+    with _store_after_capture(home, settings, origin, records, transcript) as store:
+        return on_prompt(store, origin, typed)
+
+
+def _store_after_capture(
+    home: str, settings: Settings, origin: Origin, records: list[Record] | None, transcript: str
+) -> Store:
+    """Opened first, because SQLite folds its log into the file each time the last connection closes."""
+    try:
+        return Store(home, settings=settings, patience=PATIENCE_SECONDS)
+    finally:
+        if records is not None:
+            capture(home, settings, origin, records, transcript)

@@ -11,9 +11,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from hindbrain_hooks.handling import PART_VARIABLE
 from hindbrain_hooks.json_edit import JsonPath
 from hindbrain_hooks.payloads import EVENTS
 from hindbrain_hooks.settings_file import SettingsFile
+from hindbrain_store.context.entries import hooks_for
 from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.places import AtomicFile, absolute, client_folder, private_folder
 from hindbrain_store.projects import project_of
@@ -28,6 +30,7 @@ ASK_RULES = ("Bash(hindbrain approve:*)", "Bash(hindbrain purge:*)")
 _ASK = ("permissions", "ask")
 _CONTAINERS = (*(("hooks", event) for event in (*EVENTS, "PreToolUse")), ("hooks",), _ASK, ("permissions",))
 _OUR_COMMAND = re.compile(rf"(?:^|[\s/\\'\"]){HOOK_PROGRAM}(?:\.exe)?['\"]?$")
+_LATER_PART = re.compile(rf"{PART_VARIABLE}=[2-9]")
 _ADVISED_TOOLS = "Bash|Read|Edit|Write|MultiEdit"
 _TIMEOUT_SECONDS = 10
 
@@ -67,10 +70,8 @@ def install(home: str, project: str | None, *, dry_run: bool = False) -> Edits:
     if not _has_any_server(servers):
         receipts[str(servers.path)] = _receipt_for(servers, _server_containers(project))
     wanted = [] if by_plugin else _wanted_hooks(load_settings(home))
-    commands: dict[str, list[str]] = {}
-    for event, group in wanted:
-        commands.setdefault(event, []).extend(hook["command"] for hook in group["hooks"])
-    if installed_commands(settings) != commands:
+    present = [(path[1], settings.json.get(path)["command"]) for path in _our_hooks(settings)]
+    if sorted(present) != sorted((event, hook["command"]) for event, group in wanted for hook in group["hooks"]):
         _remove_hooks(settings)
         for event, group in wanted:
             settings.ensure(("hooks", event), [])
@@ -128,9 +129,11 @@ def plugin_enabled(project: str | None = None) -> bool:
 
 
 def installed_commands(settings: SettingsFile) -> dict[str, list[str]]:
+    """By event. The hooks that only carry further parts of the context are left out."""
     commands: dict[str, list[str]] = {}
     for path in _our_hooks(settings):
-        commands.setdefault(str(path[1]), []).append(settings.json.get(path)["command"])
+        if not _LATER_PART.match(command := settings.json.get(path)["command"]):
+            commands.setdefault(str(path[1]), []).append(command)
     return commands
 
 
@@ -156,6 +159,10 @@ def _wanted_hooks(settings: Settings) -> list[tuple[str, dict[str, Any]]]:
     hook = {"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS}
     groups: dict[str, dict[str, Any]] = {event: {"hooks": [hook]} for event in EVENTS}
     groups["PostToolUse"] = {"hooks": [hook | {"async": True}]}
+    budgets = [each.context_budget_tokens for each in (settings, *map(settings.for_project, settings.projects))]
+    if (parts := hooks_for(max(budgets))) > 1:
+        numbered = (f"{PART_VARIABLE}={part}/{parts} {command}" for part in range(1, parts + 1))
+        groups["SessionStart"] = {"hooks": [hook | {"command": each} for each in numbered]}
     if settings.guard_commands or settings.file_notes:
         groups["PreToolUse"] = {"matcher": _ADVISED_TOOLS, "hooks": [hook]}
     return list(groups.items())

@@ -6,7 +6,7 @@ from hindbrain_store import journal
 from hindbrain_store.api import Path
 from hindbrain_store.archive.api import ArchiveApi
 from hindbrain_store.audit.api import AuditApi
-from hindbrain_store.context import build_context
+from hindbrain_store.context.api import ContextApi
 from hindbrain_store.facts.api import FactsApi
 from hindbrain_store.forgetting.api import ForgettingApi
 from hindbrain_store.items import whole_item
@@ -21,7 +21,7 @@ from hindbrain_store.summaries.api import SummariesApi
 from hindbrain_store.undo import undo
 
 
-class Memory(ArchiveApi, SearchApi, FactsApi, SummariesApi, AuditApi, ForgettingApi):
+class Memory(ArchiveApi, SearchApi, FactsApi, SummariesApi, AuditApi, ForgettingApi, ContextApi):
     """An open store, for one thread. Make one with `Memory.open`.
 
     `project` is any folder of a project, and need not exist. When reading, None means every project.
@@ -65,10 +65,6 @@ class Memory(ArchiveApi, SearchApi, FactsApi, SummariesApi, AuditApi, Forgetting
     def show(self, id: str) -> Item:
         """Any record in full."""
         return whole_item(self._store, resolve(self._store, id))
-
-    def context(self, *, project: Path) -> str:
-        """What a new session in the project would be told."""
-        return build_context(self._store, self._store.project_at(project)).text
 
     def log(self, *, project: Path | None = None, limit: int | None = None) -> list[JournalEntry]:
         """The journal, latest first."""

@@ -58,7 +58,7 @@ class Settings:
         vars(own).update(vars(self))
         tables = {os.path.realpath(os.path.expanduser(folder)): table for folder, table in self._by_project.items()}
         for folder in sorted(tables, key=len):
-            if (os.path.realpath(project) + os.sep).startswith(folder.rstrip(os.sep) + os.sep):
+            if (os.path.realpath(os.path.expanduser(project)) + os.sep).startswith(folder.rstrip(os.sep) + os.sep):
                 vars(own).update(tables[folder])
         return own
 

@@ -8,7 +8,6 @@ from hindbrain_tui.cli.shared import (
     limit_option,
     nothing,
     open_memory,
-    project_option,
     report,
     report_rows,
     scope_options,
@@ -57,22 +56,6 @@ def show(id: str, as_json: bool) -> None:
     """
     item = open_memory().show(id)
     report(item, as_json, f"(in the trash)\n{item.text}" if item.trashed else item.text)
-
-
-@click.command()
-@project_option
-@click.option("--all-projects", is_flag=True, hidden=True)
-@json_option
-def context(project: str, all_projects: bool, as_json: bool) -> None:
-    """Print what a new session would be told.
-
-    \b
-    hindbrain context --project ~/code/shop
-    """
-    memory = open_memory()
-    projects = dict.fromkeys(session.project for session in memory.sessions()) if all_projects else [project]
-    text = "\n\n".join(filter(None, (memory.context(project=each) for each in projects)))
-    report({"text": text}, as_json, text or "A new session would be told nothing yet.")
 
 
 @click.command()

@@ -1,0 +1,97 @@
+"""The tools that write: remember, propose and forget. None approves, erases, or reaches another project."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from hindbrain_hooks.mcp_server.call import Call
+from hindbrain_hooks.mcp_server.definitions import LESSON_KINDS
+from hindbrain_store.audit import proposals
+from hindbrain_store.errors import InvalidInputError, NotFoundError
+from hindbrain_store.facts.claims import claim
+from hindbrain_store.facts.status import ACTIVE, FROM_AGENT, PROPOSED
+from hindbrain_store.forgetting import trash
+from hindbrain_store.forgetting.selecting import forgettable, selected
+from hindbrain_store.ids import fingerprint
+from hindbrain_store.injection import quoted, wrap
+from hindbrain_store.items import brief_item
+from hindbrain_store.journal import AGENT
+from hindbrain_store.lessons.writing import record_lesson
+from hindbrain_store.projects import is_excluded
+from hindbrain_store.publishing import refresh_published
+from hindbrain_store.text import counted
+
+_PREVIEWED = 20
+_WAITS = "waits for the user's review"
+
+
+def remember(call: Call, items: list[dict[str, Any]]) -> str:
+    """One bad item does not cost the others."""
+    if is_excluded(call.store.settings.exclude_projects, call.project):
+        raise InvalidInputError("The user has excluded this project from memory, so nothing is recorded here")
+    lines, failures = [], 0
+    for number, item in enumerate(items, 1):
+        try:
+            lines.append(f"{number}. {_remember(call, item)}")
+        except (InvalidInputError, NotFoundError) as error:
+            lines.append(f"{number}. Not recorded: {quoted(str(error))}.")
+            failures += 1
+    if failures == len(items):
+        raise InvalidInputError(" ".join(lines))
+    return "\n".join(lines)
+
+
+def propose(
+    call: Call, action: str, finding: str, targets: list[str], reason: str, kept: str = "", text: str = ""
+) -> str:
+    ids, kept = [call.reach(given).id for given in targets], kept and call.reach(kept).id
+    filed = proposals.propose(call.store, action, finding, ids, reason, kept=kept or None, text=text, actor=AGENT)
+    return f"{filed.id} {_WAITS}. Nothing changes until they approve it."
+
+
+def forget(call: Call, ids: Sequence[str] = (), text: str = "", confirm: str = "") -> str:
+    """The code is a hash of what was previewed, so nothing else can be trashed with it."""
+    if bool(ids) == bool(text):
+        raise InvalidInputError("Give either ids or text")
+    store = call.store
+    refs = selected(store, call.project, text) if text else forgettable(store, [call.reach(each).id for each in ids])
+    if not (refs := [ref for ref in refs if call.reaches(ref.id)]):
+        return "No record here contains that text. `search` finds other wordings."
+    code = f"{fingerprint(*sorted(ref.id for ref in refs)):015x}"[-8:]
+    if confirm == code:
+        moved = trash.forget(store, refs, AGENT)
+        refresh_published(store)
+        return f"Moved {counted(len(moved), 'record')} to the trash. The user can restore or erase them there."
+    lines = [f"{ref.id} {ref.kind}: {quoted(brief_item(store, ref).text)}" for ref in refs[:_PREVIEWED]]
+    lines += [f"…and {len(refs) - _PREVIEWED:,} more."] * (len(refs) > _PREVIEWED)
+    return "\n".join(
+        [
+            *["That code is not for these records."] * bool(confirm),
+            wrap("\n".join(lines)),
+            f'Nothing has moved. To trash {counted(len(refs), "record")}, call again with confirm="{code}" added.',
+        ]
+    )
+
+
+def _remember(call: Call, item: dict[str, Any]) -> str:
+    project, kind = None if item.get("global") else call.project, item.get("kind", "")
+    if kind in LESSON_KINDS or (item.get("error") and not kind):
+        if "replaces" in item:
+            raise InvalidInputError("A lesson replaces nothing; leave out `replaces`")
+        kind, error = kind or LESSON_KINDS[0], item.get("error", "")
+        lesson = record_lesson(call.store, item["text"], project, kind=kind, actor=AGENT, error=error)
+        return f"{lesson.id} {_WAITS if lesson.status == PROPOSED else 'is known already'}."
+    replaces = call.reach(item["replaces"], "fact").id if item.get("replaces") else None
+    fact = claim(
+        call.store,
+        item["text"],
+        project,
+        actor=AGENT,
+        origin=FROM_AGENT,
+        kind=kind,
+        quote=item.get("quote", ""),
+        replaces=replaces,
+    )
+    if fact.status != PROPOSED:
+        return f"{fact.id} is {fact.status}" + ("." if fact.status == ACTIVE else "; `explain` says why.")
+    always = replaces or project is None
+    return f"{fact.id} {_WAITS}" + ("." if always else ": it does not closely match words that the user wrote here.")

@@ -1,0 +1,130 @@
+"""The tools that find and fetch records: search, timeline, get and recover."""
+
+from collections.abc import Iterator
+
+from hindbrain_hooks.mcp_server.beliefs import fact_line
+from hindbrain_hooks.mcp_server.call import Call, cut, more_from, size
+from hindbrain_store.capture.record import OK, PROMPT, TOOL
+from hindbrain_store.capture.tools import headline
+from hindbrain_store.context.recovering import events_before
+from hindbrain_store.errors import HindbrainError, InvalidInputError
+from hindbrain_store.facts.reading import get_fact
+from hindbrain_store.injection import quoted, wrap
+from hindbrain_store.items import brief_item, whole_item
+from hindbrain_store.lessons.models import ACTIVE
+from hindbrain_store.lessons.reading import get_lessons
+from hindbrain_store.lookup import Ref
+from hindbrain_store.models import Event, Item
+from hindbrain_store.search import searching
+from hindbrain_store.search import timeline as timelines
+from hindbrain_store.search.models import Hit
+from hindbrain_store.search.query import parse_query
+from hindbrain_store.summaries.reading import get_summaries
+from hindbrain_store.text import estimate_tokens
+from hindbrain_store.times import to_datetime
+
+_MOST_HITS, _MOST_AROUND = 200, 100
+
+
+def search(call: Call, query: str, limit: int = 10) -> str:
+    if not query.strip():
+        raise InvalidInputError("Give some words to search for, or a filter such as since:3d")
+    for example in parse_query(query, to_datetime(call.store.now())).values("like"):
+        call.reach(example)
+    found = searching.search(call.store, query, call.scope, limit=call.offset + max(1, min(limit, _MOST_HITS)))
+    lines = [f"{_label(call, hit)} ~{hit.tokens}t: {quoted(hit.preview)}" for hit in found.hits]
+    advice = "Try fewer or other words" + ("." if call.all_projects else ", or all_projects.")
+    answer = call.page(lines, f"Nothing matched. {advice}", more=found.more)
+    return "\n".join([answer, *(quoted(notice) for notice in found.notices if size(answer + notice) < call.room)])
+
+
+def timeline(call: Call, id: str, before: int = 5, after: int = 5) -> str:
+    ref = call.reach(id)
+    try:
+        items = timelines.timeline(call.store, ref, min(before, _MOST_AROUND), min(after, _MOST_AROUND))
+    except InvalidInputError as error:
+        raise InvalidInputError(f"{error}; use `get` or `explain`") from None
+    # A global fact may have been said in another project.
+    lines = (_brief(call, item) + " <- this one" * (item.id == ref.id) for item in items if call.reaches(item.id))
+    return call.page(lines, "It was said in another project; pass all_projects.")
+
+
+def get(call: Call, ids: list[str], expand: bool = False) -> str:
+    """`offset` counts characters here, as one record may run over many pages."""
+    text = ""
+    for given in dict.fromkeys(ids):
+        if size(text[call.offset :]) > call.room + 1:
+            break
+        text += "\n\n" * bool(text) + _whole(call, given, expand, alone=len(ids) == 1)
+    rest = text[call.offset :]
+    if not (shown := cut(rest, call.room)):
+        return "There is no more."
+    # Cut at a line's end where there is one near, so that no entry is split.
+    shown = shown[:end] if shown != rest and (end := shown.rfind("\n")) > len(shown) // 2 else shown
+    return wrap(shown if shown == rest else f"{shown}\n{more_from(f'offset={call.offset + len(shown)}')}")
+
+
+def recover(call: Call, session: str = "", before: str = "") -> str:
+    only = call.reach(session, "session") if session else None
+    lines: list[str] = []
+    room, oldest, heading = call.room, None, ""
+    for event in events_before(call.store, call.scope, only, call.reach(before) if before else None):
+        line, changes = _spoken(event), oldest is None or event.session != oldest.session
+        title = f"## {_brief(call, brief_item(call.store, call.reach(event.session)), 60)}" if changes else ""
+        room -= size(title) * changes
+        if size(line) > room and oldest:
+            return wrap("\n".join([heading, *reversed(lines), more_from(f'before="{oldest.id}"')]))
+        if changes:
+            lines += [heading] * bool(heading)
+            heading = title
+        lines.append(line if size(line) <= room else f"{cut(line, max(30, room - 30))}… (`get` has the rest)")
+        room, oldest = room - size(line), event
+    return wrap("\n".join([heading, *reversed(lines)])) if lines else "No earlier work is recorded here."
+
+
+def _spoken(event: Event) -> str:
+    if event.kind == TOOL:
+        outcome = f" ({event.outcome})" if event.outcome not in ("", OK) else ""
+        return f"{event.id} {quoted(headline(event.form, event.input))}{outcome}"
+    speaker = f"User, {event.at:%m-%d %H:%M} UTC" if event.kind == PROMPT else "Agent"
+    return f"{event.id} {speaker}: {quoted(event.text, keep_lines=True)}"
+
+
+def _whole(call: Call, given: str, expand: bool, *, alone: bool) -> str:
+    try:
+        ref = call.reach(given)
+    except HindbrainError as error:
+        if alone:
+            raise
+        return f"## {quoted(str(error))}"
+    if ref.kind == "fact":
+        return f"## {fact_line(call, get_fact(call.store, ref.id))}"
+    item = whole_item(call.store, ref)
+    return "\n".join(
+        [
+            f"## {_label(call, item)}",
+            f"  {quoted(item.text, keep_lines=True)}",
+            *(_sources(call, ref) if expand else ()),
+        ]
+    )
+
+
+def _sources(call: Call, ref: Ref) -> Iterator[str]:
+    if ref.kind == "summary":
+        sources = get_summaries(call.store, [ref.id])[0].sources
+    else:
+        sources = get_lessons(call.store, [ref.id])[0].sources if ref.kind == "lesson" else []
+    yield from ["Sources:"] * bool(sources)
+    for source in filter(call.reaches, sources):
+        tokens = estimate_tokens(whole_item(call.store, found := call.reach(source)).text)
+        yield _brief(call, brief_item(call.store, found), tokens=tokens)
+
+
+def _label(call: Call, record: Hit | Item) -> str:
+    """A lesson that nobody has approved must not pass for one that was."""
+    waits = record.kind == "lesson" and get_lessons(call.store, [record.id])[0].status != ACTIVE
+    return call.label(record.id, record.at, record.project, record.kind, "[proposed]" * waits)
+
+
+def _brief(call: Call, item: Item, width: int | None = None, tokens: int = 0) -> str:
+    return f"{_label(call, item)}{f' ~{tokens}t' * bool(tokens)}: {quoted(item.text[:width])}"

@@ -1,0 +1,88 @@
+"""Serving the tools over standard input and output, until the input closes."""
+
+import asyncio
+import os
+from collections.abc import Callable
+from importlib.metadata import version
+from typing import Any
+
+from hindbrain_hooks.mcp_server import beliefs, changing, finding
+from hindbrain_hooks.mcp_server.arguments import checked
+from hindbrain_hooks.mcp_server.call import Call
+from hindbrain_hooks.mcp_server.definitions import INSTRUCTIONS, TOOLS
+from hindbrain_store.database.connection import explained
+from hindbrain_store.errors import HindbrainError, InvalidInputError, NotFoundError
+from hindbrain_store.faults import log_fault
+from hindbrain_store.injection import quoted
+from hindbrain_store.places import default_home
+from hindbrain_store.settings import load_settings
+from hindbrain_store.store import Store
+
+_HANDLERS: dict[str, Callable[..., str]] = {
+    handler.__name__: handler
+    for handler in (
+        *(finding.search, finding.timeline, finding.get, finding.recover),
+        *(beliefs.facts, beliefs.explain, beliefs.status),
+        *(changing.remember, changing.propose, changing.forget),
+    )
+}
+_CALL_FIELDS = ("all_projects", "max_tokens", "offset")
+
+
+def answer(home: str, folder: str, name: str, arguments: dict[str, Any]) -> tuple[str, bool]:
+    """The text for the model, and whether it is an error.
+
+    The store is opened for each call, so that an idle server holds nothing that a purge or an upgrade would wait for.
+    """
+    try:
+        if name not in TOOLS:
+            raise InvalidInputError(f"The tools are {', '.join(TOOLS)}")
+        given = checked(arguments, TOOLS[name].schema, name)
+        shared = {field: given.pop(field) for field in _CALL_FIELDS if field in given}
+        with Store(home, settings=load_settings(home, forgiving=True)) as store, explained(store.db.path):
+            return _HANDLERS[name](Call(store, store.project_at(folder), **shared), **given), False
+    except HindbrainError as error:
+        advice = ". `search` and `facts` give ids." if isinstance(error, NotFoundError) else ""
+        return quoted(f"{error}{advice}"), True
+    except Exception as error:  # The server must outlive a fault in one call.
+        log_fault(home, f"mcp {name}", error)
+        return f"Hindbrain failed ({type(error).__name__}). Carry on without it, and mention `hindbrain doctor`.", True
+
+
+def serve() -> None:
+    asyncio.run(_serve(default_home(), os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()))
+
+
+async def _serve(home: str, folder: str) -> None:
+    # The SDK takes a second to import, which `answer` has no need of.
+    from mcp import types
+    from mcp.server.lowlevel import Server
+    from mcp.server.stdio import stdio_server
+
+    tools = [
+        types.Tool(
+            name=name,
+            description=tool.description,
+            input_schema=tool.schema,
+            annotations=types.ToolAnnotations(read_only_hint=True) if tool.reads else None,
+            _meta={"anthropic/alwaysLoad": True} if tool.always_loaded else None,
+        )
+        for name, tool in TOOLS.items()
+    ]
+
+    async def list_tools(*_: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=tools)
+
+    async def call_tool(_: object, params: types.CallToolRequestParams) -> types.CallToolResult:
+        text, failed = await asyncio.to_thread(answer, home, folder, params.name, params.arguments or {})
+        return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
+
+    server = Server(
+        "hindbrain",
+        version=version("hindbrain"),
+        instructions=INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+    async with stdio_server() as (reader, writer):
+        await server.run(reader, writer, server.create_initialization_options())

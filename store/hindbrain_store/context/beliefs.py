@@ -1,0 +1,80 @@
+"""The facts that a session is given, and the note of what is still undecided."""
+
+import os
+
+from hindbrain_store.context.entries import EXCLUDED, EXCLUDED_IDS, FACTS, Entry, day
+from hindbrain_store.facts.status import FILE_ORIGINS
+from hindbrain_store.injection import quoted
+from hindbrain_store.places import client_folder
+from hindbrain_store.store import Store
+from hindbrain_store.text import counted
+
+RULES_FILE = os.path.join("rules", "hindbrain.md")
+FROM_FILES = f"f.origin IN {FILE_ORIGINS}"
+_LOADED = "Claude Code loads it from its own files."
+_MAX_RULES_BYTES = 1 << 20
+# Rules apply to any task, so they outrank what a prompt can call up; a person's word outranks a reading of it.
+_USEFULNESS = """2 * (r.form IN ('convention', 'preference', 'feedback', 'instruction', 'rule'))
+    + (r.form IN ('decision', 'stack', 'architecture')) + (f.origin = 'remembered' OR approved_at IS NOT NULL)
+    + (SELECT count(*) FROM (SELECT 1 FROM evidence WHERE fact = r.key LIMIT 4))
+    + (SELECT count(*) FROM (SELECT 1 FROM told WHERE record_id = r.id AND event = 'UserPromptSubmit' LIMIT 3))"""
+_WAITING = """SELECT
+    (SELECT count(*) FROM conflicts r WHERE state = 'open' AND {scope}
+        AND NOT EXISTS (SELECT 1 FROM records WHERE id IN (earlier, later) AND trashed)),
+    (SELECT count(*) FROM facts CROSS JOIN records r ON key = record
+        WHERE status = 'proposed' AND NOT trashed AND {scope})
+    + (SELECT count(*) FROM lessons CROSS JOIN records r ON key = record
+        WHERE status = 'proposed' AND NOT trashed AND {scope})
+    + (SELECT count(*) FROM proposals r WHERE state = 'pending' AND {scope} AND NOT EXISTS (
+        SELECT 1 FROM json_each(targets) named JOIN records t ON t.id = named.value
+        LEFT JOIN facts f ON f.record = t.key WHERE t.trashed OR f.status != 'active' OR f.pinned))"""
+
+
+def fact_entries(store: Store, project: str, folder: str, limit: int, since: int = 0) -> tuple[list[Entry], int]:
+    """The best `limit` active facts, and how many more there are. With `since`, only the pinned and the newer."""
+    chosen = (
+        f"FROM facts f CROSS JOIN records r ON r.key = f.record WHERE status = 'active' AND NOT trashed"
+        f" AND {store.scope_with_global(project)} AND (pinned OR ifnull(approved_at, recorded_at) >= {since:d})"
+    )
+    rows = store.db.rows(
+        "SELECT id, at, is_global, pinned, excluded, loaded, text FROM (SELECT key, id, at, pinned,"
+        f" project IS NULL AS is_global, id IN {EXCLUDED_IDS} AS excluded, {FROM_FILES} AND NOT pinned AS loaded"
+        f" {chosen}"
+        f" ORDER BY excluded DESC, pinned DESC, loaded, {_USEFULNESS} DESC, at DESC, key DESC LIMIT ?)"
+        " CROSS JOIN texts ON record = key",
+        limit,
+    )
+    published, entries = published_text(project, folder) if rows else "", []
+    for fact_id, at, is_global, pinned, excluded, loaded, text in rows:
+        why = (
+            "You pinned it." if pinned else "An active global fact." if is_global else "An active fact of this project."
+        )
+        refusal = EXCLUDED if excluded else _LOADED if loaded or fact_id in published else ""
+        entries.append(Entry(fact_id, FACTS, f"- {quoted(text)} [{fact_id}, {day(at)}]", why, refusal=refusal))
+        entries[-1].pinned = bool(pinned)
+    if len(rows) < limit:
+        return entries, 0
+    return entries, max(0, store.db.value(f"SELECT count(*) {chosen} AND (pinned OR NOT {FROM_FILES})") - limit)
+
+
+def waiting_note(store: Store, project: str) -> list[str]:
+    conflicts, reviews = store.db.rows(_WAITING.format(scope=store.scope_with_global(project)))[0]
+    waiting = [counted(count, noun) for count, noun in ((conflicts, "open conflict"), (reviews, "review")) if count]
+    return [f"Waiting for the user in Hindbrain, and not stated here: {' and '.join(waiting)}."] if waiting else []
+
+
+def published_text(project: str, folder: str) -> str:
+    """The published files that a session launched in `folder` has loaded. A worktree may lack the project's."""
+    inside = (folder + os.sep).startswith(project + os.sep)
+    text = ""
+    for root in {
+        client_folder(),
+        os.path.join(folder, ".claude"),
+        os.path.join(project if inside else folder, ".claude"),
+    }:
+        try:
+            with open(os.path.join(root, RULES_FILE), "rb") as file:
+                text += file.read(_MAX_RULES_BYTES).decode("utf-8", "replace")
+        except (OSError, ValueError):
+            continue
+    return text

@@ -1,0 +1,143 @@
+"""Choosing what a session is told when it starts."""
+
+from hindbrain_store.context import turns
+from hindbrain_store.context.beliefs import fact_entries, waiting_note
+from hindbrain_store.context.entries import (
+    EARLIER,
+    FRAME_BYTES,
+    HOOK_TOKENS,
+    MAX_HOOKS,
+    NO_ROOM,
+    Context,
+    Entry,
+    fit,
+    hooks_for,
+)
+from hindbrain_store.ids import EVENT, FACT, SESSION, make_id
+from hindbrain_store.injection import already_told
+from hindbrain_store.projects import is_excluded
+from hindbrain_store.settings import Settings
+from hindbrain_store.store import Store
+from hindbrain_store.text import counted
+
+STARTUP, RESUME, FORK, CLEAR, COMPACT = "startup", "resume", "fork", "clear", "compact"
+_FACTS_SHARE = 0.5
+"""Of the room, when there is enough work to fill the rest."""
+_SUMMARY_BYTES = 7000
+_RECOVERED_SESSIONS, _LISTED_SESSIONS = 5, 80
+_LEAST_FACT_BYTES, _EXTRA_FACTS = 50, 50
+_HOUR = 3_600_000
+
+
+class Start:
+    """How a session begins. `left` is the client's id of the session that /clear has just ended."""
+
+    def __init__(self, source: str = STARTUP, session_id: str = "", *, left: str = "", folder: str = "") -> None:
+        self.source, self.session_id, self.left, self.folder = source, session_id, left, folder
+
+
+def build_context(store: Store, project: str, start: Start | None = None, hooks: int = MAX_HOOKS) -> Context:
+    """Reads only, so that every hook of one start arrives at the same parts, and a locked store still answers."""
+    start, settings = start or Start(), store.settings.for_project(project)
+    # What a resumed session lacks depends on what is logged, which its other hooks would be changing.
+    hooks = 1 if start.source == RESUME else min(hooks, hooks_for(settings.context_budget_tokens))
+    room = 4 * min(settings.context_budget_tokens, hooks * HOOK_TOKENS) - hooks * FRAME_BYTES
+    if room <= 0 or settings.context_mode == "off" or is_excluded(settings.exclude_projects, project):
+        return Context([], [])
+    since = _last_start(store, start.session_id) if start.source == RESUME else 0
+    limit = room // _LEAST_FACT_BYTES + _EXTRA_FACTS
+    facts, unread_facts = fact_entries(store, project, start.folder or project, limit, since)
+    work, unread_work = _work(store, project, start, settings, room, since)
+    if since:
+        told = already_told(store, start.session_id)
+        facts = [entry for entry in facts if entry.id not in told]
+        work = [entry for entry in work if entry.id not in told or entry.id[0] == SESSION]
+    waiting = [] if since else waiting_note(store, project)
+    while True:
+        _share(facts, work, room)
+        context = Context([*facts, *work], [*_left_out(facts, unread_facts, work, unread_work), *waiting])
+        if len(context.parts) <= hooks:
+            return context
+        room -= FRAME_BYTES  # Entries are whole, so each part ends with some room unused.
+
+
+def _share(facts: list[Entry], work: list[Entry], room: int) -> None:
+    pinned = fit([entry for entry in facts if entry.pinned], room)
+    for_work = room - fit(facts, max(pinned, int(room * _FACTS_SHARE)))
+    used = fit(work, min(for_work, _SUMMARY_BYTES) if work and work[0].section == EARLIER else for_work)
+    fit(facts, room - used)
+
+
+def _work(
+    store: Store, project: str, start: Start, settings: Settings, room: int, since: int
+) -> tuple[list[Entry], int]:
+    """Entries in order of priority, and how many more messages or sessions there are."""
+    if start.source == FORK:  # It has the whole conversation that it was copied from.
+        return [], 0
+    own, verbatim = make_id(SESSION, start.session_id), settings.context_mode == "full"
+    recent = turns.latest_sessions(store, project, _LISTED_SESSIONS)
+    others = [session for session in recent if session.id != own and session.at >= since]
+    chosen = _in_hand(store, project, start, others)
+    if not chosen and verbatim:
+        hours = settings.context_window_hours
+        fresh = [session for session in others if session.at > store.now() - hours * _HOUR]
+        if any(not session.refusal for session in fresh):
+            why = f"Work of the last {counted(hours, 'hour')}."
+            return _recovery(store, project, dict.fromkeys(fresh, why), room, since)
+    if chosen and verbatim:
+        return _recovery(store, project, chosen, room, since)
+    from hindbrain_store.context.history import history_entries, summary_entries
+
+    if chosen:
+        return [entry for session, why in chosen.items() for entry in summary_entries(store, session, why)], 0
+    return history_entries(store, others), 0 if since else turns.count_sessions(store, project) - len(recent)
+
+
+def _in_hand(store: Store, project: str, start: Start, others: list[turns.PastSession]) -> dict[turns.PastSession, str]:
+    """The work that a compaction or /clear has just put out of the agent's sight, each with why it is told."""
+    wanted = {COMPACT: start.session_id, CLEAR: start.left}.get(start.source)
+    session = turns.one_session(store, project, make_id(SESSION, wanted)) if wanted else None
+    if not session or session.refusal:
+        return {}
+    if start.source == COMPACT:
+        return {session: "What this session was doing before it was compacted."}
+    chosen = {session: "The session that /clear had just ended."}
+    if not turns.is_substantial(store, session):
+        substantial = next((other for other in others if turns.is_substantial(store, other)), None)
+        chosen |= {substantial: "The latest session of more than two exchanges."} if substantial else {}
+    return chosen
+
+
+def _recovery(
+    store: Store, project: str, sessions: dict[turns.PastSession, str], room: int, since: int
+) -> tuple[list[Entry], int]:
+    """Each session's last exchange first, so that a long one cannot crowd out the others; then the rest."""
+    endings, rest = [], []
+    for session, why in list(sessions.items())[:_RECOVERED_SESSIONS]:
+        entries = turns.turn_entries(store, project, session, why, room, since)
+        if len(entries) > 1 or not since:
+            endings += entries[:3]
+            rest += entries[3:]
+    entries = [*endings, *rest]
+    total = sum(turns.count_messages(store, session) for session in sessions if not session.refusal)
+    return entries, 0 if since else total - sum(entry.id[0] == EVENT for entry in entries)
+
+
+def _left_out(facts: list[Entry], unread_facts: int, work: list[Entry], unread_work: int) -> list[str]:
+    def count(entries: list[Entry], kind: str) -> int:
+        return sum(entry.refusal == NO_ROOM and entry.id[0] == kind for entry in entries)
+
+    notes = []
+    if more := count(facts, FACT) + unread_facts:
+        notes.append(f"Left out: {counted(more, 'fact')}; Hindbrain's `facts` and `search` tools have them.")
+    if work and work[0].section == EARLIER:
+        if more := count(work, SESSION) + unread_work:
+            notes.append(f"Left out: {counted(more, 'session')}; Hindbrain's `search` tool covers them.")
+    elif more := count(work, EVENT) + unread_work:
+        notes.append(f"Left out: {counted(more, 'message')}; Hindbrain's `recover` tool pages through them.")
+    return notes
+
+
+def _last_start(store: Store, session_id: str) -> int:
+    sql = "SELECT max(at) FROM told WHERE session_id = ? AND event = 'SessionStart'"
+    return int(store.db.value(sql, session_id) or 0)

@@ -1,0 +1,104 @@
+"""Entries, and the message that they make. Sizes are in UTF-8 bytes, which are never fewer than the client's units."""
+
+import time
+
+from hindbrain_store.injection import wrap
+from hindbrain_store.text import estimate_tokens
+
+CLIENT_CAP = 10_000
+"""UTF-16 code units from one hook. Beyond this the client gives the model only a 2,000-character preview."""
+HOOK_TOKENS, MAX_HOOKS = 2400, 8
+FRAME_BYTES = 520
+"""Kept free for the wrapper, the headings and the closing notes."""
+MAX_ENTRY_BYTES = CLIENT_CAP - 2 * FRAME_BYTES
+FACTS, RECENT, EARLIER = SECTIONS = "Facts", "Recent work", "Earlier work"
+OLDER = "Older sessions:\n"
+EXCLUDED, NO_ROOM = "You excluded it.", "There is no room for it in the budget."
+EXCLUDED_IDS = "(SELECT id FROM context_choices WHERE excluded)"
+
+
+class Entry:
+    """`refusal` is why it is left out, or empty; `order` is its place within its section."""
+
+    def __init__(
+        self, record_id: str, section: str, text: str, why: str, *, refusal: str = "", order: tuple[int, ...] = ()
+    ) -> None:
+        self.id, self.section, self.text, self.why = record_id, section, text, why
+        self.refusal, self.order = refusal, order
+        self.size = len(text.encode("utf-8", "replace")) + 1
+        self.after: Entry | None = None
+        """An entry without which this one would make no sense, or would leave a gap."""
+        self.pinned = False
+        self.part = 0
+
+    @property
+    def included(self) -> bool:
+        return not self.refusal
+
+    @property
+    def gist(self) -> str:
+        """On one line and without our markup, for a list."""
+        line = self.text.removeprefix(OLDER).removeprefix("- ").removeprefix("### ")
+        return " ".join((line.partition(f" [{self.id}")[0] or line).split())
+
+    @property
+    def tokens(self) -> int:
+        return estimate_tokens(self.text)
+
+
+class Context:
+    """`entries` come in the order in which they are told, then those left out. `parts` has a text for each hook."""
+
+    def __init__(self, entries: list[Entry], notes: list[str]) -> None:
+        told = sorted((each for each in entries if each.included), key=lambda e: (SECTIONS.index(e.section), e.order))
+        self.entries, self.notes = [*told, *(entry for entry in entries if not entry.included)], notes
+        bodies: list[list[str]] = [[]]
+        room, section = CLIENT_CAP - FRAME_BYTES, ""
+        for entry in told:
+            if entry.size > room:
+                bodies.append([])
+                room, section = CLIENT_CAP - FRAME_BYTES, ""
+            if entry.section != section:
+                section = entry.section
+                bodies[-1] += ["", f"## {section}"]
+            bodies[-1].append(entry.text)
+            room, entry.part = room - entry.size, len(bodies)
+        bodies[-1] += ["", *notes] if notes else []
+        # Hooks answer in no fixed order.
+        label = "Part {} of " + str(len(bodies)) + "." if len(bodies) > 1 else ""
+        self.parts = [
+            wrap("\n".join([*filter(None, [label.format(number)]), *body]))
+            for number, body in enumerate(bodies, 1)
+            if body
+        ]
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(self.parts)
+
+
+def fit(entries: list[Entry], room: int) -> int:
+    """Admit whole entries, in the order given, while they fit. Returns the room used."""
+    used = 0
+    for entry in entries:
+        if entry.refusal in ("", NO_ROOM):
+            cut_off = entry.after is not None and entry.after.refusal == NO_ROOM
+            entry.refusal = NO_ROOM if cut_off or entry.size > min(room - used, MAX_ENTRY_BYTES) else ""
+            used += entry.size * entry.included
+    return used
+
+
+def hooks_for(budget_tokens: int) -> int:
+    return max(1, min(MAX_HOOKS, -(-budget_tokens // HOOK_TOKENS)))
+
+
+def units(text: str) -> int:
+    return len(text.encode("utf-16-le", "replace")) // 2
+
+
+def day(at: int) -> str:
+    return time.strftime("%Y-%m-%d", time.gmtime(max(at, 0) // 1000))
+
+
+def minute(at: int) -> str:
+    return time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(max(at, 0) // 1000))

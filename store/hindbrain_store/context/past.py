@@ -1,0 +1,61 @@
+"""What past sessions were told."""
+
+from collections.abc import Sequence
+
+from hindbrain_store.context.models import Briefing, Told
+from hindbrain_store.facts.status import ACTIVE
+from hindbrain_store.items import brief_item
+from hindbrain_store.lookup import find, resolve
+from hindbrain_store.store import Store, as_list
+from hindbrain_store.times import to_datetime
+
+# What a subagent is told is logged under `session/agent`.
+_ITS_OWN = """t.session_id BETWEEN s.session_id AND s.session_id || '0'
+    AND substr(t.session_id, length(s.session_id) + 1, 1) IN ('', '/')"""
+_WHY = {
+    "PostToolUseFailure": "A tool call failed in a way that it answers.",
+    "PreToolUse": "It concerns the command or file of a tool call.",
+}
+
+
+def briefed_ids(store: Store, project: str | None) -> list[str]:
+    """The sessions that were told anything, latest first."""
+    return store.db.column(
+        f"SELECT id FROM sessions s WHERE {store.scope(project, 'project')} AND title IS NOT NULL AND NOT trashed"
+        f" AND EXISTS (SELECT 1 FROM told t WHERE {_ITS_OWN}) ORDER BY updated_at DESC"
+    )
+
+
+def get_briefings(store: Store, ids: Sequence[str]) -> list[Briefing]:
+    rows = store.db.named_rows(
+        "SELECT s.id AS session, s.session_id, ifnull(title, s.session_id) AS title, p.path AS project,"
+        " min(t.at) AS at, count(*) AS entries, sum(tokens) AS tokens FROM json_each(?) wanted"
+        " CROSS JOIN sessions s ON s.id = wanted.value JOIN projects p ON p.key = s.project"
+        f" JOIN told t ON {_ITS_OWN} GROUP BY wanted.key ORDER BY wanted.key",
+        as_list(ids),
+    )
+    return [Briefing(at=to_datetime(row.pop("at")), **row) for row in rows]
+
+
+def told_to(store: Store, session: str) -> list[Told]:
+    """In the order given. `session` is our id of it or the client's."""
+    given = store.db.value("SELECT session_id FROM told WHERE session_id = ?", session)
+    client_id = given or store.db.value(
+        "SELECT session_id FROM sessions WHERE key = ?", resolve(store, session, "session").key
+    )
+    rows = store.db.rows(
+        f"SELECT record_id, at, event, why, tokens FROM (SELECT ? AS session_id) s JOIN told t ON {_ITS_OWN}"
+        " ORDER BY t.rowid",
+        client_id,
+    )
+    found = []
+    for record_id, at, event, why, tokens in rows:
+        text, since = "", "forgotten"
+        if (ref := find(store, record_id)) and not ref.trashed:
+            status = ref.kind == "fact" and store.db.value("SELECT status FROM facts WHERE record = ?", ref.key)
+            text, since = brief_item(store, ref).text, status if status and status != ACTIVE else ""
+        why = why or _WHY.get(event, "")
+        found.append(
+            Told(id=record_id, text=text, at=to_datetime(at), event=event, why=why, tokens=tokens, since=since)
+        )
+    return found

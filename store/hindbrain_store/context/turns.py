@@ -1,0 +1,99 @@
+"""Recent work, word for word: prompts, replies, and the names of files and commands. Never a tool's output."""
+
+import os
+
+from hindbrain_store.capture.tools import EDIT_TOOLS
+from hindbrain_store.context.entries import EXCLUDED, EXCLUDED_IDS, RECENT, Entry, minute
+from hindbrain_store.injection import quoted
+from hindbrain_store.store import Store
+from hindbrain_store.text import one_line
+
+_SHORT_SESSION_PROMPTS = 2
+_MESSAGE_BYTES, _CALLS, _FILES, _COMMANDS = 2000, 60, 8, 4
+_SESSIONS = f"""SELECT key, id, title, branch, updated_at, id IN {EXCLUDED_IDS} FROM sessions
+    WHERE title IS NOT NULL AND NOT trashed"""
+_MESSAGES = f"""SELECT id, kind, at, substr(text, 1, {_MESSAGE_BYTES + 1}), id IN {EXCLUDED_IDS}
+    FROM records INDEXED BY records_in_turn CROSS JOIN texts ON record = key
+    WHERE session = ? AND thread = '' AND kind IN ('prompt', 'reply') AND trashed = 0
+    ORDER BY position DESC LIMIT 2000"""
+_TOUCHED = f"""SELECT form, ifnull(input ->> 'file_path', input ->> 'notebook_path'),
+    substr(input ->> 'command', 1, 400)
+    FROM (SELECT key, form FROM records WHERE session = ? AND kind = 'tool' AND trashed = 0 AND outcome != 'refused'
+    ORDER BY position DESC LIMIT {_CALLS}) CROSS JOIN texts ON record = key"""
+
+
+class PastSession:
+    def __init__(self, key: int, session_id: str, title: str, branch: str | None, at: int, excluded: int) -> None:
+        self.key, self.id, self.title, self.branch, self.at = key, session_id, title, branch, at
+        self.refusal = EXCLUDED if excluded else ""
+
+
+def latest_sessions(store: Store, project: str, limit: int) -> list[PastSession]:
+    sql = f"{_SESSIONS} AND {store.scope(project, 'project')} ORDER BY updated_at DESC, key DESC LIMIT ?"
+    return [PastSession(*row) for row in store.db.rows(sql, limit)]
+
+
+def one_session(store: Store, project: str, session_id: str) -> PastSession | None:
+    row = store.db.row(f"{_SESSIONS} AND id = ? AND {store.scope(project, '+project')}", session_id)
+    return PastSession(*row) if row else None
+
+
+def is_substantial(store: Store, session: PastSession) -> bool:
+    sql = "SELECT 1 FROM records WHERE session = ? AND kind = 'prompt' AND trashed = 0 LIMIT 1 OFFSET ?"
+    return not session.refusal and bool(store.db.value(sql, session.key, _SHORT_SESSION_PROMPTS))
+
+
+def count_sessions(store: Store, project: str) -> int:
+    return int(store.db.value(f"SELECT count(*) FROM ({_SESSIONS} AND {store.scope(project, 'project')})"))
+
+
+def count_messages(store: Store, session: PastSession) -> int:
+    sql = "SELECT count(*) FROM records WHERE session = ? AND kind IN ('prompt', 'reply') AND trashed = 0"
+    return int(store.db.value(sql, session.key))
+
+
+def heading(session: PastSession, section: str, why: str, details: str = "") -> Entry:
+    about = ", ".join(filter(None, (session.id, minute(session.at), session.branch and f"on {session.branch[:60]}")))
+    text = f"### {quoted(f'{one_line(session.title, 100)} [{about}]')}{details}"
+    return Entry(session.id, section, text, why, refusal=session.refusal, order=(-session.at, session.key, 0))
+
+
+def turn_entries(store: Store, project: str, session: PastSession, why: str, room: int, since: int = 0) -> list[Entry]:
+    """The session's heading, then a little more of its messages than `room` holds, the latest first."""
+    if session.refusal:
+        return [heading(session, RECENT, why)]
+    first = heading(session, RECENT, why, _touched(store, project, session))
+    return [first, *message_entries(store, session, first, room, since)]
+
+
+def message_entries(store: Store, session: PastSession, first: Entry, room: int, since: int = 0) -> list[Entry]:
+    entries: list[Entry] = []
+    before, later_kind = first, "prompt"
+    for event_id, kind, at, text, excluded in store.db.stream(_MESSAGES, session.key):
+        if room < 0 or at < since:
+            break
+        closes_turn, later_kind = later_kind == "prompt", kind
+        if kind == "reply" and not closes_turn:  # The last reply says how the turn ended; the others narrate it.
+            continue
+        whole = text.encode("utf-8", "replace")
+        words = quoted(whole[:_MESSAGE_BYTES].decode("utf-8", "ignore"), keep_lines=True)
+        rest = f"… [`get` {event_id} has the rest]" if len(whole) > _MESSAGE_BYTES else ""
+        line = f"- {'User' if kind == 'prompt' else 'Agent'}: {words}{rest}"
+        order = (*first.order[:2], 2, -len(entries))
+        entries.append(entry := Entry(event_id, first.section, line, first.why, order=order))
+        if excluded:
+            entry.refusal = EXCLUDED
+        else:
+            entry.after, before, room = before, entry, room - entry.size
+    return entries
+
+
+def _touched(store: Store, project: str, session: PastSession) -> str:
+    calls = store.db.rows(_TOUCHED, session.key)
+    files = [(tool, path.removeprefix(project + os.sep)[-120:]) for tool, path, _ in calls if isinstance(path, str)]
+    changed = dict.fromkeys(path for tool, path in files if tool in EDIT_TOOLS)
+    read = dict.fromkeys(path for _, path in files if path not in changed)
+    commands = (command.strip().partition("\n")[0] for tool, _, command in calls if tool == "Bash" and command)
+    ran = dict.fromkeys(one_line(command, 70) for command in commands if command != "hindbrain")
+    groups = ("Changed", [*changed][:_FILES]), ("Read", [*read][: _FILES // 2]), ("Ran", [*ran][:_COMMANDS])
+    return "".join(f"\n{label}: {quoted(' · '.join(reversed(names)))}" for label, names in groups if names)
