@@ -111,7 +111,7 @@ def test_each_tool_answers_the_model(prefix, real_client, memory):
 def test_the_plugin_is_valid(real_client):
     for manifest in ("marketplace.json", "plugin.json"):
         report = real_client.run("plugin", "validate", REPOSITORY / ".claude-plugin" / manifest)
-        assert "passed" in report and "warning" not in report
+        assert report.rstrip().endswith("Validation passed")
 
 
 def test_the_plugins_skills_reach_the_model_and_settings_hooks_do_not_double_it(real_client, client, memory, tmp_path):
