@@ -1,4 +1,5 @@
-from tests.support import SHOP
+from hindbrain_store.facts.claims import claim
+from tests.support import SHOP, user
 from tests.tui.support import drive, make_app
 
 
@@ -14,5 +15,43 @@ def test_r_rejects_one_proposal_and_a_approves_the_next(store, memory):
         assert len(memory.facts()) == 3
         await user.press("u")
         assert (len(memory.facts()), len(memory.proposals())) == (4, 1)
+
+    drive(make_app(store), story)
+
+
+def test_a_merge_is_reworded_and_approving_all_shows_the_run(store, memory):
+    for text in (
+        "Password resets expire after an hour",
+        "Password resets are mailed through Postmark",
+        "CI is slow today",
+    ):
+        memory.remember(text, project=SHOP)
+
+    async def story(user):
+        await user.press("4", "!")
+        await user.sees("2 waiting")
+        await user.press("j", "e", "ctrl+u")
+        await user.type("Resets last an hour")
+        await user.press("enter", "A")
+        assert "Complete: 3 → 1 entries" in user.screen
+        assert [fact.text for fact in memory.facts()] == ["Resets last an hour"]
+
+    drive(make_app(store), story)
+
+
+def test_a_proposal_shows_its_file_edit_and_a_proposed_fact_is_decided_beside_it(client, store, memory):
+    folder = client.memory_files({"MEMORY.md": "- Deploys need two approvals\n- The build is slow today\n"})
+    client.transcript(user("hello"))
+    memory.import_paths()
+    memory.audit()
+    claim(store, "Staging runs on two nodes", SHOP, actor="agent", origin="agent")
+
+    async def story(user):
+        await user.press("4")
+        assert "memory/MEMORY.md" in user.page
+        assert "- - The build is slow today" in user.page
+        await user.press("a", "a")
+        assert (folder / "MEMORY.md").read_text() == "- Deploys need two approvals\n"
+        assert "Staging runs on two nodes" in [fact.text for fact in memory.facts()]
 
     drive(make_app(store), story)

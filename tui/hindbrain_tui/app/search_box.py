@@ -64,6 +64,7 @@ class SearchBox(Input):
         super().__init__(placeholder=placeholder, compact=True, suggester=_Completer(workspace.store))
         self._workspace = workspace
         self._lanes = {False: _Lane(), True: _Lane()}
+        self.stopwatch = time.perf_counter
         self._pause: Timer | None = None
         self.wanted: Request | None = None
         """The query and scope last asked for. Any other is stale, and is neither run nor shown."""
@@ -122,11 +123,11 @@ class SearchBox(Input):
         with lane.turn:
             if request != self.wanted:
                 return
-            started, results, problem = time.perf_counter(), Results(), ""
+            started, results, problem = self.stopwatch(), Results(), ""
             try:
                 with explained(like.db.path):
                     lane.store = lane.store or Store(like.home, settings=like.settings, clock=like.now)
                     results = search(lane.store, *request, limit=_LIMIT, semantic=semantic)
             except HindbrainError as error:
                 problem = str(error)
-            self.post_message(self.Found(request, semantic, results, time.perf_counter() - started, problem))
+            self.post_message(self.Found(request, semantic, results, self.stopwatch() - started, problem))

@@ -1,0 +1,67 @@
+from hindbrain_store.store import Store
+from tests.support import BLOG, SHOP, user
+from tests.tui.support import drive, make_app
+
+
+def test_ticked_projects_are_imported_and_then_the_hooks_are_offered(client, memory, store):
+    client.transcript(user("fix the cart") + user("and the checkout"))
+    client.transcript(user("write a post"), BLOG)
+
+    async def story(user):
+        await user.sees("Found 2 sessions in 2 projects")
+        await user.press("j", "space")
+        assert "skipped" in user.screen
+        await user.press("enter")
+        await user.sees("Record new sessions?")
+        assert not (client.config / "settings.json").exists()
+        await user.press("y")
+        await user.sees("● recording")
+        assert [session.project for session in memory.sessions()] == [SHOP]
+        assert "hindbrain-hook" in (client.config / "settings.json").read_text()
+
+    drive(make_app(store), story)
+
+
+def test_without_any_history_the_demo_is_offered(store):
+    app = make_app(store)
+
+    async def story(user):
+        await user.sees("open the demo")
+        await user.pilot.press("enter")
+
+    drive(app, story)
+    assert app.return_value is True
+
+
+def test_each_empty_view_says_what_will_fill_it(store):
+    async def story(user):
+        await user.sees("open the demo")
+        await user.press("escape")
+        await user.sees("Record new sessions?")
+        await user.press("escape")
+        for tab, view in zip("123456", user.app.window.tabs, strict=False):
+            await user.press(tab)
+            assert view.EMPTY[:12] in user.screen
+
+    drive(make_app(store), story)
+
+
+def test_keys_and_theme_come_from_the_settings_and_the_last_view_is_remembered(client, memory):
+    memory.remember("Deploys need two approvals", project=SHOP)
+    memory.remember("Refunds go by card", project=SHOP)
+    (client.home / "config.toml").write_text('theme = "light"\n[keys]\ntrash = "D"\ntrsah = "z"\n')
+
+    async def first_visit(user):
+        assert user.app.theme == "hindbrain-light"
+        await user.sees("did you mean trash?")
+        await user.press("2", "d")
+        assert (len(memory.facts()), "D trash" in user.screen) == (2, True)
+        await user.press("D")
+        assert len(memory.facts()) == 1
+
+    async def second_visit(user):
+        assert "1 active fact" in user.screen
+
+    for story in (first_visit, second_visit):
+        with Store(str(client.home)) as store:
+            drive(make_app(store), story)
