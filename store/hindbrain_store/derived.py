@@ -1,4 +1,4 @@
-"""What follows from a session's events, made again when some are forgotten, restored or purged."""
+"""What must follow from a change. These subjects write through the journal, which calls this, so they load late."""
 
 from hindbrain_store.sessions.titles import refresh_title
 from hindbrain_store.store import Store
@@ -6,7 +6,6 @@ from hindbrain_store.store import Store
 
 def rebuild_session(store: Store, session: int) -> None:
     """Runs inside the transaction of the change, so that nothing forgotten is ever shown."""
-    # These write through the journal, which calls this.
     from hindbrain_store.facts import upkeep as facts
     from hindbrain_store.summaries import upkeep as summaries
 
@@ -16,9 +15,17 @@ def rebuild_session(store: Store, session: int) -> None:
     summaries.events_changed(store, session)
 
 
-def after_change(store: Store, *, files_edited: bool) -> None:
-    """Runs once a change has committed."""
-    if files_edited:
-        from hindbrain_store.files.syncing import sync_memory_files
+def before_commit(store: Store) -> None:
+    from hindbrain_store.summaries.tree import settle
 
+    settle(store)
+
+
+def after_change(store: Store, *, files_edited: bool) -> None:
+    """What follows a change in files, once it has committed."""
+    from hindbrain_store.files.syncing import sync_memory_files
+    from hindbrain_store.publishing import refresh_published
+
+    if files_edited:
         sync_memory_files(store)
+    refresh_published(store)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from hindbrain_store.derived import after_change, rebuild_session
+from hindbrain_store.derived import after_change, before_commit, rebuild_session
 from hindbrain_store.files.drafts import Drafts, Patch, declare_intent, recover
 from hindbrain_store.ids import JOURNAL, make_id
 from hindbrain_store.models import JournalEntry
@@ -13,7 +13,7 @@ from hindbrain_store.store import Store, to_json
 from hindbrain_store.times import to_datetime
 
 PERSON, AGENT, SYSTEM = "person", "agent", "hindbrain"
-SET, TRASH, FILE = "set", "trash", "file"
+SET, TRASH, FILE, FINAL = "set", "trash", "file", "final"
 
 _ENTRIES = """SELECT j.id, at, actor, action, targets, ifnull(reason, ''), undone
     FROM journal j LEFT JOIN journal_details ON entry = key"""
@@ -22,7 +22,8 @@ _ENTRIES = """SELECT j.id, at, actor, action, targets, ifnull(reason, ''), undon
 class Change:
     """One action, of any number of steps.
 
-    A step is `[SET, table, key, before, after]`, `[TRASH, id, after]` or `[FILE, patch]`.
+    A step is `[SET, table, key, before, after]`, `[TRASH, id, after]`, `[FILE, patch]`, or `[FINAL]` if
+    it cannot be taken back.
     """
 
     def __init__(self, store: Store, actor: str, action: str) -> None:
@@ -84,6 +85,7 @@ def _record(change: Change, reason: str) -> None:
     if not change.targets:
         db.run("DELETE FROM journal WHERE key = ?", change.key)
         return
+    before_commit(change.store)
     change.patches = change.files.patches()
     projects = set(change.targets.values())
     project = projects.pop() if len(projects) == 1 else None

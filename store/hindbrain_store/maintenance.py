@@ -10,6 +10,7 @@ from hindbrain_store.facts import upkeep as facts
 from hindbrain_store.faults import log_fault
 from hindbrain_store.files.drafts import recover
 from hindbrain_store.forgetting.erasure import finish_erasure
+from hindbrain_store.publishing import refresh_published
 from hindbrain_store.search.download import fetch_model
 from hindbrain_store.search.index import catch_up
 from hindbrain_store.search.vectors import embed_pending
@@ -43,6 +44,7 @@ def maintain(store: Store, progress: Progress, seconds: float | None = None) -> 
         **facts.STEPS,
         **summaries.STEPS,
         "index": catch_up,
+        "published files": lambda store, _: refresh_published(store),
         "audit": audit_if_due,
         "vectors": embed_pending,
     }

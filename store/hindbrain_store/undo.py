@@ -6,7 +6,7 @@ from typing import Any
 
 from hindbrain_store.errors import InvalidInputError, NotFoundError, OutOfDateError
 from hindbrain_store.forgetting.trash import set_trashed
-from hindbrain_store.journal import FILE, PERSON, SET, Change, changing, get_entry
+from hindbrain_store.journal import FILE, FINAL, PERSON, SET, Change, changing, get_entry
 from hindbrain_store.lookup import resolve
 from hindbrain_store.models import JournalEntry
 from hindbrain_store.store import Store
@@ -28,8 +28,8 @@ def undo(store: Store, entry_id: str | None) -> JournalEntry:
         )[0]
         if entry.undone:
             raise InvalidInputError(f"{entry_id} has already been undone")
-        if steps is None:
-            raise InvalidInputError(f"{entry_id} cannot be undone: a purge is final")
+        if steps is None or [FINAL] in json.loads(steps):
+            raise InvalidInputError(f"{entry_id} cannot be undone: a purge is final, and so is eviction")
         for kind, *step in reversed(json.loads(steps)):
             if not _reverse(change, kind, step):
                 raise OutOfDateError(f"{entry_id} ({entry.action}) cannot be undone: its target has changed since")

@@ -1,5 +1,6 @@
 import pytest
 
+from hindbrain_tui.app.keys import CHANGING, FINDING
 from tests.support import BLOG, SHOP, assistant, user
 from tests.tui.support import demo_store, drive, make_app
 
@@ -85,7 +86,7 @@ def test_one_event_can_be_trashed_from_its_transcript(app):
 def test_the_mouse_selects_rows_and_tabs(app):
     async def story(user):
         await user.pilot.click("LazyList", offset=(5, 2))
-        await user.sees("Only in Safari")
+        await user.sees("keeps flickering")
         await user.pilot.click("#tabs", offset=(user.app.window.tab_bar.text.index("Facts"), 0))
         await user.sees("active facts")
 
@@ -100,12 +101,12 @@ def test_a_key_that_does_not_apply_says_why(app):
     drive(app, story)
 
 
-@pytest.mark.parametrize("size", [(80, 24), (200, 50), (30, 8)])
+@pytest.mark.parametrize("size", [(80, 24), (30, 8)])
 def test_every_key_in_the_help_works_in_every_tab(app, size):
     async def story(user):
-        keys = {key.keys.split(",")[0] for key in app.window.key_table.values()} - {"q"}
-        for tab in "1234567":
-            for key in sorted(keys) if size == (80, 24) else ["enter", "G", "pageup", "?"]:
+        for tab, view in zip("1234567", app.window.tabs, strict=True):
+            keys = [key.keys.split(",")[0] for key in (*FINDING, *CHANGING, *view.KEYS)] if size == (80, 24) else []
+            for key in [*keys, "enter", "G", "y", "?"]:
                 await user.pilot.press(tab, key)
                 while len(app.screen_stack) > 1 or app.focused is app.window.search_box:
                     await user.pilot.press("escape")

@@ -11,7 +11,7 @@ from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.facts import upkeep as facts
 from hindbrain_store.forgetting.erasure import erase_remains, vanishing_words
 from hindbrain_store.forgetting.models import Receipt
-from hindbrain_store.journal import PERSON, Change, changing
+from hindbrain_store.journal import FINAL, PERSON, Change, changing
 from hindbrain_store.lookup import Ref, find
 from hindbrain_store.store import Store, as_list
 
@@ -34,6 +34,7 @@ def purge(store: Store, refs: Sequence[Ref], actor: str = PERSON) -> Receipt:
         )
         copies = _copies(store, refs)
         derived = set(store.db.column(_DERIVED))
+        change.steps.append([FINAL])
         erased = delete_for_good(change, refs)
         facts.events_changed(store, 0)
     with store.db.transaction():

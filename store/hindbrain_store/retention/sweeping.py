@@ -8,7 +8,7 @@ from hindbrain_store.database.connection import explained
 from hindbrain_store.database.lock import maintenance_lock
 from hindbrain_store.errors import HindbrainError, StoreBusyError, StoreError
 from hindbrain_store.faults import log_fault
-from hindbrain_store.journal import SET, SYSTEM, changing
+from hindbrain_store.journal import FINAL, SYSTEM, changing
 from hindbrain_store.retention.eviction import evict, evictable, old_sessions
 from hindbrain_store.retention.models import Storage, Sweep
 from hindbrain_store.search.index import TALK_INDEX, TOOL_INDEX, catch_up
@@ -121,8 +121,7 @@ class _Sweeper:
         ) + f" evicted the output of {counted(result.evicted, 'tool call')} ({result.freed / 1e6:.1f} MB)."
         with changing(self._store, SYSTEM, "evict", reason) as change:
             change.targets.update(self._sessions)
-            # The output is gone, so the entry gets a step that no row satisfies, and undo refuses it.
-            change.steps.append([SET, "texts", 0, {"text": ""}, {"text": ""}])
+            change.steps.append([FINAL])
             self._store.set_property(_LAST_SWEEP, to_json(asdict(result)))
 
     def _evict(self, keys: list[int], down_to: int) -> None:

@@ -23,11 +23,11 @@ from hindbrain_tui.wording import megabytes, short_path
 _TEXT_COLUMNS = 66
 
 
-def _text(text: str, classes: str = "") -> Static:
+def dialog_text(text: str, classes: str = "") -> Static:
     return Static(Content(printable(text)), classes=classes)
 
 
-def _keys(**hints: str) -> Static:
+def key_hints(**hints: str) -> Static:
     parts = [part for key, label in hints.items() for part in ((f"{key} ", "bold $primary"), f"{label}   ")]
     return Static(Content.assemble(*parts), classes="keys")
 
@@ -52,13 +52,13 @@ class Help(ModalScreen[None]):
         with Vertical(classes="dialog"):
             with VerticalScroll():
                 for title, meanings in self._groups.items():
-                    yield _text(title, "title")
+                    yield dialog_text(title, "title")
                     lines = [
                         Content.assemble((f"{' '.join(shown(self._table[name])):<14}", "$primary"), meaning)
                         for name, meaning in meanings.items()
                     ]
                     yield Static(Content("\n").join(lines), classes="group")
-            yield _keys(esc="close", j="scroll", **{"ctrl+p": "commands and themes"})
+            yield key_hints(esc="close", j="scroll", **{"ctrl+p": "commands and themes"})
 
     def action_scroll(self, direction: int) -> None:
         self.query_one(VerticalScroll).scroll_relative(y=3 * direction, animate=False)
@@ -76,10 +76,10 @@ class TextEntry(ModalScreen[None]):
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog"):
-            yield _text(self._title, "title")
+            yield dialog_text(self._title, "title")
             yield Input(self._initial, select_on_focus=False)
-            yield _text("", "problem")
-            yield _keys(enter="done", esc="cancel")
+            yield dialog_text("", "problem")
+            yield key_hints(enter="done", esc="cancel")
 
     def on_mount(self) -> None:
         self.query_one(Input).action_end()
@@ -109,9 +109,9 @@ class Choice(ModalScreen[int | None]):
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog"):
-            yield _text(self._title, "title")
+            yield dialog_text(self._title, "title")
             yield self._options
-            yield _keys(enter="choose", esc="cancel")
+            yield key_hints(enter="choose", esc="cancel")
 
     def action_step(self, direction: int) -> None:
         self._options.highlighted = ((self._options.highlighted or 0) + direction) % self._options.option_count
@@ -130,9 +130,9 @@ class Report(ModalScreen[None]):
     def compose(self) -> ComposeResult:
         lines = painter_of(self.app).lines(self._body, min(_TEXT_COLUMNS, self.app.size.width - 8))
         with Vertical(classes="dialog"):
-            yield _text(self._title, "title")
+            yield dialog_text(self._title, "title")
             yield VerticalScroll(Static(Segments([segment for line in lines for segment in (*line, Segment.line())])))
-            yield _keys(enter="close")
+            yield key_hints(enter="close")
 
 
 class Offer(ModalScreen[bool]):
@@ -149,9 +149,9 @@ class Offer(ModalScreen[bool]):
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog"):
-            yield _text(self._title, "title")
-            yield _text(self._body)
-            yield _keys(**self._accept, esc="not now")
+            yield dialog_text(self._title, "title")
+            yield dialog_text(self._body)
+            yield key_hints(**self._accept, esc="not now")
 
     def action_enter(self) -> None:
         if "enter" in self._accept:
@@ -175,11 +175,13 @@ class ProjectPicker(ModalScreen[list[FoundProject]]):
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog"):
-            yield _text("Import your Claude Code history", "title")
+            yield dialog_text("Import your Claude Code history", "title")
             sessions = counted(sum(project.sessions for project in self._projects), "session")
-            yield _text(f"Found {sessions} in {counted(len(self._projects), 'project')}. It all stays on this machine.")
+            yield dialog_text(
+                f"Found {sessions} in {counted(len(self._projects), 'project')}. It all stays on this machine."
+            )
             yield self._choices
-            yield _keys(enter="import", space="tick", a="all or none", esc="not now")
+            yield key_hints(enter="import", space="tick", a="all or none", esc="not now")
 
     def on_mount(self) -> None:
         self._choices.add_options([(self._label(number, True), number, True) for number in range(len(self._projects))])

@@ -13,7 +13,7 @@ from textual.widgets import Static, TextArea
 from hindbrain_store.errors import HindbrainError
 from hindbrain_store.summaries.fields import SEPARATOR
 from hindbrain_store.summaries.models import Rewrite
-from hindbrain_tui.app.dialogs import _keys, _text
+from hindbrain_tui.app.dialogs import dialog_text, key_hints
 from hindbrain_tui.safe_text import printable
 
 
@@ -43,10 +43,10 @@ class SummaryEditor(_Applying):
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog"):
-            yield _text("Edit the summary", "title")
+            yield dialog_text("Edit the summary", "title")
             yield TextArea(self._initial, compact=True)
-            yield _text("", "problem")
-            yield _keys(**{"ctrl+s": "save", "esc": "cancel"})
+            yield dialog_text("", "problem")
+            yield key_hints(**{"ctrl+s": "save", "esc": "cancel"})
 
     def action_save(self) -> None:
         text = self.query_one(TextArea).text
@@ -66,15 +66,15 @@ class RewriteOffer(_Applying):
         rewrite, colours = self._rewrite, {"-": "$error", "+": "$success", " ": ""}
         changes = ndiff(_pieces(rewrite.old), _pieces(rewrite.new))
         with Vertical(classes="dialog"):
-            yield _text(
+            yield dialog_text(
                 "Rewritten by the model" if rewrite.author == "model" else "Rewritten from its sources", "title"
             )
             with VerticalScroll():
                 yield Static(
                     Content("\n").join(Content.styled(line, colours[line[0]]) for line in changes if line[0] != "?")
                 )
-            yield _text(rewrite.fallback, "problem")
-            yield _keys(a="accept", esc="keep the old")
+            yield dialog_text(rewrite.fallback, "problem")
+            yield key_hints(a="accept", esc="keep the old")
 
     def action_accept(self) -> None:
         self._apply(self._then)
