@@ -1,6 +1,7 @@
 import pytest
 
 from hindbrain_store.facts.language.messages import is_assent, read_agreed, read_answers, read_message
+from tests.support import user
 
 
 @pytest.mark.parametrize(
@@ -137,3 +138,21 @@ def test_agreement_takes_up_one_suggestion_only():
 @pytest.mark.parametrize("unit", ["we use ", "a", "x, ", " ", '"a b ', "<a>\n", "```", "we use go and ", "(", "é\0"])
 def test_a_huge_repetitive_prompt_is_read_to_the_end(unit):
     assert len(read_message(unit * 50_000 + ".")) <= 8
+
+
+@pytest.mark.parametrize(
+    ("said", "believed"),
+    [
+        (
+            "From now on always round once, on the total, never per line.",
+            ["From now on always round once, on the total, never per line"],
+        ),
+        ("Always validate at the boundary, and never twice.", ["Always validate at the boundary, and never twice"]),
+        ("the page always shows a spinner, never the list", []),
+    ],
+)
+def test_a_contrast_stays_with_the_rule_that_it_qualifies(client, memory, said, believed):
+    client.transcript(user(said))
+    memory.import_paths()
+    memory.maintain()
+    assert [fact.text for fact in memory.facts()] == believed

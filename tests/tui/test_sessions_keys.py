@@ -19,7 +19,7 @@ def test_moving_in_the_list_shows_each_transcript(app):
         await user.press("j")
         assert "You, refusing" in user.page
         await user.press("G")
-        assert "抹茶ラテ" in user.page
+        assert "4,000 passwords" in user.page
         await user.press("g", "y")
         assert app.clipboard.startswith(f"cd {SHOP} && claude --resume ")
 
@@ -66,9 +66,9 @@ def test_p_switches_between_this_project_and_all(app):
 def test_marked_sessions_are_trashed_together_and_one_undo_returns_them(app):
     async def story(user):
         await user.press("space", "space", "d")
-        assert "5 sessions" in user.screen
+        assert "9 sessions" in user.screen
         await user.press("u")
-        assert "7 sessions" in user.screen
+        assert "11 sessions" in user.screen
 
     drive(app, story)
 

@@ -38,10 +38,15 @@ _PASSING = pattern(
     r"|pr))\b"
 )
 _SENTENCE_END = re.compile(r"(?<!e\.g\.)(?<!i\.e\.)(?<=[.!?])\s+|(?<=[。！？])")
+# In "round once, never per line" the second part has no verb of its own, and means nothing without the first.
+_CONTRAST = (
+    r"(?:and |but )?never (?:(?:the|an?|per|on|in|at|to|by|with|for|from|as|via|before|after|inside)\b|\S+[.!]?$|\w+,)"
+)
 _BREAK = pattern(
-    r"(;\s+|\s+\((?=[^)]* )|(?<=\w)\)(?=[.,]|$)|\s+[-–—]\s+|\s+(?=(?:can|could) you )|,\s+(?!from )(?:(?:and|but|so"
-    r"|while|whereas|because|since|which means|which)\s+)?|\s+(?:because|since|cos|so that|so|but|while|whereas|as(?= "
-    r"(?:it|they|we) )|which means)\s+|\s+and\s+(?=(?:i|we|it|its|it's|the|my|our|you|then|now|can|please|\w+ing)\b))"
+    rf"(;\s+|\s+\((?=[^)]* )|(?<=\w)\)(?=[.,]|$)|\s+[-–—]\s+|\s+(?=(?:can|could) you )|,\s+(?!from |{_CONTRAST})"
+    r"(?:(?:and|but|so|while|whereas|because|since|which means|which)\s+)?|\s+(?:because|since|cos|so that|so"
+    r"|but(?! never)|while|whereas|as(?= (?:it|they|we) )|which means)\s+"
+    r"|\s+and\s+(?=(?:i|we|it|its|it's|the|my|our|you|then|now|can|please|\w+ing)\b))"
 )
 _OPENER = pattern(
     r"^(?:(?:ok(?:ay)?|oh|ah|ugh|argh|hmm+|well|so|also|and|but|anyway|actually|btw|fyi|yeah|yes|yep|no(?= *[,.!]"

@@ -93,7 +93,11 @@ def read_rule(clause: Clause, message: str, *, correcting: bool) -> Statement | 
         strength = min(strength, LIKELY)
     # A rule often runs on past a comma, and its exception must not be lost.
     runs_on = clause.rest.startswith(",") and not (clause.asked or clause.reason or is_command(clause.rest[1:].strip()))
-    tail = re.split(r"(?i)(?<=.),| (?:so|and then|can you|please)\b", clause.rest)[0] if runs_on else ""
+    tail = (
+        re.split(r"(?i)(?<=.),(?! (?:and |but )?never\b)| (?:so|and then|can you|please)\b", clause.rest)[0]
+        if runs_on
+        else ""
+    )
     if re.match(r"(?i)the way i", text):
         tail = clause.rest  # The preference itself comes after an aside.
     said = re.sub(r"(?i)^(?:decision|(?:global |house )?rule): *|^outcome is ", "", text) + tail
