@@ -17,13 +17,14 @@ from hindbrain_store.lookup import Ref
 from hindbrain_store.models import Event, Item
 from hindbrain_store.search import searching
 from hindbrain_store.search import timeline as timelines
+from hindbrain_store.search.matching import Matcher
 from hindbrain_store.search.models import Hit
 from hindbrain_store.search.query import parse_query
 from hindbrain_store.summaries.reading import get_summaries
 from hindbrain_store.text import estimate_tokens
 from hindbrain_store.times import to_datetime
 
-_MOST_HITS, _MOST_AROUND = 200, 100
+_MOST_HITS, _MOST_AROUND, _PREVIEW = 200, 100, 80
 
 
 def search(call: Call, query: str, limit: int = 10) -> str:
@@ -32,7 +33,11 @@ def search(call: Call, query: str, limit: int = 10) -> str:
     for example in parse_query(query, to_datetime(call.store.now())).values("like"):
         call.reach(example)
     found = searching.search(call.store, query, call.scope, limit=call.offset + max(1, min(limit, _MOST_HITS)))
-    lines = [f"{_label(call, hit)} ~{hit.tokens}t: {quoted(hit.preview)}" for hit in found.hits]
+    lines = [
+        f"{_label(call, hit)} ~{hit.tokens}t: {quoted(_preview(hit, found.matcher))}"
+        for hit in found.hits
+        if call.reaches(hit.id)
+    ]
     advice = "Try fewer or other words" + ("." if call.all_projects else ", or all_projects.")
     answer = call.page(lines, f"Nothing matched. {advice}", more=found.more)
     return "\n".join([answer, *(quoted(notice) for notice in found.notices if size(answer + notice) < call.room)])
@@ -82,10 +87,18 @@ def recover(call: Call, session: str = "", before: str = "") -> str:
     return wrap("\n".join([heading, *reversed(lines)])) if lines else "No earlier work is recorded here."
 
 
+def _preview(hit: Hit, matcher: Matcher) -> str:
+    """Shorter than a person's, but for a fact, whose preview is often the whole answer."""
+    if hit.kind != TOOL:
+        return hit.preview if hit.kind == "fact" else matcher.excerpt(hit.preview, _PREVIEW)
+    lead, arrow, match = hit.preview.partition(" → ")
+    return lead + arrow + matcher.excerpt(match, _PREVIEW // 2)
+
+
 def _spoken(event: Event) -> str:
     if event.kind == TOOL:
         outcome = f" ({event.outcome})" if event.outcome not in ("", OK) else ""
-        return f"{event.id} {quoted(headline(event.form, event.input))}{outcome}"
+        return f"{event.id} Tool: {quoted(headline(event.form, event.input))}{outcome}"
     speaker = f"User, {event.at:%m-%d %H:%M} UTC" if event.kind == PROMPT else "Agent"
     return f"{event.id} {speaker}: {quoted(event.text, keep_lines=True)}"
 

@@ -19,12 +19,14 @@ def history_entries(store: Store, sessions: list[PastSession]) -> list[Entry]:
     entries = summary_entries(store, main, "The latest session of more than two exchanges.") if main else []
     for session in short:
         entries += summary_entries(store, session, "A recent short session.", rank=1)
-    label = OLDER
+    newer: Entry | None = None
     for session in sessions:
         if session is not main and session not in short:
             line = f"- {day(session.at)} {quoted(one_line(session.title, _LINE_CHARACTERS))} [{session.id}]"
-            text, label = (line, label) if session.refusal else (label + line, "")
+            text = line if newer or session.refusal else OLDER + line
             entries.append(Entry(session.id, EARLIER, text, "An older session.", refusal=session.refusal, order=(2,)))
+            if not session.refusal:
+                entries[-1].after, newer = newer, entries[-1]
     return entries
 
 

@@ -17,6 +17,7 @@ MOST = 3
 _WHY = "It shares the telling words of a prompt."
 _PROMPT_END_CHARACTERS, _STEMS = 500, 24
 _SCANNED, _WEIGHED, _RECORD_CHARACTERS = 5000, 30, 900
+_MUCH, _FAIR_PART = 0.4, 0.14
 _RARE = 4
 """A stem in more records than this, and in more than a twentieth of them, singles none out."""
 _MATCHES = f"""SELECT key, {{mask}} FROM (
@@ -71,14 +72,17 @@ def _asked(prompt: str) -> list[str]:
 
 
 def _weight(asked: set[str], held: set[str], rare: set[str]) -> float:
-    """Zero unless the shared words are much of what one of the two says."""
+    """Zero unless the shared words are much of the record, or much of the prompt and a fair part of the record."""
     shared = asked & held
     if not shared & rare:
         return 0
-    share = max(len(shared) / len(asked), len(shared) / len(held))
+    of_prompt, of_record = len(shared) / len(asked), len(shared) / len(held)
+    if len(shared) == 1:
+        enough = of_prompt == 1 and of_record >= _FAIR_PART
+    else:
+        enough = of_record >= _MUCH or (of_record >= _FAIR_PART and (of_prompt >= _MUCH or len(shared) > 3))
     identifier = any("_" in stem for stem in shared & rare)
-    enough = share >= 0.4 if len(shared) > 1 else len(asked) == 1
-    return len(shared) + len(shared & rare) + share if enough or identifier or len(shared) > 3 else 0
+    return len(shared) + len(shared & rare) + of_record if enough or identifier else 0
 
 
 def _line(record_id: str, kind: str, at: int, text: str) -> str:

@@ -82,7 +82,7 @@ class ContextView(View):
             ]
         entries = self._context.entries
         out = sum(not entry.included for entry in entries)
-        detail = joined(counted(len(entries) - out, "entry", "entries"), f"{out:,} left out" if out else None)
+        detail = joined(f"{len(entries) - out:,} in", f"{out:,} out" if out else None)
         whole = Row(_WHOLE, Text("The whole message", "bold"), detail, cost(estimate_tokens(self._context.text)))
         return [whole, *(_row(entry) for entry in entries if entry.id in ids)]
 
