@@ -38,7 +38,8 @@ def history(client, memory):
 
 
 def ids(text):
-    return [each for each in re.findall(ID_PATTERN, text) if not each.isalpha()]
+    """Those that begin an entry."""
+    return re.findall(rf"(?m)^(?:## |\d+\. )?({ID_PATTERN})", text)
 
 
 def pages(call, name, **arguments):
