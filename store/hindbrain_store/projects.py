@@ -32,12 +32,39 @@ def is_excluded(patterns: tuple[str, ...], *folders: str) -> bool:
     from fnmatch import fnmatch
 
     roots = [os.path.expanduser(pattern).rstrip("/\\") for pattern in patterns if pattern]
+    # A source that gives only a folder's name may be any folder of that name.
+    roots += [UNLINKED + name for root in roots if (name := os.path.basename(root)) != "*"]
     roots += [os.path.realpath(root) for root in roots if os.path.isabs(root)]
     return any(
         (folder + os.sep).startswith(root + os.sep) or fnmatch(folder, root) or fnmatch(folder, f"{root}{os.sep}*")
         for folder in folders
         for root in roots
     )
+
+
+def remote_of(project: str) -> str:
+    """The checkout's `origin`, or else its first remote, as `plain_remote` gives it."""
+    try:
+        with open(os.path.join(project, ".git", "config"), encoding="utf-8-sig", errors="replace") as file:
+            lines = [line.strip() for line in file]
+    except (OSError, ValueError):
+        return ""
+    section, urls = "", dict[str, str]()
+    for line in lines:
+        name, _, value = line.partition("=")
+        section = line if line.startswith("[") else section
+        if section.startswith("[remote ") and name.strip() == "url":
+            urls.setdefault(section, value.strip().strip('"'))
+    return plain_remote(urls.get('[remote "origin"]') or next(iter(urls.values()), ""))
+
+
+def plain_remote(url: str) -> str:
+    """`host/owner/name`: the same for SSH and HTTPS, and without any user name or token. Empty for a local path."""
+    _, is_url, rest = url.partition("://")
+    host, _, path = rest.partition("/") if is_url else url.partition(":")
+    host = host.rpartition("@")[2].partition(":")[0]
+    path = path.partition("?")[0].strip("/").removesuffix(".git")
+    return f"{host}/{path}".lower() if len(host) > 1 and path and "/" not in host and "@" not in path else ""
 
 
 def _main_checkout(folder: str) -> str | None:

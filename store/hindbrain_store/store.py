@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterable
 
 from hindbrain_store.database.connection import Database
 from hindbrain_store.places import absolute
-from hindbrain_store.projects import project_of
+from hindbrain_store.privacy.filter import storable
+from hindbrain_store.projects import plain_remote, project_name, project_of, remote_of
 from hindbrain_store.settings import Settings, load_settings
 
 TYPE_CHECKING = False
@@ -46,10 +47,23 @@ class Store:
 
     def project_at(self, folder: str | os.PathLike[str]) -> str:
         """The project that a caller means by `folder`, which need not exist on this machine."""
-        name = os.fspath(folder)
-        if not os.path.isdir(name) and self._known(name):
-            return name
-        return project_of(absolute(name))
+        name = storable(os.fspath(folder))
+        if not os.path.isdir(name):
+            named = self.db.value("SELECT path FROM projects WHERE ?1 IN (path, name)", name)
+            if named or self._known(name):
+                return str(named or self._current_path(name))
+        return self._current_path(project_of(absolute(name)))
+
+    def project_label(self, project: str) -> str:
+        """The name that a person gave the project, else its folder's."""
+        return str(
+            self.db.value("SELECT name FROM projects WHERE key = ?", self._known(project)) or project_name(project)
+        )
+
+    def note_remote(self, project: str, url: str = "") -> None:
+        """Remember the repository's remote, by which other machines recognise it. Call inside a transaction."""
+        if (key := self._known(project)) and (remote := remote_of(project) or plain_remote(url)):
+            self.db.run("UPDATE projects SET remote = ?1 WHERE key = ?2 AND remote IS NOT ?1", storable(remote), key)
 
     def project_key(self, project: str) -> int:
         """The project's key, adding it if it is new. Call inside a transaction."""
@@ -74,8 +88,14 @@ class Store:
         return int(self.db.value("PRAGMA data_version"))
 
     def _known(self, project: str) -> int | None:
-        key: int | None = self.db.value("SELECT key FROM projects WHERE path = ?", project)
+        key: int | None = self.db.value(
+            "SELECT key FROM projects WHERE path = ?1 UNION ALL SELECT project FROM former_paths WHERE path = ?1",
+            project,
+        )
         return key
+
+    def _current_path(self, project: str) -> str:
+        return str(self.db.value("SELECT path FROM projects WHERE key = ?", self._known(project)) or project)
 
 
 def to_json(value: object) -> str:

@@ -7,7 +7,7 @@ from hindbrain_store.privacy.spans import has_private_span, withholds_turn
 
 _TYPED_NOTES = (Note.ANSWER, Note.COMMAND, Note.PLAN, Note.REFUSAL, Note.SHELL)
 # The client writes these from the whole conversation, private parts included.
-_RETELLINGS = (Note.COMPACTION, Note.RECAP, Note.TITLE)
+_RETELLINGS = (Note.COMPACTION, Note.OBSERVATION, Note.RECAP, Note.TITLE)
 _HAS_PRIVATE_SPAN = "span"
 
 

@@ -9,9 +9,9 @@ if TYPE_CHECKING:
 PROMPT, REPLY, TOOL, NOTE, USAGE = "prompt", "reply", "tool", "note", "usage"
 EVENT_KINDS = (PROMPT, REPLY, TOOL, NOTE)
 OK, FAILED, REFUSED = "ok", "failed", "refused"
-PROVISIONAL, COPIED = "provisional", "copied"
+PROVISIONAL, COPIED, BORROWED = "provisional", "copied", "borrowed"
 MID_TURN = "mid-turn"
-CLAUDE_CODE = "claude-code"
+CLAUDE_CODE, CODEX, GEMINI = "claude-code", "codex", "gemini"
 
 
 class Note:
@@ -26,6 +26,7 @@ class Note:
     INTERRUPT = "interrupt"
     LINK = "link"
     NOTIFICATION = "notification"  # A background task ended.
+    OBSERVATION = "observation"  # What another memory tool's model wrote.
     PLAN = "plan"  # The agent's plan, handed to a new session in the user's role.
     RECAP = "recap"
     REFUSAL = "refusal"  # The user's reason for refusing a tool call.

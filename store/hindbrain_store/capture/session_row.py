@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hindbrain_store.capture.record import COPIED, TOOL, USAGE, Origin, Record
+from hindbrain_store.capture.record import BORROWED, COPIED, NOTE, TOOL, USAGE, Origin, Record
 from hindbrain_store.ids import EVENT, SESSION, make_id
 from hindbrain_store.sessions.titles import refresh_title
 from hindbrain_store.store import Store
@@ -18,7 +18,9 @@ class SessionRow:
         self.id = make_id(SESSION, origin.session_id)
         self._changed: list[Record] = []
         self._forks: set[int] = set()
-        if not (row := db.row("SELECT key, project, focused, trashed, title FROM sessions WHERE id = ?", self.id)):
+        if not (
+            row := db.row("SELECT key, project, focused, trashed, title, borrowed FROM sessions WHERE id = ?", self.id)
+        ):
             project = store.project_key(origin.project)
             trashed = db.value("SELECT state FROM tombstones WHERE id = ?", self.id) == "trashed"
             key = db.insert(
@@ -32,8 +34,8 @@ class SessionRow:
                 updated_at=at,
                 trashed=trashed,
             )
-            row = key, project, False, trashed, None
-        self.key, self.project, self.focused, self.trashed, self._title = row
+            row = key, project, False, trashed, None, False
+        self.key, self.project, self.focused, self.trashed, self._title, self.borrowed = row
 
     def changed(self, record: Record) -> None:
         self._changed.append(record)
@@ -65,12 +67,13 @@ class SessionRow:
             refresh_title(self._db, fork)
         if not self._changed:
             return False
+        borrowed = self.borrowed or any(record.standing == BORROWED and record.kind != NOTE for record in self._changed)
         times = [record.at for record in self._changed]
         branches = [record.branch for record in self._changed if record.branch and not record.thread]
         self._db.run(
             "UPDATE sessions SET started_at = min(started_at, ?), updated_at = max(updated_at, ?),"
-            " branch = ifnull(?, branch), focused = ?, summarised_by = 0 WHERE key = ?",
-            *(min(times), max(times), branches[-1] if branches else None, self.focused, self.key),
+            " branch = ifnull(?, branch), focused = ?, borrowed = ?, summarised_by = 0 WHERE key = ?",
+            *(min(times), max(times), branches[-1] if branches else None, self.focused, borrowed, self.key),
         )
         if self.trashed or (self._title and all(record.kind == TOOL for record in self._changed)):
             return False

@@ -5,7 +5,19 @@ from __future__ import annotations
 import json
 
 from hindbrain_store.capture.identity import content_digest, id_of, purged_key
-from hindbrain_store.capture.record import COPIED, NOTE, PROMPT, PROVISIONAL, REPLY, TOOL, USAGE, Note, Origin, Record
+from hindbrain_store.capture.record import (
+    BORROWED,
+    COPIED,
+    NOTE,
+    PROMPT,
+    PROVISIONAL,
+    REPLY,
+    TOOL,
+    USAGE,
+    Note,
+    Origin,
+    Record,
+)
 from hindbrain_store.capture.relevance import is_about_bug_or_design, relevance
 from hindbrain_store.capture.session_row import TOKEN_COUNTS, SessionRow
 from hindbrain_store.ids import SESSION, fingerprint, make_id
@@ -75,7 +87,7 @@ class _EventWriter:
             self._revisit(record, *known)
         elif self._is_purged(record, event_id, digest):
             return
-        elif record.kind == TOOL or not self._pair(record, event_id, digest):
+        elif not (self._replace_borrowed(record, event_id, digest) or self._pair(record, event_id, digest)):
             self._insert(record, event_id, digest)
 
     def _tombstone(self, target: str) -> str | None:
@@ -85,7 +97,9 @@ class _EventWriter:
         if not self._any_forgotten:
             return False
         # Both roads give a tool call the same id, so only other events need looking up by their words.
-        by_words = record.kind != TOOL and self._tombstone(purged_key(self.session.id, digest)) == PURGED
+        by_words = (record.kind != TOOL or self.session.borrowed) and self._tombstone(
+            purged_key(self.session.id, digest)
+        ) == PURGED
         if by_words:  # A fork's copy has this id, in another session.
             self.db.run(
                 "INSERT OR IGNORE INTO tombstones (id, state, at) VALUES (?, ?, ?)", event_id, PURGED, record.at
@@ -109,8 +123,25 @@ class _EventWriter:
         self.added += 1
         self.session.changed(record)
 
+    def _replace_borrowed(self, record: Record, event_id: str, digest: int) -> bool:
+        """A transcript's account takes the place of another memory tool's, which keeps its id."""
+        if not self.session.borrowed or record.standing:
+            return False
+        key = self.db.value(
+            "SELECT key FROM records WHERE session = ? AND digest = ? AND kind = ? AND standing = ? ORDER BY position",
+            *(self.session.key, digest, record.kind, BORROWED),
+        )
+        if key:
+            arguments = to_json(record.input or {}) if record.kind == TOOL else None
+            self.db.update("records", key, alias=event_id, outcome=record.outcome, **_placement(record))
+            self.db.update("texts", key, input=arguments, text=record.text, meta=_json_or_null(record.meta))
+            self.session.changed(record)
+        return bool(key)
+
     def _pair(self, record: Record, event_id: str, digest: int) -> bool:
         """Match a record with the other road's account of it, by session, content and occurrence."""
+        if record.kind == TOOL or record.standing == BORROWED:
+            return False
         turn = fingerprint(record.turn) if record.turn else None
         twins = self.db.rows(
             "SELECT key, standing, turn, at, alias FROM records WHERE session = ? AND digest = ? AND thread = ?"
@@ -144,7 +175,7 @@ class _EventWriter:
                 self._withhold(record, key)
                 return
             self.session.took_back_from(session)
-            if record.kind != TOOL and self._pair(record, id_of(record, self.session.id, 0), content_digest(record)):
+            if self._pair(record, id_of(record, self.session.id, 0), content_digest(record)):
                 self.db.run("DELETE FROM records WHERE key = ?", key)  # A hook had it here all along.
                 return
             self.db.run(
@@ -153,6 +184,8 @@ class _EventWriter:
                 *(self.session.key, self.session.project, record.position, WITH_SOURCE * self.session.trashed, key),
             )
             self.session.changed(record)
+        if record.standing == BORROWED:
+            return
         if record.kind == TOOL:
             self._complete_call(record, key, standing)
         elif record.kind == REPLY and "parts" in record.meta:

@@ -24,6 +24,10 @@ BAD_VALUE = (apsw.ConstraintError, apsw.MismatchError, OverflowError)
 _RETRY_SECONDS = 0.002
 
 
+class DamagedError(StoreError):
+    """SQLite cannot make sense of the file."""
+
+
 class Database:
     def __init__(self, home: str, patience: float) -> None:
         """`patience` is how many seconds to wait for another writer."""
@@ -118,7 +122,7 @@ def explained(path: str, *, os_errors: bool = True) -> Iterator[None]:
     except apsw.BusyError as error:
         raise StoreBusyError(f"{path} is locked by another program; try again") from error
     except (apsw.CorruptError, apsw.NotADBError) as error:
-        raise StoreError(f"{path} is damaged ({error}); move it aside and run `hindbrain import`") from error
+        raise DamagedError(f"{path} is damaged ({error}); run `hindbrain doctor --fix`") from error
     except (apsw.CantOpenError, apsw.FullError, apsw.IOError, apsw.ReadOnlyError, OSError) as error:
         if isinstance(error, OSError) and not os_errors:
             raise

@@ -7,22 +7,29 @@ import time
 
 import apsw
 
-from hindbrain_store.errors import StoreError
+from hindbrain_store.errors import StoreBusyError, StoreError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hindbrain_store.database.connection import Database
 
 MIGRATIONS = ("001_first_release",)
+_UPGRADE_PATIENCE = 1
 
 
 def migrate(db: Database) -> None:
-    if _applied(db) == len(MIGRATIONS):
+    if (applied := _applied(db)) == len(MIGRATIONS):
         return
+    if applied and db.patience < _UPGRADE_PATIENCE:  # A hook spools its event, and leaves this to `maintain`.
+        raise StoreBusyError(f"{db.path} needs upgrading; run `hindbrain maintain`")
     _use_wal(db)
     with db.transaction():
         # Counted again under the lock: on a first run, many hooks get this far together.
-        for name in MIGRATIONS[_applied(db) :]:
+        if 0 < (applied := _applied(db)) < len(MIGRATIONS):
+            from hindbrain_store.database.backups import back_up
+
+            back_up(db.path, f"format{applied}")
+        for name in MIGRATIONS[applied:]:
             folder = os.path.join(os.path.dirname(__file__), name)
             for part in sorted(name for name in os.listdir(folder) if name.endswith(".sql")):
                 with open(os.path.join(folder, part), encoding="utf-8") as script:

@@ -13,7 +13,8 @@ _NAMED = f"""SELECT text {_LIVE} AND kind = 'note' AND form IN ('{Note.CUSTOM_TI
 _OPENING = f"""SELECT substr(text, 1, 2000), form {_LIVE} AND kind IN ('prompt', 'note')
     AND (kind = 'prompt' OR form = '{Note.PLAN}') ORDER BY position LIMIT 5"""
 _FALLBACK = f"""SELECT substr(text, 1, 2000), form {_LIVE} AND kind = 'note'
-    AND form IN ('{Note.BRIEF}', '{Note.SHELL}', '{Note.COMMAND}') ORDER BY form = '{Note.COMMAND}', position LIMIT 1"""
+    AND form IN ('{Note.BRIEF}', '{Note.SHELL}', '{Note.COMMAND}', '{Note.RECAP}', '{Note.OBSERVATION}')
+    ORDER BY form = '{Note.COMMAND}', position LIMIT 1"""
 
 
 def refresh_title(db: Database, session: int) -> str | None:

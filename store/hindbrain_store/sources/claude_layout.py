@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from hindbrain_store.capture.record import CLAUDE_CODE
 from hindbrain_store.privacy.filter import storable
 from hindbrain_store.sources.claude_tools import mapping, string
 from hindbrain_store.sources.json_lines import JsonLines, JsonObject
@@ -26,6 +27,9 @@ class TranscriptHead:
     subagent: str
     folder: str
     started_at: int | None
+    agent: str = CLAUDE_CODE
+    branch: str | None = None
+    remote: str = ""
 
 
 def read_head(path: Path, lines: JsonLines) -> TranscriptHead | None:

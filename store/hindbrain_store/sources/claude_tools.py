@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from hindbrain_store.capture.record import FAILED, NOTE, OK, REFUSED, TOOL, Note, Record
+from hindbrain_store.capture.record import FAILED, NOTE, OK, REFUSED, TOOL, USAGE, Note, Record
 from hindbrain_store.capture.tools import EDIT_TOOLS
 from hindbrain_store.ids import ID_PATTERN
 from hindbrain_store.privacy.spans import remove_element
@@ -35,6 +35,15 @@ def mapping(value: object) -> dict[str, Any]:
 
 def string(value: object) -> str:
     return value if isinstance(value, str) else ""
+
+
+def count(value: object) -> int:
+    return value if type(value) is int and 0 <= value < 1 << 40 else 0
+
+
+def usage_record(key: str, model: str, sent: object, written: object, cached: object, to_cache: object = 0) -> Record:
+    counts = {"input": sent, "output": written, "cache_read": cached, "cache_write": to_cache}
+    return Record(USAGE, form=model, key=key, meta={name: count(value) for name, value in counts.items()})
 
 
 def content_text(content: object) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
-from hindbrain_store.capture.record import COPIED, MID_TURN, NOTE, PROMPT, REPLY, USAGE, Note, Record
+from hindbrain_store.capture.record import COPIED, MID_TURN, NOTE, PROMPT, REPLY, Note, Record
 from hindbrain_store.ids import fingerprint
 from hindbrain_store.sources.claude_messages import read_compaction, read_user_text
 from hindbrain_store.sources.claude_tools import (
@@ -17,6 +17,7 @@ from hindbrain_store.sources.claude_tools import (
     read_result,
     string,
     unmarked_refusal,
+    usage_record,
 )
 from hindbrain_store.sources.json_lines import JsonObject
 from hindbrain_store.text import decode
@@ -24,12 +25,7 @@ from hindbrain_store.times import parse_timestamp
 
 T = TypeVar("T")
 
-_USAGE_FIELDS = {
-    "input": "input_tokens",
-    "output": "output_tokens",
-    "cache_read": "cache_read_input_tokens",
-    "cache_write": "cache_creation_input_tokens",
-}
+_USAGE_FIELDS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 # Record type: the note it makes, and the field with its text. `summary` is left out: it describes another file.
 _SESSION_NOTES = {
     "ai-title": (Note.TITLE, "aiTitle"),
@@ -225,8 +221,7 @@ class TranscriptParser:
                 _remember(state.calls, block["id"], _OWN_CALL if is_own_call(tool, arguments) else _COMMAND)
             yield read_call(block["id"], tool, arguments)
         usage = mapping(message.get("usage"))
-        counts = {ours: _count(usage.get(theirs)) for ours, theirs in _USAGE_FIELDS.items()}
-        yield Record(USAGE, form=string(message.get("model")), key=message_key, meta=counts)
+        yield usage_record(message_key, string(message.get("model")), *map(usage.get, _USAGE_FIELDS))
 
     def _result(self, line: JsonObject, block: JsonObject) -> Iterator[Record]:
         if not (call_id := string(block.get("tool_use_id"))):
@@ -254,10 +249,6 @@ class TranscriptParser:
             return decode(path.read_bytes()) if path.stat().st_size <= _MAX_SIDE_FILE_BYTES else ""
         except (OSError, ValueError):
             return ""
-
-
-def _count(value: object) -> int:
-    return value if type(value) is int and 0 <= value < 1 << 40 else 0
 
 
 def _remember(recent: dict[str, T], key: str, value: T) -> None:

@@ -1,19 +1,25 @@
 """Finding what there is to import, without changing anything."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.places import absolute, client_folder
-from hindbrain_store.projects import UNLINKED, is_excluded
+from hindbrain_store.projects import UNLINKED, is_excluded, project_of
 from hindbrain_store.settings import Settings
-from hindbrain_store.sources.claude_layout import is_compaction_agent, is_subagent_file, read_head
+from hindbrain_store.sources.claude_layout import is_compaction_agent, is_subagent_file
+from hindbrain_store.sources.codex import is_rollout
+from hindbrain_store.sources.gemini import folder_of_chat, is_chat_file
 from hindbrain_store.sources.json_lines import JsonLines
 from hindbrain_store.sources.memory_files import INDEX_FILE
-from hindbrain_store.sources.transcripts import origin_of
+from hindbrain_store.sources.transcripts import head_of, origin_of
+
+_HISTORY_FOLDERS = {".claude": ("projects",), ".codex": ("sessions", "archived_sessions"), ".gemini": ("tmp",)}
+_PEER_FILES = ("claude-recall.db", "claude-mem.db", "memory.sqlite3")
 
 
 @dataclass
@@ -31,14 +37,19 @@ class FoundProject:
 
 
 def default_folders() -> list[Path]:
-    return [folder for folder in [Path(client_folder(), "projects")] if folder.is_dir()]
+    codex = Path(absolute(os.environ.get("CODEX_HOME") or "~/.codex"))
+    gemini = Path(absolute(os.environ.get("GEMINI_CLI_HOME") or "~"), ".gemini")
+    folders = Path(client_folder(), "projects"), codex / "sessions", codex / "archived_sessions", gemini / "tmp"
+    return [folder for folder in folders if folder.is_dir()]
 
 
 def discover(paths: Iterable[str | os.PathLike[str]]) -> Found:
     found = Found()
     for path in (Path(absolute(path)) for path in paths):
         if path.is_dir():
-            _walk(path / "projects" if (path / "projects").is_dir() and path.name == ".claude" else path, found)
+            inner = [path / name for name in _HISTORY_FOLDERS.get(path.name, ()) if (path / name).is_dir()]
+            for top in inner or [path]:
+                _walk(top, found)
         elif not path.is_file():
             raise InvalidInputError(f"{path} is not a file" if path.exists() else f"{path} does not exist")
         elif path.suffix.lower() == ".md" and _is_memory_folder(path.parent, os.listdir(path.parent)):
@@ -51,7 +62,13 @@ def discover(paths: Iterable[str | os.PathLike[str]]) -> Found:
 def in_reading_order(files: Iterable[Path]) -> list[Path]:
     """Sessions before subagents, which need to know the private turns; and oldest first, so originals precede forks."""
     wanted = [path for path in dict.fromkeys(files) if not is_compaction_agent(path)]
-    return sorted(wanted, key=lambda path: (is_subagent_file(path), status_of(path).st_mtime_ns, path))
+    return sorted(wanted, key=_place_in_order)
+
+
+def _place_in_order(path: Path) -> tuple[bool, bool, int, str]:
+    # A rollout's name has its starting time. Other tools come last: they have less of a session than its transcript.
+    age = 0 if is_rollout(path) else status_of(path).st_mtime_ns
+    return path.suffix not in (".json", ".jsonl"), is_subagent_file(path), age, path.name
 
 
 def status_of(path: Path) -> os.stat_result:
@@ -63,23 +80,34 @@ def status_of(path: Path) -> os.stat_result:
 
 
 def client_projects(settings: Settings) -> list[FoundProject]:
-    """The projects in the client's folder, largest first, from the first lines of each folder's newest transcript."""
+    """The projects in the clients' folders, largest first, from the first lines of their transcripts."""
     projects: dict[str, FoundProject] = {}
-    for folder in sorted(child for top in default_folders() for child in top.iterdir() if child.is_dir()):
-        found = discover([folder])
+    for source in _default_sources():
+        found = discover([source]) if source.is_dir() else Found([source])
         sizes = {path: size for path in found.files if (size := status_of(path).st_size)}
-        path = next(filter(None, map(_project_named_in, reversed(sizes))), UNLINKED + folder.name)
+        path = next(filter(None, map(_project_named_in, reversed(sizes))), UNLINKED + source.name[:40])
         if (sizes or found.memory_folders) and not is_excluded(settings.exclude_projects, path):
             project = projects.setdefault(path, FoundProject(path))
             project.sessions += sum(not is_subagent_file(file) for file in sizes)
             project.size += sum(sizes.values())
-            project.sources.append(folder)
+            project.sources.append(source)
     return sorted(projects.values(), key=lambda project: -project.size)
+
+
+def _default_sources() -> Iterator[Path]:
+    """Each holds one project's sessions. Codex files them by date, so there it is a single file."""
+    for top in default_folders():
+        yield from sorted(
+            top.rglob("rollout-*.jsonl") if "sessions" in top.name else filter(Path.is_dir, top.iterdir())
+        )
 
 
 def _project_named_in(path: Path) -> str | None:
     with suppress(OSError), path.open("rb") as file:
-        if not is_subagent_file(path) and (head := read_head(path, JsonLines(file))) and head.folder:
+        if path.suffix == ".json":
+            folder = folder_of_chat(path, [])
+            return project_of(folder) if folder else None
+        if not is_subagent_file(path) and (head := head_of(path, JsonLines(file))) and head.folder:
             return origin_of(head, path).project
     return None
 
@@ -90,7 +118,11 @@ def _walk(top: Path, found: Found) -> None:
         folders[:] = sorted(set(folders) - {"tool-results", "node_modules", ".git"})
         if _is_memory_folder(folder, files):
             found.memory_folders.append(folder)
-        found.files += [folder / file for file in files if file.lower().endswith(".jsonl")]
+        found.files += [
+            folder / file
+            for file in files
+            if file.lower().endswith(".jsonl") or is_chat_file(folder, file) or file in _PEER_FILES
+        ]
 
 
 def _is_memory_folder(folder: Path, files: list[str]) -> bool:
@@ -100,8 +132,10 @@ def _is_memory_folder(folder: Path, files: list[str]) -> bool:
 def _parent_session(path: Path) -> list[Path]:
     """A subagent's file cannot be judged alone: only its session's says whether the turn was private."""
     sessions = [part.parent.parent / f"{part.parent.name}.jsonl" for part in path.parents if part.name == "subagents"]
-    if is_subagent_file(path) and not sessions:
+    if (is_subagent_file(path) or is_rollout(path)) and not sessions:
         with suppress(OSError), path.open("rb") as file:
-            if head := read_head(path, JsonLines(file)):
-                sessions = [path.parent / f"{os.path.basename(head.session_id)}.jsonl"]
+            if (head := head_of(path, JsonLines(file))) and head.subagent:
+                name = f"{os.path.basename(head.session_id)}.jsonl"
+                by_date = [top.glob("*/*/*/rollout-*") for top in path.parents[3:4] if top.name == "sessions"]
+                sessions = [path.parent / name, *(other for other in chain(*by_date) if other.name.endswith(name))]
     return [session for session in sessions if os.path.isfile(session)]

@@ -12,6 +12,9 @@ from hindbrain_store.search.index import catch_up
 from hindbrain_store.sources import known
 from hindbrain_store.sources.claude_layout import project_folder, subagent_files
 from hindbrain_store.sources.discovery import Found, default_folders, discover, in_reading_order, status_of
+from hindbrain_store.sources.gemini import import_chat
+from hindbrain_store.sources.peers.importing import import_peer
+from hindbrain_store.sources.peers.reading import is_database
 from hindbrain_store.sources.transcripts import import_transcript
 from hindbrain_store.store import Progress, Store
 from hindbrain_store.summaries.upkeep import after_import
@@ -50,12 +53,20 @@ def _take_in(store: Store, found: Found, project: str | None, progress: Progress
         try:
             if path not in sizes:
                 result.facts += sync_memory_folder(store, path, project)
+            elif os.path.exists(store.db.path) and path.samefile(store.db.path):  # Opening it would drop our locks.
+                raise InvalidInputError(f"{path} is the store itself")
+            elif is_database(path):
+                import_peer(store, path, project, result, lambda: reached(0))
             elif is_archive(path):
                 import_archive(store, path, result, reached)
+            elif path.suffix.lower() == ".json":
+                import_chat(store, path, result)
             else:
                 import_transcript(store, path, result, reached)
         except InvalidInputError as error:
             result.problems.append(str(error))
+        except RecursionError:
+            result.problems.append(f"{path} is nested too deeply to be read")
         except OSError as error:
             result.problems.append(f"{path} cannot be read: {error.strerror}")
         done += sizes.get(path, 0)

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from hindbrain_store.capture.gate import Gate
-from hindbrain_store.capture.record import Origin, Record
+from hindbrain_store.capture.record import CODEX, Origin, Record
 from hindbrain_store.capture.writer import write_records
 from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.models import ImportResult
@@ -15,7 +15,8 @@ from hindbrain_store.projects import UNLINKED, is_excluded, project_of
 from hindbrain_store.sources import known
 from hindbrain_store.sources.claude_layout import TranscriptHead, launch_details, project_folder, read_head
 from hindbrain_store.sources.claude_transcript import ParserState, TranscriptParser
-from hindbrain_store.sources.json_lines import JsonLines
+from hindbrain_store.sources.codex import RolloutParser, RolloutState, read_rollout_head
+from hindbrain_store.sources.json_lines import JsonLines, JsonObject
 from hindbrain_store.store import Store
 
 # Parsing happens between transactions, and each is kept short enough that a hook can wait it out.
@@ -30,9 +31,9 @@ def import_transcript(store: Store, path: Path, result: ImportResult, reached: C
         return
     with path.open("rb") as file:
         lines = JsonLines(file)
-        if not (head := read_head(path, lines)):
+        if not (head := head_of(path, lines)):
             if path.stat().st_size and not (source.project or _is_half_written(path, lines)):
-                raise InvalidInputError(f"{path} is not a Claude Code transcript")
+                raise InvalidInputError(f"{path} is not a Claude Code or Codex transcript, nor an export")
             return
         origin = origin_of(head, path, source.project)
         if is_excluded(store.settings.exclude_projects, origin.project, origin.folder):
@@ -40,15 +41,8 @@ def import_transcript(store: Store, path: Path, result: ImportResult, reached: C
         offset = source.state.get("offset", 0)
         if offset and source.state.get("signature") != lines.signature(offset):  # Shortened or replaced.
             offset, source.state = 0, {}
-        state = ParserState(**source.state.get("parser", {"at": head.started_at or int(path.stat().st_mtime * 1000)}))
-        parser = TranscriptParser(
-            head.session_id,
-            head.subagent,
-            launch_details(path) if head.subagent else {},
-            project_folder(path) / head.session_id / "tool-results",
-            lines.object_at,
-            state,
-        )
+        saved = source.state.get("parser", {"at": head.started_at or int(path.stat().st_mtime * 1000)})
+        parser = _parser(head, path, lines, saved)
         gate = Gate(
             PrivateMarks(store.home, head.session_id),
             PrivacyFilter(store.settings),
@@ -60,10 +54,11 @@ def import_transcript(store: Store, path: Path, result: ImportResult, reached: C
         def commit(end: int, stamp: str | None) -> None:
             source.project, source.stamp = origin.project, stamp
             source.state = {"offset": end, "signature": lines.signature(end), "private": gate.private}
-            source.state["parser"] = asdict(state)
+            source.state["parser"] = asdict(parser.state)
             with store.db.transaction():
                 sessions, events = write_records(store, origin, batch)
                 known.save(store, source)
+                store.note_remote(origin.project, head.remote)
             result.sessions += sessions
             result.events += events
             batch.clear()
@@ -80,11 +75,23 @@ def import_transcript(store: Store, path: Path, result: ImportResult, reached: C
         commit(end, stamp)
 
 
+def head_of(path: Path, lines: JsonLines) -> TranscriptHead | None:
+    return read_rollout_head(lines) or read_head(path, lines)
+
+
+def _parser(head: TranscriptHead, path: Path, lines: JsonLines, saved: JsonObject) -> TranscriptParser | RolloutParser:
+    if head.agent == CODEX:
+        return RolloutParser(head, RolloutState(**saved))
+    results = project_folder(path) / head.session_id / "tool-results"
+    launch = launch_details(path) if head.subagent else {}
+    return TranscriptParser(head.session_id, head.subagent, launch, results, lines.object_at, ParserState(**saved))
+
+
 def origin_of(head: TranscriptHead, path: Path, project: str | None = None) -> Origin:
     """`project` is what a hook was told, which is surer than the transcript's first `cwd`."""
     if not project or project.startswith(UNLINKED):
         project = project_of(head.folder) if head.folder else storable(UNLINKED + project_folder(path).name)
-    return Origin(head.session_id, project, head.folder)
+    return Origin(head.session_id, project, head.folder, head.agent)
 
 
 def _is_half_written(path: Path, lines: JsonLines) -> bool:

@@ -4,7 +4,14 @@ CREATE TABLE migrations (name TEXT PRIMARY KEY, applied_at INTEGER NOT NULL);
 
 CREATE TABLE properties (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 
-CREATE TABLE projects (key INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE);
+CREATE TABLE projects (
+    key INTEGER PRIMARY KEY,
+    path TEXT NOT NULL UNIQUE,
+    name TEXT UNIQUE,                          -- given by a person
+    remote TEXT                                -- host/owner/name
+);
+-- Where a project was before it was moved or merged, and where it is on other machines.
+CREATE TABLE former_paths (path TEXT NOT NULL UNIQUE, project INTEGER NOT NULL);
 
 CREATE TABLE sessions (
     key INTEGER PRIMARY KEY,
@@ -21,6 +28,7 @@ CREATE TABLE sessions (
     updated_at INTEGER NOT NULL,
     focused INTEGER NOT NULL DEFAULT 0,        -- the latest prompt was about a bug or a design
     summarised_by INTEGER NOT NULL DEFAULT 0,  -- the summariser's version; 0 after any change
+    borrowed INTEGER NOT NULL DEFAULT 0,       -- it has had events from another memory tool
     trashed INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX sessions_by_project ON sessions (project, updated_at);
@@ -41,7 +49,8 @@ CREATE TABLE records (
     at INTEGER NOT NULL,
     position INTEGER NOT NULL DEFAULT 0,       -- order in the session; unlike `at`, never runs backwards
     digest INTEGER,                            -- hash of the content, to pair hook and transcript
-    standing TEXT NOT NULL DEFAULT '',         -- 'provisional' from a hook, 'copied' from a fork's replay
+    standing TEXT NOT NULL DEFAULT '',         -- 'provisional' from a hook, 'copied' from a fork's replay,
+                                               -- 'borrowed' from another memory tool
     outcome TEXT NOT NULL DEFAULT '',          -- tool calls: ok, failed, refused, or '' without a result
     relevance REAL,
     branch TEXT,

@@ -1,0 +1,65 @@
+"""Copies of the database, each of one moment even while hooks write."""
+
+import os
+import time
+from contextlib import closing, suppress
+
+import apsw
+
+from hindbrain_store.places import open_private, private_folder
+
+BACKUPS, DAMAGED = "backups", "damaged"
+"""The folders in the store's home that hold copies of its contents."""
+_KEPT = 3
+
+
+def copy_database(source: str, target: str) -> None:
+    """`target` appears only once it is whole."""
+    draft = f"{target}.{os.urandom(4).hex()}.tmp"
+    os.close(open_private(draft, os.O_CREAT | os.O_EXCL | os.O_RDWR))
+    try:
+        with (
+            closing(apsw.Connection(source, flags=apsw.SQLITE_OPEN_READONLY)) as original,
+            closing(apsw.Connection(draft)) as copy,
+        ):
+            original.set_busy_timeout(10_000)
+            with copy.backup("main", original, "main") as backup:
+                backup.step()  # In one step: between steps, another's write would make it start again.
+            copy.execute("PRAGMA journal_mode = DELETE").fetchall()
+        os.replace(draft, target)
+    finally:
+        for leftover in (draft, f"{draft}-wal", f"{draft}-shm", f"{draft}-journal"):
+            with suppress(FileNotFoundError):
+                os.unlink(leftover)
+
+
+def back_up(source: str, label: str = "") -> str:
+    """Copy it into the `backups` folder beside it, which keeps the latest few. Returns the copy's path."""
+    home = os.path.dirname(source)
+    folder = private_folder(home, BACKUPS)
+    target = os.path.join(folder, f"memory-{time_stamp()}{label and '-' + label}.db")
+    copy_database(source, target)
+    drafts = [entry.path for entry in os.scandir(folder) if ".tmp" in entry.name and _is_abandoned(entry.path)]
+    for old in [*backups(home)[_KEPT:], *drafts]:
+        with suppress(FileNotFoundError):
+            os.unlink(old)
+    return target
+
+
+def backups(home: str) -> list[str]:
+    """Latest first."""
+    folder = os.path.join(home, BACKUPS)
+    names = sorted(os.listdir(folder), reverse=True) if os.path.isdir(folder) else []
+    return [os.path.join(folder, name) for name in names if name.startswith("memory-") and name.endswith(".db")]
+
+
+def time_stamp() -> str:
+    now = time.time()
+    return f"{time.strftime('%Y%m%dT%H%M%S', time.gmtime(now))}.{int(now % 1 * 1000):03}Z"
+
+
+def _is_abandoned(draft: str) -> bool:
+    try:
+        return time.time() - os.path.getmtime(draft) > 3600
+    except OSError:
+        return False

@@ -1,0 +1,125 @@
+"""The facts of claude_memory, with their quotes and chains."""
+
+from collections.abc import Callable
+
+from hindbrain_store.errors import InvalidInputError
+from hindbrain_store.facts import status
+from hindbrain_store.facts.claims import claim
+from hindbrain_store.facts.reading import leads_to
+from hindbrain_store.facts.rows import close_fact
+from hindbrain_store.journal import SYSTEM, Change, changing
+from hindbrain_store.lookup import resolve
+from hindbrain_store.models import ImportResult
+from hindbrain_store.places import client_folder
+from hindbrain_store.projects import is_excluded, project_of
+from hindbrain_store.sources.peers.reading import PeerDatabase, Row
+from hindbrain_store.store import Store
+
+_COLUMNS = (
+    "id subject_entity_id predicate object_literal object_entity_id polarity status valid_from valid_to created_at "
+    "scope project_path"
+)
+# Predicate: our kind of fact, and how to say it and to deny it.
+_WORDING = {
+    "uses_database": (status.STACK, "uses the database", "does not use the database"),
+    "uses_framework": (status.STACK, "uses the framework", "does not use the framework"),
+    "uses_language": (status.STACK, "uses the language", "does not use the language"),
+    "deployment_platform": (status.STACK, "deploys to", "does not deploy to"),
+    "auth_method": (status.STACK, "authenticates with", "does not authenticate with"),
+}
+_OLD_NAMES = {"has_convention": "convention", "primary_language": "uses_language"}
+_CLOSED = {"superseded": status.SUPERSEDED, "expired": status.SUPERSEDED, "rejected": status.REJECTED}
+
+
+def import_facts(
+    store: Store, peer: PeerDatabase, fallback: str | None, result: ImportResult, tick: Callable[[], None]
+) -> None:
+    """`fallback` is the project for facts that name none, in a file that lies in no repository."""
+    names = {row["id"]: row["canonical_name"] for row in peer.rows("entities", "id canonical_name")}
+    quotes = peer.grouped("provenance", "quote strength", "fact_id")
+    before = _count(store)
+    ours: dict[str, str] = {}
+    latest: dict[str, Row] = {}
+    for row in sorted(peer.rows("facts", _COLUMNS), key=lambda row: _began(peer, row)):
+        project = _project(peer, row, fallback)
+        if project and is_excluded(store.settings.exclude_projects, project):
+            continue
+        text, kind = _sentence(row, names)
+        try:
+            for quote in [each["quote"] for each in quotes[row["id"]]] or [""]:
+                fact = claim(
+                    store,
+                    text,
+                    project,
+                    actor=SYSTEM,
+                    origin=status.IMPORTED,
+                    kind=kind,
+                    quote=quote,
+                    at=_began(peer, row),
+                )
+        except InvalidInputError:  # Empty, private, or forgotten here.
+            result.skipped += not text
+            continue
+        # A value that was left and taken up again is two rows there and one fact here.
+        ours[row["id"]], latest[fact.id] = fact.id, row
+        tick()
+    links = peer.rows("fact_links", "from_fact_id to_fact_id link_type")
+    successors = {
+        link["to_fact_id"]: ours.get(link["from_fact_id"]) for link in links if link["link_type"] == "supersedes"
+    }
+    with changing(store, SYSTEM, "import") as change:
+        for fact_id, row in latest.items():
+            stated = any(each["strength"] == "stated" for each in quotes[row["id"]])
+            ended = peer.time(row["valid_to"] or row["created_at"])
+            _follow(change, fact_id, row["status"], stated, ended, successors.get(row["id"]))
+    result.facts += _count(store) - before
+
+
+def _follow(change: Change, fact_id: str, theirs: str, stated: bool, ended: int, successor: str | None) -> None:
+    """Give the fact the standing that it has there, unless it is closed or a person has ruled on it here."""
+    store, fact = change.store, resolve(change.store, fact_id)
+    current = store.db.value(
+        "SELECT status FROM facts WHERE record = ? AND origin = ? AND approved_at IS NULL AND closed_at IS NULL",
+        *(fact.key, status.IMPORTED),
+    )
+    if current not in status.STANDING:
+        return
+    if closed := _CLOSED.get(theirs):
+        close_fact(change, fact, ended, None if leads_to(store, successor, fact_id) else successor, closed)
+    elif stated and theirs in ("active", "expiring") and current == status.PROPOSED:
+        change.set("facts", fact.key, status=status.ACTIVE, confidence=0.8)
+        store.db.run("UPDATE evidence SET manner = ? WHERE fact = ?", status.STATED, fact.key)
+        change.touch(fact.id, fact.project)
+
+
+def _began(peer: PeerDatabase, row: Row) -> int:
+    return peer.time(row["valid_from"] or row["created_at"])
+
+
+def _count(store: Store) -> int:
+    return int(store.db.value("SELECT count(*) FROM facts"))
+
+
+def _project(peer: PeerDatabase, row: Row, fallback: str | None) -> str | None:
+    folder = peer.path.parent
+    if row["scope"] == "global" or (not row["project_path"] and str(folder) == client_folder()):
+        return None
+    place = row["project_path"] or (str(folder.parent) if folder.name == ".claude" else "")
+    return project_of(place) if place else fallback
+
+
+def _sentence(row: Row, names: dict[str, str]) -> tuple[str, str]:
+    """The fact as a statement, and its kind."""
+    predicate = _OLD_NAMES.get(row["predicate"], row["predicate"])
+    value, denied = row["object_literal"] or names.get(row["object_entity_id"], ""), row["polarity"] == "negative"
+    subject = names.get(row["subject_entity_id"], "")
+    subject = "The project" if subject in ("", "repo", "project") else subject
+    if not value:
+        return "", ""
+    if predicate in _WORDING:
+        kind, affirmed, negated = _WORDING[predicate]
+        return f"{subject} {negated if denied else affirmed} {value}", kind
+    value = f"Not: {value}" if denied else value
+    if predicate in (status.CONVENTION, status.DECISION, status.PREFERENCE):
+        return (value if subject in ("The project", "user") else f"{subject}: {value}"), predicate
+    return f"{subject}, {predicate.replace('_', ' ')}: {value}", status.NOTE
