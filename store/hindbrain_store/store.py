@@ -50,9 +50,15 @@ class Store:
         name = storable(os.fspath(folder))
         if not os.path.isdir(name):
             named = self.db.value("SELECT path FROM projects WHERE ?1 IN (path, name)", name)
-            if named or self._known(name):
-                return str(named or self._current_path(name))
-        return self._current_path(project_of(absolute(name)))
+            if path := named or self.known_path(name):
+                return str(path)
+        project = project_of(absolute(name))
+        return self.known_path(project) or project
+
+    def known_path(self, project: str) -> str | None:
+        """Where the project is now, if the store has it."""
+        path: str | None = self.db.value("SELECT path FROM projects WHERE key = ?", self._known(project))
+        return path
 
     def project_label(self, project: str) -> str:
         """The name that a person gave the project, else its folder's."""
@@ -93,9 +99,6 @@ class Store:
             project,
         )
         return key
-
-    def _current_path(self, project: str) -> str:
-        return str(self.db.value("SELECT path FROM projects WHERE key = ?", self._known(project)) or project)
 
 
 def to_json(value: object) -> str:

@@ -3,80 +3,134 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from hindbrain_store.archive import layout
 from hindbrain_store.errors import InvalidInputError
+from hindbrain_store.facts.statements import ANCHOR
+from hindbrain_store.ids import FACT, LESSON, make_id
+from hindbrain_store.lookup import resolve
 from hindbrain_store.places import AtomicFile
+from hindbrain_store.projects import remote_of
+from hindbrain_store.sessions.markdown import session_as_markdown
+from hindbrain_store.sessions.reading import get_session
 from hindbrain_store.store import Store, to_json
 from hindbrain_store.times import iso, to_datetime
 
+Line = dict[str, Any]
+
 _LINE_BREAKS = re.compile(r"[\x85\u2028\u2029]")  # Legal inside JSON strings, but some readers split lines at them.
+_PROJECT = "(SELECT path FROM projects WHERE key = x.project) AS project"
+_SESSION = "(SELECT id FROM sessions WHERE key = x.session) AS session"
+_RECORDS = "FROM records x CROSS JOIN texts ON texts.record = x.key"
+_RESOLVED = f"EXISTS (SELECT 1 FROM statements WHERE fact = x.id AND shape ->> 'stance' != '{ANCHOR}')"
+_MAX_TIMES_HELD = 100
 
 
 def export_to(store: Store, path: str, project: str | None) -> None:
-    if os.path.realpath(path).startswith(os.path.realpath(store.db.path)):
-        raise InvalidInputError(f"{path} is the store itself; name another file")
-    # A pipe or device must be written to, not replaced.
-    special = os.path.exists(path) and not os.path.isfile(path)
     store.db.run("BEGIN")  # So that the export is of one moment even while hooks write.
     try:
-        with open(path, "wb") if special else AtomicFile(os.path.realpath(path)) as file:
-            for line in _objects(store, project):
-                file.write(_LINE_BREAKS.sub(lambda found: f"\\u{ord(found[0]):04x}", to_json(line)).encode() + b"\n")
-    except OSError as error:
-        raise InvalidInputError(f"{path} cannot be written: {error.strerror}") from error
+        lines = map(to_json, export_lines(store, project))
+        _write(store, path, (_LINE_BREAKS.sub(lambda found: f"\\u{ord(found[0]):04x}", line) + "\n" for line in lines))
     finally:
         store.db.run("COMMIT")
 
 
-def _objects(store: Store, project: str | None) -> Iterator[dict[str, Any]]:
+def export_session(store: Store, path: str, given: str) -> None:
+    _write(store, path, [session_as_markdown(store, get_session(store, resolve(store, given, "session").id))])
+
+
+def _write(store: Store, path: str, pieces: Iterable[str]) -> None:
+    if os.path.realpath(path).startswith(os.path.realpath(store.db.path)):
+        raise InvalidInputError(f"{path} is the store itself; name another file")
+    # A pipe or device must be written to, not replaced.
+    special = os.path.exists(path) and not os.path.isfile(path)
+    try:
+        with open(path, "wb") if special else AtomicFile(os.path.realpath(path)) as file:
+            for piece in pieces:
+                file.write(piece.encode())
+    except OSError as error:
+        raise InvalidInputError(f"{path} cannot be written: {error.strerror}") from error
+
+
+def export_lines(store: Store, project: str | None) -> Iterator[Line]:
+    """Each line comes after those that a reader needs in order to place it."""
     yield {"type": layout.FORMAT, "version": layout.VERSION, "exported_at": iso(to_datetime(store.now()))}
     scope = store.scope_with_global(project, "x.project")
-    path = "(SELECT path FROM projects WHERE key = x.project) AS project"
-    session = "(SELECT id FROM sessions WHERE key = session) AS session"
-    for line in _select(store, layout.SESSION_FIELDS, f"{path} FROM sessions x WHERE {scope} ORDER BY key"):
-        yield {"type": "session", **line}
-    records = f"{path}, {session}, meta, input, text, key FROM records x JOIN texts ON record = key WHERE {scope}"
-    for line in _select(store, layout.RECORD_FIELDS, f"{records} ORDER BY key"):
-        key = line.pop("key")
-        if line["kind"] == "fact":
-            [fact] = _select(store, layout.FACT_FIELDS, f"NULL FROM facts WHERE record = {key}")
-            evidence = list(
-                _select(store, layout.EVIDENCE_FIELDS, f"NULL FROM evidence WHERE fact = {key} ORDER BY key")
-            )
-            yield {"type": "fact", **line, **fact, "evidence": evidence}
-        elif line["kind"] == "summary":
-            [summary] = _select(store, layout.SUMMARY_FIELDS, f"NULL FROM summaries WHERE record = {key}")
-            yield {"type": "summary", **line, **summary}
-        else:
-            yield {"type": "event", **line}
-    in_scope = f"(SELECT key FROM sessions x WHERE {scope})"
-    for line in _select(store, layout.USAGE_FIELDS, f"{session} FROM usage WHERE session IN {in_scope}"):
-        yield {"type": "usage", **line}
-    for line in _select(store, layout.PROPOSAL_FIELDS, f"{path} FROM proposals x WHERE {scope} ORDER BY key"):
-        yield {"type": "proposal", **line}
-    owned = " OR ".join(
-        f"EXISTS (SELECT 1 FROM {name} x WHERE x.id = t.id AND {scope})" for name in ("records", "sessions")
+    former = "(SELECT json_group_array(path) FROM former_paths WHERE project = x.key) AS former_paths"
+    for line in _select(store, "project", "projects", former, f"FROM projects x WHERE {store.scope(project, 'key')}"):
+        line["former_paths"] = json.loads(line["former_paths"])
+        yield line | ({"remote": remote} if (remote := remote_of(line["path"])) else {})
+    yield from removals(store, scope)
+    yield from _select(store, "session", "sessions", _PROJECT, f"FROM sessions x WHERE {scope} ORDER BY key")
+    events = f"{_RECORDS} WHERE {scope} AND kind IN ('prompt', 'reply', 'tool', 'note') ORDER BY key"
+    yield from _select(store, "event", "records texts", _SESSION, events)
+    sessions = f"(SELECT key FROM sessions x WHERE {scope})"
+    yield from _select(store, "usage", "usage", _SESSION, f"FROM usage x WHERE session IN {sessions}")
+    yield from beliefs(store, scope)
+    yield from _select(store, "lesson", "records texts lessons", _PROJECT, _extended("lessons", scope))
+    more = f"""{_PROJECT}, {_SESSION}, iif(parent = 0, 'none', (SELECT id FROM records WHERE key = parent)) AS parent,
+        (SELECT author FROM summary_wordings w WHERE w.record = x.key) AS author"""
+    yield from _select(store, "summary", "records texts summaries", more, _extended("summaries", scope))
+    yield from _select(store, "proposal", "proposals", _PROJECT, f"FROM proposals x WHERE {scope} ORDER BY key")
+    yield {"type": layout.END}
+
+
+def removals(store: Store, scope: str) -> Iterator[Line]:
+    """Tombstones, after the ids that they may have under another path. One without a record is in every scope."""
+    yield from _derived_ids(store, scope)
+    elsewhere = " OR ".join(
+        f"EXISTS (SELECT 1 FROM {table} x WHERE x.id = tombstones.id AND NOT {scope})"
+        for table in ("records", "sessions")
     )
-    for line in _select(store, layout.TOMBSTONE_FIELDS, f"NULL FROM tombstones t WHERE {owned}"):
-        yield {"type": "tombstone", **line}
+    alias = "(SELECT alias FROM records WHERE records.id = tombstones.id) AS alias"
+    yield from _select(store, "tombstone", "tombstones", alias, f"FROM tombstones WHERE NOT ({elsewhere})")
 
 
-def _select(store: Store, fields: Sequence[str], rest: str) -> Iterator[dict[str, Any]]:
-    """Rows as objects, without their empty fields."""
-    for row in store.db.named_rows(f"SELECT {', '.join(fields)}, {rest}"):
-        yield {
-            name: _readable(name, value)
+def beliefs(store: Store, scope: str) -> Iterator[Line]:
+    more = f"{_PROJECT}, {_RESOLVED} AS resolved, x.key"
+    for line in _select(store, "fact", "records texts facts", more, _extended("facts", scope)):
+        key = line.pop("key")
+        for name, table in (("evidence", "evidence"), ("history", "fact_history")):
+            line[name] = list(_select(store, "", table, "NULL", f"FROM {table} WHERE fact = {key} ORDER BY at, rowid"))
+        yield line
+    yield from _select(store, "statement", "statements", _PROJECT, f"FROM statements x WHERE {scope} ORDER BY key")
+    yield from _select(store, "conflict", "conflicts", _PROJECT, f"FROM conflicts x WHERE {scope} ORDER BY key")
+    chosen = f"FROM context_choices WHERE id IN (SELECT id FROM records x WHERE {scope})"
+    yield from _select(store, "context-choice", "context_choices", "NULL", chosen)
+
+
+def _derived_ids(store: Store, scope: str) -> Iterator[Line]:
+    """Extracted facts and mined lessons have their project's path in their id. These lines give the rest of it."""
+    for fact_id, path, *claim, negated in store.db.stream(
+        "SELECT DISTINCT fact, path, slot, shape ->> 'subject', value, shape ->> 'negated' FROM statements x"
+        f" JOIN projects p ON p.key = project WHERE {scope} AND shape ->> 'stance' != '{ANCHOR}'"
+    ):
+        for times_held in range(1, _MAX_TIMES_HELD):
+            if make_id(FACT, path, *(parts := [*map(str, claim), str(bool(negated)), str(times_held)])) == fact_id:
+                yield {"type": "derived-id", "id": fact_id, "project": path, "parts": parts}
+                break
+    for path, error in store.db.stream(
+        f"SELECT DISTINCT path, signature FROM failures x JOIN projects p ON p.key = project WHERE {scope}"
+    ):
+        lesson_id = make_id(LESSON, path, error)
+        if store.db.value(
+            "SELECT 1 FROM records WHERE id = ?1 UNION SELECT 1 FROM tombstones WHERE id = ?1", lesson_id
+        ):
+            yield {"type": "derived-id", "id": lesson_id, "project": path, "parts": [str(error)]}
+
+
+def _extended(table: str, scope: str) -> str:
+    return f"{_RECORDS} JOIN {table} ON {table}.record = x.key WHERE {scope} ORDER BY x.key"
+
+
+def _select(store: Store, kind: str, tables: str, more: str, rest: str) -> Iterator[Line]:
+    """The travelling columns of `tables`, and `more`, without those that are empty."""
+    owners = {name: table for table in tables.split() for name in layout.FIELDS[table]}
+    for row in store.db.named_rows(f"SELECT {', '.join(owners)}, {more} {rest}"):
+        yield ({"type": kind} if kind else {}) | {
+            name: layout.written(owners[name], name, value) if name in owners else value
             for name, value in row.items()
-            if value is not None and (value != "" or name == "text")
+            if value is not None and (value != "" or name in ("text", "quote", "object"))
         }
-
-
-def _readable(name: str, value: Any) -> Any:
-    if name in layout.TIME_FIELDS:
-        return iso(to_datetime(value))
-    if name in layout.HASH_FIELDS:
-        return f"{value:x}"
-    return json.loads(value) if name in layout.JSON_FIELDS and isinstance(value, str) else value

@@ -6,6 +6,7 @@ from contextlib import closing, suppress
 
 import apsw
 
+from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.places import open_private, private_folder
 
 BACKUPS, DAMAGED = "backups", "damaged"
@@ -43,6 +44,18 @@ def back_up(source: str, label: str = "") -> str:
     for old in [*backups(home)[_KEPT:], *drafts]:
         with suppress(FileNotFoundError):
             os.unlink(old)
+    return target
+
+
+def back_up_to(source: str, target: str) -> str:
+    if os.path.isdir(target):
+        target = os.path.join(target, f"memory-{time_stamp()}.db")
+    if os.path.lexists(target):
+        raise InvalidInputError(f"{target} exists already; name a new file")
+    try:
+        copy_database(source, target)
+    except (OSError, apsw.FullError, apsw.IOError) as error:
+        raise InvalidInputError(f"{target} cannot be written: {getattr(error, 'strerror', error)}") from error
     return target
 
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import apsw
 
 from hindbrain_store.database.connection import explained
+from hindbrain_store.errors import StoreBusyError
 from hindbrain_store.places import open_private, private_folder
 
 
@@ -29,3 +30,12 @@ def maintenance_lock(home: str, wait_seconds: float = 0) -> Iterator[bool]:
         yield held
     finally:
         connection.close()
+
+
+@contextmanager
+def sole_maintainer(home: str) -> Iterator[None]:
+    """For work that must not run beside `maintain`. Waits out a run that a hook has started."""
+    with maintenance_lock(home, 120) as held:
+        if not held:
+            raise StoreBusyError("`hindbrain maintain` is still running; try again")
+        yield

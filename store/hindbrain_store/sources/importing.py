@@ -1,7 +1,7 @@
 """Importing files and folders, and reading on in those already known."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from hindbrain_store.archive.reading import import_archive, is_archive
@@ -21,10 +21,17 @@ from hindbrain_store.summaries.upkeep import after_import
 
 
 def import_paths(
-    store: Store, paths: Iterable[str | os.PathLike[str]] | None, project: str, progress: Progress
+    store: Store,
+    paths: Iterable[str | os.PathLike[str]] | None,
+    project: str,
+    progress: Progress,
+    moves: Mapping[str, str] | None = None,
 ) -> ImportResult:
-    """`project` takes the memory folders that lie outside the client's folder, and so name no project."""
-    result = _take_in(store, discover(default_folders() if paths is None else paths), project, progress)
+    """`project` takes the memory folders that lie outside the client's folder, and so name no project.
+
+    `moves` maps the folders in an export to folders here.
+    """
+    result = _take_in(store, discover(default_folders() if paths is None else paths), project, progress, moves)
     after_import(store, progress)
     catch_up(store, progress)
     return result
@@ -41,7 +48,9 @@ def read_on(store: Store, progress: Progress) -> ImportResult:
     return _take_in(store, Found(in_reading_order(changed), sorted(folders)), None, progress)
 
 
-def _take_in(store: Store, found: Found, project: str | None, progress: Progress) -> ImportResult:
+def _take_in(
+    store: Store, found: Found, project: str | None, progress: Progress, moves: Mapping[str, str] | None = None
+) -> ImportResult:
     result = ImportResult()
     sizes = {path: status_of(path).st_size for path in found.files}
     done, total = 0, sum(sizes.values())
@@ -58,7 +67,7 @@ def _take_in(store: Store, found: Found, project: str | None, progress: Progress
             elif is_database(path):
                 import_peer(store, path, project, result, lambda: reached(0))
             elif is_archive(path):
-                import_archive(store, path, result, reached)
+                import_archive(store, path, result, reached, moves, project)
             elif path.suffix.lower() == ".json":
                 import_chat(store, path, result)
             else:

@@ -1,28 +1,47 @@
 """Commands that bring things into the store or take them out of it whole."""
 
+import os
+
 import click
 
+from hindbrain_store.places import absolute
 from hindbrain_store.text import counted
-from hindbrain_tui.cli.shared import json_option, open_memory, progress_bar, project_option, report, scope_options, warn
+from hindbrain_tui.cli.shared import (
+    json_option,
+    open_memory,
+    open_store,
+    progress_bar,
+    project_option,
+    report,
+    scope_options,
+    warn,
+)
 from hindbrain_tui.wording import import_outcome
 
 
 @click.command("import")
 @click.argument("paths", nargs=-1, type=click.Path())
+@click.option("--map", "maps", multiple=True, metavar="THERE=HERE", help="Put an export's folder THERE at HERE.")
 @project_option
 @json_option
-def import_(paths: tuple[str, ...], project: str, as_json: bool) -> None:
-    """Take in transcripts, memory folders or an export; by default, all of Claude Code's.
+def import_(paths: tuple[str, ...], maps: tuple[str, ...], project: str, as_json: bool) -> None:
+    """Take in transcripts, memory folders, another memory tool's database or an export.
 
-    Only what is new is read, so it is safe to interrupt and to repeat. --project takes the memory
-    folders that lie outside the client's folder.
+    By default, all that Claude Code, Codex CLI and Gemini CLI have on this machine. Only what is new
+    is read, so it is safe to interrupt and to repeat. --project takes the memory folders that lie
+    outside the client's folder.
 
     \b
     hindbrain import
-    hindbrain import ~/old-laptop/projects backup.jsonl
+    hindbrain import ~/.claude-mem/claude-mem.db
+    hindbrain import laptop.jsonl --map /Users/ann/code=/home/ann/src
     """
+    pairs = [given.partition("=") for given in maps]
+    if not all(there and here for there, _, here in pairs):
+        raise click.UsageError("--map takes two folders, as THERE=HERE")
+    moves = {there.rstrip("/\\"): os.path.realpath(absolute(here)) for there, _, here in pairs}
     with progress_bar() as progress:
-        result = open_memory().import_paths(paths or None, project=project, progress=progress)
+        result = open_memory().import_paths(paths or None, project=project, moves=moves, progress=progress)
     # A stray file in a folder is worth a message; a named file that could not be read is a failure.
     named = [click.format_filename(path).rpartition("/")[2] for path in paths]
     failed = any(f"{name} " in problem for name in named if name for problem in result.problems)
@@ -53,13 +72,20 @@ def maintain(as_json: bool) -> None:
 
 @click.command()
 @click.argument("file", type=click.Path())
+@click.option("--session", metavar="ID", help="Write only this session, as Markdown.")
 @scope_options
 @json_option
-def export(file: str, project: str | None, as_json: bool) -> None:
+def export(file: str, session: str | None, project: str | None, as_json: bool) -> None:
     """Write everything in scope as JSON Lines, which `import` reads back.
 
     \b
     hindbrain export backup.jsonl --all-projects
+    hindbrain export cart-bug.md --session s4k2m
     """
-    open_memory().export(file, project=project)
+    if session:
+        from hindbrain_store.archive.writing import export_session
+
+        export_session(open_store(), absolute(file), session)
+    else:
+        open_memory().export(file, project=project)
     report({"file": file}, as_json, f"Wrote {file}.")

@@ -110,7 +110,7 @@ def _project(peer: PeerDatabase, row: Row, fallback: str | None) -> str | None:
 
 def _sentence(row: Row, names: dict[str, str]) -> tuple[str, str]:
     """The fact as a statement, and its kind."""
-    predicate = _OLD_NAMES.get(row["predicate"], row["predicate"])
+    predicate = _OLD_NAMES.get(row["predicate"]) or row["predicate"]
     value, denied = row["object_literal"] or names.get(row["object_entity_id"], ""), row["polarity"] == "negative"
     subject = names.get(row["subject_entity_id"], "")
     subject = "The project" if subject in ("", "repo", "project") else subject

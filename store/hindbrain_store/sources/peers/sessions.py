@@ -62,11 +62,11 @@ def import_sessions(store: Store, peer: PeerDatabase, result: ImportResult, tick
         ]
         written += [_note(peer, Note.CUSTOM_TITLE, "title", session["custom_title"], session["started_at"])]
         if _has_own_events(store, session_id):
-            # All that is new is what the tool wrote about it, which may retell a turn that only the tool knows was private.
+            # Only what the tool wrote about it is new, and that may retell a turn that it alone knows was private.
             events, written = [], [] if any(row["prompt_text"] == _PRIVATE_PROMPT for row in own) else written
         folder, source = folders.get(session_id, ""), session["platform_source"]
         project = project_of(folder) if folder else projects.get(session["project"], _unlinked(session["project"]))
-        origin = Origin(session_id, project, folder, _AGENTS.get(source, source))
+        origin = Origin(session_id, project, folder, _AGENTS.get(source) or source)
         if events and not _has_private_turn(store, session_id, events):
             events = _with_replies(peer, session_id, events)
         for record in events:

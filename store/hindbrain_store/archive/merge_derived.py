@@ -1,0 +1,101 @@
+"""Merging summaries, lessons and proposals. What can be worked out again travels as a shape, without its words."""
+
+from hindbrain_store.archive.merge import LeftOut, Merge
+from hindbrain_store.archive.writing import Line
+from hindbrain_store.capture.writer import PURGED
+from hindbrain_store.ids import LESSON, PROPOSAL, SUMMARY
+from hindbrain_store.journal import PERSON, Change
+from hindbrain_store.lessons.models import ACTIVE, FIX, PROPOSED, RECORDED_KINDS
+from hindbrain_store.lookup import find
+from hindbrain_store.store import to_json
+from hindbrain_store.summaries.editing import EXTRACT, reword
+from hindbrain_store.summaries.tree import KEPT_APART, add_node, get_node
+
+
+class DerivedMerger:
+    def __init__(self, merge: Merge) -> None:
+        self._merge, self._db, self._store = merge, merge.db, merge.store
+        self._parents: dict[str, str] = {}
+        self._sources: dict[str, list[str]] = {}
+        self._wordings: dict[str, tuple[str, str]] = {}
+
+    def take_lesson(self, change: Change, line: Line) -> None:
+        if line["form"] == FIX:
+            return
+        if line["kind"] != "lesson" or line["form"] not in RECORDED_KINDS or line["status"] not in (ACTIVE, PROPOSED):
+            raise ValueError("not a lesson")
+        if not (known := find(self._store, line["id"])):
+            key = self._merge.add_record(line, LESSON, project=self._merge.project(line))
+            self._merge.insert("lessons", line, record=key)
+        elif line["status"] == ACTIVE:
+            self._db.update("lessons", known.key, status=ACTIVE)
+
+    def take_summary(self, change: Change, line: Line) -> None:
+        merge, summary_id = self._merge, line["id"]
+        project, session = merge.project(line), find(self._store, line.get("session", ""))
+        if not (summary_id.startswith(SUMMARY) and project):
+            raise ValueError("not a summary")
+        if merge.tombstone(summary_id) == PURGED or not (line["depth"] or session):
+            raise LeftOut
+        theirs, sources = merge.columns("summaries", line), list(map(merge.id, line["sources"]))
+        if not (known := find(self._store, summary_id)):
+            key = add_node(self._store, summary_id, project, line["depth"], session and session.key)
+            self._db.update("summaries", key, **theirs | {"sources": to_json(sources)})
+            self._db.update("records", key, at=merge.columns("records", line)["at"])
+            if session:
+                self._db.update("sessions", session.key, summarised_by=0)
+        elif theirs.get("dissolved"):
+            change.set("summaries", known.key, dissolved=1)
+        self._sources[summary_id] = sources
+        if "parent" in line:
+            self._parents[summary_id] = merge.id(line["parent"])
+        if (author := line.get("author", EXTRACT)) != EXTRACT:
+            self._wordings[summary_id] = merge.privacy.text(author), merge.privacy.text(line["text"])
+
+    def take_proposal(self, change: Change, line: Line) -> None:
+        merge = self._merge
+        if not line["id"].startswith(PROPOSAL):
+            raise ValueError("not a proposal")
+        targets = list(map(merge.id, line["targets"]))
+        if any(merge.tombstone(target) == PURGED for target in (*targets, line.get("kept"))):
+            raise LeftOut
+        if not (known := find(self._store, line["id"])):
+            merge.insert(
+                "proposals",
+                line,
+                project=merge.project(line),
+                targets=to_json(targets),
+                kept=merge.id(line.get("kept")),
+            )
+        elif line["state"] != "pending":
+            self._db.run(
+                "UPDATE proposals SET state = ?1 WHERE key = ?2 AND state = 'pending'", line["state"], known.key
+            )
+
+    def link_summaries(self) -> None:
+        """A summary that already has its place in this machine's tree keeps it."""
+        for child, parent in self._parents.items():
+            above = find(self._store, parent)
+            key = KEPT_APART if parent == "none" else above.key if above and above.kind == "summary" else None
+            if key is not None:
+                self._db.run(
+                    "UPDATE summaries SET parent = ? WHERE parent IS NULL AND record = (SELECT key FROM records WHERE id = ?)",
+                    *(key, child),
+                )
+
+    def reword_summaries(self, change: Change) -> None:
+        """A person's wording beats a model's. None is taken that may quote something forgotten here."""
+        for summary_id, (author, text) in self._wordings.items():
+            if (ref := find(self._store, summary_id)) and self._is_all_live(summary_id, set()):
+                held_by, held = self._db.rows("SELECT author, text FROM summary_wordings WHERE record = ?", ref.key)[0]
+                if held_by == EXTRACT or (author == PERSON, text) > (held_by == PERSON, held):
+                    reword(change, get_node(self._store, ref.key), text, author)
+
+    def _is_all_live(self, summary_id: str, seen: set[str]) -> bool:
+        seen.add(summary_id)
+        return all(
+            (ref := find(self._store, source))
+            and not ref.trashed
+            and (source in seen or self._is_all_live(source, seen))
+            for source in self._sources.get(summary_id, [])
+        )

@@ -1,0 +1,199 @@
+"""Merging facts. Those that the resolver makes are made again here from both machines' statements, and then ruled on."""
+
+import json
+from dataclasses import asdict
+from typing import Any
+
+from hindbrain_store.archive.merge import LeftOut, Merge
+from hindbrain_store.archive.writing import Line
+from hindbrain_store.capture.writer import PURGED
+from hindbrain_store.facts import status
+from hindbrain_store.facts.reading import get_fact, leads_to
+from hindbrain_store.facts.replay import Said
+from hindbrain_store.facts.resolver import resolve_all
+from hindbrain_store.facts.rows import close_fact
+from hindbrain_store.facts.statements import Statement, record_statement
+from hindbrain_store.ids import CONFLICT, FACT, fingerprint, make_id
+from hindbrain_store.journal import Change
+from hindbrain_store.lookup import Ref, find, resolve
+
+_STATE = ("status", "valid_to", "superseded_by", "approved_at", "closed_at")
+_LINKS = ("superseded_by", "replaces")
+_SHAPE = {name: kind for name, kind in Said.__annotations__.items() if name in ("order", *Said._fields[8:])}
+_DISAGREEMENT = "replaced on two machines"
+
+
+class FactMerger:
+    def __init__(self, merge: Merge) -> None:
+        self._merge, self._db, self._store = merge, merge.db, merge.store
+        self._waiting: dict[str, tuple[dict[str, Any], list[dict[str, Any]]]] = {}
+        self._settled: list[str] = []
+        self._rivals: list[tuple[str, str, str]] = []
+
+    def take_fact(self, change: Change, line: Line) -> None:
+        merge = self._merge
+        if line["status"] not in status.STATUSES or line["kind"] != "fact":
+            raise ValueError("not a fact")
+        project, fact_id = merge.project(line), merge.id(line["id"])
+        theirs = merge.columns("facts", line) | {name: merge.id(line.get(name)) for name in _LINKS}
+        history = [merge.columns("fact_history", each) for each in line.get("history", [])]
+        if line.get("resolved"):
+            self._waiting[fact_id] = theirs, history
+            return
+        evidence = [
+            merge.columns("evidence", each) | {"event_id": merge.id(each.get("event_id"))} for each in line["evidence"]
+        ]
+        evidence = [each for each in evidence if merge.tombstone(each["event_id"]) != PURGED]
+        if not find(self._store, fact_id):
+            if not evidence:
+                raise LeftOut
+            self._db.insert("facts", record=(key := merge.add_record(line, FACT, project=project)), **theirs)
+            self._db.run("DELETE FROM fact_history WHERE fact = ? AND ?", key, bool(history))
+        fact = self._fact(fact_id)
+        self._rule(change, fact, theirs, history)
+        for each in evidence:
+            same = "SELECT 1 FROM evidence WHERE fact = ? AND quote = ? AND event_id IS ? AND (at = ? OR file NOT NULL)"
+            if not self._db.value(same, fact.key, each["quote"], each["event_id"], each["at"]):
+                self._db.insert("evidence", fact=fact.key, **each)
+                self._db.run("INSERT OR IGNORE INTO unsettled_facts VALUES (?)", fact.key)
+
+    def take_statement(self, change: Change, line: Line) -> None:
+        merge = self._merge
+        theirs = merge.columns("statements", line) | {"project": merge.project(line)}
+        theirs |= {name: merge.id(line.get(name)) for name in ("event_id", "assent_id", "fact")}
+        _check_statement(json.loads(theirs["shape"]), json.loads(theirs.get("words") or "null"))
+        if PURGED in (merge.tombstone(theirs[name]) for name in ("event_id", "assent_id", "fact")):
+            theirs["words"] = None
+        known = "SELECT 1 FROM statements WHERE id = ?1 OR (?2 AND event_id = ?3 AND slot = ?4 AND value = ?5)"
+        renamed = theirs["event_id"] != line.get("event_id")
+        if not self._db.value(known, theirs["id"], renamed, theirs["event_id"], theirs["slot"], theirs["value"]):
+            self._db.insert("unsettled_statements", statement=self._db.insert("statements", **theirs))
+
+    def take_conflict(self, change: Change, line: Line) -> None:
+        """Open ones follow from the statements."""
+        if line["state"] == status.SETTLED:
+            self._settled.append(make_id(CONFLICT, self._merge.id(line["earlier"]), self._merge.id(line["later"])))
+
+    def take_choice(self, change: Change, line: Line) -> None:
+        self._db.run(
+            "INSERT INTO context_choices (id, excluded) VALUES (?, ?) ON CONFLICT (id) DO NOTHING",
+            *(self._merge.id(line["id"]), bool(line["excluded"])),
+        )
+
+    def apply_waiting(self, change: Change) -> bool:
+        """One round. A ruling can bring another fact into being, so go on while this returns True."""
+        resolve_all(change)
+        ready = [fact for fact_id in self._waiting if (fact := find(self._store, fact_id)) and fact.kind == "fact"]
+        for fact in ready:
+            self._rule(change, fact, *self._waiting.pop(fact.id))
+        for conflict in filter(None, (find(self._store, conflict_id) for conflict_id in self._settled)):
+            self._settled.remove(conflict.id)
+            if self._db.value("SELECT state != ? FROM conflicts WHERE key = ?", status.SETTLED, conflict.key):
+                change.set("conflicts", conflict.key, state=status.SETTLED)
+                self._db.run(
+                    "INSERT OR IGNORE INTO unsettled_statements SELECT key FROM statements"
+                    " WHERE fact = (SELECT later FROM conflicts WHERE key = ?)",
+                    conflict.key,
+                )
+        disagreed = not ready and any([self._disagree(change, *rivals) for rivals in self._rivals])
+        return bool(
+            ready
+            or disagreed
+            or self._db.value("SELECT 1 FROM unsettled_statements JOIN statements ON key = statement")
+        )
+
+    def _fact(self, fact_id: str) -> Ref:
+        if (fact := find(self._store, fact_id)) and fact.kind == "fact":
+            return fact
+        raise ValueError("not a fact")
+
+    def _rule(self, change: Change, fact: Ref, theirs: dict[str, Any], history: list[dict[str, Any]]) -> None:
+        """A person's latest ruling wins; without one, the status that is further along."""
+        ours = next(self._db.named_rows("SELECT * FROM facts WHERE record = ?", fact.key))
+        state = {name: theirs.get(name) for name in _STATE}
+        successors = {ours["superseded_by"], state["superseded_by"]} - {None}
+        if len(successors) == 2 and (ours["closed_at"] or state["closed_at"]):
+            self._rivals.append((fact.id, *sorted(successors)))
+        follows_statements = not _ruled_at(state) and self._db.value("SELECT 1 FROM statements WHERE fact = ?", fact.id)
+        same_ruling = (
+            _ruled_at(state) == _ruled_at(ours) and not state["closed_at"] and state["status"] == status.DISPUTED
+        )
+        if _precedence(state) > _precedence(ours) and not (follows_statements or same_ruling):
+            if leads_to(self._store, state["superseded_by"], fact.id):
+                state["superseded_by"] = None
+            change.set("facts", fact.key, **state)
+            change.touch(fact.id, fact.project)
+        self._db.run(
+            "UPDATE facts SET pinned = max(pinned, ?), recorded_at = min(recorded_at, ?) WHERE record = ?",
+            *(theirs.get("pinned", 0), theirs.get("recorded_at", ours["recorded_at"]), fact.key),
+        )
+        for each in history:
+            self._db.run(
+                "INSERT INTO fact_history SELECT ?1, ?2, ?3, ?4 WHERE ?2 NOT NULL AND ?3 NOT NULL"
+                " AND NOT EXISTS (SELECT 1 FROM fact_history WHERE fact = ?1 AND at = ?2 AND status = ?3)",
+                *(fact.key, each.get("at"), each.get("status"), each.get("valid_to")),
+            )
+
+    def _disagree(self, change: Change, replaced: str, *successors: str) -> bool:
+        """Each machine put something else in a fact's place. The two are restated as rival values, for the resolver."""
+        slot = fingerprint(_DISAGREEMENT, replaced)
+        heads = [head for successor in successors if (head := self._head(successor))]
+        facts = [get_fact(self._store, head.id) for head in heads]
+        if len({fact.text for fact in facts}) < 2 or self._db.value("SELECT 1 FROM statements WHERE slot = ?", slot):
+            return False
+        began = [self._db.value("SELECT at FROM records WHERE key = ?", head.key) for head in heads]
+        for head, fact, at in zip(heads, facts, began, strict=True):
+            said = Statement(
+                **dict.fromkeys(("text", "quote", "object", "value"), fact.text),  # type: ignore[arg-type]
+                predicate=_DISAGREEMENT,
+                topic=replaced,
+                kind=fact.kind,
+                single_valued=True,
+                origin=status.REMEMBERED,
+            )
+            record_statement(self._store, said, head.project, at, source=head.id)
+        resolve_all(change)
+        for head, fact, at in zip(heads, facts, began, strict=True):
+            restated = "SELECT fact FROM statements WHERE slot = ? AND value = ?"
+            close_fact(change, head, at, self._db.value(restated, slot, fingerprint(fact.text)))
+            change.set("facts", head.key, closed_at=max(began) + 1)
+        return True
+
+    def _head(self, fact_id: str) -> Ref | None:
+        """The active fact that the chain leads to."""
+        while find(self._store, fact_id):
+            fact = get_fact(self._store, fact_id)
+            if not fact.superseded_by:
+                head = resolve(self._store, fact_id)
+                return head if fact.status == status.ACTIVE and not head.trashed else None
+            fact_id = fact.superseded_by
+        return None
+
+
+def _ruled_at(state: dict[str, Any]) -> int:
+    return int(max(state["approved_at"] or 0, state["closed_at"] or 0))
+
+
+def _precedence(state: dict[str, Any]) -> tuple[object, ...]:
+    return (
+        _ruled_at(state),
+        status.STATUSES.index(state["status"]),
+        state["valid_to"] or 0,
+        state["superseded_by"] or "",
+    )
+
+
+def _check_statement(shape: dict[str, Any], words: dict[str, Any] | None) -> None:
+    """A malformed one would stop the resolver at every run."""
+    if shape.keys() != {*_SHAPE, "predicate"} or not all(
+        isinstance(shape[name], kind) for name, kind in _SHAPE.items()
+    ):
+        raise ValueError("not the shape of a statement")
+    if words is not None:
+        blank = asdict(Statement(text="", quote="", predicate="", object="", value="")) | {"branch": None}
+        kinds = {name: (int | float) if type(value) is float else type(value) for name, value in blank.items()}
+        if not all(
+            isinstance(words[name], kind if blank[name] is not None else str | int | None)
+            for name, kind in kinds.items()
+        ):
+            raise ValueError("not the words of a statement")

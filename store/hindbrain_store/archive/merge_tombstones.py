@@ -1,0 +1,68 @@
+"""Merging what was forgotten: of a forget and a restore the later wins, and a purge is final."""
+
+from hindbrain_store.archive.merge import Merge
+from hindbrain_store.archive.writing import Line
+from hindbrain_store.capture.writer import PURGED, purged_key
+from hindbrain_store.derived import rebuild_session
+from hindbrain_store.forgetting.trash import RESTORED, TRASHED, set_trashed
+from hindbrain_store.journal import Change
+from hindbrain_store.lookup import find
+
+_SET = "INSERT INTO tombstones (id, state, at) VALUES (?1, ?2, ?3) ON CONFLICT (id) DO UPDATE SET state = ?2, at = ?3"
+
+
+class TombstoneMerger:
+    def __init__(self, merge: Merge) -> None:
+        self._merge, self._db = merge, merge.db
+        self._purges = False
+
+    def take(self, change: Change, line: Line) -> None:
+        merge, state = self._merge, line["state"]
+        if state not in (TRASHED, RESTORED, PURGED):
+            raise ValueError("not a tombstone")
+        target, at = merge.id(line["id"]), merge.columns("tombstones", line)["at"]
+        if twin := not find(merge.store, target) and find(merge.store, line.get("alias", "")):
+            target = twin.id
+        held, held_at = self._db.row("SELECT state, at FROM tombstones WHERE id = ?", target) or (None, -1)
+        if state == PURGED:
+            self._purges = True
+            if held != PURGED:
+                self._db.run(_SET, target, PURGED, at)
+        elif held != PURGED and (at, state) > (held_at, held):
+            set_trashed(change, target, state == TRASHED, at)
+            self._db.run(_SET, target, state, at)
+
+    def erase_purged(self) -> None:
+        """What is still here of all that was purged there."""
+        if not self._purges:
+            return
+        self._purges = False
+        purged = set(self._db.column("SELECT id FROM tombstones WHERE state = ?", PURGED))
+        doomed = [target for target in purged if find(self._merge.store, target)]
+        # The other machine may have known an event only by a hook's id, and this one only by the transcript's.
+        words = "SELECT r.id, s.id, digest FROM records r JOIN sessions s ON s.key = session WHERE kind IN ('prompt', 'reply', 'note')"
+        doomed += [event for event, session, digest in self._db.stream(words) if purged_key(session, digest) in purged]
+        with self._db.transaction():
+            for target in doomed:
+                if ref := find(self._merge.store, target):
+                    self._db.run(_SET, ref.id, PURGED, self._merge.store.now())
+                    if ref.kind == "session":
+                        self._db.run(
+                            "DELETE FROM records WHERE session = ?1; DELETE FROM usage WHERE session = ?1",
+                            ref.key,
+                            ref.key,
+                        )
+                    else:
+                        self._db.run("DELETE FROM records WHERE key = ?", ref.key)
+                        if ref.session:
+                            rebuild_session(self._merge.store, ref.session)
+
+    def apply_waiting(self, change: Change) -> bool:
+        """Trash the facts that have been worked out here since their tombstone came. Whether there were any."""
+        waiting = self._db.rows(
+            "SELECT id, t.at FROM tombstones t JOIN records USING (id) WHERE state = ? AND trashed != 1", TRASHED
+        )
+        for target, at in waiting:
+            set_trashed(change, target, True, at)
+            self._db.run(_SET, target, TRASHED, at)
+        return bool(waiting)

@@ -1,0 +1,156 @@
+"""Rebuilding a damaged database from what can still be read of it, the latest backup and the transcripts."""
+
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import apsw
+
+from hindbrain_store.archive.merge import Merge
+from hindbrain_store.archive.reading import merge_lines
+from hindbrain_store.archive.writing import export_lines
+from hindbrain_store.database.backups import DAMAGED, backups, copy_database, time_stamp
+from hindbrain_store.database.connection import FILE_NAME, explained
+from hindbrain_store.database.lock import sole_maintainer
+from hindbrain_store.errors import InvalidInputError, StoreError
+from hindbrain_store.models import ImportResult
+from hindbrain_store.places import private_folder
+from hindbrain_store.settings import Settings
+from hindbrain_store.sources.discovery import default_folders
+from hindbrain_store.sources.importing import import_paths
+from hindbrain_store.store import Progress, Store
+
+_UNFINISHED = "rebuild-unfinished"
+_HOOKS_FINISH_SECONDS = 0.5
+_BATCH = 200
+_TABLES = "SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND NOT wr"
+_NOT_SALVAGED = ("sqlite_", "migrations", "index_", "vector", "chunks", "journal", "told")
+
+
+def unfinished(home: str) -> list[Path]:
+    """The folders of damaged files whose rebuilding was interrupted."""
+    return sorted(marker.parent for marker in Path(home, DAMAGED).glob(f"*/{_UNFINISHED}"))
+
+
+def rebuild(home: str, settings: Settings, progress: Progress, *, set_aside: bool = True) -> Path:
+    """Returns where the damaged file now is. Hooks go on writing meanwhile, to the new one."""
+    with sole_maintainer(home):
+        folders = [*unfinished(home), *([_set_aside(home)] if set_aside else [])]
+        with Store(home, settings=settings) as store:
+            for folder in folders:
+                with _scratch(store) as scratch:
+                    whole = _salvage(folder / FILE_NAME, scratch, backups(home)[:1])
+                    _merge_store(store, scratch, ImportResult())
+                for backup in backups(home):
+                    with suppress(StoreError, InvalidInputError):  # It may be damaged too; an older one may not be.
+                        merge_backup(store, backup)
+                        break
+                if not whole and default_folders():  # Nothing says any more which of them had been imported.
+                    import_paths(store, None, "", progress)
+                (folder / _UNFINISHED).unlink()
+    return folders[-1]
+
+
+def merge_backup(store: Store, path: str) -> ImportResult:
+    """Bring in what a backup has and the store lacks, by the rules of an export."""
+    result = ImportResult()
+    if not os.path.isfile(path):
+        raise InvalidInputError(f"{path} is not a file")
+    with tempfile.TemporaryDirectory(prefix="scratch-", dir=store.home) as folder, explained(path):
+        copy_database(path, os.path.join(folder, FILE_NAME))  # Opening it may migrate it.
+        with closing(apsw.Connection(os.path.join(folder, FILE_NAME))) as copy:
+            if not copy.table_exists("main", "tombstones"):
+                raise InvalidInputError(f"{path} is not a Hindbrain backup")
+        with Store(folder, settings=store.settings) as backup:
+            _merge_store(store, backup, result)
+    return result
+
+
+def _merge_store(store: Store, other: Store, result: ImportResult) -> None:
+    merge_lines(Merge(store, result, {}), export_lines(other, None))
+    with store.db.transaction():  # Without their offsets, so that `maintain` reads them again from the start.
+        for row in other.db.rows("SELECT path, format, project, iif(format = 'memory', state, NULL) FROM sources"):
+            store.db.run("INSERT OR IGNORE INTO sources (path, format, project, state) VALUES (?, ?, ?, ?)", *row)
+
+
+def _set_aside(home: str) -> Path:
+    private_folder(home, DAMAGED)
+    folder = Path(private_folder(home, DAMAGED, time_stamp()))
+    (folder / _UNFINISHED).touch(0o600)
+    for ending in ("-wal", "-shm", ""):  # The database last: a new one must not meet the old one's log.
+        with suppress(FileNotFoundError):
+            os.rename(os.path.join(home, FILE_NAME + ending), folder / (FILE_NAME + ending))
+    time.sleep(_HOOKS_FINISH_SECONDS)
+    return folder
+
+
+@contextmanager
+def _scratch(store: Store) -> Iterator[Store]:
+    for abandoned in Path(store.home).glob("scratch-*"):
+        shutil.rmtree(abandoned, ignore_errors=True)
+    with (
+        tempfile.TemporaryDirectory(prefix="scratch-", dir=store.home) as folder,
+        Store(folder, settings=store.settings) as scratch,
+    ):
+        for trigger in scratch.db.column("SELECT name FROM sqlite_master WHERE type = 'trigger'"):
+            scratch.db.run(f"DROP TRIGGER {trigger}")
+        yield scratch
+
+
+def _salvage(damaged: Path, scratch: Store, latest_backup: list[str]) -> bool:
+    """Copy every row that can be read. Returns whether the list of known files came through whole."""
+    tables = [name for name in scratch.db.column(_TABLES) if not name.startswith(_NOT_SALVAGED)]
+    with scratch.db.transaction():
+        whole = _copy_tables(str(damaged), scratch, tables)
+        for backup in latest_backup:  # Events are of no use without these, and a backup has the same keys.
+            _copy_tables(backup, scratch, ["projects", "sessions"])
+        scratch.db.run(
+            "INSERT OR IGNORE INTO projects (key, path) SELECT project, 'unlinked:recovered-' || project"
+            " FROM (SELECT project FROM sessions UNION SELECT project FROM records) WHERE project NOT NULL"
+        )
+        for table, column in (("texts", "meta"), ("texts", "input"), ("statements", "shape"), ("statements", "words")):
+            scratch.db.run(f"DELETE FROM {table} WHERE NOT json_valid(ifnull({column}, '0'))")
+    return "sources" in whole
+
+
+def _copy_tables(path: str, scratch: Store, tables: list[str]) -> set[str]:
+    """Returns those that were read without a fault."""
+    whole = set()
+    with suppress(apsw.CantOpenError), closing(apsw.Connection(path, flags=apsw.SQLITE_OPEN_READONLY)) as source:
+        with suppress(apsw.Error):
+            source.execute("PRAGMA writable_schema = ON")  # Read on though the file is shorter than its header says.
+        for table in tables:
+            columns = scratch.db.column("SELECT name FROM pragma_table_info(?)", table)
+            insert = f"INSERT OR IGNORE INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+            whole.add(table)
+            for row in _readable_rows(source, table, columns):
+                if row is None:
+                    whole.discard(table)
+                else:
+                    scratch.db.run(insert, *row)
+    return whole
+
+
+def _readable_rows(source: apsw.Connection, table: str, columns: list[str]) -> Iterator[tuple[Any, ...] | None]:
+    """None stands for a stretch that is lost. After one, rows are sought one by one, and then ever further on."""
+    select = f"SELECT rowid, {', '.join(columns)} FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT {_BATCH}"
+    done, misses = -1, 0
+    while done < 1 << 40:
+        reached = done
+        try:
+            for rowid, *row in source.execute(select, (done,)):
+                done, misses = max(done + 1, int(rowid or 0)), 0  # type: ignore[arg-type]
+                yield tuple(row)
+            if done == reached:
+                return
+        except (apsw.CorruptError, apsw.NotADBError, apsw.IOError, UnicodeDecodeError):
+            done, misses = done + (1 << misses // 200), misses + 1
+            yield None
+        except apsw.SQLError:  # The table is not in what is left of the schema.
+            yield None
+            return
