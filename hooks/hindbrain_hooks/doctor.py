@@ -1,75 +1,96 @@
-"""Checking that capture works, with the remedy for what does not."""
+"""Checking that the client is connected and that the store is well, and repairing what safely can be."""
 
+import os
 import shlex
 import shutil
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
 from pathlib import Path
 
-from hindbrain_hooks.installer import installed_commands, settings_path
+from hindbrain_hooks import installer
 from hindbrain_hooks.payloads import EVENTS
 from hindbrain_hooks.settings_file import SettingsFile
+from hindbrain_store.checkup import FIX, Check, check, check_store
 from hindbrain_store.errors import HindbrainError
-from hindbrain_store.faults import FILE_NAME, read_faults
-from hindbrain_store.health import damage, health
+from hindbrain_store.health import health
+from hindbrain_store.places import client_folder
+from hindbrain_store.projects import is_excluded
 from hindbrain_store.settings import load_settings
-from hindbrain_store.store import Store
-from hindbrain_store.text import counted
+from hindbrain_store.sources.discovery import project_named_in, status_of
+from hindbrain_store.store import Progress, Store
 from hindbrain_store.times import iso
 
-
-@dataclass(frozen=True)
-class Check:
-    name: str
-    ok: bool
-    detail: str
-    remedy: str = ""
+_SILENCE_SECONDS = 24 * 3600
 
 
 def examine(home: str, project: str) -> list[Check]:
-    return [_settings(home), _hooks(project), *_store(home)]
+    return [_hooks(home, project), *_capture(home), *check_store(home)]
 
 
-def _settings(home: str) -> Check:
+def repair(home: str, project: str, progress: Progress) -> tuple[list[str], list[Check]]:
+    """Returns the names of the checks that were mended, and how things stand now."""
+    tried: list[str] = []
+    checks = examine(home, project)
+    # One at a time: a repair may mend several, or bring a hidden fault to light.
+    while due := next((each for each in checks if each.repair and each.name not in tried), None):
+        tried.append(due.name)
+        if due.repair:
+            due.repair(progress)
+        checks = examine(home, project)
+    return [name for name in tried if all(each.ok for each in checks if each.name == name)], checks
+
+
+def _hooks(home: str, project: str) -> Check:
     try:
-        problems = load_settings(home).warnings
-    except HindbrainError as error:
-        problems = [str(error)]
-    return Check("settings", not problems, "; ".join(problems) or "read", "Correct it." if problems else "")
-
-
-def _hooks(project: str) -> Check:
-    commands: dict[str, list[str]] = {}
-    try:
-        for scope in (None, project) if Path(project).is_dir() else (None,):
-            commands |= installed_commands(SettingsFile(settings_path(scope)))
+        scopes = (None, project) if os.path.isdir(project) else (None,)
+        found = {scope: installer.installed_commands(SettingsFile(installer.settings_path(scope))) for scope in scopes}
     except HindbrainError as error:
         return Check("hooks", False, str(error), "Correct the file, then run `hindbrain install`.")
-    gone = {command for each in commands.values() for command in each if not shutil.which(shlex.split(command)[-1])}
-    if missing := [event for event in EVENTS if event not in commands]:
-        problem = f"missing for {', '.join(missing)}" if commands else "not installed"
-    elif gone:
-        problem = f"{min(gone)} is no longer there"
-    else:
-        return Check("hooks", True, "installed")
-    return Check("hooks", False, problem, "Run `hindbrain install`.")
+    installed = {scope: commands for scope, commands in found.items() if commands}
+    if not installed:
+        return Check("hooks", False, "not installed", "Run `hindbrain install`.")
+    if len(installed) > 1:
+        remedy = f"Run `hindbrain uninstall --project {shlex.quote(project)}`."
+        return Check("hooks", False, "installed twice: for the user and for this project", remedy)
+    [(scope, commands)] = installed.items()
+    problems = [
+        *filter(None, (_broken(command) for each in commands.values() for command in each)),
+        *(f"missing for {event}" for event in EVENTS if event not in commands),
+        *(f"installed twice for {event}" for event, each in commands.items() if len(each) > 1),
+    ]
+    detail = problems[0] if problems else f"installed in {installer.settings_path(scope)}"
+    return check("hooks", problems, detail, FIX, lambda _: installer.install(home, scope))
 
 
-def _store(home: str) -> Iterator[Check]:
+def _broken(command: str) -> str:
+    """Why the command's program cannot start; empty if it can."""
+    try:
+        named = shlex.split(command)[-1]
+    except ValueError:
+        return f"{command} is not a valid command"
+    if not (program := shutil.which(named)):
+        return f"{named} is no longer there"
+    with suppress(OSError, ValueError, IndexError), open(program, "rb") as script:
+        first, second = (os.fsdecode(script.readline(4096)) for _ in range(2))
+        # Where the interpreter's path is long or has spaces, installers start it from a second line, through sh.
+        words = shlex.split(second)[1:] if second.startswith("'''exec'") else first[2:].split()
+        if first.startswith("#!") and os.path.isabs(words[0]) and not os.path.exists(words[0]):
+            return f"{named} needs {words[0]}, which is no longer there"
+    return ""
+
+
+def _capture(home: str) -> Iterator[Check]:
+    """Hooks that are installed and do not run leave no fault behind; only the client's transcripts show it."""
     try:
         with Store(home, settings=load_settings(home, forgiving=True)) as store:
-            state, broken = health(store), damage(store)
-    except HindbrainError as error:
-        yield Check("database", False, str(error))
-        for at, where, message in read_faults(home)[-1:]:
-            yield Check("faults", False, f"{at} {where}: {message}", f"See {Path(home, FILE_NAME)}.")
+            last, excluded = health(store).last_capture, store.settings.exclude_projects
+    except Exception:  # The database check says what is wrong with it.
         return
-    yield Check(
-        "database", not broken, broken or "sound", "Move it aside and run `hindbrain import`." if broken else ""
+    detail = f"last at {iso(last)}" if last else "no hook has run yet"
+    since = max(last.timestamp() if last else 0, status_of(installer.settings_path(None)).st_mtime) + _SILENCE_SECONDS
+    later = [path for path in Path(client_folder()).glob("projects/*/*.jsonl") if status_of(path).st_mtime > since]
+    missed = installer.is_installed(None) and any(
+        (folder := project_named_in(path)) and not is_excluded(excluded, folder) for path in later
     )
-    yield Check("capture", True, f"last at {iso(state.last_capture)}" if state.last_capture else "no hook has run yet")
-    waiting = f"{counted(state.spooled, 'event')} waiting"
-    yield Check("spool", not state.spooled, waiting, "Run `hindbrain maintain`." if state.spooled else "")
-    latest = "".join(f"; the latest: {fault}" for fault in state.faults[:1])
-    remedy = f"See {Path(home, FILE_NAME)}." if state.failing else ""
-    yield Check("faults", not state.failing, f"{len(state.faults)} in the last day{latest}", remedy)
+    remedy = "Look for `disableAllHooks` in the client's settings. `hindbrain import` brings in what was missed."
+    yield check("capture", missed, f"{detail}, though the client has run since" if missed else detail, remedy)

@@ -18,7 +18,9 @@ def log_fault(home: str, where: str, error: BaseException) -> None:
         path = os.path.join(private_folder(home), FILE_NAME)
         if os.path.exists(path) and os.path.getsize(path) > _MAX_BYTES:
             os.replace(path, path + ".old")
-        append_line(path, f"{time.strftime('%Y-%m-%dT%H:%M:%SZ', time.gmtime())}\t{where}\t{' '.join(detail.split())}")
+        seconds, millis = divmod(time.time_ns() // 1_000_000, 1000)
+        when = f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(seconds))}.{millis:03}Z"
+        append_line(path, f"{when}\t{where}\t{' '.join(detail.split())}")
 
 
 def read_faults(home: str) -> list[list[str]]:

@@ -79,7 +79,8 @@ class DerivedMerger:
             key = KEPT_APART if parent == "none" else above.key if above and above.kind == "summary" else None
             if key is not None:
                 self._db.run(
-                    "UPDATE summaries SET parent = ? WHERE parent IS NULL AND record = (SELECT key FROM records WHERE id = ?)",
+                    "UPDATE summaries SET parent = ? WHERE parent IS NULL"
+                    " AND record = (SELECT key FROM records WHERE id = ?)",
                     *(key, child),
                 )
 

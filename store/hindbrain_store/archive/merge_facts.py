@@ -1,4 +1,4 @@
-"""Merging facts. Those that the resolver makes are made again here from both machines' statements, and then ruled on."""
+"""Merging facts. Those of the resolver are made again here from both machines' statements, and then ruled on."""
 
 import json
 from dataclasses import asdict
@@ -28,7 +28,7 @@ class FactMerger:
         self._merge, self._db, self._store = merge, merge.db, merge.store
         self._waiting: dict[str, tuple[dict[str, Any], list[dict[str, Any]]]] = {}
         self._settled: list[str] = []
-        self._rivals: list[tuple[str, str, str]] = []
+        self._rivals: list[list[str]] = []
 
     def take_fact(self, change: Change, line: Line) -> None:
         merge = self._merge
@@ -59,7 +59,8 @@ class FactMerger:
 
     def take_statement(self, change: Change, line: Line) -> None:
         merge = self._merge
-        theirs = merge.columns("statements", line) | {"project": merge.project(line)}
+        theirs = merge.columns("statements", line)
+        theirs["project"] = merge.project(line)
         theirs |= {name: merge.id(line.get(name)) for name in ("event_id", "assent_id", "fact")}
         _check_statement(json.loads(theirs["shape"]), json.loads(theirs.get("words") or "null"))
         if PURGED in (merge.tombstone(theirs[name]) for name in ("event_id", "assent_id", "fact")):
@@ -95,7 +96,7 @@ class FactMerger:
                     " WHERE fact = (SELECT later FROM conflicts WHERE key = ?)",
                     conflict.key,
                 )
-        disagreed = not ready and any([self._disagree(change, *rivals) for rivals in self._rivals])
+        disagreed = not ready and any(self._disagree(change, *rivals) for rivals in self._rivals)
         return bool(
             ready
             or disagreed
@@ -111,9 +112,9 @@ class FactMerger:
         """A person's latest ruling wins; without one, the status that is further along."""
         ours = next(self._db.named_rows("SELECT * FROM facts WHERE record = ?", fact.key))
         state = {name: theirs.get(name) for name in _STATE}
-        successors = {ours["superseded_by"], state["superseded_by"]} - {None}
+        successors = {each["superseded_by"] for each in (ours, state) if each["superseded_by"]}
         if len(successors) == 2 and (ours["closed_at"] or state["closed_at"]):
-            self._rivals.append((fact.id, *sorted(successors)))
+            self._rivals.append([fact.id, *sorted(map(str, successors))])
         follows_statements = not _ruled_at(state) and self._db.value("SELECT 1 FROM statements WHERE fact = ?", fact.id)
         same_ruling = (
             _ruled_at(state) == _ruled_at(ours) and not state["closed_at"] and state["status"] == status.DISPUTED
@@ -144,7 +145,10 @@ class FactMerger:
         began = [self._db.value("SELECT at FROM records WHERE key = ?", head.key) for head in heads]
         for head, fact, at in zip(heads, facts, began, strict=True):
             said = Statement(
-                **dict.fromkeys(("text", "quote", "object", "value"), fact.text),  # type: ignore[arg-type]
+                text=fact.text,
+                quote=fact.text,
+                object=fact.text,
+                value=fact.text,
                 predicate=_DISAGREEMENT,
                 topic=replaced,
                 kind=fact.kind,

@@ -40,7 +40,8 @@ class TombstoneMerger:
         purged = set(self._db.column("SELECT id FROM tombstones WHERE state = ?", PURGED))
         doomed = [target for target in purged if find(self._merge.store, target)]
         # The other machine may have known an event only by a hook's id, and this one only by the transcript's.
-        words = "SELECT r.id, s.id, digest FROM records r JOIN sessions s ON s.key = session WHERE kind IN ('prompt', 'reply', 'note')"
+        words = "SELECT r.id, s.id, digest FROM records r JOIN sessions s ON s.key = session"
+        words += " WHERE kind IN ('prompt', 'reply', 'note')"
         doomed += [event for event, session, digest in self._db.stream(words) if purged_key(session, digest) in purged]
         with self._db.transaction():
             for target in doomed:

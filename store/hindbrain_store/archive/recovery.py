@@ -144,7 +144,7 @@ def _readable_rows(source: apsw.Connection, table: str, columns: list[str]) -> I
         reached = done
         try:
             for rowid, *row in source.execute(select, (done,)):
-                done, misses = max(done + 1, int(rowid or 0)), 0  # type: ignore[arg-type]
+                done, misses = max(done + 1, int(rowid or 0)), 0
                 yield tuple(row)
             if done == reached:
                 return

@@ -85,7 +85,7 @@ def client_projects(settings: Settings) -> list[FoundProject]:
     for source in _default_sources():
         found = discover([source]) if source.is_dir() else Found([source])
         sizes = {path: size for path in found.files if (size := status_of(path).st_size)}
-        path = next(filter(None, map(_project_named_in, reversed(sizes))), UNLINKED + source.name[:40])
+        path = next(filter(None, map(project_named_in, reversed(sizes))), UNLINKED + source.name[:40])
         if (sizes or found.memory_folders) and not is_excluded(settings.exclude_projects, path):
             project = projects.setdefault(path, FoundProject(path))
             project.sessions += sum(not is_subagent_file(file) for file in sizes)
@@ -102,7 +102,7 @@ def _default_sources() -> Iterator[Path]:
         )
 
 
-def _project_named_in(path: Path) -> str | None:
+def project_named_in(path: Path) -> str | None:
     with suppress(OSError), path.open("rb") as file:
         if path.suffix == ".json":
             folder = folder_of_chat(path, [])

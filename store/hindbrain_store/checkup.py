@@ -1,0 +1,155 @@
+"""The checks that `doctor` makes of the store, each with its remedy, and the repair where one is safe."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from hindbrain_store import health
+from hindbrain_store.archive import recovery
+from hindbrain_store.database.connection import FILE_NAME, DamagedError, explained
+from hindbrain_store.errors import HindbrainError
+from hindbrain_store.faults import FILE_NAME as FAULT_LOG
+from hindbrain_store.faults import read_faults
+from hindbrain_store.maintenance import maintain
+from hindbrain_store.places import PRIVATE_FILE, PRIVATE_FOLDER
+from hindbrain_store.search.embedder import model_folder
+from hindbrain_store.search.index import backlog
+from hindbrain_store.search.vectors import vector_backlog
+from hindbrain_store.settings import load_settings
+from hindbrain_store.store import Progress, Store
+from hindbrain_store.text import counted
+
+Repair = Callable[[Progress], object]
+
+FIX = "Run `hindbrain doctor --fix`."
+_LOW_SPACE_BYTES = 50_000_000
+_USUAL_BACKLOG = 2000
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    ok: bool
+    detail: str
+    remedy: str = ""
+    repair: Repair | None = None
+
+
+def check(name: str, problem: object, detail: str, remedy: str = FIX, repair: Repair | None = None) -> Check:
+    return Check(name, False, detail, remedy, repair) if problem else Check(name, True, detail)
+
+
+def check_store(home: str) -> Iterator[Check]:
+    """In the order in which they are best repaired."""
+    yield _settings(home)
+    yield _permissions(home)
+    yield _space(home)
+
+    def rebuild(progress: Progress, set_aside: bool = True) -> None:
+        recovery.rebuild(home, load_settings(home, forgiving=True), progress, set_aside=set_aside)
+        _catch_up(home, progress)
+
+    try:
+        with explained(os.path.join(home, FILE_NAME)), _opened(home) as store:
+            if broken := health.damage(store):
+                raise DamagedError(f"{store.db.path} is damaged ({broken[0]})")
+            found = list(_contents(store))
+    except HindbrainError as error:
+        damaged = isinstance(error, DamagedError)
+        remedy = (
+            f"{FIX} It sets the file aside and rebuilds it." if damaged else "Until then, hooks spool their events."
+        )
+        yield Check("database", False, str(error).partition("; run ")[0], remedy, rebuild if damaged else None)
+        for at, where, message in read_faults(home)[-1:]:
+            yield Check("faults", False, f"{at} {where}: {message}", f"See {Path(home, FAULT_LOG)}.")
+        return
+    if recovery.unfinished(home):
+        yield Check("database", False, "a rebuild was interrupted", FIX, lambda progress: rebuild(progress, False))
+    else:
+        yield Check("database", True, f"sound, {os.path.getsize(os.path.join(home, FILE_NAME)) / 1e6:,.1f} MB")
+    yield from found
+
+
+def _opened(home: str) -> Store:
+    return Store(home, settings=load_settings(home, forgiving=True))
+
+
+def _catch_up(home: str, progress: Progress) -> None:
+    with _opened(home) as store:
+        if not maintain(store, progress):
+            store.set_property(health.REPAIRED, store.now())
+
+
+def _contents(store: Store) -> Iterator[Check]:
+    home, state = store.home, health.health(store)
+
+    def catch_up(progress: Progress) -> None:
+        _catch_up(home, progress)
+
+    def reindex(progress: Progress) -> None:
+        with _opened(home) as opened:
+            health.reindex(opened)
+        catch_up(progress)
+
+    adrift = health.unindexed(store)
+    yield check("indexes", adrift, f"out by {counted(adrift, 'record')}" if adrift else "complete", repair=reindex)
+    yield check("spool", state.spooled, f"{counted(state.spooled, 'event')} waiting", repair=catch_up)
+    if unreadable := list(Path(home).glob("spool/*.unreadable")):
+        detail = f"{counted(len(unreadable), 'file')} could not be taken in"
+        yield Check("spool", False, detail, f"Look at, then delete, {Path(home, 'spool', '*.unreadable')}.")
+    files, records = health.unread_transcripts(store), backlog(store)
+    detail = f"{counted(files, 'transcript')} to read on in, {counted(records, 'record')} to index"
+    detail += f", {vector_backlog(store):,} to embed" if store.settings.embeddings else ""
+    yield check("backlog", records > _USUAL_BACKLOG or files > 20, detail, repair=catch_up)
+    failed = store.db.column("SELECT id FROM summary_failures JOIN sessions ON key = session")
+    detail = (
+        f"could not be made for {counted(len(failed), 'session')}: {' '.join(failed[:5])}" if failed else "none failed"
+    )
+    yield check("summaries", failed, detail, "Those sessions are still stored and searchable. Please report this.")
+    if not store.settings.embeddings:
+        yield Check("model", True, "search by meaning is off")
+    else:
+        absent = not model_folder(name := store.settings.embedding_model)
+        remedy = f"{FIX} It needs the network once; until then, search goes by words alone."
+        yield check("model", absent, f"{name} is {'not ' * absent}on this machine", remedy, catch_up)
+    latest = "".join(f"; the latest: {fault}" for fault in state.faults[:1])
+    remedy = f"See {Path(home, FAULT_LOG)}. This clears when a hook next succeeds, or on `hindbrain doctor --fix`."
+    yield check("faults", state.failing, f"{len(state.faults)} in the last day{latest}", remedy, catch_up)
+
+
+def _settings(home: str) -> Check:
+    try:
+        problems = load_settings(home).warnings
+    except HindbrainError as error:
+        problems = [str(error)]
+    return check("settings", problems, "; ".join(problems) or "read", "Correct it; hooks go on meanwhile.")
+
+
+def _permissions(home: str) -> Check:
+    """Windows has no mode bits; there the folder inherits its owner's access list."""
+    paths = [Path(home), *Path(home).glob("*"), *Path(home).glob("*/*")] if os.name == "posix" else []
+    wrong = {}
+    for path in paths:
+        with suppress(OSError):
+            mode, needed = path.stat().st_mode, PRIVATE_FOLDER if path.is_dir() else PRIVATE_FILE
+            if path.name != "config.toml" and not path.is_symlink() and (mode & 0o077 or mode & needed != needed):
+                wrong[path] = needed
+
+    def repair(progress: Progress) -> None:
+        for path, mode in wrong.items():
+            with suppress(FileNotFoundError):
+                path.chmod(mode)
+
+    first = next(iter(wrong), None)
+    detail = f"{first} is open to others, or closed to its owner" if first else "for its owner only"
+    return check("access", wrong, detail, repair=repair)
+
+
+def _space(home: str) -> Check:
+    free = shutil.disk_usage(
+        next(folder for folder in (Path(home), *Path(home).parents) if os.path.exists(folder))
+    ).free
+    return check("disk", free < _LOW_SPACE_BYTES, f"{free / 1e9:,.2f} GB free", "Free some space.")
