@@ -3,8 +3,10 @@
 import os
 import sys
 import time
+from contextlib import suppress
 
 from hindbrain_store.database.lock import maintenance_lock
+from hindbrain_store.places import open_private
 
 _SECONDS = 60
 _HARD_LIMIT_SECONDS = 180
@@ -13,7 +15,7 @@ _TRANSCRIPT_LAG_SECONDS = 1
 
 def start_maintenance(home: str) -> None:
     with maintenance_lock(home) as free:
-        if not free:
+        if not free or _just_started(home):
             return
     # -P keeps the project's own folder, which is the working one, off the import path.
     command = [sys.executable, "-P", "-m", __name__, home]
@@ -24,6 +26,17 @@ def start_maintenance(home: str) -> None:
         from subprocess import DEVNULL, Popen
 
         Popen(command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True)
+
+
+def _just_started(home: str) -> bool:
+    """A run takes the lock only after waiting for the transcript; turns that end meanwhile need no run of their own."""
+    path = os.path.join(home, "maintain.started")
+    with suppress(FileNotFoundError):
+        if 0 <= time.time() - os.path.getmtime(path) < _TRANSCRIPT_LAG_SECONDS / 2:
+            return True
+    with open(path, "w", opener=open_private):
+        os.utime(path)
+    return False
 
 
 def _run(home: str) -> None:

@@ -62,8 +62,5 @@ def reindex(store: Store) -> None:
 
 
 def unread_transcripts(store: Store) -> int:
-    stamps = known.stamps(store, known.TRANSCRIPT)
-    return sum(
-        bool(stamp := known.stamp_of(path)) and stamp != read and not stamp.startswith("0:")
-        for path, read in stamps.items()
-    )
+    stamps = [(known.stamp_of(path), read) for path, read in known.stamps(store, known.TRANSCRIPT).items()]
+    return sum(now is not None and now != read and not now.startswith("0:") for now, read in stamps)

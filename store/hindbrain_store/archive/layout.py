@@ -15,7 +15,7 @@ FIELDS = {
     for table, names in {
         "projects": "path name remote",
         "tombstones": "id state at",
-        "sessions": "id session_id agent folder branch model forked_from started_at updated_at borrowed",
+        "sessions": "id session_id agent folder title branch model forked_from started_at updated_at borrowed",
         "records": "id alias kind form thread source_id at position standing outcome relevance branch turn digest",
         "texts": "meta input text",
         "usage": "id at model input output cache_read cache_write",
@@ -39,7 +39,7 @@ _NUMBERS = frozenset(
     "position relevance borrowed negated confidence pinned line depth part dissolved events source_tokens excluded"
     " output cache_read cache_write".split()
 )
-_PROSE = frozenset({"text", "quote", "object", "subject", "predicate", "reason", "branch"})
+_PROSE = frozenset({"text", "quote", "object", "subject", "predicate", "reason", "branch", "title"})
 
 
 def written(table: str, name: str, value: Any) -> Any:

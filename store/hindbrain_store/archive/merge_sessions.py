@@ -37,9 +37,9 @@ class SessionMerger:
                 known.key,
             )
         elif state != PURGED:
-            merge.insert(
-                "sessions", line, project=merge.project(line), folder=merge.folder(line), trashed=state == "trashed"
-            )
+            # A title follows the live events, and a session in the trash has none to follow.
+            standing = {"trashed": True} if state == "trashed" else {"title": None}
+            merge.insert("sessions", line, project=merge.project(line), folder=merge.folder(line), **standing)
 
     def take_event(self, change: Change, line: Line) -> None:
         merge, session = self._merge, self._session(line)
@@ -57,6 +57,9 @@ class SessionMerger:
             merge.add_record(line, EVENT, trashed=WITH_SOURCE * session.trashed, **place)
             self._grown.add(session.key)
             merge.result.events += 1
+        else:  # So that what was derived from it there is left out too.
+            mark = "INSERT OR IGNORE INTO tombstones (id, state, at) VALUES (?, ?, ?)"
+            self._db.run(mark, theirs["id"], PURGED, change.at)
 
     def take_usage(self, change: Change, line: Line) -> None:
         session, theirs = self._session(line), {"model": ""} | self._merge.columns("usage", line)
