@@ -24,7 +24,7 @@ _SILENCE_SECONDS = 24 * 3600
 
 
 def examine(home: str, project: str) -> list[Check]:
-    return [_hooks(home, project), *_capture(home), *check_store(home)]
+    return [_hooks(home, project), _server(home, project), *_capture(home), *check_store(home)]
 
 
 def repair(home: str, project: str, progress: Progress) -> tuple[list[str], list[Check]]:
@@ -47,6 +47,9 @@ def _hooks(home: str, project: str) -> Check:
     except HindbrainError as error:
         return Check("hooks", False, str(error), "Correct the file, then run `hindbrain install`.")
     installed = {scope: commands for scope, commands in found.items() if commands}
+    if installer.plugin_enabled(project if os.path.isdir(project) else None):
+        detail = "installed twice: by the plugin and in the settings" if installed else "installed by the plugin"
+        return check("hooks", installed, detail, FIX, lambda _: [installer.install(home, scope) for scope in installed])
     if not installed:
         return Check("hooks", False, "not installed", "Run `hindbrain install`.")
     if len(installed) > 1:
@@ -54,7 +57,7 @@ def _hooks(home: str, project: str) -> Check:
         return Check("hooks", False, "installed twice: for the user and for this project", remedy)
     [(scope, commands)] = installed.items()
     problems = [
-        *filter(None, (_broken(command) for each in commands.values() for command in each)),
+        *filter(None, (_broken(_program_of(command)) for each in commands.values() for command in each)),
         *(f"missing for {event}" for event in EVENTS if event not in commands),
         *(f"installed twice for {event}" for event, each in commands.items() if len(each) > 1),
     ]
@@ -62,12 +65,37 @@ def _hooks(home: str, project: str) -> Check:
     return check("hooks", problems, detail, FIX, lambda _: installer.install(home, scope))
 
 
-def _broken(command: str) -> str:
-    """Why the command's program cannot start; empty if it can."""
+def _server(home: str, project: str) -> Check:
+    folder = project if os.path.isdir(project) else None
     try:
-        named = shlex.split(command)[-1]
-    except ValueError:
-        return f"{command} is not a valid command"
+        users, servers = installer.mcp_registrations(None), installer.mcp_registrations(folder)
+    except HindbrainError as error:
+        return Check("mcp", False, str(error), "Correct the file, then run `hindbrain install`.")
+    scope = None if users or installer.is_installed(None) else folder
+
+    def install(progress: Progress) -> None:
+        installer.install(home, scope)
+
+    if installer.plugin_enabled(folder):
+        detail = "registered twice: by the plugin and by `install`" if servers else "registered by the plugin"
+        return check("mcp", servers, detail, FIX, install)
+    if len(servers) > 1:
+        remedy = f"Run `hindbrain uninstall --project {shlex.quote(project)}`."
+        return Check("mcp", False, "registered twice: for the user and for this project", remedy)
+    if not servers:
+        return Check("mcp", False, "not registered", "Run `hindbrain install`.")
+    problem = _broken(servers[0][0])
+    return check("mcp", problem, problem or "registered", FIX, install)
+
+
+def _program_of(command: str) -> str:
+    with suppress(ValueError):
+        return shlex.split(command)[-1]
+    return command
+
+
+def _broken(named: str) -> str:
+    """Why the program cannot start; empty if it can."""
     if not (program := shutil.which(named)):
         return f"{named} is no longer there"
     with suppress(OSError, ValueError, IndexError), open(program, "rb") as script:

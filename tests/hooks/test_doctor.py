@@ -60,6 +60,27 @@ def test_a_double_install(client):
     assert "uninstall --project" in wrong(client)["hooks"].remedy
 
 
+def test_the_plugin_beside_an_install(client):
+    settings = json.loads((path := client.config / "settings.json").read_text())
+    path.write_text(json.dumps(settings | {"enabledPlugins": {"hindbrain@market": True}}))
+    assert [each.detail.split()[1] for each in wrong(client).values()] == ["twice:", "twice:"]
+    assert fix(client) == ["hooks"]
+
+
+def test_a_server_that_has_moved_or_is_missing(client):
+    path = installer.servers_path()
+    path.write_text(path.read_text().replace(installer.find_program("hindbrain"), "/gone/hindbrain"))
+    assert fix(client) == ["mcp"]
+    path.write_text("{}")
+    assert wrong(client)["mcp"].detail == "not registered"
+
+
+def test_optional_hooks_are_no_double_install(client):
+    (client.home / "config.toml").write_text("guard_commands = true\nfile_notes = true")
+    installer.install(str(client.home), None)
+    assert not wrong(client)
+
+
 def test_hooks_that_do_not_run(client):
     os.utime(client.config / "settings.json", (0, time.time() - 3 * 86400))
     client.transcript(user("unheard"))

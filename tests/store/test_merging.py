@@ -7,8 +7,6 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from hindbrain_store.archive import layout, relinking
-from hindbrain_store.capture.writer import purged_key
-from hindbrain_store.facts.review import decide_facts
 from hindbrain_store.memory import Memory
 from tests.support import BLOG, SHOP, Client, assistant, bash, said, send, snapshot, tool, user
 
@@ -43,9 +41,6 @@ class Machine:
     def fact(self, word, status="all"):
         [found] = [fact for fact in self.memory.facts(status=status) if word in fact.text]
         return found
-
-    def rejects(self, fact):
-        decide_facts(self.store, [fact.id], approve=False)
 
     def state(self):
         memory = self.memory
@@ -116,7 +111,7 @@ def test_either_order_gives_the_same_memory(machines, seed):
             case 2 if trash:
                 side.memory.restore([trash[0].id])
             case 3 if active:
-                side.rejects(chance.choice(active))
+                side.memory.reject([chance.choice(active).id])
             case _ if active:
                 side.memory.remember(f"Rule {step} holds", project=SHOP, replaces=chance.choice(active).id)
     c.takes(a, b)
@@ -146,15 +141,13 @@ def test_a_purge_travels_and_is_final_even_for_an_event_known_by_another_id(mach
     session = b.hears(user("We use MySQL for zebra orders.") + user("keep this"))
     c.takes(b)
     send(a.client, "UserPromptSubmit", session, prompt="We use MySQL for zebra orders.")
-    [(event, our_session, digest)] = a.store.db.rows("SELECT r.id, s.id, digest FROM records r, sessions s")
-    for key in (event, purged_key(our_session, digest)):
-        a.store.db.run("INSERT INTO tombstones (id, state, at) VALUES (?, 'purged', ?)", key, a.store.now())
-    a.store.db.run("DELETE FROM records")
+    a.memory.forget([a.memory.events(session)[0].id])
+    a.memory.purge([item.id for item in a.memory.trash()])
     b.takes(a, c)
     a.takes(c)
     for side in (a, b):
         assert said(side.memory, session) == [("prompt", "keep this")]
-        assert "zebra" not in side.export().read_text()
+        assert b"zebra" not in side.client.stored_bytes()
 
 
 def test_two_replacements_of_one_fact_become_a_conflict_that_is_settled_once(machines):
@@ -185,7 +178,7 @@ def test_a_project_is_recognised_by_its_remote_and_rulings_follow(machines, tmp_
     there = checkout(tmp_path / "there", "https://ann:token123@example.com/Acme/shop.git")
     here = checkout(tmp_path / "here", "git@example.com:acme/shop")
     a.hears(user("We use MySQL for the orders.") + user("We use pnpm.") + MENDED, there)
-    a.rejects(a.fact("pnpm"))
+    a.memory.reject([a.fact("pnpm").id])
     a.memory.forget([a.fact("MySQL").id, a.memory.lessons()[0].id])
     b.hears(user("hello"), here)
     b.takes(a)
@@ -231,7 +224,7 @@ def test_a_moved_or_merged_project_keeps_all_that_was_decided(machines, target_h
     if target_has_history:
         a.hears(user("We use pnpm."), BLOG, days=1)
     [pnpm] = [fact for fact in a.memory.facts(project=SHOP) if "pnpm" in fact.text]
-    a.rejects(pnpm)
+    a.memory.reject([pnpm.id])
     a.memory.forget([a.fact("MySQL").id])
     new = a.memory.remember("Hosting is by hand", project=SHOP, replaces=a.fact("Heroku").id)
     relinking.move(a.store, SHOP, BLOG)

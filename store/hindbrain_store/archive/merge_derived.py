@@ -2,14 +2,19 @@
 
 from hindbrain_store.archive.merge import LeftOut, Merge
 from hindbrain_store.archive.writing import Line
+from hindbrain_store.audit.models import ACTIONS, ADD, CLUSTER, FINDINGS
+from hindbrain_store.audit.proposals import APPROVED, PENDING, REJECTED
 from hindbrain_store.capture.writer import PURGED
-from hindbrain_store.ids import LESSON, PROPOSAL, SUMMARY
-from hindbrain_store.journal import PERSON, Change
+from hindbrain_store.ids import LESSON, PROPOSAL, SUMMARY, make_id
+from hindbrain_store.journal import PERSON, SYSTEM, Change
 from hindbrain_store.lessons.models import ACTIVE, FIX, PROPOSED, RECORDED_KINDS
 from hindbrain_store.lookup import find
 from hindbrain_store.store import to_json
 from hindbrain_store.summaries.editing import EXTRACT, reword
 from hindbrain_store.summaries.tree import KEPT_APART, add_node, get_node
+
+_STATES = (PENDING, REJECTED, APPROVED)
+"""A later one wins: an approval has had its effect already."""
 
 
 class DerivedMerger:
@@ -53,24 +58,21 @@ class DerivedMerger:
             self._wordings[summary_id] = merge.privacy.text(author), merge.privacy.text(line["text"])
 
     def take_proposal(self, change: Change, line: Line) -> None:
-        merge = self._merge
-        if not line["id"].startswith(PROPOSAL):
+        """The audit finds its own pending ones again, and one that would write a file belongs to its machine."""
+        merge, state, action = self._merge, line["state"], line["action"]
+        if state not in _STATES or action not in ACTIONS or line["finding"] not in FINDINGS:
             raise ValueError("not a proposal")
-        targets = list(map(merge.id, line["targets"]))
-        if any(merge.tombstone(target) == PURGED for target in (*targets, line.get("kept"))):
+        targets, kept = list(map(merge.id, line["targets"])), merge.id(line.get("kept"))
+        local = state == PENDING and (line["actor"] == SYSTEM or action in (ADD, CLUSTER))
+        if local or any(merge.tombstone(target) == PURGED for target in (*targets, kept)):
             raise LeftOut
-        if not (known := find(self._store, line["id"])):
-            merge.insert(
-                "proposals",
-                line,
-                project=merge.project(line),
-                targets=to_json(targets),
-                kept=merge.id(line.get("kept")),
-            )
-        elif line["state"] != "pending":
-            self._db.run(
-                "UPDATE proposals SET state = ?1 WHERE key = ?2 AND state = 'pending'", line["state"], known.key
-            )
+        section = action == CLUSTER and line.get("text", "")
+        proposal_id = make_id(PROPOSAL, action, *sorted(targets), int(line["basis"], 16), section)
+        if not (known := self._db.row("SELECT key, state FROM proposals WHERE id = ?", proposal_id)):
+            place = {"id": proposal_id, "project": merge.project(line), "targets": to_json(targets), "kept": kept}
+            merge.insert("proposals", {"reason": "", **line}, **place)
+        elif _STATES.index(state) > _STATES.index(known[1]):
+            self._db.update("proposals", known[0], state=state)
 
     def link_summaries(self) -> None:
         """A summary that already has its place in this machine's tree keeps it."""

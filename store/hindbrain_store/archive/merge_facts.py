@@ -113,7 +113,7 @@ class FactMerger:
         ours = next(self._db.named_rows("SELECT * FROM facts WHERE record = ?", fact.key))
         state = {name: theirs.get(name) for name in _STATE}
         successors = {each["superseded_by"] for each in (ours, state) if each["superseded_by"]}
-        if len(successors) == 2 and (ours["closed_at"] or state["closed_at"]):
+        if len(successors) == 2 and ours["closed_at"] and state["closed_at"]:
             self._rivals.append([fact.id, *sorted(map(str, successors))])
         follows_statements = not _ruled_at(state) and self._db.value("SELECT 1 FROM statements WHERE fact = ?", fact.id)
         same_ruling = (

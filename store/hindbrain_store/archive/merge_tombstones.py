@@ -3,12 +3,13 @@
 from hindbrain_store.archive.merge import Merge
 from hindbrain_store.archive.writing import Line
 from hindbrain_store.capture.writer import PURGED, purged_key
-from hindbrain_store.derived import rebuild_session
+from hindbrain_store.forgetting.purging import purge
 from hindbrain_store.forgetting.trash import RESTORED, TRASHED, set_trashed
-from hindbrain_store.journal import Change
+from hindbrain_store.journal import SYSTEM, Change, changing
 from hindbrain_store.lookup import find
 
 _SET = "INSERT INTO tombstones (id, state, at) VALUES (?1, ?2, ?3) ON CONFLICT (id) DO UPDATE SET state = ?2, at = ?3"
+_NEVER_PURGED = ("proposal", "conflict", "journal")
 
 
 class TombstoneMerger:
@@ -38,25 +39,18 @@ class TombstoneMerger:
             return
         self._purges = False
         purged = set(self._db.column("SELECT id FROM tombstones WHERE state = ?", PURGED))
-        doomed = [target for target in purged if find(self._merge.store, target)]
+        doomed = list(purged)
         # The other machine may have known an event only by a hook's id, and this one only by the transcript's.
         words = "SELECT r.id, s.id, digest FROM records r JOIN sessions s ON s.key = session"
         words += " WHERE kind IN ('prompt', 'reply', 'note')"
         doomed += [event for event, session, digest in self._db.stream(words) if purged_key(session, digest) in purged]
-        with self._db.transaction():
-            for target in doomed:
-                if ref := find(self._merge.store, target):
-                    self._db.run(_SET, ref.id, PURGED, self._merge.store.now())
-                    if ref.kind == "session":
-                        self._db.run(
-                            "DELETE FROM records WHERE session = ?1; DELETE FROM usage WHERE session = ?1",
-                            ref.key,
-                            ref.key,
-                        )
-                    else:
-                        self._db.run("DELETE FROM records WHERE key = ?", ref.key)
-                        if ref.session:
-                            rebuild_session(self._merge.store, ref.session)
+        store = self._merge.store
+        refs = [ref for target in set(doomed) if (ref := find(store, target)) and ref.kind not in _NEVER_PURGED]
+        if refs:
+            with changing(store, SYSTEM, "import") as change:
+                for ref in refs:
+                    set_trashed(change, ref.id, True)
+            purge(store, [ref for each in refs if (ref := find(store, each.id)) and ref.trashed == 1], SYSTEM)
 
     def apply_waiting(self, change: Change) -> bool:
         """Trash the facts that have been worked out here since their tombstone came. Whether there were any."""

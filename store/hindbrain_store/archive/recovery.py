@@ -61,7 +61,10 @@ def merge_backup(store: Store, path: str) -> ImportResult:
     result = ImportResult()
     if not os.path.isfile(path):
         raise InvalidInputError(f"{path} is not a file")
-    with tempfile.TemporaryDirectory(prefix="scratch-", dir=store.home) as folder, explained(path):
+    with (
+        tempfile.TemporaryDirectory(prefix="scratch-", dir=private_folder(store.home, DAMAGED)) as folder,
+        explained(path),
+    ):
         copy_database(path, os.path.join(folder, FILE_NAME))  # Opening it may migrate it.
         with closing(apsw.Connection(os.path.join(folder, FILE_NAME))) as copy:
             if not copy.table_exists("main", "tombstones"):
@@ -76,6 +79,12 @@ def _merge_store(store: Store, other: Store, result: ImportResult) -> None:
     with store.db.transaction():  # Without their offsets, so that `maintain` reads them again from the start.
         for row in other.db.rows("SELECT path, format, project, iif(format = 'memory', state, NULL) FROM sources"):
             store.db.run("INSERT OR IGNORE INTO sources (path, format, project, state) VALUES (?, ?, ?, ?)", *row)
+        for row in other.db.rows("SELECT fact, file, after_line, text FROM retired_text"):
+            store.db.run(
+                "INSERT INTO retired_text SELECT ?1, ?2, ?3, ?4 FROM records WHERE id = ?1 AND trashed = 1"
+                " EXCEPT SELECT * FROM retired_text",
+                *row,
+            )
 
 
 def _set_aside(home: str) -> Path:
@@ -91,10 +100,10 @@ def _set_aside(home: str) -> Path:
 
 @contextmanager
 def _scratch(store: Store) -> Iterator[Store]:
-    for abandoned in Path(store.home).glob("scratch-*"):
+    for abandoned in Path(store.home, DAMAGED).glob("scratch-*"):
         shutil.rmtree(abandoned, ignore_errors=True)
     with (
-        tempfile.TemporaryDirectory(prefix="scratch-", dir=store.home) as folder,
+        tempfile.TemporaryDirectory(prefix="scratch-", dir=private_folder(store.home, DAMAGED)) as folder,
         Store(folder, settings=store.settings) as scratch,
     ):
         for trigger in scratch.db.column("SELECT name FROM sqlite_master WHERE type = 'trigger'"):

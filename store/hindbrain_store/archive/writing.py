@@ -73,7 +73,6 @@ def export_lines(store: Store, project: str | None) -> Iterator[Line]:
     more = f"""{_PROJECT}, {_SESSION}, iif(parent = 0, 'none', (SELECT id FROM records WHERE key = parent)) AS parent,
         (SELECT author FROM summary_wordings w WHERE w.record = x.key) AS author"""
     yield from _select(store, "summary", "records texts summaries", more, _extended("summaries", scope))
-    yield from _select(store, "proposal", "proposals", _PROJECT, f"FROM proposals x WHERE {scope} ORDER BY key")
     yield {"type": layout.END}
 
 
@@ -89,6 +88,7 @@ def removals(store: Store, scope: str) -> Iterator[Line]:
 
 
 def beliefs(store: Store, scope: str) -> Iterator[Line]:
+    """Facts, and all that was said and decided about them."""
     more = f"{_PROJECT}, {_RESOLVED} AS resolved, x.key"
     for line in _select(store, "fact", "records texts facts", more, _extended("facts", scope)):
         key = line.pop("key")
@@ -97,6 +97,7 @@ def beliefs(store: Store, scope: str) -> Iterator[Line]:
         yield line
     yield from _select(store, "statement", "statements", _PROJECT, f"FROM statements x WHERE {scope} ORDER BY key")
     yield from _select(store, "conflict", "conflicts", _PROJECT, f"FROM conflicts x WHERE {scope} ORDER BY key")
+    yield from _select(store, "proposal", "proposals", _PROJECT, f"FROM proposals x WHERE {scope} ORDER BY key")
     chosen = f"FROM context_choices WHERE id IN (SELECT id FROM records x WHERE {scope})"
     yield from _select(store, "context-choice", "context_choices", "NULL", chosen)
 
