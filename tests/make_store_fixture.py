@@ -54,6 +54,7 @@ def main():
             fill(memory := Memory(store), Client(Path(root)))
             store.db.run("UPDATE sources SET path = replace(path, ?, '/home/dev')", root)
             memory.export(name.with_suffix(".jsonl"))
+            name.with_suffix(".jsonl").chmod(0o644)
             name.with_suffix(".db").unlink(missing_ok=True)
             store.db.run("VACUUM INTO ?", str(name.with_suffix(".db")))
 

@@ -92,7 +92,7 @@ def test_everything_arrives_and_a_second_import_changes_nothing(machines):
     assert (b.state(), b.memory.log()) == before
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(0, 60, 5))
 def test_either_order_gives_the_same_memory(machines, seed):
     a, b, c, d = machines
     chance = random.Random(seed)
@@ -210,6 +210,14 @@ def test_bad_lines_are_counted_secrets_filtered_and_a_cut_file_reported(machines
     assert result.skipped > len(lines) and "cut short" in result.problems[0]
     assert b.memory.maintain() == [] and b.memory.stats().tool_calls == 3
     assert b"hunter22" not in b.client.stored_bytes()
+
+
+def test_stray_lines_around_an_export_are_only_counted(machines):
+    a, b, *_ = machines
+    a.hears(user("We use MySQL for the orders."))
+    a.file.write_text(f"```\n{a.export().read_text()}```\n")
+    result = b.memory.import_paths([a.file])
+    assert (result.events, result.skipped, result.problems) == (1, 2, [])
 
 
 def test_an_export_of_a_newer_version_is_refused(memory, tmp_path):

@@ -25,7 +25,7 @@ FIELDS = {
         "fact_history": "at status valid_to",
         "statements": "id slot value replaces at event_id assent_id fact shape words",
         "conflicts": "id earlier later cause state opened_at",
-        "summaries": "depth part sources dissolved events source_tokens started_at",
+        "summaries": "depth part sources withdrawn dissolved events source_tokens started_at",
         "lessons": "origin status signature details sources guarded",
         "proposals": "id action finding targets kept reason text basis actor state created_at",
         "context_choices": "id excluded",
@@ -33,7 +33,10 @@ FIELDS = {
 }
 
 _TIMES = frozenset("at started_at updated_at recorded_at valid_to created_at approved_at closed_at opened_at".split())
-_OBJECTS, _LISTS = frozenset({"meta", "input", "shape", "words", "details"}), frozenset({"sources", "targets"})
+_OBJECTS, _LISTS = (
+    frozenset({"meta", "input", "shape", "words", "details"}),
+    frozenset({"sources", "withdrawn", "targets"}),
+)
 _HASHES = frozenset({"turn", "digest", "signature", "guarded", "basis", "slot", "value"})
 _NUMBERS = frozenset(
     "position relevance borrowed negated confidence pinned line depth part dissolved events source_tokens excluded"

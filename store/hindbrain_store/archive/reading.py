@@ -28,7 +28,7 @@ _ACTION = "import"
 
 def is_archive(path: Path) -> bool:
     with path.open("rb") as file:
-        return JsonLines(file).object_at(0).get("type") == layout.FORMAT
+        return JsonLines(file).first_object().get("type") == layout.FORMAT
 
 
 def import_archive(
@@ -45,11 +45,11 @@ def import_archive(
         nonlocal last
         for _, end, line in read:
             reached(end)
-            yield (last := line or {})
+            last = line or last
+            yield line or {}
 
     with path.open("rb") as file:
-        read = JsonLines(file).read()
-        version = (next(read)[2] or {}).get("version")
+        read, version = JsonLines(file).read(), JsonLines(file).first_object().get("version")
         if version not in range(1, layout.VERSION + 1):
             raise InvalidInputError(f"{path} is an export of version {version!r}; upgrade Hindbrain to read it")
         merge_lines(Merge(store, result, moves or {}, here), lines())

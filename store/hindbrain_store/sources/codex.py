@@ -36,7 +36,7 @@ def is_rollout(path: Path) -> bool:
 
 
 def read_rollout_head(lines: JsonLines) -> TranscriptHead | None:
-    first = lines.object_at(0)
+    first = lines.first_object()
     meta = mapping(first.get("payload"))
     if first.get("type") != "session_meta" or not (own_id := storable(string(meta.get("id")))):
         return None

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, BinaryIO
 
 from hindbrain_store.ids import fingerprint
@@ -10,6 +11,7 @@ from hindbrain_store.text import decode, detect_encoding
 MAX_LINE_BYTES = 64 * 1024 * 1024
 _CHUNK_BYTES = 256 * 1024
 _SAMPLE_BYTES = 512
+_STRAY_LINES = 3
 
 JsonObject = dict[str, Any]
 
@@ -34,6 +36,10 @@ class JsonLines:
 
     def object_at(self, offset: int) -> JsonObject:
         return next((value for _, _, value in self.read(offset)), None) or {}
+
+    def first_object(self) -> JsonObject:
+        """The line that says what a file is, even after a few stray ones."""
+        return next((value for _, _, value in islice(self.read(), _STRAY_LINES + 1) if value), {})
 
     def signature(self, offset: int) -> int:
         """Changes if what lies before `offset` is no longer what was read."""
