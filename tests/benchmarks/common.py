@@ -6,6 +6,7 @@ import tempfile
 import time
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from statistics import median
 
 import apsw
 
@@ -16,6 +17,7 @@ from hindbrain_store.search.index import searchable_text
 def sandbox(folder=None, *, embeddings=False):
     """Points this process and its children away from the real home. A named folder is kept."""
     os.environ.setdefault("HF_HOME", str(Path(__file__).parents[2] / ".venv" / "huggingface"))
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
     with nullcontext(folder) if folder else tempfile.TemporaryDirectory(prefix="hindbrain-bench-") as name:
         root = Path(name).resolve()
         root.mkdir(parents=True, exist_ok=True)
@@ -28,6 +30,24 @@ def seconds(action, *arguments, **options):
     started = time.perf_counter()
     action(*arguments, **options)
     return time.perf_counter() - started
+
+
+def cpu_seconds(action, *arguments, **options):
+    started = time.process_time()
+    action(*arguments, **options)
+    return time.process_time() - started
+
+
+def spread(times):
+    return f"median {percentile(times, 0.5) * 1000:.1f} ms, p95 {percentile(times, 0.95) * 1000:.1f} ms"
+
+
+def beside(ours, baseline, name, runs):
+    """The figure and its baseline. Each gives its own seconds; they take turns, so that both meet the same load."""
+    ours(), baseline()
+    pairs = [(ours(), baseline()) for _ in range(runs)]
+    ratio, first, second = (median(values) for values in zip(*((a / b, a, b) for a, b in pairs), strict=True))
+    return f"{ratio:.2f} times, {first * 1000:.0f} ms", f"{name} {second * 1000:.0f} ms"
 
 
 def percentile(values, share):

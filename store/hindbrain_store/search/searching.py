@@ -6,8 +6,6 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from hindbrain_store.errors import InvalidInputError
-from hindbrain_store.items import whole_item
-from hindbrain_store.lookup import resolve
 from hindbrain_store.search.embedder import Embedder, ready_embedder
 from hindbrain_store.search.filters import Scope, scope_of
 from hindbrain_store.search.hits import hits_for
@@ -67,8 +65,8 @@ def search(
 
 def _ranked(store: Store, query: Query, scope: Scope, results: Results, semantic: bool) -> dict[int, float]:
     embedder = _embedder(store, results.notices) if semantic else None
-    examples = [resolve(store, given) for given in query.values("like")]
-    sample = "\n".join(whole_item(store, ref).text[:2000] for ref in examples if not ref.trashed)
+    examples = dict(_example(store, given) for given in query.values("like"))
+    sample = "\n".join(filter(None, examples.values()))
     telling = sorted(
         {word for word in words_in(sample) if word.isalpha()} - STOP_WORDS, key=lambda word: (-len(word), word)
     )
@@ -82,7 +80,17 @@ def _ranked(store: Store, query: Query, scope: Scope, results: Results, semantic
         floor = _RELATED if len(matches.sessions) and len(found.terms) > 2 else _RELATED_ALONE
         near = [each for each in nearest(store, embedder.embed([meaning])[0], scope) if each[2] >= floor]
     scores = rank(store, found.terms, matches, near, scope)
-    return {key: score for key, score in scores.items() if key not in {ref.key for ref in examples}}
+    return {key: score for key, score in scores.items() if key not in examples}
+
+
+def _example(store: Store, given: str) -> tuple[int, str]:
+    """The key and the opening of what `like:` names."""
+    # Showing any record takes much of the library, which would slow the start of every search.
+    from hindbrain_store.items import whole_item
+    from hindbrain_store.lookup import resolve
+
+    ref = resolve(store, given)
+    return ref.key, "" if ref.trashed else whole_item(store, ref).text[:2000]
 
 
 def _meaning(query: Query, found: Terms, matches: Matches, embedder: Embedder) -> str:

@@ -2,10 +2,8 @@
 
 import io
 import os
-import pkgutil
 import sys
 from importlib import import_module
-from typing import Any
 
 import click
 
@@ -13,15 +11,32 @@ from hindbrain_store.errors import InvalidInputError
 
 
 class _Commands(click.Group):
-    """Every command in the modules beside this one."""
+    """Every command in the modules beside this one. Loading them all would double the time of a quick command."""
 
-    def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **options)
-        for module in pkgutil.iter_modules([os.path.dirname(__file__)]):
-            members = {} if module.name == "root" else vars(import_module(f"{__package__}.{module.name}"))
-            for member in members.values():
-                if isinstance(member, click.Command):
-                    self.add_command(member)
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        definition = f"\ndef {cmd_name.replace('-', '_')}"
+        for module, path in _modules():
+            with open(path, encoding="utf-8") as file:
+                if cmd_name not in self.commands and definition in file.read():
+                    self._load(module)
+        if cmd_name not in self.commands:  # Its function has another name, or it is a slip that needs suggestions.
+            self.list_commands(ctx)
+        return self.commands.get(cmd_name)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        for module, _ in _modules():
+            self._load(module)
+        return super().list_commands(ctx)
+
+    def _load(self, module: str) -> None:
+        for member in vars(import_module(f"{__package__}.{module}")).values():
+            if isinstance(member, click.Command) and member is not self:
+                self.add_command(member)
+
+
+def _modules() -> list[tuple[str, str]]:
+    with os.scandir(os.path.dirname(__file__)) as entries:
+        return sorted((entry.name.removesuffix(".py"), entry.path) for entry in entries if entry.name.endswith(".py"))
 
 
 @click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})

@@ -2,8 +2,6 @@
 
 import click
 
-from hindbrain_store.lookup import resolve
-from hindbrain_store.memory import Memory
 from hindbrain_store.search import searching
 from hindbrain_store.search.query import REGEX_FLAG, names_a_project
 from hindbrain_tui.cli.shared import json_option, limit_option, nothing, open_store, report_rows, scope_options, warn
@@ -51,6 +49,9 @@ def timeline(id: str, before: int, after: int, as_json: bool) -> None:
     \b
     hindbrain timeline e4k2m --after 20
     """
+    from hindbrain_store.lookup import resolve
+    from hindbrain_store.memory import Memory
+
     store = open_store()
     items, centre = Memory(store).timeline(id, before=before, after=after), resolve(store, id).id
     rows = [(item.id, moment(item.at), f"{'>' * (item.id == centre)}{item.kind}", item.text) for item in items]

@@ -3,20 +3,21 @@
 import dataclasses
 import functools
 import json
-import shutil
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from hindbrain_store.memory import Memory
 from hindbrain_store.places import default_home
 from hindbrain_store.store import Progress, Store, no_progress
 from hindbrain_store.times import iso
 from hindbrain_tui.safe_text import printable
+
+if TYPE_CHECKING:
+    from hindbrain_store.memory import Memory
 
 Command = Callable[..., None]
 
@@ -47,7 +48,9 @@ def open_store() -> Store:
     return store
 
 
-def open_memory() -> Memory:
+def open_memory() -> "Memory":
+    from hindbrain_store.memory import Memory  # The whole library, which the quickest commands do without.
+
     return Memory(open_store())
 
 
@@ -101,6 +104,8 @@ def progress_bar() -> Iterator[Progress]:
 
 
 def _print_table(cells: list[list[str]]) -> None:
+    import shutil
+
     from rich.cells import cell_len, set_cell_size
     from rich.console import Console
     from rich.text import Text
