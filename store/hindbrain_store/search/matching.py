@@ -46,7 +46,8 @@ class Matcher:
         lowered = text.lower() if text.isascii() else _ACCENTED.sub(lambda char: _plain_letter(char[0]), text).lower()
         for match in self._pattern.finditer(lowered):
             start, end = match.span()
-            if _is_edge(text, start):
+            # A short word is mostly found inside longer ones; that is ruled out first, as it is cheap to.
+            if not (start and "a" <= text[start] <= "z" and "a" <= text[start - 1] <= "z") and _is_edge(text, start):
                 if not _is_edge(text, end) and " ".join(words_in(match[0])).startswith(tuple(self._prefixes)):
                     end = next(edge for edge in range(end, len(text) + 1) if _is_edge(text, edge))
                 if _is_edge(text, end):

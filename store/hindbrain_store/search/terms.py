@@ -8,12 +8,12 @@ from itertools import pairwise
 from hindbrain_store.search.index import INDEXES
 from hindbrain_store.search.matching import Matcher
 from hindbrain_store.search.query import Query
-from hindbrain_store.search.vocabulary import completions, corrections, inflections
+from hindbrain_store.search.vocabulary import completions, corrections, inflections, records_beginning
 from hindbrain_store.search.words import STOP_WORDS, UNSPACED, camel_parts, words_in
 from hindbrain_store.store import Store
 
 _MAX_TERMS, _MAX_BARE_PHRASE = 24, 8
-_COMPLETIONS = 8
+_COMPLETIONS, _MAX_PREFIX_POSTINGS = 8, 5_000
 _PART_WEIGHT, _CORRECTED_WEIGHT, _COMPLETED_WEIGHT = 0.4, 0.8, 0.5
 
 
@@ -71,8 +71,9 @@ def terms_of(store: Store, query: Query, condition: str, is_word: Callable[[str]
             longer = completions(store, word, _COMPLETIONS)
             term.variants += longer
             term.variant_weight = _COMPLETED_WEIGHT if known else 1
-            # The vocabulary has no words with digits, and with many completions FTS5's own prefix search is slow.
-            term.prefix = len(word) > 3 and len(longer) < _COMPLETIONS
+            # The vocabulary has no words with digits, and FTS5's own prefix search reads all that it matches.
+            few = len(word) > 3 and len(longer) < _COMPLETIONS
+            term.prefix = few and records_beginning(store, word) < _MAX_PREFIX_POSTINGS
             known = known or bool(longer) or (term.prefix and occurs(word, "*"))
         # Only to a word of this scope, so that no other project's vocabulary shows.
         if not (known or is_word(word)) and (meant := next(filter(occurs, corrections(store, word)), None)):

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 EMBEDDED_WITH = "embedded_with"
 _CHUNK_CHARACTERS, _MAX_CHUNKS = 600, 16
 _BATCH = 32
-_NEAREST = 200
+_NEAREST, _RUNNERS_UP = 200, 400
 
 
 def vector_backlog(store: Store) -> int:
@@ -59,18 +59,23 @@ def drop_stale_vectors(store: Store) -> None:
 def nearest(store: Store, vector: Vectors, scope: Scope) -> list[tuple[int, int | None, float]]:
     """Key, session and cosine similarity of the records in scope that are nearest, each by its best chunk."""
     load_extension(store)
-    select = (
-        "SELECT rowid, 1 - distance FROM vectors WHERE embedding MATCH vec_int8(?) AND k = "
-        f"{_NEAREST * (1 + 4 * scope.narrow)}"
+    wanted = _NEAREST * (1 + 4 * scope.narrow)
+    in_scope = "1" if scope.projects is None else f"project IN ({','.join(map(str, scope.projects))})"
+    # Comparing signs is six times faster than comparing vectors, and good enough to draw up a shortlist.
+    found: dict[int, float] = dict(
+        store.db.rows(
+            f"""SELECT key, 1 - vec_distance_cosine(embedding, vec_int8(?)) AS similarity FROM (
+                SELECT key FROM chunks INDEXED BY chunks_by_project WHERE {in_scope}
+                ORDER BY vec_distance_hamming(vec_bit(signs), vec_bit(?)) LIMIT ?)
+            CROSS JOIN vectors ON vectors.rowid = key ORDER BY similarity DESC LIMIT ?""",
+            *(_quantised(vector), _signs(vector), wanted + _RUNNERS_UP, wanted),
+        )
     )
-    found: dict[int, float] = {}
-    for partition in [""] if scope.projects is None else [f" AND project = {key}" for key in scope.projects]:
-        found.update(store.db.rows(select + partition, _quantised(vector)))
     best: dict[int, tuple[int, int | None, float]] = {}
     for chunk, key, session in store.db.rows(
         "SELECT c.key, r.key, r.session FROM json_each(?) CROSS JOIN chunks c ON c.key = value"
         f" CROSS JOIN records r ON r.key = c.record WHERE {scope.condition}",
-        as_list(sorted(found, key=found.__getitem__, reverse=True)),
+        as_list(found),
     ):
         best.setdefault(key, (key, session, found[chunk]))
     return list(best.values())
@@ -119,8 +124,7 @@ def _start_afresh(store: Store, embedder: Embedder) -> None:
     with store.db.transaction():
         store.db.run(
             f"""DROP TABLE IF EXISTS vectors; DELETE FROM chunks; DELETE FROM vector_queue;
-            CREATE VIRTUAL TABLE vectors USING vec0 (
-                project INTEGER PARTITION KEY, embedding int8[{width}] distance_metric=cosine, chunk_size=128);
+            CREATE VIRTUAL TABLE vectors USING vec0 (embedding int8[{width}], chunk_size=32);
             INSERT INTO vector_queue SELECT key, at FROM records WHERE {WORTH_EMBEDDING}"""
         )
         store.set_property(EMBEDDED_WITH, store.settings.embedding_model)
@@ -135,14 +139,15 @@ def _save(store: Store, key: int, text: str, vectors: Vectors) -> None:
     )
     if row:
         for vector in vectors:
-            chunk = store.db.insert("chunks", record=key)
-            store.db.run(
-                "INSERT INTO vectors (rowid, project, embedding) VALUES (?, ?, vec_int8(?))",
-                chunk,
-                row[0],
-                _quantised(vector),
-            )
+            chunk = store.db.insert("chunks", record=key, project=row[0], signs=_signs(vector))
+            store.db.run("INSERT INTO vectors (rowid, embedding) VALUES (?, vec_int8(?))", chunk, _quantised(vector))
         store.db.run("DELETE FROM vector_queue WHERE record = ?", key)
+
+
+def _signs(vector: Vectors) -> bytes:
+    import numpy as np
+
+    return np.packbits(vector > 0).tobytes()
 
 
 def _quantised(vector: Vectors) -> bytes:

@@ -13,6 +13,11 @@ def completions(store: Store, prefix: str, limit: int) -> list[str]:
     return store.db.column(f"SELECT word {_BEGINNING} AND word != ?1 ORDER BY records DESC LIMIT ?2", prefix, limit)
 
 
+def records_beginning(store: Store, prefix: str) -> int:
+    """About how many postings a prefix search would read. FTS5 stems the prefix first."""
+    return int(store.db.value(f"SELECT total(records) {_BEGINNING}", stem_of(store, prefix)))
+
+
 def corrections(store: Store, word: str) -> list[str]:
     """The nearest first, and of those equally near, the commonest."""
     if len(word) < _MIN_CORRECTABLE or not word.isalpha():
@@ -43,16 +48,21 @@ def corrections(store: Store, word: str) -> list[str]:
 
 def inflections(store: Store, word: str) -> list[str]:
     """The stored words that the index takes for this one."""
-    tokenizer = store.db.connection.fts5_tokenizer("porter", ["unicode61"])
-
-    def stems(text: str) -> list[str]:
-        return [str(stem) for stem in tokenizer(text.encode(), 4, None, include_offsets=False, include_colocated=False)]
-
-    if not (word.isascii() and word.isalpha()) or len(stem := stems(word)[0]) < 2:
+    if not (word.isascii() and word.isalpha()) or len(stem := stem_of(store, word)) < 2:
         return []
     shared = stem[:-1] if len(stem) > 3 else stem
     words = store.db.column(
         f"SELECT word {_BEGINNING} AND length(word) < ?2 ORDER BY records DESC LIMIT 100", shared, len(stem) + 8
     )
     words = [each for each in words if each.isascii()]
-    return [each for each, its_stem in zip(words, stems(" ".join(words)), strict=True) if its_stem == stem]
+    return [each for each, its_stem in zip(words, _stems(store, " ".join(words)), strict=True) if its_stem == stem]
+
+
+def stem_of(store: Store, phrase: str) -> str:
+    """Phrases with one stem are the same to the index."""
+    return " ".join(_stems(store, phrase))
+
+
+def _stems(store: Store, text: str) -> list[str]:
+    tokenizer = store.db.connection.fts5_tokenizer("porter", ["unicode61"])
+    return [str(stem) for stem in tokenizer(text.encode(), 4, None, include_offsets=False, include_colocated=False)]

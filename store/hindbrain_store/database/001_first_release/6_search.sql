@@ -33,8 +33,14 @@ CREATE TABLE index_sizes (name TEXT, project INTEGER, records INTEGER NOT NULL, 
 -- The vectors themselves are in `vectors`, a sqlite-vec table made once the model's width is known.
 CREATE TABLE vector_queue (record INTEGER PRIMARY KEY, at INTEGER NOT NULL);
 CREATE INDEX vector_queue_by_time ON vector_queue (at);
-CREATE TABLE chunks (key INTEGER PRIMARY KEY AUTOINCREMENT, record INTEGER);  -- NULL: its vector is to be deleted
+CREATE TABLE chunks (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
+    record INTEGER,                            -- NULL: its vector is to be deleted
+    project INTEGER NOT NULL,                  -- 0: global
+    signs BLOB NOT NULL                        -- a bit for each number of its vector
+);
 CREATE INDEX chunks_by_record ON chunks (record);
+CREATE INDEX chunks_by_project ON chunks (project, signs);
 
 CREATE INDEX records_in_turn ON records (session, thread, position) WHERE kind IN ('prompt', 'reply');
 CREATE INDEX records_everywhere_by_time ON records (at);
