@@ -58,6 +58,7 @@ class User:
     def page(self):
         """The text of the right-hand pane."""
         document = self.app.window.panes.document
+        document.begin_frame()
         return "\n".join(document.render_line(y).text for y in range(document.size.height))
 
 

@@ -10,6 +10,7 @@ from hindbrain_tui.safe_text import printable
 
 
 def main() -> None:
+    os.environ.setdefault("TEXTUAL_FPS", "120")  # A key waits for the next frame; no frames are made while idle.
     try:
         with explained(os.path.join(default_home(), FILE_NAME), os_errors=False):
             if sys.argv[1:] or "_HINDBRAIN_COMPLETE" in os.environ:

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterator
+from copy import copy
 from functools import lru_cache
 from typing import ClassVar
 
@@ -63,9 +64,15 @@ class _Markdown(Markdown):
 def markdown(text: str, style: str = "none") -> RenderableType:
     if len(text) > _MAX_STYLED_CHARACTERS:
         return plain(text, style)
-    rendered = _Markdown("", hyperlinks=False, style=style)
+    rendered = copy(_blank_markdown(style))
     rendered.parsed = _PARSER.parse(printable(text))
     return rendered
+
+
+@lru_cache
+def _blank_markdown(style: str) -> _Markdown:
+    """Making one builds a parser of Rich's own, which takes longer than drawing most replies."""
+    return _Markdown("", hyperlinks=False, style=style)
 
 
 def code(source: str, language: str = "") -> RenderableType:

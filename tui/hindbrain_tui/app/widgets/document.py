@@ -1,23 +1,26 @@
 """The pane on the right. Its position is a block and a line in it, so it never lays out what is not in sight."""
 
+from functools import partial
+
 from rich.segment import Segment
 from rich.text import Text
 from textual import events
 from textual.message import Message
 from textual.strip import Strip
-from textual.widget import Widget
 
 from hindbrain_tui.app.painter import painter_of
+from hindbrain_tui.app.widgets.lines import LineWidget
 from hindbrain_tui.app.widgets.page import Block, Page
 from hindbrain_tui.app.widgets.scrollbar import scrollbar_cell
 
 _MARGINS = 4
 _MAX_TEXT_WIDTH = 140
 _STEP_LINES = 3
+_AHEAD_DELAY_SECONDS = 0.04
 _MAX_CACHED_BLOCKS = 400
 
 
-class Document(Widget, can_focus=True):
+class Document(LineWidget, can_focus=True):
     class Opened(Message):
         pass
 
@@ -59,6 +62,8 @@ class Document(Widget, can_focus=True):
         self._scroll_lines(pages * max(1, self._height - 2))
         if self._frame[:1] == before:
             self.jump(pages)
+        else:
+            self.set_timer(_AHEAD_DELAY_SECONDS, partial(self._lay_out_ahead, pages))
 
     def jump(self, direction: int) -> None:
         page = self.current
@@ -67,7 +72,7 @@ class Document(Widget, can_focus=True):
         self._settle()
 
     def render_line(self, y: int) -> Strip:
-        painter, page, width = painter_of(self.app), self.current, self.size.width
+        painter, page, (width, height) = self.painter, self.current, self.frame_size
         row = y - self._heading_height
         if y < len(page.heading):
             left, right = page.heading[y]
@@ -80,10 +85,11 @@ class Document(Widget, can_focus=True):
             here = index == page.cursor and self.has_focus and not (number == 0 and index and block.gap)
             line = Strip([Segment("▌ " if here else "  ", painter.style("primary")), *lines[number]])
             start, end = self._fraction(*self._frame[0]), self._fraction(self._frame[-1][0], self._frame[-1][1] + 1)
-            line = line.adjust_cell_length(width - 1) + scrollbar_cell(painter, row, self._height, start, end)
+            bar = scrollbar_cell(painter, row, height - self._heading_height, start, end)
+            line = line.adjust_cell_length(width - 1) + bar
         else:
             line = Strip([])
-        return line.adjust_cell_length(width).apply_style(self.rich_style)
+        return line.adjust_cell_length(width).apply_style(self.base_style)
 
     def on_resize(self) -> None:
         # Text wraps anew, so the line that was at the top is no longer known; the cursor's block is.
@@ -124,6 +130,15 @@ class Document(Widget, can_focus=True):
             lines = painter_of(self.app).lines(block.body, width, self.current.matcher) or [Strip([])]
             self._laid_out[index] = block, [Strip([]), *lines] if index and block.gap else lines
         return self._laid_out[index]
+
+    def _lay_out_ahead(self, direction: int) -> None:
+        """While a page is being read, so that the next one only has to be drawn."""
+        lines = 0
+        if self._frame:
+            edge = self._frame[-1 if direction > 0 else 0][0]
+            for index in range(edge + 1, len(self.current)) if direction > 0 else reversed(range(edge)):
+                if (lines := lines + len(self._lines(index))) >= self._height:
+                    return
 
     def _lines(self, index: int) -> list[Strip]:
         return self._layout(index)[1]

@@ -8,10 +8,10 @@ from rich.text import Text
 from textual import events
 from textual.message import Message
 from textual.strip import Strip
-from textual.widget import Widget
 
 from hindbrain_store.search.matching import Matcher
-from hindbrain_tui.app.painter import painter_of, plain
+from hindbrain_tui.app.painter import plain
+from hindbrain_tui.app.widgets.lines import LineWidget
 from hindbrain_tui.app.widgets.scrollbar import scrollbar_cell
 
 _ROW_LINES = 2
@@ -53,7 +53,7 @@ class Listing:
         self.marked &= places.keys()
 
 
-class LazyList(Widget, can_focus=True):
+class LazyList(LineWidget, can_focus=True):
     class Moved(Message):
         pass
 
@@ -90,10 +90,10 @@ class LazyList(Widget, can_focus=True):
             self.move(1)
 
     def render_line(self, y: int) -> Strip:
-        painter, listing, (width, height) = painter_of(self.app), self.listing, self.size
+        painter, listing, (width, height) = self.painter, self.listing, self.frame_size
         if not listing.ids:
             lines = painter.lines(Padding(plain(listing.empty, "muted"), (1, 2)), width)
-            return (lines[y] if y < len(lines) else Strip([])).adjust_cell_length(width).apply_style(self.rich_style)
+            return (lines[y] if y < len(lines) else Strip([])).adjust_cell_length(width).apply_style(self.base_style)
         index, second = listing.top + y // _ROW_LINES, y % _ROW_LINES
         body = Strip.blank(width - 1)
         if index < len(listing.ids) and (row := self._row(index)):
@@ -106,9 +106,9 @@ class LazyList(Widget, can_focus=True):
             )
             if current:
                 body = body.apply_style(painter.style("cursor" if self.has_focus else "cursor.idle"))
-        total = len(listing.ids)
-        bar = scrollbar_cell(painter, y, height, listing.top / total, min(1, (listing.top + self._capacity) / total))
-        return (body + bar).apply_style(self.rich_style)
+        total, rows = len(listing.ids), max(1, height // _ROW_LINES)
+        bar = scrollbar_cell(painter, y, height, listing.top / total, min(1, (listing.top + rows) / total))
+        return (body + bar).apply_style(self.base_style)
 
     def on_resize(self) -> None:
         self._keep_cursor_in_sight()
