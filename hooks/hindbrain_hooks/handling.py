@@ -6,8 +6,10 @@ import os
 from contextlib import suppress
 
 from hindbrain_hooks.payloads import EVENTS, read_payload
+from hindbrain_store.capture import spool
 from hindbrain_store.capture.live import PATIENCE_SECONDS, capture
 from hindbrain_store.capture.record import PROMPT, Origin, Record
+from hindbrain_store.errors import StoreError
 from hindbrain_store.privacy.filter import storable
 from hindbrain_store.projects import UNLINKED, is_excluded, project_of
 from hindbrain_store.settings import Settings, load_settings
@@ -63,7 +65,10 @@ def _start(home: str, settings: Settings, origin: Origin, source: str, transcrip
     part, hooks = (int(number), int(count)) if number.isdecimal() and count.isdecimal() else (1, 1)
     if part > hooks_for(settings.for_project(origin.project).context_budget_tokens):
         return None
-    with _store_after_capture(home, settings, origin, [] if part == 1 else None, transcript) as store:
+    with Store(home, settings=settings, patience=PATIENCE_SECONDS) as store:
+        if part == 1:
+            with suppress(StoreError):  # A start has no event to lose, and any later hook notes the transcript too.
+                spool.deliver(store, origin, [], transcript)
         return at_start(store, origin, source, part, hooks)
 
 
@@ -77,16 +82,9 @@ def _prompt(
         return None
     from hindbrain_hooks.telling import on_prompt
 
-    with _store_after_capture(home, settings, origin, records, transcript) as store:
-        return on_prompt(store, origin, typed)
-
-
-def _store_after_capture(
-    home: str, settings: Settings, origin: Origin, records: list[Record] | None, transcript: str
-) -> Store:
-    """Opened first, because SQLite folds its log into the file each time the last connection closes."""
-    try:
-        return Store(home, settings=settings, patience=PATIENCE_SECONDS)
+    try:  # Opened first, because SQLite folds its log into the file each time the last connection closes.
+        store = Store(home, settings=settings, patience=PATIENCE_SECONDS)
     finally:
-        if records is not None:
-            capture(home, settings, origin, records, transcript)
+        capture(home, settings, origin, records, transcript)
+    with store:
+        return on_prompt(store, origin, typed)

@@ -56,9 +56,9 @@ class Settings:
         """With the `[projects."FOLDER"]` tables that hold `project` applied, the nearest last."""
         own = Settings.__new__(Settings)
         vars(own).update(vars(self))
-        tables = {os.path.realpath(os.path.expanduser(folder)): table for folder, table in self._by_project.items()}
+        tables = {_resolved(folder): table for folder, table in self._by_project.items()}
         for folder in sorted(tables, key=len):
-            if (os.path.realpath(os.path.expanduser(project)) + os.sep).startswith(folder.rstrip(os.sep) + os.sep):
+            if (_resolved(project) + os.sep).startswith(folder.rstrip(os.sep) + os.sep):
                 vars(own).update(tables[folder])
         return own
 
@@ -128,6 +128,14 @@ def load_settings(home: str, *, forgiving: bool = False) -> Settings:
             with suppress(OSError), AtomicFile(cache) as draft:
                 draft.write(json.dumps([stamp, values], default=str).encode())
     return Settings(values)
+
+
+def _resolved(folder: str) -> str:
+    """As written, if it is no path or the locale cannot spell it."""
+    with suppress(ValueError):
+        if os.path.isabs(folder := os.path.expanduser(folder)):
+            return os.path.realpath(folder)
+    return folder
 
 
 def _parse(path: str) -> dict[str, object]:

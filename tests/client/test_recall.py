@@ -141,3 +141,9 @@ def test_published_facts_are_loaded_by_the_client_and_import_nothing(real_client
     memory.publish(project=real_client.project)
     request = json.dumps(real_client.turn("hello there", "Hello.")[0])
     assert request.count("Hetzner") == 1 and "ocelot" not in request
+
+
+def test_an_install_for_one_project_brings_the_server_too(real_client, client):
+    client.run("install", "--project", real_client.project)
+    requests = real_client.turn("how are things", call("mcp__hindbrain__status"), "Well.", allow="mcp__hindbrain")
+    assert "1 prompt" in tool_results(requests[-1])[0]

@@ -237,3 +237,10 @@ def test_the_hook_imports_nothing_heavy_to_recall():
     script = f"import sys; before = set(sys.modules); import {modules}; print(*set(sys.modules) - before)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"typing", "dataclasses", "pathlib", "hindbrain_store.search.ranking"} & set(loaded)
+
+
+def test_a_project_table_that_the_locale_cannot_spell_costs_no_prompt(client, memory):
+    (client.home / "config.toml").write_text('[projects."/home/café"]\ncontext_mode = "off"\n', encoding="utf-8")
+    payload = {"hook_event_name": "UserPromptSubmit", "session_id": new_id(), "cwd": SHOP, "prompt": "hello there"}
+    client.raw_hook(json.dumps(payload).encode(), LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")
+    assert memory.stats().prompts == 1

@@ -118,6 +118,7 @@ def _recovery(
         if len(entries) > 1 or not since:
             endings += entries[:3]
             rest += entries[3:]
+            room -= sum(entry.size for entry in entries if entry.included)
     entries = [*endings, *rest]
     total = sum(turns.count_messages(store, session) for session in sessions if not session.refusal)
     return entries, 0 if since else total - sum(entry.id[0] == EVENT for entry in entries)

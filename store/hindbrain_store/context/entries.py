@@ -3,7 +3,6 @@
 import time
 
 from hindbrain_store.injection import wrap
-from hindbrain_store.text import estimate_tokens
 
 CLIENT_CAP = 10_000
 """UTF-16 code units from one hook. Beyond this the client gives the model only a 2,000-character preview."""
@@ -43,7 +42,7 @@ class Entry:
 
     @property
     def tokens(self) -> int:
-        return estimate_tokens(self.text)
+        return (self.size + 2) // 4
 
 
 class Context:

@@ -9,7 +9,7 @@ from hindbrain_store.store import Store
 from hindbrain_store.text import one_line
 
 _SHORT_SESSION_PROMPTS = 2
-_MESSAGE_BYTES, _CALLS, _FILES, _COMMANDS = 2000, 60, 8, 4
+_MESSAGE_BYTES, _CALLS, _FILES, _COMMANDS = 2000, 40, 8, 4
 _SESSIONS = f"""SELECT key, id, title, branch, updated_at, id IN {EXCLUDED_IDS} FROM sessions
     WHERE title IS NOT NULL AND NOT trashed"""
 _MESSAGES = f"""SELECT id, kind, at, substr(text, 1, {_MESSAGE_BYTES + 1}), id IN {EXCLUDED_IDS}
@@ -59,7 +59,7 @@ def heading(session: PastSession, section: str, why: str, details: str = "") -> 
 
 
 def turn_entries(store: Store, project: str, session: PastSession, why: str, room: int, since: int = 0) -> list[Entry]:
-    """The session's heading, then a little more of its messages than `room` holds, the latest first."""
+    """The session's heading, then its messages, the latest first: two, or a little more than `room` holds."""
     if session.refusal:
         return [heading(session, RECENT, why)]
     first = heading(session, RECENT, why, _touched(store, project, session))
@@ -70,7 +70,7 @@ def message_entries(store: Store, session: PastSession, first: Entry, room: int,
     entries: list[Entry] = []
     before, later_kind = first, "prompt"
     for event_id, kind, at, text, excluded in store.db.stream(_MESSAGES, session.key):
-        if room < 0 or at < since:
+        if (room < 0 and len(entries) >= 2) or at < since:
             break
         closes_turn, later_kind = later_kind == "prompt", kind
         if kind == "reply" and not closes_turn:  # The last reply says how the turn ended; the others narrate it.
@@ -94,6 +94,10 @@ def _touched(store: Store, project: str, session: PastSession) -> str:
     changed = dict.fromkeys(path for tool, path in files if tool in EDIT_TOOLS)
     read = dict.fromkeys(path for _, path in files if path not in changed)
     commands = (command.strip().partition("\n")[0] for tool, _, command in calls if tool == "Bash" and command)
-    ran = dict.fromkeys(one_line(command, 70) for command in commands if command != "hindbrain")
-    groups = ("Changed", [*changed][:_FILES]), ("Read", [*read][: _FILES // 2]), ("Ran", [*ran][:_COMMANDS])
+    ran = [command for command in dict.fromkeys(commands) if command != "hindbrain"][:_COMMANDS]
+    groups = (
+        ("Changed", [*changed][:_FILES]),
+        ("Read", [*read][: _FILES // 2]),
+        ("Ran", [one_line(command, 70) for command in ran]),
+    )
     return "".join(f"\n{label}: {quoted(' · '.join(reversed(names)))}" for label, names in groups if names)

@@ -2,6 +2,8 @@
 
 from itertools import groupby
 
+from rich.console import Group
+from rich.padding import Padding
 from rich.text import Text
 
 from hindbrain_store.context.entries import Context, Entry
@@ -9,7 +11,7 @@ from hindbrain_store.context.past import get_briefings, told_to
 from hindbrain_store.store import Store
 from hindbrain_store.text import counted, estimate_tokens
 from hindbrain_tui.app.pages.parts import link, section, titled
-from hindbrain_tui.app.painter import Railed, joined, plain
+from hindbrain_tui.app.painter import joined, plain
 from hindbrain_tui.app.widgets.page import Block, Page
 from hindbrain_tui.wording import moment
 
@@ -53,7 +55,7 @@ def briefing_page(store: Store, session: str) -> Page:
         for each in given:
             about = joined(Text(f"now {each.since}", "warning") if each.since else None, cost(each.tokens), each.why)
             words = plain(each.text or each.id, "muted" if each.since else "")
-            body = Railed(Text("\n").join([words, about]), Text("→ ", "primary"))
+            body = Group(words, Padding(about, (0, 0, 0, 2)))
             lines.append(Block(body, each.id if each.text else None, each.id, each.text, gap=False))
         blocks += titled(f"{_OCCASIONS.get(event, event)}, {at}", lines)
     heading = [(plain(f"Told to: {each.title}", "bold"), cost(each.tokens)) for each in briefings]
