@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.installed
 CLIENT_VERSION := 2.1.358
 
-.PHONY: run demo test test-client check format snapshots screenshots
+.PHONY: run demo test test-client test-wheel docs check format snapshots screenshots
 
 run: $(READY)
 	$(BIN)/hindbrain
@@ -12,7 +12,10 @@ demo: $(READY)
 	$(BIN)/hindbrain demo
 
 test: $(READY)
-	$(BIN)/pytest -n auto -m 'not client'
+	$(BIN)/pytest -n auto -m 'not client and not wheel'
+
+test-wheel: $(READY)
+	$(BIN)/pytest -m wheel
 
 test-client: $(READY) .client/$(CLIENT_VERSION)
 	$(BIN)/pytest -n auto -m client
@@ -31,6 +34,9 @@ check: $(READY)
 format: $(READY)
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
+
+docs: $(READY)
+	$(BIN)/python -m tests.references
 
 snapshots: $(READY)
 	$(BIN)/pytest tests/tui/test_snapshots.py --snapshot-update

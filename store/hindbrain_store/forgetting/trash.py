@@ -24,8 +24,10 @@ def forget(store: Store, refs: Sequence[Ref], actor: str, reason: str = "", *, e
     with changing(store, actor, "forget", PrivacyFilter(store.settings).text(reason, typed=True)) as change:
         items = [brief_item(store, ref) for ref in refs]
         editor = FileEditor(store, change.files)
-        for ref in refs if edit_files else ():
-            if editor.retire(ref.id):
+        for ref in refs:
+            if not ref.trashed:  # Left from a removal that was undone; a restore must not act on it.
+                store.db.run("DELETE FROM retired_text WHERE fact = ?", ref.id)
+            if edit_files and editor.retire(ref.id):
                 change.touch(ref.id, ref.project)
         return [item for item in items if set_trashed(change, item.id, True)]
 
