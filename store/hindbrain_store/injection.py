@@ -37,8 +37,3 @@ def note_told(store: Store, session_id: str, event: str, entries: Iterable[tuple
 def already_told(store: Store, session_id: str) -> set[str]:
     """What the session still has in its context: a compaction drops all that came before."""
     return set(store.db.column("SELECT record_id FROM told WHERE session_id = ? AND NOT compacted", session_id))
-
-
-def note_compacted(store: Store, session_id: str) -> None:
-    with store.db.transaction():
-        store.db.run("UPDATE told SET compacted = 1 WHERE session_id = ?", session_id)

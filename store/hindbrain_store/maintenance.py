@@ -40,11 +40,11 @@ def maintain(store: Store, progress: Progress, seconds: float | None = None) -> 
         "erasure": finish_erasure,
         "spool": lambda store, _: spool.drain(store),
         "transcripts": lambda store, progress: problems.extend(read_on(store, progress).problems),
-        "model": lambda store, progress: store.settings.embeddings and fetch_model(store, progress, insist=not seconds),
         **facts.STEPS,
         **summaries.STEPS,
         "index": catch_up,
         "published files": lambda store, _: refresh_published(store),
+        "model": lambda store, progress: store.settings.embeddings and fetch_model(store, progress, insist=not seconds),
         "audit": audit_if_due,
         "vectors": embed_pending,
     }

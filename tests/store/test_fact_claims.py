@@ -1,9 +1,9 @@
 import pytest
 
 from hindbrain_store import InvalidInputError
+from hindbrain_store.audit import decisions
 from hindbrain_store.derived import rebuild_session
 from hindbrain_store.facts.claims import claim
-from hindbrain_store.facts.review import decide_facts
 from hindbrain_store.facts.status import DISTILLED, FROM_AGENT, IMPORTED
 from hindbrain_store.journal import AGENT
 from hindbrain_store.lookup import resolve
@@ -54,7 +54,7 @@ def test_a_replacement_takes_effect_on_approval_and_undo_takes_it_back(claiming,
     old = memory.remember("Deploys need one approval", project=SHOP)
     new = claiming(SAID, replaces=old.id)
     assert [fact.status for fact in (new, *memory.chain(old.id))] == ["proposed", "active"]
-    decide_facts(store, [new.id], approve=True)
+    decisions.approve(store, [new.id])
     assert [fact.status for fact in memory.chain(old.id)] == ["superseded", "active"]
     memory.undo()
     assert [fact.id for fact in memory.facts(project=SHOP)] == [old.id]
@@ -62,7 +62,7 @@ def test_a_replacement_takes_effect_on_approval_and_undo_takes_it_back(claiming,
 
 def test_claiming_again_cannot_bring_back_what_was_rejected_or_forgotten(claiming, memory, store):
     fact = claiming(SAID)
-    decide_facts(store, [fact.id], approve=False)
+    decisions.reject(store, [fact.id])
     assert claiming(SAID).status == "rejected"
     memory.forget([fact.id])
     with pytest.raises(InvalidInputError, match="forgotten"):

@@ -3,8 +3,8 @@ import json
 
 import pytest
 
+from hindbrain_store.audit import decisions
 from hindbrain_store.facts.manifests import read_repository
-from hindbrain_store.facts.review import decide_facts
 
 
 @pytest.fixture
@@ -99,7 +99,7 @@ def test_a_rejected_line_stays_rejected_when_it_leaves_and_returns(repository, m
     notes = repository / "CLAUDE.md"
     notes.write_text("- Tag releases on Mondays\n")
     memory.maintain()
-    decide_facts(store, [memory.facts()[0].id], approve=False)
+    decisions.reject(store, [memory.facts()[0].id])
     for content in ("", "- Tag releases on Mondays\n\n"):
         notes.write_text(content)
         assert texts(memory) == []

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hindbrain_store import InvalidInputError, Memory, NotFoundError, OutOfDateError
+from hindbrain_store.audit import decisions
 from hindbrain_store.derived import rebuild_session
 from hindbrain_store.facts.language.messages import read_message
-from hindbrain_store.facts.review import decide_facts
 from hindbrain_store.facts.statements import record_statement
 from hindbrain_store.facts.upkeep import settle_queued
 from hindbrain_store.facts.writing import close_fact
@@ -127,10 +127,10 @@ def test_a_rejected_value_replaces_nothing_and_returns_only_by_approval(say, mem
     say("our database is mysql", 1)
     say(MOVE, 2)
     wrong = memory.facts()[0].id
-    decide_facts(store, [wrong], approve=False)
+    decisions.reject(store, [wrong])
     say("we switched to postgres", 3)
     assert states(memory) == [("MySQL", "active"), ("PostgreSQL", "rejected")]
-    decide_facts(store, [wrong], approve=True)
+    decisions.approve(store, [wrong])
     assert states(memory) == [("MySQL", "superseded"), ("PostgreSQL", "active")]
 
 

@@ -4,9 +4,11 @@ import os
 from datetime import datetime
 
 from hindbrain_store.audit.models import Run
+from hindbrain_store.capture.record import CLAUDE_CODE
 from hindbrain_store.forgetting.models import Receipt
 from hindbrain_store.models import ImportResult
-from hindbrain_store.projects import UNLINKED, project_name
+from hindbrain_store.projects import UNLINKED
+from hindbrain_store.store import Store
 from hindbrain_store.text import counted
 
 
@@ -38,8 +40,13 @@ def megabytes(size: int) -> str:
     return f"{size / 1e6:.1f} MB" if size >= 100_000 else f"{size / 1e3:.0f} kB"
 
 
-def scope_name(project: str | None) -> str:
-    return project_name(project) if project else "global"
+def scope_name(store: Store, project: str | None) -> str:
+    return store.project_label(project) if project else "global"
+
+
+def other_agent(agent: str) -> str:
+    """Empty for Claude Code, which goes without saying."""
+    return "" if agent == CLAUDE_CODE else agent
 
 
 def short_path(path: str) -> str:

@@ -1,24 +1,13 @@
 """A person's verdict on a fact."""
 
-from collections.abc import Iterable
-
 from hindbrain_store.errors import InvalidInputError, OutOfDateError
 from hindbrain_store.facts.reading import get_fact
 from hindbrain_store.facts.resolver import resolve_all
 from hindbrain_store.facts.rows import close_fact, status_of
 from hindbrain_store.facts.status import ACTIVE, PROPOSED, REJECTED, STANDING
 from hindbrain_store.facts.writing import live_fact
-from hindbrain_store.journal import PERSON, Change, changing
+from hindbrain_store.journal import Change
 from hindbrain_store.lookup import Ref, find
-from hindbrain_store.store import Store
-
-
-def decide_facts(store: Store, ids: Iterable[str], *, approve: bool) -> list[str]:
-    with changing(store, PERSON, "approve" if approve else "reject") as change:
-        facts = list(dict.fromkeys(live_fact(store, given) for given in ids))
-        for fact in facts:
-            decide_fact(change, fact, approve)
-    return [fact.id for fact in facts]
 
 
 def decide_fact(change: Change, ref: Ref, approve: bool) -> None:

@@ -10,7 +10,8 @@ from hindbrain_store.store import Store, as_list
 from hindbrain_store.times import to_datetime
 
 RECENT = 14 * 86_400_000
-PROJECT, GLOBAL = SCOPES = "project", "global"
+PROJECT = "project"
+SCOPES = PROJECT, "global"
 
 
 @dataclass(frozen=True, kw_only=True)

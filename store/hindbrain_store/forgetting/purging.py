@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 
 from hindbrain_store.capture import spool
-from hindbrain_store.capture.record import PROVISIONAL
+from hindbrain_store.capture.record import BORROWED, PROVISIONAL
 from hindbrain_store.capture.writer import PURGED, purged_key
 from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.facts import upkeep as facts
@@ -55,7 +55,9 @@ def delete_for_good(change: Change, refs: Sequence[Ref]) -> set[str]:
     )
     barred = [ref.id for ref in refs]
     for record, alias, standing, digest, session, session_id in rows:
-        barred += filter(None, (record, alias, standing == PROVISIONAL and purged_key(session_id, digest)))
+        # Until its transcript has been read, it is known there only by its words.
+        by_words = purged_key(session_id, digest) if standing in (PROVISIONAL, BORROWED) else None
+        barred += filter(None, (record, alias, by_words))
         change.sessions.update(filter(None, [session]))
     for target in barred:
         db.run("INSERT OR REPLACE INTO tombstones VALUES (?, ?, ?, ?)", target, PURGED, change.at, change.key)

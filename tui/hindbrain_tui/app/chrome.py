@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 
 from rich.text import Text
 
-from hindbrain_store.projects import project_name
 from hindbrain_store.text import counted, one_line
 from hindbrain_tui.app.keys import Key, shown
 from hindbrain_tui.app.painter import plain
@@ -15,7 +14,7 @@ _BAR_CELLS = 12
 
 
 def title_pieces(workspace: Workspace, sessions: int, facts: int) -> list[Piece]:
-    scope = one_line(project_name(workspace.scope), 24) if workspace.scope else "all projects"
+    scope = one_line(workspace.store.project_label(workspace.scope), 24) if workspace.scope else "all projects"
     return [
         Piece(Text(" Hindbrain ", "primary.bold")),
         Piece(plain(f" {scope} ", "bold"), "scope"),

@@ -2,17 +2,18 @@
 
 import click
 
-from hindbrain_store.projects import project_name
+from hindbrain_store.memory import Memory
 from hindbrain_tui.cli.shared import (
     json_option,
     limit_option,
     nothing,
     open_memory,
+    open_store,
     report,
     report_rows,
     scope_options,
 )
-from hindbrain_tui.wording import moment
+from hindbrain_tui.wording import moment, other_agent
 
 
 @click.command()
@@ -40,8 +41,12 @@ def sessions(project: str | None, limit: int | None, as_json: bool) -> None:
     \b
     hindbrain sessions --limit 10
     """
-    found = open_memory().sessions(project=project, limit=limit)
-    rows = [(each.id, moment(each.updated_at), project_name(each.project), each.title) for each in found]
+    store = open_store()
+    found = Memory(store).sessions(project=project, limit=limit)
+    rows = [
+        (each.id, moment(each.updated_at), f"{store.project_label(each.project)} {other_agent(each.agent)}", each.title)
+        for each in found
+    ]
     report_rows(found, as_json, rows, nothing("sessions", project))
 
 

@@ -48,7 +48,13 @@ def facts(as_of: str | None, known_at: str | None, project: str | None, as_json:
         project=project, as_of=_end_of(store, as_of), known_at=_end_of(store, known_at), **filters
     )
     rows = [
-        (fact.id, day(fact.valid_from), fact.status + ", pinned" * fact.pinned, scope_name(fact.project), fact.text)
+        (
+            fact.id,
+            day(fact.valid_from),
+            fact.status + ", pinned" * fact.pinned,
+            scope_name(store, fact.project),
+            fact.text,
+        )
         for fact in found
     ]
     report_rows(found, as_json, rows, nothing("facts", project))
@@ -116,7 +122,8 @@ def explain(id: str, as_json: bool) -> None:
     \b
     hindbrain explain f3v9q
     """
-    found = open_memory().explain(id)
+    store = open_store()
+    found = Memory(store).explain(id)
     fact = found.fact
     sections = {
         "Reason": [fact.reason] if fact.reason else [],
@@ -128,7 +135,7 @@ def explain(id: str, as_json: bool) -> None:
         "Conflicts": [f"{each.id}  {_sides(each)}" for each in found.conflicts],
         "Related": [f"{each.id}  {each.text}" for each in found.related],
     }
-    lines = [fact.text, "  ".join([fact.id, fact.status, fact.kind, scope_name(fact.project), period(fact)])]
+    lines = [fact.text, "  ".join([fact.id, fact.status, fact.kind, scope_name(store, fact.project), period(fact)])]
     for title, items in sections.items():
         lines += [f"\n{title}", *(f"  {item}" for item in items)] if items else []
     report(found, as_json, "\n".join(lines))

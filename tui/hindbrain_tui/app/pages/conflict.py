@@ -22,7 +22,7 @@ def conflict_page(store: Store, conflict_id: str) -> Page:
     for _ in conflict.facts:
         sides.add_column(ratio=1, overflow="fold")
     sides.add_row(*map(_side, ("Earlier", "Later"), conflict.facts))
-    heading = joined(Text("▲ conflict", "warning"), conflict.state, scope_name(conflict.project))
+    heading = joined(Text("▲ conflict", "warning"), conflict.state, scope_name(store, conflict.project))
     ways = [Block(Text("Press s to keep one, keep both or write a third.", "muted"))] if conflict.state == OPEN else []
     blocks = [
         Block(plain(conflict.reason)),

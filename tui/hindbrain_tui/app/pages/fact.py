@@ -23,7 +23,7 @@ def fact_page(store: Store, fact_id: str) -> Page:
     found = explain(store, fact_id)
     fact, links = found.fact, found.chain
     heading = status_mark(fact.status) + joined(
-        status_name(fact.status), "pinned" if fact.pinned else None, fact.kind, scope_name(fact.project)
+        status_name(fact.status), "pinned" if fact.pinned else None, fact.kind, scope_name(store, fact.project)
     )
     timeline = [_chain_link(each, current=each is fact, last=each is links[-1]) for each in links]
     changes = [

@@ -37,7 +37,10 @@ def lesson_page(store: Store, lesson_id: str) -> Page:
     if lesson.status == PROPOSED:
         blocks.append(Block(Text("No agent is told this until you approve it.", "warning")))
     heading = joined(
-        plain(lesson.kind.capitalize(), "bold"), status_name(lesson.status), scope_name(lesson.project), day(lesson.at)
+        plain(lesson.kind.capitalize(), "bold"),
+        status_name(lesson.status),
+        scope_name(store, lesson.project),
+        day(lesson.at),
     )
     sources = titled("The failure and what followed", [link(store, source) for source in lesson.sources])
     return Page(lesson_id, [(heading, Text(lesson_id, "muted"))], [*blocks, *sources], lesson.text)

@@ -30,7 +30,9 @@ _DIFF_LINES = 30
 def proposal_page(store: Store, proposal_id: str) -> Page:
     proposal = get_proposal(store, proposal_id)
     by = None if proposal.actor == SYSTEM else f"by {proposal.actor}"
-    heading = joined(Text(proposal.action, "warning.bold"), proposal.finding.lower(), by, scope_name(proposal.project))
+    heading = joined(
+        Text(proposal.action, "warning.bold"), proposal.finding.lower(), by, scope_name(store, proposal.project)
+    )
     blocks = [Block(plain(proposal.reason))]
     if proposal.action == ADD:
         blocks += titled("From", [link(store, target) for target in proposal.targets])

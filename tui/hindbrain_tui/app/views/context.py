@@ -10,7 +10,6 @@ from hindbrain_store.context.choices import is_excluded_from_context, set_exclud
 from hindbrain_store.context.entries import EXCLUDED, NO_ROOM, Context, Entry
 from hindbrain_store.context.past import briefed_ids, get_briefings
 from hindbrain_store.errors import InvalidInputError
-from hindbrain_store.projects import project_name
 from hindbrain_store.publishing import publish
 from hindbrain_store.sessions.reading import get_sessions, session_ids
 from hindbrain_store.text import counted, estimate_tokens
@@ -64,7 +63,11 @@ class ContextView(View):
         )
 
     def caption(self) -> str:
-        return "What past sessions were told" if self._past else f"For a new session in {project_name(self._project)}"
+        return (
+            "What past sessions were told"
+            if self._past
+            else f"For a new session in {self.store.project_label(self._project)}"
+        )
 
     def record(self, item: str) -> str | None:
         return None if item == _WHOLE else item

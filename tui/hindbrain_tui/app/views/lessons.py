@@ -6,7 +6,6 @@ from rich.text import Text
 
 from hindbrain_store.lessons.models import PROPOSED
 from hindbrain_store.lessons.reading import get_lessons
-from hindbrain_store.projects import project_name
 from hindbrain_tui.app.pages.lesson import track_record
 from hindbrain_tui.app.pages.parts import status_mark
 from hindbrain_tui.app.painter import joined, plain
@@ -23,7 +22,7 @@ def lesson_rows(workspace: Workspace, ids: Sequence[str]) -> list[Row]:
             plain("  ")
             + joined(
                 PROPOSED if lesson.status == PROPOSED else None,
-                project_name(lesson.project) * workspace.all_projects if lesson.project else "global",
+                workspace.store.project_label(lesson.project) * workspace.all_projects if lesson.project else "global",
                 lesson.kind,
                 track_record(lesson),
             ),

@@ -8,6 +8,7 @@ from hindbrain_store.text import counted
 from hindbrain_tui.app.painter import joined, plain
 from hindbrain_tui.app.views.view import View
 from hindbrain_tui.app.widgets.lazy_list import Row
+from hindbrain_tui.wording import other_agent
 
 
 class SessionsView(View):
@@ -29,7 +30,12 @@ class SessionsView(View):
             Row(
                 session.id,
                 plain(session.title),
-                joined(self._where(session.project), counted(session.prompts, "prompt"), session.branch),
+                joined(
+                    self._where(session.project),
+                    other_agent(session.agent),
+                    counted(session.prompts, "prompt"),
+                    session.branch,
+                ),
                 self._age(session.updated_at),
             )
             for session in get_sessions(self.store, ids)

@@ -11,7 +11,6 @@ from rich.text import Text
 from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.ids import SUMMARY
 from hindbrain_store.lookup import Ref, find
-from hindbrain_store.projects import project_name
 from hindbrain_store.text import counted, one_line
 from hindbrain_tui.app.keys import Key
 from hindbrain_tui.app.widgets.lazy_list import Listing, Row
@@ -153,4 +152,4 @@ class View:
         """The project's name, when that is not obvious."""
         if project is None:
             return "global"
-        return project_name(project) if self.workspace.all_projects else None
+        return self.store.project_label(project) if self.workspace.all_projects else None
