@@ -1,6 +1,5 @@
 """One order from words and vectors, with each record's neighbours and session as context."""
 
-import calendar
 import heapq
 from collections import defaultdict
 
@@ -14,7 +13,7 @@ Scores = dict[int, float]
 Neighbour = tuple[int, int | None, float]
 
 _VECTOR_WEIGHT = 0.8
-_SESSION_WEIGHT = 0.6
+_SESSION_WEIGHT = 0.7
 _SATURATION, _LENGTH_SHARE = 0.6, 0.75
 _SESSION_LENGTHS = """SELECT value, (SELECT count(*) FROM (SELECT 1 FROM records WHERE session = value LIMIT 200))
     FROM json_each(?)"""
@@ -22,9 +21,16 @@ _DATE_WEIGHT = 1.0
 _LENDERS = 50
 # What a turn lends to those one and two after it, and to those before. An answer follows its question.
 _LENT = {(">", "ASC"): (0.25, 0.25), ("<", "DESC"): (0.1, 0.1)}
+_LENT_BY_QUESTION = 0.1
+_TEXTS = "FROM json_each(?) CROSS JOIN texts ON record = value"
+_QUESTIONS = f"SELECT record {_TEXTS} WHERE input IS NULL AND instr(substr(text, -200), '?')"
+# Both channels favour the shortest texts, though a remark of a few words is seldom what is sought.
+_SUBSTANCE_WEIGHT, _SUBSTANTIAL_BYTES, _WEIGHED = 0.15, 250, 60
+_LENGTHS = f"SELECT record, octet_length(text) + ifnull(octet_length(input), 0) {_TEXTS}"
 _SENTENCE_TERMS = 3
 _EXACT_BONUS = 4.0
-_MONTHS = {name.lower(): number for number, name in enumerate(calendar.month_name) if name}
+_MONTH_NAMES = "january february march april may june july august september october november december"
+_MONTHS = {name: number for number, name in enumerate(_MONTH_NAMES.split(), 1)}
 
 
 def rank(store: Store, terms: list[Term], matches: Matches, near: list[Neighbour], scope: Scope) -> Scores:
@@ -45,6 +51,9 @@ def rank(store: Store, terms: list[Term], matches: Matches, near: list[Neighbour
         # A fact has no session to speak for it, so it stands for its own.
         session = sessions[key]
         scores[key] += _SESSION_WEIGHT * (by_session.get(session, 0) if session else own[key] / (1 + _VECTOR_WEIGHT))
+    if len(plain) > 1:
+        for key, length in store.db.rows(_LENGTHS, as_list(heapq.nlargest(_WEIGHED, scores, key=scores.__getitem__))):
+            scores[key] *= 1 + _SUBSTANCE_WEIGHT * min(length / _SUBSTANTIAL_BYTES, 1)
     for term, found in zip(terms, matches.by_term, strict=True):
         for key in found if term.exact and (len(plain) <= _SENTENCE_TERMS or term.weight < 1) else ():
             scores[key] += _EXACT_BONUS
@@ -61,6 +70,7 @@ def _lend_to_neighbours(
     store: Store, own: Scores, scores: Scores, sessions: dict[int, int | None], scope: Scope, *, may_add: bool
 ) -> None:
     lenders = as_list(heapq.nlargest(_LENDERS, own, key=own.__getitem__))
+    questions = set(store.db.column(_QUESTIONS, lenders))
     for (side, order), shares in _LENT.items():
         for distance, share in enumerate(shares):
             rows = store.db.rows(
@@ -74,7 +84,8 @@ def _lend_to_neighbours(
             )
             for lender, key, session in rows:
                 if may_add or key in own:
-                    scores[key] += share * own[lender]
+                    answers = side == ">" and not distance and lender in questions
+                    scores[key] += (share + _LENT_BY_QUESTION * answers) * own[lender]
                     sessions[key] = session
 
 
