@@ -1,5 +1,6 @@
 """`hindbrain`. Opening the app loads no command-line code, and commands load no Textual."""
 
+import gc
 import os
 import sys
 
@@ -14,6 +15,7 @@ def main() -> None:
     try:
         with explained(os.path.join(default_home(), FILE_NAME), os_errors=False):
             if sys.argv[1:] or "_HINDBRAIN_COMPLETE" in os.environ:
+                gc.set_threshold(20_000)  # Starting makes many objects and no garbage.
                 from hindbrain_tui.cli.root import run
 
                 run()

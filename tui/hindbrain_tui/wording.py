@@ -1,15 +1,20 @@
 """How times, sizes and places are put to a person, in the app and on the command line."""
 
+from __future__ import annotations
+
 import os
 from datetime import datetime
+from typing import TYPE_CHECKING
 
-from hindbrain_store.audit.models import Run
 from hindbrain_store.capture.record import CLAUDE_CODE
-from hindbrain_store.forgetting.models import Receipt
-from hindbrain_store.models import ImportResult
 from hindbrain_store.projects import UNLINKED
 from hindbrain_store.store import Store
 from hindbrain_store.text import counted
+
+if TYPE_CHECKING:
+    from hindbrain_store.audit.models import Run
+    from hindbrain_store.forgetting.models import Receipt
+    from hindbrain_store.models import ImportResult
 
 
 def day(when: datetime) -> str:

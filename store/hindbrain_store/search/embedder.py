@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from functools import lru_cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.settings import Settings
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     import numpy as np
     from numpy.typing import NDArray
 
@@ -70,6 +71,8 @@ def ready_embedder(settings: Settings) -> Embedder | None:
 
 def model_folder(model: str) -> Path | None:
     """`model` is a folder, or a name in the Hugging Face cache, read directly because its client loads slowly."""
+    from pathlib import Path  # Slow to load, and a search by words never gets here.
+
     named = Path(os.path.expanduser(model))
     if names_a_folder(model):
         return named if _is_whole(named) else None

@@ -78,8 +78,10 @@ def _index_batch(store: Store) -> int:
             for (project, arguments, text), step in ((versions[:3], -1), (versions[3:], 1)):
                 if text is not None and versions[:3] != versions[3:]:
                     write(key, project, arguments, text, step)
-        db.connection.executemany(
-            "INSERT INTO words VALUES (?1, ?2) ON CONFLICT DO UPDATE SET records = records + ?2", sorted(words.items())
+        db.run(
+            "INSERT INTO words SELECT key, value FROM json_each(?) WHERE true ORDER BY key"
+            " ON CONFLICT DO UPDATE SET records = records + excluded.records",
+            json.dumps(words),
         )
         lowered = [(word,) for word, step in words.items() if step <= 0]
         db.connection.executemany("DELETE FROM words WHERE word = ? AND records <= 0", lowered)

@@ -1,10 +1,9 @@
 """The store's own words: completing, correcting and inflecting what was typed."""
 
-from string import ascii_lowercase
-
 from hindbrain_store.store import Store, as_list
 
 _BEGINNING = "FROM words WHERE word >= ?1 AND word < ?1 || char(1114111)"
+_LETTERS = "abcdefghijklmnopqrstuvwxyz"
 _MIN_CORRECTABLE, _TWO_EDITS_FROM = 4, 8
 
 
@@ -30,7 +29,7 @@ def corrections(store: Store, word: str) -> list[str]:
     slips = [
         word[1:],
         word[1] + word[0] + word[2:],
-        *(letter + word[cut:] for letter in ascii_lowercase for cut in (0, 1)),
+        *(letter + word[cut:] for letter in _LETTERS for cut in (0, 1)),
     ]
     similar = store.db.value(
         f"SELECT group_concat(word, ' ') {_BEGINNING} AND length(word) BETWEEN ?2 - ?3 AND ?2 + ?3",

@@ -5,6 +5,8 @@ Taking a record out of the index repeats what put it in, so any change here need
 
 import re
 import unicodedata
+from collections.abc import Iterable
+from itertools import filterfalse
 
 STOP_WORDS = frozenset(
     "a about an and any are as at be been being but by can could did do does for from had has have he her "
@@ -23,11 +25,11 @@ def indexed_form(text: str) -> tuple[str, set[str]]:
     """The text followed by the parts of its camelCase words, for SQLite; and its words, for the vocabulary."""
     text = _spaced(text)
     tokens = dict.fromkeys(_tokens(text))
-    mixed = [
-        token for token in tokens if not (token.islower() or token.istitle() or token.isupper() or token.isdigit())
-    ]
+    mixed: Iterable[str] = tokens
+    for is_plain in (str.islower, str.isdigit, str.istitle, str.isupper):  # Each filter loops in C.
+        mixed = filterfalse(is_plain, mixed)
     parts = [part for token in mixed for part in camel_parts(token)]
-    words = {token.lower() for token in (*tokens, *parts) if 2 < len(token) <= _MAX_WORD and token.isalpha()}
+    words = {token.lower() for token in filter(str.isalpha, (*tokens, *parts)) if 2 < len(token) <= _MAX_WORD}
     return " ".join([text, *parts]), words if text.isascii() else {w if w.isascii() else unaccented(w) for w in words}
 
 

@@ -1,5 +1,6 @@
 """The `hindbrain` command group."""
 
+import gc
 import io
 import os
 import sys
@@ -64,4 +65,5 @@ def run() -> None:
         raise KeyboardInterrupt from None
     except click.ClickException as error:
         raise InvalidInputError(error.format_message()) from None
+    gc.freeze()  # The store is closed, and a last collection would only delay the exit.
     sys.exit(status)
