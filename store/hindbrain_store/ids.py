@@ -1,6 +1,9 @@
 """Ids are hashes of where a record came from, so that two machines agree on them."""
 
-from hashlib import blake2b
+try:
+    from _blake2 import blake2b  # What hashlib hands out, without its loading OpenSSL in every hook.
+except ImportError:
+    from hashlib import blake2b
 
 SESSION, EVENT, FACT, SUMMARY, LESSON, PROPOSAL, CONFLICT, JOURNAL = "sefmlpcj"
 ID_PATTERN = r"\b[sefmlpcj][0-9a-hjkmnp-tv-z]{12}\b"

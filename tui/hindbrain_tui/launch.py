@@ -1,6 +1,7 @@
 """Starting the app."""
 
 import gc
+import os
 import sys
 
 from hindbrain_store.errors import InvalidInputError
@@ -23,8 +24,10 @@ def open_demo() -> None:
     from hindbrain_tui.demo.build import PROJECT, build_demo
 
     _require_terminal()
-    with tempfile.TemporaryDirectory(prefix="hindbrain-demo-") as folder, build_demo(Path(folder)) as store:
-        _run(store, PROJECT, demo=True)
+    with tempfile.TemporaryDirectory(prefix="hindbrain-demo-") as folder:
+        os.environ["CLAUDE_CONFIG_DIR"] = folder  # Or the demo would take in the person's own instruction files.
+        with build_demo(Path(folder)) as store:
+            _run(store, PROJECT, demo=True)
 
 
 def _run(store: Store, project: str, *, all_projects: bool = False, demo: bool = False) -> bool:

@@ -138,4 +138,4 @@ def _block_text(block: dict[str, Any]) -> str:
 
 
 def _ids_in(text: str) -> str:
-    return " ".join(dict.fromkeys(found for found in re.findall(ID_PATTERN, text) if not found.isalpha()))
+    return " ".join(dict.fromkeys(re.findall(ID_PATTERN, text)))

@@ -9,6 +9,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from hindbrain_hooks.telling import at_start
+from hindbrain_store.capture.record import Origin
 from hindbrain_store.maintenance import maintain
 from hindbrain_store.memory import Memory
 from hindbrain_store.settings import Settings
@@ -44,6 +46,8 @@ def build_demo(folder: Path, clock: Clock = system_clock) -> Store:
             memory.forget([made[fact["text"]]], reason=reason)
     store.now = clock
     maintain(store, no_progress)
+    latest = memory.sessions(project=PROJECT, limit=1)[0]
+    at_start(store, Origin(latest.session_id, PROJECT, PROJECT), "startup", 1, 1)
     return store
 
 
