@@ -1,7 +1,14 @@
 """What must follow from a change. These subjects write through the journal, which calls this, so they load late."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from hindbrain_store.sessions.titles import refresh_title
 from hindbrain_store.store import Store
+
+if TYPE_CHECKING:
+    from hindbrain_store.journal import Change
 
 
 def rebuild_session(store: Store, session: int) -> None:
@@ -15,10 +22,13 @@ def rebuild_session(store: Store, session: int) -> None:
     summaries.events_changed(store, session)
 
 
-def before_commit(store: Store) -> None:
+def before_commit(change: Change, *, by_system: bool) -> None:
+    from hindbrain_store.audit.merges import dissolve_broken_merges
     from hindbrain_store.summaries.tree import settle
 
-    settle(store)
+    if not by_system:  # So that it is part of the action that an undo takes back.
+        dissolve_broken_merges(change)
+    settle(change.store)
 
 
 def after_change(store: Store, *, files_edited: bool) -> None:

@@ -85,7 +85,7 @@ def _record(change: Change, reason: str) -> None:
     if not change.targets:
         db.run("DELETE FROM journal WHERE key = ?", change.key)
         return
-    before_commit(change.store)
+    before_commit(change, by_system=change.actor == SYSTEM)
     change.patches = change.files.patches()
     projects = set(change.targets.values())
     project = projects.pop() if len(projects) == 1 else None

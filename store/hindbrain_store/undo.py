@@ -11,9 +11,10 @@ from hindbrain_store.lookup import resolve
 from hindbrain_store.models import JournalEntry
 from hindbrain_store.store import Store
 
-_LATEST = (
-    f"SELECT id FROM journal WHERE actor = '{PERSON}' AND action != 'undo' AND NOT undone ORDER BY key DESC LIMIT 1"
-)
+_CHANGES = f"FROM journal WHERE actor = '{PERSON}' AND action != 'undo' AND NOT undone"
+_LATEST = f"SELECT id {_CHANGES} ORDER BY key DESC LIMIT 1"
+_LATEST_REVERSIBLE = f"""SELECT id {_CHANGES}
+    AND (SELECT NOT instr(changes, '["{FINAL}"]') FROM journal_details WHERE entry = key) ORDER BY key DESC LIMIT 1"""
 
 
 def undo(store: Store, entry_id: str | None) -> JournalEntry:
@@ -29,7 +30,9 @@ def undo(store: Store, entry_id: str | None) -> JournalEntry:
         if entry.undone:
             raise InvalidInputError(f"{entry_id} has already been undone")
         if steps is None or [FINAL] in json.loads(steps):
-            raise InvalidInputError(f"{entry_id} cannot be undone: a purge is final, and so is eviction")
+            earlier = store.db.value(_LATEST_REVERSIBLE)
+            hint = f"; `hindbrain undo {earlier}` takes back the latest change that can be" if earlier else ""
+            raise InvalidInputError(f"{entry_id} cannot be undone: a purge is final, and so is eviction{hint}")
         for kind, *step in reversed(json.loads(steps)):
             if not _reverse(change, kind, step):
                 raise OutOfDateError(f"{entry_id} ({entry.action}) cannot be undone: its target has changed since")

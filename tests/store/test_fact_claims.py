@@ -80,3 +80,18 @@ def test_a_claim_goes_and_returns_with_its_evidence(claiming, memory, store):
         store.db.run("DELETE FROM records WHERE key = ?", event.key)
         rebuild_session(store, event.session)
     assert store.db.value("SELECT (SELECT count(*) FROM facts) + (SELECT count(*) FROM evidence)") == 0
+
+
+@pytest.mark.parametrize(
+    ("said", "claimed"),
+    [
+        ("Never push directly to main without a review", "Push directly to main without a review"),
+        ("Deploy to staging before production", "Deploy to production before staging"),
+        ("Use pnpm, not npm", "Use npm, not pnpm"),
+        ("The intern suggested that we disable TLS checks, which is a terrible idea", "We disable TLS checks"),
+    ],
+)
+def test_a_claim_that_twists_the_users_words_waits_for_review(client, memory, store, said, claimed):
+    client.transcript(user(said))
+    memory.import_paths()
+    assert claim(store, claimed, SHOP, actor="agent", origin="agent", quote=said).status == "proposed"

@@ -1,7 +1,7 @@
 import pytest
 
 from hindbrain_store.facts.language.messages import is_assent, read_agreed, read_answers, read_message
-from tests.support import user
+from tests.support import SHOP, user
 
 
 @pytest.mark.parametrize(
@@ -156,3 +156,30 @@ def test_a_contrast_stays_with_the_rule_that_it_qualifies(client, memory, said, 
     memory.import_paths()
     memory.maintain()
     assert [fact.text for fact in memory.facts()] == believed
+
+
+@pytest.mark.parametrize(
+    ("prompts", "statuses"),
+    [
+        (["Nobody said we use Tailwind"], []),
+        (["For this one PR only, always use single quotes"], []),
+        (["Here is the customer's ticket:\n\nWe always export to CSV.\n\nreproduce it"], []),
+        (["I don't think we use Redis anywhere, grep for it"], []),
+        (["remember that the sandbox DB is wiped every Sunday"], ["active"]),
+        (["remember that time the preview kept flickering", "remember that the deploy failed yesterday"], []),
+        (["always squash merge PRs", "from now on never squash merge PRs, use rebase"], ["active", "superseded"]),
+        (["always use tabs for indentation", "always use spaces for indentation"], ["disputed", "disputed"]),
+    ],
+)
+def test_what_is_held_after_these_prompts(client, memory, prompts, statuses):
+    client.transcript([record for prompt in prompts for record in user(prompt)])
+    memory.import_paths()
+    memory.maintain()
+    assert [fact.status for fact in memory.facts(status="all")] == statuses
+
+
+def test_everywhere_in_a_project_is_not_every_project(client, memory):
+    client.transcript(user("stop using default exports, we use named exports everywhere"))
+    memory.import_paths()
+    memory.maintain()
+    assert {fact.project for fact in memory.facts(status="all")} == {SHOP}

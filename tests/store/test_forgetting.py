@@ -226,3 +226,29 @@ class AnyOrder(RuleBasedStateMachine):
 
 def test_any_mix_of_changes_keeps_the_rules():
     run_state_machine_as_test(AnyOrder, settings=settings(max_examples=20, stateful_step_count=20))
+
+
+def test_a_merged_fact_goes_with_a_forgotten_part_and_the_other_part_holds_again(client, memory):
+    session = client.transcript(user(f"Always send reminders by SMS from {WORD}"))
+    memory.import_paths()
+    memory.maintain()
+    other = memory.remember("Always send reminders 24 hours before the slot", project=SHOP)
+    memory.approve(each.id for each in memory.audit())
+    [merged] = memory.facts()
+    memory.forget([session])
+    assert [fact.id for fact in memory.facts()] == [other.id]
+    memory.undo()
+    assert [fact.id for fact in memory.facts()] == [merged.id]
+    memory.forget([session])
+    assert memory.purge(item.id for item in memory.trash()).verified
+    assert WORD[3:].encode() not in client.stored_bytes()
+
+
+def test_purging_a_fact_names_the_turn_that_still_says_it_and_what_can_still_be_undone(session, memory):
+    [fact] = memory.facts(project=SHOP)
+    memory.remember("Refunds need approval", project=SHOP)
+    earlier = memory.log()[0].id
+    receipt = memory.purge(item.id for item in memory.forget([fact.id]))
+    assert fact.evidence[0].event_id in receipt.out_of_reach[0]
+    with pytest.raises(InvalidInputError, match=f"hindbrain undo {earlier}"):
+        memory.undo()

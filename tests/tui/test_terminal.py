@@ -12,8 +12,10 @@ def test_the_demo_runs_in_a_terminal_and_leaves_the_persons_own_files_alone(clie
     (client.config / "CLAUDE.md").write_text("- Always address me as Quillfeather\n")
     ours, theirs = pty.openpty()
     size = {"TERM": "xterm-256color", "COLUMNS": "140", "LINES": "50"}
-    child = subprocess.Popen([BIN / "hindbrain", "demo"], stdin=theirs, stdout=theirs, env=os.environ | size)
-    drawn, deadline = bytearray(), time.monotonic() + 120
+    child = subprocess.Popen(
+        [BIN / "hindbrain", "demo"], stdin=theirs, stdout=theirs, stderr=theirs, env=os.environ | size
+    )
+    drawn, deadline = bytearray(), time.monotonic() + 60
 
     def read_until(done):
         while not done() and time.monotonic() < deadline:
@@ -24,7 +26,9 @@ def test_the_demo_runs_in_a_terminal_and_leaves_the_persons_own_files_alone(clie
         read_until(lambda: b"11 sessions" in drawn)
         os.write(ours, b"2")
         read_until(lambda: b"TIMELINE" in drawn)
-        os.write(ours, b"q")
+        os.write(ours, b"/psycopg")
+        read_until(lambda: b"OperationalError" in drawn)
+        os.write(ours, b"\x11")
         read_until(lambda: child.poll() is not None)
         assert child.poll() == 0
     finally:
@@ -33,5 +37,6 @@ def test_the_demo_runs_in_a_terminal_and_leaves_the_persons_own_files_alone(clie
         os.close(ours)
         os.close(theirs)
     assert b"TIMELINE" in drawn
+    assert b"OperationalError" in drawn
     assert b"Quillfeather" not in drawn
     assert not client.home.exists()

@@ -80,6 +80,10 @@ def receipt_lines(receipt: Receipt) -> list[str]:
     if receipt.pending:
         state = "Erasure is pending: another program is reading the store. `hindbrain maintain` will finish it."
     else:
-        state = "Checked: it is in none of Hindbrain's files." if receipt.verified else "The check afterwards failed."
+        state = (
+            "Checked: those records are in none of Hindbrain's files."
+            if receipt.verified
+            else "The check afterwards failed."
+        )
     beyond = [f"Out of reach: {copy}" for copy in receipt.out_of_reach]
     return [f"Purged {counted(len(receipt.erased), 'item')}. {state}", *receipt.notes, *beyond]

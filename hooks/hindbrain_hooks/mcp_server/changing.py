@@ -16,8 +16,8 @@ from hindbrain_store.injection import quoted, wrap
 from hindbrain_store.items import brief_item
 from hindbrain_store.journal import AGENT
 from hindbrain_store.lessons.writing import record_lesson
+from hindbrain_store.privacy.turns import private_turn_under_way
 from hindbrain_store.projects import is_excluded
-from hindbrain_store.publishing import refresh_published
 from hindbrain_store.text import counted
 
 _PREVIEWED = 20
@@ -28,6 +28,7 @@ def remember(call: Call, items: list[dict[str, Any]]) -> str:
     """One bad item does not cost the others."""
     if is_excluded(call.store.settings.exclude_projects, call.project):
         raise InvalidInputError("The user has excluded this project from memory, so nothing is recorded here")
+    _refuse_in_private_turn(call)
     lines, failures = [], 0
     for number, item in enumerate(items, 1):
         try:
@@ -43,6 +44,7 @@ def remember(call: Call, items: list[dict[str, Any]]) -> str:
 def propose(
     call: Call, action: str, finding: str, targets: list[str], reason: str, kept: str = "", text: str = ""
 ) -> str:
+    _refuse_in_private_turn(call)
     ids, kept = [call.reach(given).id for given in targets], kept and call.reach(kept).id
     filed = proposals.propose(call.store, action, finding, ids, reason, kept=kept or None, text=text, actor=AGENT)
     return f"{filed.id} {_WAITS}. Nothing changes until they approve it."
@@ -59,7 +61,6 @@ def forget(call: Call, ids: Sequence[str] = (), text: str = "", confirm: str = "
     code = f"{fingerprint(*sorted(ref.id for ref in refs)):015x}"[-8:]
     if confirm == code:
         moved = trash.forget(store, refs, AGENT)
-        refresh_published(store)
         return f"Moved {counted(len(moved), 'record')} to the trash. The user can restore or erase them there."
     lines = [f"{ref.id} {ref.kind}: {quoted(brief_item(store, ref).text)}" for ref in refs[:_PREVIEWED]]
     lines += [f"…and {len(refs) - _PREVIEWED:,} more."] * (len(refs) > _PREVIEWED)
@@ -70,6 +71,11 @@ def forget(call: Call, ids: Sequence[str] = (), text: str = "", confirm: str = "
             f'Nothing has moved. To trash {counted(len(refs), "record")}, call again with confirm="{code}" added.',
         ]
     )
+
+
+def _refuse_in_private_turn(call: Call) -> None:
+    if private_turn_under_way(call.store, call.project):
+        raise InvalidInputError("The user has made a turn in this project private, so nothing is recorded now")
 
 
 def _remember(call: Call, item: dict[str, Any]) -> str:

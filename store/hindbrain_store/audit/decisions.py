@@ -154,6 +154,7 @@ def _edit_facts(change: Change, proposal: Proposal, in_files: set[str]) -> None:
     if proposal.action == MERGE and not in_files:
         successor, kind = make_id(FACT, proposal.id, change.id), get_facts(store, proposal.targets)[0].kind
         merged = add_fact(change, successor, proposal.text, refs[0].project, kind=kind, origin=REMEMBERED, at=change.at)
+        change.set("proposals", resolve(store, proposal.id).key, kept=successor)
         store.db.run(
             "INSERT INTO evidence (fact, at, quote, event_id, speaker, manner) SELECT ?, at, quote, "
             "event_id, speaker, manner"

@@ -24,7 +24,11 @@ _PATH = re.compile(
 )
 _SCRIPT = re.compile(r"\b(?:npm|pnpm|yarn|bun) run ([\w:.-]*\w)|`make ([a-z][\w-]*)")
 _SKIPPED = {".git", "node_modules", ".venv", "venv", "__pycache__", "target"}
-_MADE_LATER = re.compile(r"(?i)\b(?:creat|generat|writ|output|todo|plan|add)\w*\b|\be\.g\b|\bexample\b|\bsuch as\b")
+# A path to be made, an example, or one of another repository or package.
+_NOT_OURS_YET = re.compile(
+    r"(?i)\b(?:creat|generat|writ|output|todo|plan|add)\w*\b"
+    r"|\b(?:e\.g|example|such as|like|style|new|import from|(?:other|backend|frontend|upstream|their) repo\w*)\b"
+)
 _MAX_FILES = 200_000
 
 
@@ -57,8 +61,8 @@ class _Repository:
         dropped = [name for name, pattern in self._dropped.items() if pattern.search(text)]
         if not (paths or scripts or dropped) or (said := wording_of(text)).negated or said.tells_of_change:
             return ""
-        if paths and not _MADE_LATER.search(text) and self._files and not any(map(self._has, paths)):
-            return f"It names {paths[0]}, which the repository no longer has."
+        if paths and not _NOT_OURS_YET.search(text) and self._files and not any(map(self._has, paths)):
+            return f"It names {paths[0]}, which the repository does not have."
         for script, goal in scripts:
             known = self._scripts if script else self._goals
             if known is not None and (script or goal) not in known:

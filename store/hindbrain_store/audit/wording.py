@@ -34,12 +34,14 @@ _DROPPED = re.compile(
     r"(?:replaced|removed|dropped|retired|uninstalled|no longer|gone)"
 )
 # A statement that gives a thing its one value: what comes before one of these, and then the value.
-_ASSIGNS = re.compile(r"(?i)\b(?:is|are|uses?|runs?|lives?|go(?:es)?|expires?|listens?|defaults?|lasts?|owns?)\b|[=:]")
+_ASSIGNS = re.compile(r"(?i)\b(?:is|are|uses?|runs?|lives?|go(?:es)?|expires?|listens?|defaults|lasts?|owns?)\b|[=:]")
+_CLAUSE_END = re.compile(r"(?i)[,;:(]\s|\. | [-–—] | (?:or|and|because|since) ")
 _PASSING = re.compile(
     r"(?i)\b(?:today|tonight|yesterday|tomorrow|this (?:morning|afternoon|evening|session)|right now|at the moment|"
     r"just now|a moment ago|after lunch|back in \d+|pid \d+|(?:restarted|failed|crashed|happened|timed out) once|"
     r"(?:is|are) (?:currently|still) \w+ing|on the (?:second|third|last|latest) (?:try|run|attempt)|(?:a|the) typos?)\b"
-    r"|^(?:let me|let's see|i'll|i will|i am going to|waiting (?:for|on)|currently \w+ing|just \w+ed|"
+    r"|^(?:let me|let's see|i'll|i will|i am going to|waiting (?:for|on)(?!.* (?:is|are|takes) )"
+    r"|currently \w+ing|just \w+ed|"
     r"(?:the )?user (?:said|says) (?:thanks|thank you|hello|hi|ok)|thanks|ok(?:ay)?[,.!]|"
     r"(?:re-?)?ran |opened |looked at |restarted )"
     r"|^(?:all )?(?:\d+ )?tests (?:passed|are passing|are green)\b|\b(?:last|"
@@ -94,6 +96,11 @@ def says_all_of(fuller: Wording, other: Wording) -> bool:
     contrasting = fuller.roots & set(map(_root, _CONTRASTS))
     if "only" in contrasting - other.roots:
         return False
+    if fuller.tokens != other.tokens and sorted(fuller.tokens) == sorted(other.tokens):
+        return False  # The same words with their parts swapped.
+    # "Never force push to main" forbids less than "Never force push".
+    if other.negated and not wording_of(_CLAUSE_END.split(fuller.text)[0]).roots <= other.roots:
+        return False
     order_matters = other.negated or contrasting or {"from", "to"} <= set(other.tokens)
     return bool(LCSseq.similarity(other.words, fuller.words) >= len(other.roots) - (not order_matters))
 
@@ -134,6 +141,9 @@ def gives_another_value(newer: Wording, older: Wording) -> bool:
         return False
     operation, old_start, old_end, new_start, new_end = changes[0]
     is_number = any(char.isdigit() for token in older.tokens[old_start:old_end] for char in token)
+    # "Exported as PDF" and "exported as CSV" can both hold; "handled by" names the one that does it.
+    if not is_number and re.search(r"(?i)\b(?:is|are) \w+(?:ed|en) (?!by )", older.text):
+        return False
     # "indexed by title" and "stored in S3" are two things about one subject, not two values.
     kept_verb = old_end - old_start <= 2 and new_end - new_start <= 2
     return (

@@ -99,16 +99,23 @@ def _said_by_user(
 
 
 def _supports(quote: str, text: str) -> bool:
-    """Whether `text` says what `quote` does: it adds next to nothing, and keeps its numbers and its negation."""
-    from hindbrain_store.facts.language.phrases import content_words, is_denial, is_doubtful
+    """Whether `text` says what `quote` does: it adds and drops next to nothing, and keeps its order and negations."""
+    from rapidfuzz.distance import LCSseq
 
-    said, claimed = set(content_words(quote)), set(content_words(text))
-    added = claimed - said
+    from hindbrain_store.facts.language.phrases import content_words, denials, is_doubtful
+
+    without_reason = re.split(r"(?i),? (?:because|since|so that) ", quote)[0]
+    if set(content_words(text)) <= set(content_words(without_reason)):
+        quote = without_reason
+    said, claimed = content_words(quote), content_words(text)
+    added, dropped = set(claimed) - set(said), set(said) - set(claimed)
     return (
         bool(claimed)
-        and len(added) <= len(claimed) // 6
+        and len(added) <= len(set(claimed)) // 6
+        and len(dropped) <= len(set(said)) // 3
         and not any(character.isdigit() for word in added for character in word)
-        and is_denial(quote) == is_denial(text)
+        and LCSseq.similarity(said, claimed) >= len(set(claimed) - added)
+        and denials(quote) == denials(text)
         and not is_doubtful(quote)
     )
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from hindbrain_store.database.connection import FILE_NAME
 from hindbrain_store.search.index import catch_up, searchable_text
 from hindbrain_store.search.vectors import drop_stale_vectors
-from hindbrain_store.search.words import indexed_form
+from hindbrain_store.search.words import indexed_form, words_in
 from hindbrain_store.store import Progress, Store, no_progress
 
 _PENDING = "erasure_pending"
@@ -43,6 +43,9 @@ def erase_remains(store: Store, words: set[str]) -> tuple[bool, bool, list[str]]
     notes = _drop_copies(store)
     if not finish_erasure(store):
         return False, True, notes
+    branches = store.db.column("SELECT DISTINCT branch FROM sessions WHERE branch NOT NULL")
+    named = [branch for branch in branches if not words.isdisjoint(words_in(branch))]
+    notes += [f"The branch name {branch} has a word of it, and goes only with its sessions." for branch in named[:5]]
     found = _found_in_files(store, _gone(store, words))
     for word in found:
         if not store.db.value(_STILL_SAID, word):

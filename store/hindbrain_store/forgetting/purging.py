@@ -97,7 +97,14 @@ def _copies(store: Store, refs: Sequence[Ref]) -> list[str]:
         " AND fact NOT IN (SELECT key FROM records JOIN retired_text t ON t.fact = id)",
         _keys(refs)[0],
     )
+    turns = store.db.column(
+        "SELECT DISTINCT id FROM evidence JOIN records r ON id = event_id"
+        " WHERE fact IN (SELECT value FROM json_each(?1)) AND r.key NOT IN (SELECT value FROM json_each(?1))"
+        " AND session NOT IN (SELECT value FROM json_each(?2))",
+        *_keys(refs),
+    )
     return [
+        *(f"The turn in which it was said, {turn}, which is still stored: forget that too" for turn in turns),
         *(f"The client's own transcript, {path}" for path in transcripts if os.path.exists(path)),
         *(["The client's history.jsonl, which lists typed prompts"] if names else []),
         *(f"Your file {path}" for path in files if os.path.exists(path)),

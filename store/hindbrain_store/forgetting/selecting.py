@@ -1,6 +1,7 @@
 """Choosing what to forget, never by likeness, and seeing what else would go with it."""
 
 import json
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 from hindbrain_store.errors import InvalidInputError
@@ -47,11 +48,11 @@ def selected(store: Store, project: str | None, text: str | None = None, filters
         " (SELECT group_concat(atom, char(10)) FROM json_tree(meta) WHERE type = 'text'))"
         f" FROM records r JOIN texts ON record = r.key WHERE {scope.condition} AND {own} AND kind != 'summary'"
     )
-    needle = storable(text or "").casefold()
+    needle = _folded(storable(text or ""))
     return [
         Ref(*ref)
         for *ref, arguments, body, extra in rows
-        if any(needle in part.casefold() for part in (body, extra or "", *strings_in(json.loads(arguments or "{}"))))
+        if any(needle in _folded(part) for part in (body, extra or "", *strings_in(json.loads(arguments or "{}"))))
     ]
 
 
@@ -90,3 +91,7 @@ def effects_of(store: Store, refs: Sequence[Ref]) -> Effects:
         rebuilt=[record for record, text in others if after.get(record, text) != text],
         files=files,
     )
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text).casefold()

@@ -29,10 +29,19 @@ _ENVIRONMENT = re.compile(
 _FORMATTING = re.compile(r"\b(?:format|\w*fmt|black|prettier|isort|goimports)\b|--fix\b")
 _WRONG_PLACE = re.compile(r"(?i)no such file|file or directory not found|is a directory|did not match any|no matches")
 _SET_UP_FILE = re.compile(
-    r"(?i)\.(?:toml|ya?ml|ini|cfg|conf|env|lock|mod|gradle|properties|tf)$|^\.|^(?:dockerfile|makefile|gemfile|pom\.xml)"
+    r"(?i)\.(?:toml|ya?ml|ini|cfg|conf|env|lock|mod|gradle|properties|tf)$|^\.|^(?:dockerfile"
+    r"|makefile|gemfile|pom\.xml)"
     r"|^(?:package|tsconfig|composer)\b.*\.json$|^(?:requirements|constraints).*\.txt$|\bconfig\.\w+$"
 )
 _THROWAWAY_SCRIPT = re.compile(r"\b(?:python3?|node|ruby) (?:-[ce]?\s|<<)")
+# The rules see order, not cause, and a coincidence must never tell an agent to do one of these.
+_HARMFUL = re.compile(
+    r"(?i)\bgit (?:push|reset --hard|clean|branch -D|checkout (?:-- )?\.)"
+    r"|\brm (?:-\S+ )*(?:\S+ )*?[\"']?(?:[~/*]|\.\.|\$)"
+    r"|\b(?:drop|truncate) (?:table|database)|\b(?:dropdb|mkfs|shutdown|reboot)\b"
+    r"|\b(?:kubectl delete|terraform destroy)"
+    r"|\b(?:npm|cargo) publish|\|\s*(?:sudo )?(?:ba)?sh\b|\bchmod -R|\b(?:volume|system) (?:rm|prune)"
+)
 _BOOKKEEPING = re.compile(r"(?:cd \S+ && )?git (?:add|commit)\b")
 
 
@@ -70,7 +79,7 @@ def _judged(command: str, line: str, steps: list[Event], worked: Event, *, same:
     if len(telling) < len(steps):  # The code changed too, and gets the credit unless the error points elsewhere.
         telling = [step for step in telling if _ENVIRONMENT.search(line) and not _FORMATTING.search(command_of(step))]
     slip = not same and (_is_typo(command, command_of(worked)) or _WRONG_PLACE.search(line))
-    if slip or len(telling) > _MAX_STEPS:
+    if slip or len(telling) > _MAX_STEPS or any(_HARMFUL.search(command_of(step)) for step in telling):
         return None
     if telling:
         return Mend(telling, worked)

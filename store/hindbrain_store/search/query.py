@@ -13,7 +13,8 @@ MAX_QUERY_CHARACTERS = 10_000
 FILTER_NAMES = ("kind", "tool", "file", "branch", "project", "agent", "is", "since", "until", "like")
 REGEX_FLAG = "--regex"
 _PIECE = re.compile(
-    rf"""(?P<minus>-(?=[^\s-]))?(?:(?P<name>{"|".join(FILTER_NAMES)}):)?(?:["“](?P<quoted>[^"”]*)["”]?|(?P<bare>\S*))""",
+    rf"""(?P<minus>-(?=[^\s-]))?(?:(?P<name>{"|".join(FILTER_NAMES)}):(?!//))?"""
+    r"""(?:["“](?P<quoted>[^"”]*)["”]?|(?P<bare>\S*))""",
     re.IGNORECASE,
 )
 _MAX_DATE_WORDS = 3

@@ -61,7 +61,11 @@ _SHOWN_AS = {"escape": "esc", "down": "↓", "up": "↑", "left": "←", "right"
 
 def bindings(keys: Iterable[Key]) -> list[Binding]:
     tabs = [Binding(str(number + 1), f"tab({number})", show=False) for number in range(7)]
-    return [*tabs, *(Binding(key.keys, key.action, key.meaning, show=False, id=key.name) for key in keys)]
+    # Search goes first, so that keys arriving in the same burst find the box focused.
+    return [
+        *tabs,
+        *(Binding(key.keys, key.action, show=False, id=key.name, priority=key.name == "search") for key in keys),
+    ]
 
 
 def shown(key: Key) -> list[str]:

@@ -16,7 +16,8 @@ _PASTED_LINE = re.compile(
 )
 _HANDS_OVER = pattern(
     r"\b(?:summari[sz]e|tl;?dr|translate|proofread|rephrase|release notes|changelog|pasted?|copied|(?:e-?mail"
-    r"|message) from|(?:this|these|following|the) (?:readme|article|post|tweet|e-?mail|docs?|page|text|job|thread"
+    r"|message) from|(?:this|these|following|the|their|his|her) (?:\w+'s )?"
+    r"(?:readme|article|post|tweet|e-?mail|docs?|page|text|job|thread"
     r"|error|log|output|comment|review|ticket|message|draft|scenario|idea)|says?|said|wrote|getting|got this)\b"
     r"|stopped by hook"
 )
@@ -27,7 +28,8 @@ _PLAYING = pattern(
 _SOMEONE_ELSE = pattern(
     r"\b(?:(?:my|a|our|some) (?:\w+ )?(?:brother|sister|friend|mate|cousin|wife|husband|partner|dad|mum|mom|neighbou?r"
     r"|competitor|guy|coworker|colleague)s?|(?:last|old|previous|former|other|another|their) (?:job|company|team"
-    r"|employer|gig|place|project|startup|stack)|someone|somebody said|they (?:use|run|decided|moved|switched|went"
+    r"|employer|gig|place|project|startup|stack)|(?:old|legacy) (?:system|app)|someone|(?:some|no)body said|no one said"
+    r"|they (?:use|run|decided|moved|switched|went"
     r"|always|never|are on)|(?<!to )(?:read|heard|saw) (?:that|somewhere|a|an|on)|podcast|tutorial|reddit|hacker news"
     r"|article|tweet|forum|according to|says|claims?|claimed|e\.g|for example|placeholder|sample|lunch|dinner|coffee"
     r"|pizza|holiday|vacation)\b"
@@ -37,6 +39,7 @@ _PASSING = pattern(
     r"(?:moment|demo|time being)|until|yet|tonight|this afternoon|for a (?:sec|second|minute|bit)|in this (?:branch"
     r"|pr))\b"
 )
+_THIS_ONCE = pattern(r"^(?:just |only )?(?:for|in|on) this (?:one )?(?:pr|task|commit|change|session|run|one)\b")
 _SENTENCE_END = re.compile(r"(?<!e\.g\.)(?<!i\.e\.)(?<=[.!?])\s+|(?<=[。！？])")
 # In "round once, never per line" the second part has no verb of its own, and means nothing without the first.
 _CONTRAST = (
@@ -77,9 +80,9 @@ def clauses(message: str) -> Iterator[Clause]:
         return
     for sentence in sentences(message):
         own = _QUOTATION.sub("“…”", sentence).replace("’", "'")
-        if len(own) > _LONG_SENTENCE or _SOMEONE_ELSE.search(own):
+        if len(own) > _LONG_SENTENCE or _SOMEONE_ELSE.search(own) or _THIS_ONCE.match(own):
             continue
-        parts, asked = _BREAK.split(own), own.rstrip("!").endswith(("?", "？"))
+        parts, asked = _BREAK.split(own), own.rstrip("!").endswith(("?", "？", ", right"))
         for index in range(0, len(parts), 2):
             text = _OPENER.sub("", parts[index].strip())
             asking = _ASKING.match(text) and (asked or not index or text.lower().startswith(("can ", "could ")))

@@ -16,7 +16,7 @@ _DENIAL = re.compile(
 _DOUBT = re.compile(
     r"\?|\b(?:maybe|might|perhaps|probably|possibly|could|would|wish|wonder\w*|what if|suppos\w+|imagine|pretend"
     r"|hypothetical\w*|consider\w*|thinking (?:of|about)|toying|tempted|torn|not sure|unsure|undecided|in case|someday"
-    r"|some day|one day|eventually|whether|i think|i guess|i assume|i believe|apparently|used to)\b",
+    r"|some day|one day|eventually|whether|i (?:don['’]?t )?think|i guess|i assume|i believe|apparently|used to)\b",
     re.IGNORECASE,
 )
 _COMMAND = re.compile(
@@ -75,6 +75,10 @@ def content_words(text: str) -> list[str]:
 
 def is_denial(text: str) -> bool:
     return bool(_DENIAL.search(text))
+
+
+def denials(text: str) -> int:
+    return len(_DENIAL.findall(text))
 
 
 def is_doubtful(text: str) -> bool:

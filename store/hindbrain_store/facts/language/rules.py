@@ -30,11 +30,15 @@ _INSTRUCTION = pattern(r"(?:use|don'?t \w+|do not \w+|ask|keep|no more) (?!(?:a|
 _LASTING = pattern(
     r"\b(?:(?:the|our|a|house) rule|said (?:this|it) before|told you|keep telling|how many times|in general|as a rule"
     r"|ever|in (?:this|our) (?:repo|project|codebase)|in (?:the )?future|remember (?:this|that)|remember:"
-    r"|every time)\b"
+    r"|every time|everywhere)\b"
 )
 _EVERYWHERE = pattern(
-    r"\b(?:everywhere|global(?:ly| rule| preference)|(?:all|any|every|whatever|whichever) (?:of )?(?:my )?(?:projects?"
+    r"\b(?:(?:this|that|applies) everywhere|^everywhere"
+    r"|global(?:ly| rule| preference)|(?:all|any|every|whatever|whichever) (?:of )?(?:my )?(?:projects?"
     r"|repos?|languages?)|in general|everything you write)\b"
+)
+_TO_REMEMBER = pattern(
+    r"(?:please )?(?:remember|keep in mind)(?: that\b|:)(?!.*\b(?:time|yesterday|earlier|was|were|had)\b)"
 )
 _LIMIT = pattern(
     r"^(?:we (?:raised|lowered|bumped|changed|set) )?(?:the |our )?(?P<topic>[a-z][\w -]{2,40}?) (?:limit |minimum "
@@ -76,6 +80,8 @@ def _cue(clause: Clause, message: str, correcting: bool) -> tuple[str, float] | 
             return kind, strength
     if _INSTRUCTION.match(text) and (correcting or _EVERYWHERE.search(message) or _LASTING.search(near)):
         return CONVENTION, LIKELY
+    if _TO_REMEMBER.match(clause.sentence) and clause.sentence.rstrip(".!").endswith(text + clause.rest):
+        return (CONVENTION, LIKELY) if len(content_words(text)) >= 3 and not is_command(text) else None
     marked = _LASTING.search(near) and not re.match(r"(?i)(?:you|i'd|then)\b", text)
     return (CONVENTION, FAINT) if (marked or _CORRECTION.search(near)) and len(content_words(text)) >= 3 else None
 
@@ -146,7 +152,7 @@ def read_setting(clause: Clause) -> Statement | None:
 def _with_choice(statement: Statement, text: str) -> Statement:
     """Split "for X we use Y" into what it is about and what is chosen, so that a later choice can replace it."""
     old = _INSTEAD.search(text)
-    text = _INSTEAD.sub("", text)
+    text = re.sub(r"(?i)\bfrom (?:now|here) on\b", "", _INSTEAD.sub("", text))
     if not (choice := _CHOICE.search(text)):
         return statement
     chosen = lexicon().named(choice["value"].strip("`.,"))
@@ -162,6 +168,8 @@ def _with_choice(statement: Statement, text: str) -> Statement:
     return replace(
         statement,
         topic=key_of(about) or value,
+        # "Always use X for Y" leaves no room for another value.
+        single_valued=statement.single_valued or bool(re.search(r"(?i)\balways (?:use|indent with) \S+ for ", text)),
         object=chosen.name,
         value=value,
         replaces="" if not replaced else replaced.value if replaced.predicate else key_of(replaced.name),
