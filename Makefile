@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.installed
 CLIENT_VERSION := 2.1.358
 
-.PHONY: run demo test test-client test-wheel docs check format snapshots screenshots
+.PHONY: run demo test test-client test-wheel bench docs check format snapshots screenshots
 
 run: $(READY)
 	$(BIN)/hindbrain
@@ -24,6 +24,9 @@ test-client: $(READY) .client/$(CLIENT_VERSION)
 	npm install --silent --no-package-lock --prefix .client @anthropic-ai/claude-code@$(CLIENT_VERSION)
 	test -x .client/node_modules/.bin/claude
 	touch $@
+
+bench: $(READY)
+	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 check: $(READY)
 	$(BIN)/ruff check .
