@@ -20,9 +20,12 @@ from hindbrain_store.store import Store
 
 _INDEX_WEIGHTS = {TALK_INDEX: 1.0, TOOL_INDEX: 0.5}
 _EVERYWHERE = 0.25
-_NEWEST, _CANDIDATES = 200, 300
+_NEWEST, _CANDIDATES, _GLANCE = 200, 300, 100
 # Crossing two terms' lists costs far less a posting than scoring, and skips any page that the rarer is not on.
 _CROSSED_PER_SCORED, _PAGE_POSTINGS = 40, 1000
+_PHRASE_REACH = 2
+# Below this share of the store, it is quicker to let FTS5 skip other projects than to look each record up.
+_SMALL_SCOPE = 0.15
 
 _Row = tuple[int, int | None, float]
 
@@ -56,8 +59,6 @@ class _Lookup(NamedTuple):
     """It is one phrase, so FTS5's own score can be split into rarity and fit."""
     cost: float
     """The postings read to find them all: for a phrase, those of its words."""
-    since: int
-    """The first key at which it is sought."""
     keys: str
     """Of the newest records that have it, as JSON; all of them, if it is rare."""
 
@@ -73,12 +74,12 @@ def match_terms(store: Store, terms: list[Term], scope: Scope, budget: int) -> M
 class _IndexReader:
     def __init__(self, store: Store, index: str, scope: Scope, matches: Matches, budget: int) -> None:
         self._store, self._budget, self._reach = store, budget, budget * _CROSSED_PER_SCORED
-        self._samples: dict[tuple[str, int], tuple[float, str]] = {}
         self._db, self._index, self._scope, self._matches = store.db, index, scope, matches
+        self._newest = min(_NEWEST, budget // 8 + 1)
         sizes: dict[int, int] = dict(store.db.rows("SELECT project, records FROM index_sizes WHERE name = ?", index))
         self._size = sum(sizes.values())
         self._size_in_scope = self._size if scope.projects is None else sum(sizes.get(key, 0) for key in scope.projects)
-        self._last_key = store.db.value("SELECT max(key) FROM records")
+        self._last_key = store.db.value(f"SELECT max(id) FROM {index}_docsize")
 
     def read(self, terms: list[Term]) -> None:
         if not self._size_in_scope:
@@ -103,22 +104,19 @@ class _IndexReader:
     def _lookups(self, terms: list[Term]) -> list[_Lookup]:
         lookups = []
         for number, term in enumerate(terms):
-            phrase, since, cost = fts_phrase(term.phrase), 0, 0.0
-            if " " in term.phrase:
-                counts = [self._sample(fts_phrase(word))[0] for word in term.phrase.split()]
-                cost = _crossing_cost(counts, min(counts))
-                # One that was asked for is sought everywhere; one that is only our guess, as far back as is cheap.
-                since = self._within_reach(cost) if term.weight < 1 else 0
-            # FTS5's score reads a phrase's lists once more, from their beginning.
-            forms = [(phrase, term.weight, since, cost, cost < self._reach / 3)]
+            counts = [self._sample(fts_phrase(word), _GLANCE)[0] for word in term.phrase.split() if " " in term.phrase]
+            cost = _crossing_cost(counts, min(counts, default=0))
+            # FTS5 cannot stop in the middle of seeking a phrase, so a costly one that is only our guess is let go.
+            if term.weight < 1 and cost > _PHRASE_REACH * self._reach:
+                continue
+            # FTS5's score reads a phrase's lists once more.
+            forms = [(fts_phrase(term.phrase), term.weight, cost, cost < self._reach / 4)]
             if variants := self._variants(term):
-                forms.append((f"({' OR '.join(variants)})", term.weight * term.variant_weight, 0, 0, False))
-            for expression, weight, since, cost, ranked in forms:
-                records, keys = self._sample(expression, since)
+                forms.append((f"({' OR '.join(variants)})", term.weight * term.variant_weight, 0, False))
+            for expression, weight, cost, ranked in forms:
+                records, keys = self._sample(expression, self._budget)
                 if records:
-                    lookups.append(
-                        _Lookup(records, number, expression, weight, ranked, max(cost, records), since, keys)
-                    )
+                    lookups.append(_Lookup(records, number, expression, weight, ranked, max(cost, records), keys))
         return lookups
 
     def _variants(self, term: Term) -> list[str]:
@@ -126,18 +124,16 @@ class _IndexReader:
         by_stem.pop(stem_of(self._store, term.phrase), None)
         return [*by_stem.values(), *([fts_phrase(term.phrase) + "*"] if term.prefix else [])]
 
-    def _sample(self, expression: str, since: int = 0) -> tuple[float, str]:
-        """How many records have it, judged by the newest; and their keys, as JSON."""
-        if (expression, since) not in self._samples:
-            count, oldest, keys = self._db.rows(
-                "SELECT count(*), min(rowid), json_group_array(rowid) FROM"
-                f" (SELECT rowid FROM {self._index}(?) WHERE rowid >= ? ORDER BY rowid DESC LIMIT ?)",
-                *(expression, since, self._budget + 1),
-            )[0]
-            if first := oldest if count > self._budget else since:
-                count = min(count * self._last_key / (self._last_key - first + 1), max(count, self._size))
-            self._samples[expression, since] = count, keys
-        return self._samples[expression, since]
+    def _sample(self, expression: str, size: int) -> tuple[float, str]:
+        """How many records have it, judged by the newest `size`; and the keys of those, as JSON."""
+        count, oldest, keys = self._db.rows(
+            "SELECT count(*), min(rowid), json_group_array(rowid) FROM"
+            f" (SELECT rowid FROM {self._index}(?) ORDER BY rowid DESC LIMIT ?)",
+            *(expression, size + 1),
+        )[0]
+        if count > size:
+            count = min(count * self._last_key / (self._last_key - oldest + 1), max(count, self._size))
+        return count, keys
 
     def _within_reach(self, cost: float) -> int:
         """The first key of the latest part of the history in which lists of `cost` postings can be crossed."""
@@ -146,15 +142,15 @@ class _IndexReader:
     def _read_common(self, common: list[_Lookup], rare: list[_Lookup]) -> None:
         """Without FTS5's score, which would read the whole of each term's list to count it."""
         in_scope = ""
-        if self._scope.projects is not None:
+        if self._scope.projects is not None and self._size_in_scope < _SMALL_SCOPE * self._size:
             in_scope = f" AND ({' OR '.join(fts_phrase(scope_token(key)) for key in self._scope.projects)})"
         by_term: dict[int, list[_Lookup]] = defaultdict(list)
         cut_short = False
         for lookup in common:
             by_term[lookup.term].append(lookup)
-            newest = self._rows(lookup.expression + in_scope, "1", _NEWEST, lookup.since)
+            newest = self._rows(lookup.expression + in_scope, "1", self._newest)
             self._add(lookup, newest, rarity_of(lookup.records, self._size))
-            if len(newest) == _NEWEST:
+            if len(newest) == self._newest:
                 cut_short = True
                 self._read_beside(lookup, [each for each in rare if each.term != lookup.term])
         # Records with all the common terms, or failing that, with the rarest of them.
@@ -165,7 +161,7 @@ class _IndexReader:
             costs = [sum(each.cost for each in group) for group in groups]
             expression = " AND ".join(f"({' OR '.join(each.expression for each in group)})" for group in groups)
             since = self._within_reach(_crossing_cost(costs, min(costs)))
-            if rows := self._rows(expression + in_scope, "1", _NEWEST, since):
+            if rows := self._rows(expression + in_scope, "1", self._newest, since):
                 for group in groups:
                     lookup = min(group, key=lambda each: each.weight)
                     self._add(lookup, rows, rarity_of(lookup.records, self._size))

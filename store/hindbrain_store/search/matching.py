@@ -40,6 +40,8 @@ class Matcher:
     def _pattern(self) -> re.Pattern[str]:
         """Over lower-cased text, and opening with literals, which is far faster than letting it mind case and edges."""
         choices = [_JOINT.join(map(re.escape, phrase.split())) for phrase in self._phrases]
+        # A lone letter would be found, and then turned down, in nearly every word.
+        choices = [f"{each}(?<![a-z].)(?![a-z])" if len(each) == 1 and each.isascii() else each for each in choices]
         return re.compile("|".join([*choices, *(_JOINT.join(map(re.escape, each.split())) for each in self._prefixes)]))
 
     def _find_words(self, text: str) -> Iterator[Span]:

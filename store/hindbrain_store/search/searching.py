@@ -23,7 +23,7 @@ from hindbrain_store.store import Store
 from hindbrain_store.times import to_datetime
 
 # Postings scored in each index: few while keys are being pressed, more for the search that settles.
-_WORDS_BUDGET, _HYBRID_BUDGET = 1_500, 5_000
+_WORDS_BUDGET, _HYBRID_BUDGET = 800, 5_000
 # A nearest vector always exists. Below these similarities it is not shown, with and without words to back it.
 _RELATED, _RELATED_ALONE = 0.2, 0.33
 _LIKE_WORDS = 12
@@ -41,6 +41,7 @@ class Results:
 def search(
     store: Store, text: str, project: str | None, kinds: Sequence[str] = (), limit: int = 20, *, semantic: bool = True
 ) -> Results:
+    """Without `semantic` it is the quick search for while keys are being pressed: by words, on a small budget."""
     if limit < 0:
         raise InvalidInputError("The limit cannot be negative")
     query = parse_query(text, to_datetime(store.now()))

@@ -74,11 +74,11 @@ class SearchBox(Input):
 
         request = self.value, None if names_a_project(self.value) else self._workspace.scope
         again, self.wanted = request == self.wanted, request
-        by_meaning = self._workspace.store.settings.embeddings and bool(self.value.strip())
+        settles = bool(self.value.strip())  # Even without a model, the second search reaches further back.
         if self._pause:
             self._pause.stop()
-        self._start(request, semantic=again and by_meaning)
-        if by_meaning and not again:
+        self._start(request, semantic=again and settles)
+        if settles and not again:
             self._pause = self.set_timer(_PAUSE_SECONDS, partial(self._start, request, semantic=True))
 
     def keep(self) -> None:

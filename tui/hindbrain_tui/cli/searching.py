@@ -31,7 +31,8 @@ def search(
     """
     store, text = open_store(), " ".join([*[REGEX_FLAG] * regex, *query])
     scope = None if project is None or (project == "." and names_a_project(text)) else store.project_at(project)
-    results = searching.search(store, text, scope, limit=20 if limit is None else limit, semantic=not words)
+    store.settings.embeddings &= not words
+    results = searching.search(store, text, scope, limit=20 if limit is None else limit)
     rows = [(hit.id, day(hit.at), hit.kind, hit.preview) for hit in results.hits]
     report_rows(results.hits, as_json, rows, nothing("matches", scope))
     for notice in results.notices:
