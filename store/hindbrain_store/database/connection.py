@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 FILE_NAME = "memory.db"
 BAD_VALUE = (apsw.ConstraintError, apsw.MismatchError, OverflowError)
 _RETRY_SECONDS = 0.002
+_CACHE_KIB = 32_000  # Taken only as needed. With SQLite's 2 MB, each search of a large store reads its pages anew.
 
 
 class DamagedError(StoreError):
@@ -43,6 +44,7 @@ class Database:
             self.connection.set_busy_handler(self._keep_waiting)
             try:
                 self.connection.execute("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON").fetchall()
+                self.run(f"PRAGMA cache_size = -{_CACHE_KIB}")
                 migrate(self)
             except BaseException:
                 self.close()

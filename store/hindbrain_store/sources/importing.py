@@ -42,7 +42,8 @@ def read_on(store: Store, progress: Progress) -> ImportResult:
     stamps = known.stamps(store, known.TRANSCRIPT)
     paths = [*stamps, *(file for path in stamps for file in subagent_files(path))]
     changed = [Path(path) for path in paths if (stamp := known.stamp_of(path)) and stamp != stamps.get(path)]
-    beside = {project_folder(Path(path)) / "memory" for path in stamps}
+    one_a_folder = {os.path.dirname(path): path for path in stamps}.values()
+    beside = {project_folder(Path(path)) / "memory" for path in one_a_folder}
     folders = {folder for folder in beside if folder.parent.parent.name == "projects" and folder.is_dir()}
     folders |= set(map(Path, known.stamps(store, known.MEMORY)))
     return _take_in(store, Found(in_reading_order(changed), sorted(folders)), None, progress)
