@@ -7,10 +7,10 @@ from hindbrain_store.capture.record import Origin
 from hindbrain_store.capture.tools import file_of
 from hindbrain_store.errors import StoreBusyError
 from hindbrain_store.injection import wrap
+from hindbrain_store.json_values import mapping, string
 from hindbrain_store.lessons import recall
 from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.settings import Settings
-from hindbrain_store.sources.claude_tools import mapping, string
 from hindbrain_store.store import Store
 
 TYPE_CHECKING = False

@@ -1,5 +1,6 @@
 """`hindbrain-hook`: reads one payload, and exits 0 whatever happens."""
 
+import gc
 import os
 import sys
 
@@ -7,6 +8,7 @@ MAX_PAYLOAD_BYTES = 64 * 1024 * 1024
 
 
 def main() -> None:
+    gc.disable()  # The process is over before its garbage could matter.
     try:
         _run()
     except BaseException as error:  # Any other exit status, or a traceback, would disturb the session.

@@ -10,11 +10,11 @@ from hindbrain_store.capture import spool
 from hindbrain_store.capture.live import PATIENCE_SECONDS, capture
 from hindbrain_store.capture.record import PROMPT, Origin, Record
 from hindbrain_store.errors import StoreError
-from hindbrain_store.privacy.filter import storable
+from hindbrain_store.json_values import string
 from hindbrain_store.projects import UNLINKED, is_excluded, project_of
 from hindbrain_store.settings import Settings, load_settings
-from hindbrain_store.sources.claude_tools import string
 from hindbrain_store.store import Store
+from hindbrain_store.text import storable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -17,11 +17,10 @@ from hindbrain_hooks.payloads import EVENTS
 from hindbrain_hooks.settings_file import SettingsFile
 from hindbrain_store.context.entries import hooks_for
 from hindbrain_store.errors import InvalidInputError
+from hindbrain_store.json_values import mapping, string, strings_in
 from hindbrain_store.places import AtomicFile, absolute, client_folder, private_folder
 from hindbrain_store.projects import project_of
 from hindbrain_store.settings import Settings, load_settings
-from hindbrain_store.sources.claude_tools import mapping, string
-from hindbrain_store.text import strings_in
 
 HOOK_PROGRAM = "hindbrain-hook"
 SERVER_NAME = "hindbrain"

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from hindbrain_store.capture.record import NOTE, REPLY, Note, Record
 from hindbrain_store.ids import fingerprint
+from hindbrain_store.json_values import mapping, string
 from hindbrain_store.sources.claude_messages import read_compaction, read_user_text
-from hindbrain_store.sources.claude_tools import is_own_call, mapping, read_call, read_result, response_text, string
+from hindbrain_store.sources.claude_tools import is_own_call, read_call, read_result, response_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

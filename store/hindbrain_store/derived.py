@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from hindbrain_store.sessions.titles import refresh_title
-from hindbrain_store.store import Store
+from hindbrain_store.store import Progress, Store
 
 if TYPE_CHECKING:
     from hindbrain_store.journal import Change
@@ -13,13 +13,23 @@ if TYPE_CHECKING:
 
 def rebuild_session(store: Store, session: int) -> None:
     """Runs inside the transaction of the change, so that nothing forgotten is ever shown."""
-    from hindbrain_store.facts import upkeep as facts
-    from hindbrain_store.summaries import upkeep as summaries
+    from hindbrain_store.facts.upkeep import follow_events
+    from hindbrain_store.lessons.mining import relearn
+    from hindbrain_store.summaries.pending import resummarise
 
     if not store.db.value("SELECT trashed FROM sessions WHERE key = ?", session):
         refresh_title(store.db, session)
-    facts.events_changed(store, session)
-    summaries.events_changed(store, session)
+    follow_events(store)
+    resummarise(store, session)
+    relearn(store, session)
+
+
+def after_import(store: Store, progress: Progress) -> None:
+    from hindbrain_store.lessons.mining import learn_from_changed
+    from hindbrain_store.summaries.pending import summarise_changed
+
+    summarise_changed(store, progress)
+    learn_from_changed(store, progress)
 
 
 def before_commit(change: Change, *, by_system: bool) -> None:

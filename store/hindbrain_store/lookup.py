@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from hindbrain_store import ids
 from hindbrain_store.errors import InvalidInputError, NotFoundError
-from hindbrain_store.privacy.filter import storable
 from hindbrain_store.store import Store
+from hindbrain_store.text import storable
 
 _MIN_PREFIX = 5
 _RECORDS = "SELECT id, kind, key, project, session, trashed FROM records"

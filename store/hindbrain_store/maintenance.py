@@ -6,17 +6,22 @@ from hindbrain_store.audit.running import audit_if_due
 from hindbrain_store.capture import spool
 from hindbrain_store.database.lock import maintenance_lock
 from hindbrain_store.errors import HindbrainError, StoreBusyError
-from hindbrain_store.facts import upkeep as facts
+from hindbrain_store.facts.extraction import extract
+from hindbrain_store.facts.project_files import read_project_files
+from hindbrain_store.facts.upkeep import settle_queued
 from hindbrain_store.faults import log_fault
 from hindbrain_store.files.drafts import recover
 from hindbrain_store.forgetting.erasure import finish_erasure
+from hindbrain_store.language_model.spending import is_on
+from hindbrain_store.lessons.mining import learn_from_changed
 from hindbrain_store.publishing import refresh_published
+from hindbrain_store.retention.sweeping import routine_sweep
 from hindbrain_store.search.download import fetch_model
 from hindbrain_store.search.index import catch_up
 from hindbrain_store.search.vectors import embed_pending
 from hindbrain_store.sources.importing import read_on
 from hindbrain_store.store import Progress, Store
-from hindbrain_store.summaries import upkeep as summaries
+from hindbrain_store.summaries.pending import summarise_changed
 
 _WAIT_SECONDS = 600
 
@@ -40,8 +45,13 @@ def maintain(store: Store, progress: Progress, seconds: float | None = None) -> 
         "erasure": finish_erasure,
         "spool": lambda store, _: spool.drain(store),
         "transcripts": lambda store, progress: problems.extend(read_on(store, progress).problems),
-        **facts.STEPS,
-        **summaries.STEPS,
+        "repositories": read_project_files,
+        "extraction": extract,
+        "facts": settle_queued,
+        "lessons": learn_from_changed,
+        "summaries": summarise_changed,
+        "retention": routine_sweep,
+        "language model": _work_with_model,
         "index": catch_up,
         "published files": lambda store, _: refresh_published(store),
         "model": lambda store, progress: store.settings.embeddings and fetch_model(store, progress, insist=not seconds),
@@ -61,3 +71,10 @@ def maintain(store: Store, progress: Progress, seconds: float | None = None) -> 
                 cause = error if isinstance(error, HindbrainError) else type(error).__name__
                 problems.append(f"The {name} step failed: {cause}")
     return problems
+
+
+def _work_with_model(store: Store, progress: Progress) -> None:
+    if is_on(store):
+        from hindbrain_store.language_model.upkeep import work_with_model
+
+        work_with_model(store, progress)

@@ -9,10 +9,13 @@ from hindbrain_store.audit.api import AuditApi
 from hindbrain_store.context.api import ContextApi
 from hindbrain_store.facts.api import FactsApi
 from hindbrain_store.forgetting.api import ForgettingApi
+from hindbrain_store.insights.api import InsightsApi
 from hindbrain_store.items import whole_item
+from hindbrain_store.lessons.api import LessonsApi
 from hindbrain_store.lookup import resolve
 from hindbrain_store.models import Event, Item, JournalEntry, Session, Stats
 from hindbrain_store.places import absolute, default_home
+from hindbrain_store.retention.api import RetentionApi
 from hindbrain_store.search.api import SearchApi
 from hindbrain_store.sessions import reading as sessions
 from hindbrain_store.sessions.outline import outline
@@ -21,7 +24,18 @@ from hindbrain_store.summaries.api import SummariesApi
 from hindbrain_store.undo import undo
 
 
-class Memory(ArchiveApi, SearchApi, FactsApi, SummariesApi, AuditApi, ForgettingApi, ContextApi):
+class Memory(
+    ArchiveApi,
+    SearchApi,
+    FactsApi,
+    SummariesApi,
+    LessonsApi,
+    InsightsApi,
+    RetentionApi,
+    AuditApi,
+    ForgettingApi,
+    ContextApi,
+):
     """An open store, for one thread. Make one with `Memory.open`.
 
     `project` is any folder of a project, and need not exist. When reading, None means every project.

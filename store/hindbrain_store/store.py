@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable
 
 from hindbrain_store.database.connection import Database
 from hindbrain_store.places import absolute
-from hindbrain_store.privacy.filter import storable
 from hindbrain_store.projects import plain_remote, project_name, project_of, remote_of
 from hindbrain_store.settings import Settings, load_settings
+from hindbrain_store.text import storable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

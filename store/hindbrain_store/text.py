@@ -20,14 +20,6 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def strings_in(value: object) -> list[str]:
-    """Every string inside a JSON value, keys aside."""
-    if isinstance(value, str):
-        return [value]
-    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return [text for item in items for text in strings_in(item)]
-
-
 def detect_encoding(head: bytes) -> tuple[str, bytes]:
     """The codec and byte-order mark of a file that begins with `head`."""
     for codec, mark in (
@@ -55,3 +47,10 @@ def decode(data: bytes, codec: str = "") -> str:
         # Damaged UTF-8 still has some whole multi-byte characters; a legacy file has none.
         legacy = codec == "utf-8" and mended.replace("\ufffd", "").isascii()
         return data.decode("cp1252", "replace") if legacy else mended
+
+
+def storable(text: str) -> str:
+    """Without NULs and lone surrogates, which JSON can carry and SQLite cannot."""
+    if not text.isascii():
+        text = text.encode("utf-8", "replace").decode()
+    return text.replace("\0", "\ufffd")

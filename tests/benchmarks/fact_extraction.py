@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from hindbrain_store.facts import upkeep
+from hindbrain_store.facts.extraction import extract
 from hindbrain_store.facts.language.clauses import sentences
 from hindbrain_store.facts.statements import Statement, record_statement
 from hindbrain_store.memory import Memory
@@ -28,8 +29,8 @@ def cpu_seconds(action):
 
 def real_prompts(store, data):
     importing = cpu_seconds(lambda: import_paths(store, [data / "public" / "projects"], "/", no_progress))
-    extracting = cpu_seconds(lambda: [step(store, no_progress) for step in upkeep.STEPS.values()])
-    idle = cpu_seconds(lambda: [step(store, no_progress) for step in upkeep.STEPS.values()])
+    extracting = cpu_seconds(lambda: [step(store, no_progress) for step in (extract, upkeep.settle_queued)])
+    idle = cpu_seconds(lambda: [step(store, no_progress) for step in (extract, upkeep.settle_queued)])
     print(f"CPU: import {importing:.2f} s, extraction {extracting:.2f} s, with nothing to do {idle * 1000:.0f} ms")
     facts = Memory(store).facts(status="all")
     for fact in facts:

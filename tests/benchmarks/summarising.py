@@ -7,11 +7,11 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from hindbrain_store.derived import after_import
 from hindbrain_store.insights.reading import insights
 from hindbrain_store.memory import Memory
 from hindbrain_store.settings import Settings
 from hindbrain_store.store import Store, no_progress
-from hindbrain_store.summaries import upkeep
 from hindbrain_store.summaries.reading import branches
 from tests.histories import days_ago, mended_migration
 from tests.support import Client, assistant, bash, tool, user
@@ -59,8 +59,8 @@ def main(count):
                 store.db.run("UPDATE sessions SET summarised_by = 0")
             events, size = store.db.row("SELECT count(*), total(octet_length(text)) FROM texts")
             print(f"{count:,} sessions, {events:,} events, {size / 1e6:.0f} MB of text")
-            seconds = timed("summaries and lessons", lambda: upkeep.after_import(store, no_progress))
-            timed("the same steps with nothing to do", lambda: [s(store, no_progress) for s in upkeep.STEPS.values()])
+            seconds = timed("summaries and lessons", lambda: after_import(store, no_progress))
+            timed("the same steps with nothing to do", lambda: after_import(store, no_progress))
             timed("the shape of the whole tree", lambda: branches(store, None))
             timed("insights for all projects", lambda: insights(store, None))
             summaries = memory.summaries()

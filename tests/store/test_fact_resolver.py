@@ -10,9 +10,9 @@ from hindbrain_store import InvalidInputError, Memory, NotFoundError, OutOfDateE
 from hindbrain_store.audit import decisions
 from hindbrain_store.derived import rebuild_session
 from hindbrain_store.facts.language.messages import read_message
+from hindbrain_store.facts.rows import close_fact
 from hindbrain_store.facts.statements import record_statement
 from hindbrain_store.facts.upkeep import settle_queued
-from hindbrain_store.facts.writing import close_fact
 from hindbrain_store.journal import PERSON, changing
 from hindbrain_store.lookup import resolve
 from hindbrain_store.sources.importing import import_paths

@@ -7,10 +7,10 @@ import pytest
 
 from hindbrain_hooks.handling import handle
 from hindbrain_store.capture import spool
-from hindbrain_store.capture.writer import purged_key
 from hindbrain_store.memory import Memory
 from hindbrain_store.store import Store
 from hindbrain_store.times import parse_timestamp
+from hindbrain_store.tombstones import purged_key
 from tests.support import RECORDED, assistant, bash, new_id, ran, said, send, tool, user
 
 TURN = [("prompt", "run the tests"), ("Bash", "3 passed"), ("reply", "They pass.\n\nAll three.")]

@@ -4,7 +4,7 @@ from typing import Any
 
 from hindbrain_hooks.mcp_server.definitions import Schema
 from hindbrain_store.errors import InvalidInputError
-from hindbrain_store.privacy.filter import storable
+from hindbrain_store.text import storable
 
 _MAX_NUMBER, _MAX_ITEMS = 10**9, 100
 _EXPECTED = {"string": "a string", "integer": "a whole number, 0 or more", "boolean": "true or false"}

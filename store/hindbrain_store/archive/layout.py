@@ -3,8 +3,9 @@
 import json
 from typing import Any
 
-from hindbrain_store.privacy.filter import PrivacyFilter, storable
+from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.store import to_json
+from hindbrain_store.text import storable
 from hindbrain_store.times import iso, parse_timestamp, to_datetime
 
 FORMAT, VERSION, END = "hindbrain-export", 1, "end"

@@ -9,9 +9,11 @@ from hindbrain_store.archive.writing import Line
 from hindbrain_store.ids import make_id
 from hindbrain_store.lookup import find
 from hindbrain_store.models import ImportResult
-from hindbrain_store.privacy.filter import PrivacyFilter, storable
+from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.projects import is_excluded, plain_remote, remote_of
 from hindbrain_store.store import Store
+from hindbrain_store.text import storable
+from hindbrain_store.tombstones import PURGED, TRASHED, tombstone_of
 
 
 class LeftOut(Exception):
@@ -73,7 +75,7 @@ class Merge:
         return ref.id if (ref := find(self.store, ours)) else ours
 
     def tombstone(self, *ids: str | None) -> str | None:
-        return next(filter(None, (self.db.value("SELECT state FROM tombstones WHERE id = ?", id) for id in ids)), None)
+        return next(filter(None, (tombstone_of(self.store, id) for id in ids)), None)
 
     def columns(self, table: str, line: Line) -> dict[str, Any]:
         return {
@@ -87,9 +89,9 @@ class Merge:
         """It starts in the trash if its tombstone says so."""
         if not line["id"].startswith(prefix):
             raise ValueError("the id is of another kind")
-        if (state := self.tombstone(line["id"], line.get("alias"))) == "purged":
+        if (state := self.tombstone(line["id"], line.get("alias"))) == PURGED:
             raise LeftOut
-        key = self.insert("records", line, **more | ({"trashed": 1} if state == "trashed" else {}))
+        key = self.insert("records", line, **more | ({"trashed": 1} if state == TRASHED else {}))
         self.insert("texts", line, record=key)
         return key
 

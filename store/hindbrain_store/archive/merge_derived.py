@@ -4,7 +4,6 @@ from hindbrain_store.archive.merge import LeftOut, Merge
 from hindbrain_store.archive.writing import Line
 from hindbrain_store.audit.models import ACTIONS, ADD, CLUSTER, FINDINGS
 from hindbrain_store.audit.proposals import APPROVED, PENDING, REJECTED
-from hindbrain_store.capture.writer import PURGED
 from hindbrain_store.ids import LESSON, PROPOSAL, SUMMARY, make_id
 from hindbrain_store.journal import PERSON, SYSTEM, Change
 from hindbrain_store.lessons.models import ACTIVE, FIX, PROPOSED, RECORDED_KINDS
@@ -12,6 +11,7 @@ from hindbrain_store.lookup import find
 from hindbrain_store.store import to_json
 from hindbrain_store.summaries.editing import EXTRACT, reword
 from hindbrain_store.summaries.tree import KEPT_APART, add_node, get_node
+from hindbrain_store.tombstones import PURGED
 
 _STATES = (PENDING, REJECTED, APPROVED)
 """A later one wins: an approval has had its effect already."""

@@ -6,7 +6,6 @@ from typing import Any
 
 from hindbrain_store.archive.merge import LeftOut, Merge
 from hindbrain_store.archive.writing import Line
-from hindbrain_store.capture.writer import PURGED
 from hindbrain_store.facts import status
 from hindbrain_store.facts.reading import get_fact, leads_to
 from hindbrain_store.facts.replay import Said
@@ -16,6 +15,7 @@ from hindbrain_store.facts.statements import Statement, record_statement
 from hindbrain_store.ids import CONFLICT, FACT, fingerprint, make_id
 from hindbrain_store.journal import Change
 from hindbrain_store.lookup import Ref, find, resolve
+from hindbrain_store.tombstones import PURGED
 
 _STATE = ("status", "valid_to", "superseded_by", "approved_at", "closed_at")
 _LINKS = ("superseded_by", "replaces")

@@ -6,11 +6,11 @@ from typing import Any
 from hindbrain_store.archive.merge import LeftOut, Merge
 from hindbrain_store.archive.writing import Line
 from hindbrain_store.capture.record import BORROWED, COPIED, EVENT_KINDS, PROVISIONAL, TOOL, Note
-from hindbrain_store.capture.writer import PURGED, WITH_SOURCE, purged_key
 from hindbrain_store.ids import EVENT, SESSION
 from hindbrain_store.journal import Change
 from hindbrain_store.lookup import Ref, find
 from hindbrain_store.sessions.titles import refresh_title
+from hindbrain_store.tombstones import PURGED, TRASHED, WITH_SOURCE, purged_key
 
 _UNSURE = (PROVISIONAL, BORROWED)
 
@@ -38,7 +38,7 @@ class SessionMerger:
             )
         elif state != PURGED:
             # A title follows the live events, and a session in the trash has none to follow.
-            standing = {"trashed": True} if state == "trashed" else {"title": None}
+            standing = {"trashed": True} if state == TRASHED else {"title": None}
             merge.insert("sessions", line, project=merge.project(line), folder=merge.folder(line), **standing)
 
     def take_event(self, change: Change, line: Line) -> None:

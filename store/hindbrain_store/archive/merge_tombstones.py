@@ -2,11 +2,11 @@
 
 from hindbrain_store.archive.merge import Merge
 from hindbrain_store.archive.writing import Line
-from hindbrain_store.capture.writer import PURGED, purged_key
 from hindbrain_store.forgetting.purging import purge
-from hindbrain_store.forgetting.trash import RESTORED, TRASHED, set_trashed
+from hindbrain_store.forgetting.trash import set_trashed
 from hindbrain_store.journal import SYSTEM, Change, changing
 from hindbrain_store.lookup import find
+from hindbrain_store.tombstones import PURGED, RESTORED, TRASHED, purged_key
 
 _SET = "INSERT INTO tombstones (id, state, at) VALUES (?1, ?2, ?3) ON CONFLICT (id) DO UPDATE SET state = ?2, at = ?3"
 _NEVER_PURGED = ("proposal", "conflict", "journal")

@@ -13,6 +13,7 @@ from hindbrain_store.archive.merge_sessions import SessionMerger
 from hindbrain_store.archive.merge_tombstones import TombstoneMerger
 from hindbrain_store.archive.writing import Line
 from hindbrain_store.database.connection import BAD_VALUE
+from hindbrain_store.derived import after_import
 from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.facts.upkeep import settle_queued
 from hindbrain_store.journal import SYSTEM, Change, changing
@@ -20,7 +21,6 @@ from hindbrain_store.models import ImportResult
 from hindbrain_store.sources.json_lines import JsonLines
 from hindbrain_store.store import Store, no_progress
 from hindbrain_store.summaries.tree import settle
-from hindbrain_store.summaries.upkeep import after_import
 
 _BATCH = 500
 _ACTION = "import"

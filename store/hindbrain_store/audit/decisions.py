@@ -156,8 +156,8 @@ def _edit_facts(change: Change, proposal: Proposal, in_files: set[str]) -> None:
         merged = add_fact(change, successor, proposal.text, refs[0].project, kind=kind, origin=REMEMBERED, at=change.at)
         change.set("proposals", resolve(store, proposal.id).key, kept=successor)
         store.db.run(
-            "INSERT INTO evidence (fact, at, quote, event_id, speaker, manner) SELECT ?, at, quote, "
-            "event_id, speaker, manner"
+            "INSERT INTO evidence (fact, at, quote, event_id, speaker, manner)"
+            " SELECT ?, at, quote, event_id, speaker, manner"
             " FROM evidence WHERE fact IN (SELECT value FROM json_each(?))",
             *(merged.key, as_list(ref.key for ref in refs)),
         )

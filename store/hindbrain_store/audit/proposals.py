@@ -33,8 +33,8 @@ def file_proposal(store: Store, proposal: Proposal) -> str:
     )
     project = store.project_key(proposal.project) if proposal.project else None
     store.db.run(
-        "INSERT INTO proposals (id, project, action, finding, targets, kept, reason, text, file, basis, "
-        "actor, state, created_at)"
+        "INSERT INTO proposals"
+        " (id, project, action, finding, targets, kept, reason, text, file, basis, actor, state, created_at)"
         f" VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '{PENDING}', ?) ON CONFLICT (id) DO UPDATE"
         " SET kept = excluded.kept, finding = excluded.finding, reason = excluded.reason"
         f" WHERE state = '{PENDING}' AND actor = excluded.actor",

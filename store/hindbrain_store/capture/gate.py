@@ -1,9 +1,10 @@
 """Deciding what of a session may be stored, and filtering it. Every record passes here, whatever its source."""
 
 from hindbrain_store.capture.record import MID_TURN, NOTE, PROMPT, TOOL, USAGE, Note, Record
-from hindbrain_store.privacy.filter import PrivacyFilter, storable
+from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.privacy.marks import PrivateMarks
 from hindbrain_store.privacy.spans import has_private_span, withholds_turn
+from hindbrain_store.text import storable
 
 _TYPED_NOTES = (Note.ANSWER, Note.COMMAND, Note.PLAN, Note.REFUSAL, Note.SHELL)
 # The client writes these from the whole conversation, private parts included.

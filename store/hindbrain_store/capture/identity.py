@@ -12,14 +12,6 @@ def id_of(record: Record, session_id: str, digest: int) -> str:
     return make_id(EVENT, record.key)
 
 
-def purged_key(session_id: str, digest: int) -> str:
-    """The tombstone that keeps out the other road's account of a purged event, whose id is not known yet.
-
-    The arguments are `sessions.id` and `records.digest`. It bars the same words anywhere in that session.
-    """
-    return make_id(EVENT, "purged", session_id, digest)
-
-
 def content_digest(record: Record) -> int:
     """Equal for a hook's and a transcript's account of one event, and for a subagent's brief and its call."""
     if record.kind == TOOL:

@@ -6,6 +6,7 @@ from hindbrain_store.capture.record import BORROWED, COPIED, NOTE, TOOL, USAGE, 
 from hindbrain_store.ids import EVENT, SESSION, make_id
 from hindbrain_store.sessions.titles import refresh_title
 from hindbrain_store.store import Store
+from hindbrain_store.tombstones import TRASHED, tombstone_of
 
 TOKEN_COUNTS = ("input", "output", "cache_read", "cache_write")
 
@@ -22,7 +23,7 @@ class SessionRow:
             row := db.row("SELECT key, project, focused, trashed, title, borrowed FROM sessions WHERE id = ?", self.id)
         ):
             project = store.project_key(origin.project)
-            trashed = db.value("SELECT state FROM tombstones WHERE id = ?", self.id) == "trashed"
+            trashed = tombstone_of(store, self.id) == TRASHED
             key = db.insert(
                 "sessions",
                 id=self.id,

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from hindbrain_store.text import one_line, strings_in
+from hindbrain_store.json_values import strings_in
+from hindbrain_store.text import one_line
 
 EDIT_TOOLS = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit"})
 READ_TOOLS = frozenset({"Read", "NotebookRead", "LS"})

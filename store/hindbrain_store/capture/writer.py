@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 
-from hindbrain_store.capture.identity import content_digest, id_of, purged_key
+from hindbrain_store.capture.identity import content_digest, id_of
 from hindbrain_store.capture.record import (
     BORROWED,
     COPIED,
@@ -19,19 +19,15 @@ from hindbrain_store.capture.record import (
     Record,
 )
 from hindbrain_store.capture.relevance import is_about_bug_or_design, relevance
-from hindbrain_store.capture.session_row import TOKEN_COUNTS, SessionRow
+from hindbrain_store.capture.session_row import SessionRow
 from hindbrain_store.ids import SESSION, fingerprint, make_id
 from hindbrain_store.store import Store, to_json
+from hindbrain_store.tombstones import PURGED, TRASHED, WITH_SOURCE, is_purged, purged_key, tombstone_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-__all__ = ["PURGED", "TOKEN_COUNTS", "WITH_SOURCE", "content_digest", "purged_key", "write_records"]
-
-WITH_SOURCE = 2
-"""`records.trashed` of a record that is in the trash because its session is."""
-PURGED = "purged"
 # Without a prompt id, only time says whether two sightings are one event.
 _SAME_HOOK_MS, _SAME_EVENT_MS = 1_000, 30_000
 
@@ -43,7 +39,7 @@ def write_records(store: Store, origin: Origin, records: list[Record]) -> tuple[
     if not records or not (has_events or db.value("SELECT 1 FROM sessions WHERE id = ?", session_id)):
         return 0, 0
     with db.transaction():
-        if db.value("SELECT state FROM tombstones WHERE id = ?", session_id) == PURGED:
+        if is_purged(store, session_id):
             return 0, 0
         writer = _EventWriter(store, SessionRow(store, origin, records[0].at))
         writer.add_all(records)
@@ -52,7 +48,7 @@ def write_records(store: Store, origin: Origin, records: list[Record]) -> tuple[
 
 class _EventWriter:
     def __init__(self, store: Store, session: SessionRow) -> None:
-        self.db, self.session = store.db, session
+        self._store, self.db, self.session = store, store.db, session
         self.added = 0
         self._any_forgotten = bool(self.db.value("SELECT 1 FROM tombstones LIMIT 1"))
 
@@ -90,23 +86,20 @@ class _EventWriter:
         elif not (self._replace_borrowed(record, event_id, digest) or self._pair(record, event_id, digest)):
             self._insert(record, event_id, digest)
 
-    def _tombstone(self, target: str) -> str | None:
-        return self.db.value("SELECT state FROM tombstones WHERE id = ?", target) if self._any_forgotten else None
-
     def _is_purged(self, record: Record, event_id: str, digest: int) -> bool:
         if not self._any_forgotten:
             return False
         # Both roads give a tool call the same id, so only other events need looking up by their words.
-        by_words = (record.kind != TOOL or self.session.borrowed) and self._tombstone(
-            purged_key(self.session.id, digest)
-        ) == PURGED
+        paired_by_words = record.kind != TOOL or self.session.borrowed
+        by_words = paired_by_words and is_purged(self._store, purged_key(self.session.id, digest))
         if by_words:  # A fork's copy has this id, in another session.
             self.db.run(
                 "INSERT OR IGNORE INTO tombstones (id, state, at) VALUES (?, ?, ?)", event_id, PURGED, record.at
             )
-        return by_words or self._tombstone(event_id) == PURGED
+        return by_words or is_purged(self._store, event_id)
 
     def _insert(self, record: Record, event_id: str, digest: int) -> None:
+        in_trash = self._any_forgotten and tombstone_of(self._store, event_id) == TRASHED
         key = self.db.insert(
             "records",
             id=event_id,
@@ -115,7 +108,7 @@ class _EventWriter:
             digest=digest,
             outcome=record.outcome,
             relevance=self._relevance(record, digest) if record.kind == TOOL else None,
-            trashed=1 if self._tombstone(event_id) == "trashed" else WITH_SOURCE * self.session.trashed,
+            trashed=1 if in_trash else WITH_SOURCE * self.session.trashed,
             **_placement(record),
         )
         arguments = to_json(record.input or {}) if record.kind == TOOL else None

@@ -7,7 +7,7 @@ from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.facts import status
 from hindbrain_store.facts.models import Fact
 from hindbrain_store.facts.reading import get_fact
-from hindbrain_store.facts.rows import add_fact, is_purged, status_of
+from hindbrain_store.facts.rows import add_fact, status_of
 from hindbrain_store.facts.writing import anchor, clean_kind, clean_text, replaceable, same_fact
 from hindbrain_store.ids import FACT, make_id
 from hindbrain_store.journal import changing
@@ -15,6 +15,7 @@ from hindbrain_store.lookup import find
 from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.store import Store
 from hindbrain_store.text import one_line
+from hindbrain_store.tombstones import is_purged
 
 _RECENT_PROMPTS = 2000
 _QUOTE_LENGTH = 1000

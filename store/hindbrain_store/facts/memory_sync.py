@@ -4,17 +4,19 @@ import os
 from pathlib import Path
 
 from hindbrain_store.facts.reading import leads_to
-from hindbrain_store.facts.rows import add_fact, close_fact, is_purged
+from hindbrain_store.facts.rows import add_fact, close_fact
 from hindbrain_store.facts.status import ACTIVE, FILE, MEMORY_FILE, SUPERSEDED
 from hindbrain_store.ids import FACT, fingerprint, make_id
 from hindbrain_store.journal import SYSTEM, Change, changing
 from hindbrain_store.lookup import Ref, find
-from hindbrain_store.privacy.filter import PrivacyFilter, storable
+from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.projects import UNLINKED, is_excluded, project_of
 from hindbrain_store.sources import known
 from hindbrain_store.sources.claude_layout import folder_with_slug, slug
 from hindbrain_store.sources.memory_files import MemoryEntry, markdown_files, read_folder
 from hindbrain_store.store import Store
+from hindbrain_store.text import storable
+from hindbrain_store.tombstones import is_purged
 
 _SAME_ENTRY_SCORE = 70
 

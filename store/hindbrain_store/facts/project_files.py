@@ -10,11 +10,12 @@ from hindbrain_store.facts.statements import ALONGSIDE, ASSERT, CHANGE, RETRACT,
 from hindbrain_store.facts.status import CONVENTION, FILE, INFERRED, INSTRUCTION_FILE, REPOSITORY
 from hindbrain_store.ids import fingerprint
 from hindbrain_store.places import client_folder
-from hindbrain_store.privacy.filter import PrivacyFilter, storable
+from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.projects import is_excluded
 from hindbrain_store.sources import known
 from hindbrain_store.sources.memory_files import instruction_files, read_instructions
 from hindbrain_store.store import Progress, Store
+from hindbrain_store.text import storable
 
 _REPOSITORY, _INSTRUCTIONS = "repository", "instructions"
 

@@ -3,17 +3,17 @@
 import json
 from typing import Any
 
-from hindbrain_store.capture.writer import WITH_SOURCE
 from hindbrain_store.facts import status
 from hindbrain_store.facts.entities import index_entities
 from hindbrain_store.facts.reading import leads_to
 from hindbrain_store.facts.replay import Link, Replay, Ruling, Said
-from hindbrain_store.facts.rows import add_fact, is_purged
+from hindbrain_store.facts.rows import add_fact
 from hindbrain_store.facts.statements import ANCHOR, RETRACT
 from hindbrain_store.ids import CONFLICT, fingerprint, make_id
 from hindbrain_store.journal import Change
 from hindbrain_store.lookup import Ref, find
 from hindbrain_store.store import as_list
+from hindbrain_store.tombstones import WITH_SOURCE, is_purged
 
 _IN_SLOT = """SELECT s.at, s.id, s.key, slot, value, replaces, fact, shape, words, event_id, assent_id,
     ifnull(said.trashed, 0) + ifnull(assent.trashed, 0) AS hidden FROM statements s

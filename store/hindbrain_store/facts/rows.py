@@ -37,7 +37,3 @@ def close_fact(change: Change, fact: Ref, at: int, successor: str | None = None,
 
 def status_of(store: Store, fact: Ref) -> str:
     return str(store.db.value("SELECT status FROM facts WHERE record = ?", fact.key))
-
-
-def is_purged(store: Store, fact_id: str) -> bool:
-    return bool(store.db.value("SELECT 1 FROM tombstones WHERE id = ? AND state = 'purged'", fact_id))

@@ -1,14 +1,11 @@
 """The pending work on facts."""
 
-from collections.abc import Callable
 
-from hindbrain_store.capture.writer import WITH_SOURCE
-from hindbrain_store.facts.extraction import extract
-from hindbrain_store.facts.project_files import read_project_files
 from hindbrain_store.facts.resolver import resolve_all, resolve_next
 from hindbrain_store.facts.status import EXTRACTED, REPOSITORY
 from hindbrain_store.journal import SYSTEM, changing
 from hindbrain_store.store import Progress, Store, to_json
+from hindbrain_store.tombstones import WITH_SOURCE
 
 _SLOTS_AT_ONCE = 25
 _POLICY = "fact policy"
@@ -36,15 +33,7 @@ def settle_queued(store: Store, progress: Progress) -> None:
         waiting = _waiting(store)
 
 
-STEPS: dict[str, Callable[[Store, Progress], object]] = {
-    "repositories": read_project_files,
-    "extraction": extract,
-    "facts": settle_queued,
-}
-"""What `maintain` runs, by name."""
-
-
-def events_changed(store: Store, session: int) -> None:
+def follow_events(store: Store) -> None:
     """Facts go and return with their evidence. Triggers have queued those concerned, in whichever session."""
     if _waiting(store):
         with changing(store, SYSTEM, "follow evidence") as change:

@@ -7,7 +7,7 @@ from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.facts.models import Fact
 from hindbrain_store.facts.reading import get_fact
 from hindbrain_store.facts.resolver import resolve_all
-from hindbrain_store.facts.rows import add_fact, close_fact, is_purged, status_of
+from hindbrain_store.facts.rows import add_fact, close_fact, status_of
 from hindbrain_store.facts.statements import RETRACT, record_statement
 from hindbrain_store.facts.status import ACTIVE, BELIEVED, DISPUTED, NOTE, REMEMBERED, RETRACTED, STANDING
 from hindbrain_store.ids import FACT, fingerprint, make_id
@@ -17,8 +17,7 @@ from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.privacy.spans import withholds_turn
 from hindbrain_store.store import Store
 from hindbrain_store.text import one_line
-
-__all__ = ["add_fact", "close_fact", "promote", "remember", "set_pinned"]
+from hindbrain_store.tombstones import is_purged
 
 MAX_FACT_CHARACTERS = 10_000
 

@@ -6,20 +6,18 @@ from collections.abc import Sequence
 
 from hindbrain_store.capture import spool
 from hindbrain_store.capture.record import BORROWED, PROVISIONAL
-from hindbrain_store.capture.writer import PURGED, purged_key
 from hindbrain_store.errors import InvalidInputError
-from hindbrain_store.facts import upkeep as facts
+from hindbrain_store.facts.upkeep import follow_events
 from hindbrain_store.forgetting.erasure import erase_remains, vanishing_words
 from hindbrain_store.forgetting.models import Receipt
 from hindbrain_store.journal import FINAL, PERSON, Change, changing
 from hindbrain_store.lookup import Ref, find
 from hindbrain_store.store import Store, as_list
+from hindbrain_store.tombstones import PURGED, purged_key
 
 _DOOMED = "key IN (SELECT value FROM json_each(?1)) OR session IN (SELECT value FROM json_each(?2))"
-_DERIVED = (
-    "SELECT id FROM records WHERE key IN (SELECT record FROM facts UNION SELECT record FROM summaries UNION "
-    "SELECT record FROM lessons)"
-)
+_DERIVED = """SELECT id FROM records WHERE key IN
+    (SELECT record FROM facts UNION SELECT record FROM summaries UNION SELECT record FROM lessons)"""
 
 
 def purge(store: Store, refs: Sequence[Ref], actor: str = PERSON) -> Receipt:
@@ -36,7 +34,7 @@ def purge(store: Store, refs: Sequence[Ref], actor: str = PERSON) -> Receipt:
         derived = set(store.db.column(_DERIVED))
         change.steps.append([FINAL])
         erased = delete_for_good(change, refs)
-        facts.events_changed(store, 0)
+        follow_events(store)
     with store.db.transaction():
         _erase_mentions(store, erased | (derived - set(store.db.column(_DERIVED))))
     verified, pending, notes = erase_remains(store, words) if refs else (True, False, [])

@@ -9,12 +9,12 @@ from hindbrain_store.files.edits import place_of
 from hindbrain_store.forgetting.models import Effects
 from hindbrain_store.forgetting.trash import set_trashed
 from hindbrain_store.journal import PERSON, changing
+from hindbrain_store.json_values import strings_in
 from hindbrain_store.lookup import Ref, resolve
-from hindbrain_store.privacy.filter import storable
 from hindbrain_store.search.filters import scope_of
 from hindbrain_store.search.query import parse_query
 from hindbrain_store.store import Store
-from hindbrain_store.text import strings_in
+from hindbrain_store.text import storable
 from hindbrain_store.times import to_datetime
 
 _REFS = "SELECT r.id, kind, r.key, project, session, trashed"
@@ -43,8 +43,8 @@ def selected(store: Store, project: str | None, text: str | None = None, filters
     # A filter alone chooses among a project's own records; text also finds global facts.
     own = "1" if text or project is None else "r.project NOT NULL"
     rows = store.db.stream(
-        f"{_REFS}, input, text, iif(kind = 'fact', (SELECT group_concat(quote, char(10)) FROM evidence WHERE "
-        "fact = r.key),"
+        f"{_REFS}, input, text, iif(kind = 'fact',"
+        " (SELECT group_concat(quote, char(10)) FROM evidence WHERE fact = r.key),"
         " (SELECT group_concat(atom, char(10)) FROM json_tree(meta) WHERE type = 'text'))"
         f" FROM records r JOIN texts ON record = r.key WHERE {scope.condition} AND {own} AND kind != 'summary'"
     )

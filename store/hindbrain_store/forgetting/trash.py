@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 
-from hindbrain_store.capture.writer import WITH_SOURCE
 from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.files.edits import FileEditor
 from hindbrain_store.forgetting.models import TrashItem
@@ -13,8 +12,8 @@ from hindbrain_store.models import Item
 from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.store import Store, as_list
 from hindbrain_store.times import to_datetime
+from hindbrain_store.tombstones import RESTORED, TRASHED, WITH_SOURCE
 
-TRASHED, RESTORED = "trashed", "restored"
 _IN_TRASH = f"""FROM tombstones t LEFT JOIN records r USING (id) LEFT JOIN sessions s USING (id)
     LEFT JOIN journal j ON j.key = t.entry LEFT JOIN journal_details d ON d.entry = t.entry
     WHERE t.state = '{TRASHED}' AND ifnull(r.key, s.key) IS NOT NULL"""

@@ -17,8 +17,8 @@ from hindbrain_store.insights.models import (
 from hindbrain_store.language_model.spending import model_use
 from hindbrain_store.lessons.recall import STANDING, notes_on
 from hindbrain_store.lessons.signatures import error_line
-from hindbrain_store.privacy.filter import storable
 from hindbrain_store.store import Store
+from hindbrain_store.text import storable
 from hindbrain_store.times import to_datetime, to_millis
 
 DAYS, TOP = 90, 10

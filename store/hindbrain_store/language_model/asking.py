@@ -4,11 +4,11 @@ import json
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from hindbrain_store.json_values import mapping
 from hindbrain_store.language_model.backends import BACKENDS, Request
 from hindbrain_store.language_model.errors import BadReplyError, CapReachedError, ModelError, UnavailableError
 from hindbrain_store.language_model.spending import is_on, spent_today
 from hindbrain_store.privacy.filter import PrivacyFilter
-from hindbrain_store.sources.claude_tools import mapping
 from hindbrain_store.store import Store
 from hindbrain_store.text import estimate_tokens
 

@@ -7,11 +7,11 @@ from hindbrain_store.audit.proposals import propose
 from hindbrain_store.errors import InvalidInputError, NotFoundError
 from hindbrain_store.ids import fingerprint
 from hindbrain_store.journal import SYSTEM
+from hindbrain_store.json_values import string
 from hindbrain_store.language_model.asking import ask, list_schema, listed_in
 from hindbrain_store.language_model.backends import Request
 from hindbrain_store.language_model.grounding import invented
 from hindbrain_store.language_model.spending import DAY_MS
-from hindbrain_store.sources.claude_tools import string
 from hindbrain_store.store import Store
 from hindbrain_store.text import one_line
 

@@ -11,9 +11,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from hindbrain_store.json_values import mapping, string
 from hindbrain_store.language_model.errors import BadReplyError, TimedOutError, UnavailableError
 from hindbrain_store.settings import Settings
-from hindbrain_store.sources.claude_tools import mapping, string
 
 _MAX_REPLY_BYTES = 2_000_000
 # No tools, hooks, servers, memory or transcript: the call must not be recorded, nor start more work.

@@ -8,12 +8,12 @@ from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.facts import status
 from hindbrain_store.facts.claims import claim
 from hindbrain_store.journal import SYSTEM
+from hindbrain_store.json_values import string
 from hindbrain_store.language_model.asking import ask, list_schema, listed_in
 from hindbrain_store.language_model.backends import Request
 from hindbrain_store.language_model.grounding import as_material, invented
 from hindbrain_store.models import Event
 from hindbrain_store.sessions.reading import get_events
-from hindbrain_store.sources.claude_tools import string
 from hindbrain_store.store import Store
 from hindbrain_store.summaries.models import Summary
 from hindbrain_store.times import to_millis

@@ -6,7 +6,6 @@ from typing import Any
 
 from hindbrain_store.capture.record import FAILED
 from hindbrain_store.capture.tools import file_of
-from hindbrain_store.capture.writer import WITH_SOURCE
 from hindbrain_store.ids import LESSON, fingerprint, make_id
 from hindbrain_store.lessons.commands import plain_command
 from hindbrain_store.lessons.mending import WINDOW, Mend, command_of, find_mend
@@ -15,8 +14,9 @@ from hindbrain_store.lessons.signatures import error_line, signature
 from hindbrain_store.models import Event
 from hindbrain_store.sessions.reading import get_events
 from hindbrain_store.store import Progress, Store, to_json
-from hindbrain_store.summaries.tree import add_derived, is_purged
+from hindbrain_store.summaries.tree import add_derived
 from hindbrain_store.text import one_line
+from hindbrain_store.tombstones import WITH_SOURCE, is_purged
 
 _COMMAND_WIDTH = 200
 _CALLS = """SELECT key, id, project, thread, outcome, form FROM records

@@ -10,11 +10,11 @@ from hindbrain_store.lessons.models import ACTIVE, PROPOSED, RECORDED_KINDS, Les
 from hindbrain_store.lessons.reading import get_lessons
 from hindbrain_store.lessons.signatures import error_line, signature
 from hindbrain_store.lookup import find
-from hindbrain_store.privacy.filter import PrivacyFilter, storable
+from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.projects import is_excluded
 from hindbrain_store.store import Store, to_json
-from hindbrain_store.summaries.tree import is_purged
-from hindbrain_store.text import one_line
+from hindbrain_store.text import one_line, storable
+from hindbrain_store.tombstones import is_purged
 
 _MAX_CHARACTERS = 10_000
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from hindbrain_store.privacy.secrets import redact, redact_field
 from hindbrain_store.privacy.spans import remove_spans
 from hindbrain_store.settings import Settings
+from hindbrain_store.text import storable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,13 +39,6 @@ class PrivacyFilter:
         if isinstance(value, list):
             return [self.fields(item, name, depth + 1) for item in value]
         return None if isinstance(value, float) and value - value != 0 else value  # NaN and infinity are not JSON.
-
-
-def storable(text: str) -> str:
-    """Without NULs and lone surrogates, which JSON can carry and SQLite cannot."""
-    if not text.isascii():
-        text = text.encode("utf-8", "replace").decode()
-    return text.replace("\0", "\ufffd")
 
 
 def _clip(text: str) -> str:

@@ -5,8 +5,8 @@ import time
 from dataclasses import asdict
 
 from hindbrain_store.database.connection import explained
-from hindbrain_store.database.lock import maintenance_lock
-from hindbrain_store.errors import HindbrainError, StoreBusyError, StoreError
+from hindbrain_store.database.lock import sole_maintainer
+from hindbrain_store.errors import HindbrainError, StoreError
 from hindbrain_store.faults import log_fault
 from hindbrain_store.journal import FINAL, SYSTEM, changing
 from hindbrain_store.retention.eviction import evict, evictable, old_sessions
@@ -148,9 +148,7 @@ class _Sweeper:
 
 def compact(store: Store) -> int:
     """Rewrite the file without its free space. Returns the bytes given back."""
-    with maintenance_lock(store.home, wait_seconds=90) as held, explained(store.db.path):
-        if not held:
-            raise StoreBusyError("`hindbrain maintain` is still running; try again")
+    with sole_maintainer(store.home), explained(store.db.path):
         before = sum(_sizes(store))
         catch_up(store)
         for index in (TALK_INDEX, TOOL_INDEX):

@@ -5,11 +5,12 @@ import json
 from hindbrain_store.capture.record import Note
 from hindbrain_store.capture.tools import headline, subject_of
 from hindbrain_store.facts.status import ACTIVE
+from hindbrain_store.json_values import strings_in
 from hindbrain_store.search.index import searchable_text
 from hindbrain_store.search.matching import Matcher
 from hindbrain_store.search.models import Hit
 from hindbrain_store.store import Store, as_list
-from hindbrain_store.text import estimate_tokens, strings_in
+from hindbrain_store.text import estimate_tokens
 from hindbrain_store.times import to_datetime
 
 _PREVIEW, _HEADLINE = 150, 60

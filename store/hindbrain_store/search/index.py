@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from hindbrain_store.capture.record import NOTE, TOOL, Note
 from hindbrain_store.errors import StoreError
+from hindbrain_store.json_values import strings_in
 from hindbrain_store.search.words import indexed_form
 from hindbrain_store.store import Progress, Store, no_progress
-from hindbrain_store.text import strings_in
 
 # Tool calls are long and many. Kept apart, they do not skew how rare a word or how long a message looks.
 TALK_INDEX, TOOL_INDEX = INDEXES = "talk_index", "tool_index"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from hindbrain_store.dates import parse_date
 from hindbrain_store.errors import InvalidInputError
-from hindbrain_store.privacy.filter import storable
+from hindbrain_store.text import storable
 
 MAX_QUERY_CHARACTERS = 10_000
 FILTER_NAMES = ("kind", "tool", "file", "branch", "project", "agent", "is", "since", "until", "like")

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 from hindbrain_store.capture.record import FAILED, PROMPT, REPLY, TOOL
-from hindbrain_store.capture.writer import TOKEN_COUNTS
+from hindbrain_store.capture.session_row import TOKEN_COUNTS
 from hindbrain_store.facts.reading import count_facts
 from hindbrain_store.models import Event, Session, Stats
 from hindbrain_store.store import Store, as_list

@@ -8,10 +8,9 @@ from itertools import islice
 from pathlib import Path
 
 from hindbrain_store.capture.record import CLAUDE_CODE
-from hindbrain_store.privacy.filter import storable
-from hindbrain_store.sources.claude_tools import mapping, string
+from hindbrain_store.json_values import mapping, string
 from hindbrain_store.sources.json_lines import JsonLines, JsonObject
-from hindbrain_store.text import decode
+from hindbrain_store.text import decode, storable
 from hindbrain_store.times import parse_timestamp
 
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")

@@ -7,8 +7,8 @@ import re
 from hindbrain_store.capture.record import FAILED, NOTE, OK, REFUSED, TOOL, USAGE, Note, Record
 from hindbrain_store.capture.tools import EDIT_TOOLS
 from hindbrain_store.ids import ID_PATTERN
+from hindbrain_store.json_values import count, mapping, string, strings_in
 from hindbrain_store.privacy.spans import remove_element
-from hindbrain_store.text import strings_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,18 +27,6 @@ _DENIALS = (
 _REFUSED_BY_USER = "Refused by the user."
 _REASON_MARKERS = ("the user said:\n", "reason for the rejection: ")
 _ATTACHMENTS = ("image", "document", "audio")
-
-
-def mapping(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def string(value: object) -> str:
-    return value if isinstance(value, str) else ""
-
-
-def count(value: object) -> int:
-    return value if type(value) is int and 0 <= value < 1 << 40 else 0
 
 
 def usage_record(key: str, model: str, sent: object, written: object, cached: object, to_cache: object = 0) -> Record:

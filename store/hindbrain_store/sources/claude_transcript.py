@@ -8,14 +8,13 @@ from typing import TypeVar
 
 from hindbrain_store.capture.record import COPIED, MID_TURN, NOTE, PROMPT, REPLY, Note, Record
 from hindbrain_store.ids import fingerprint
+from hindbrain_store.json_values import mapping, string
 from hindbrain_store.sources.claude_messages import read_compaction, read_user_text
 from hindbrain_store.sources.claude_tools import (
     content_text,
     is_own_call,
-    mapping,
     read_call,
     read_result,
-    string,
     unmarked_refusal,
     usage_record,
 )

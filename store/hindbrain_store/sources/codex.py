@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hindbrain_store.capture.record import CODEX, FAILED, NOTE, OK, PROMPT, REFUSED, REPLY, TOOL, Note, Record
-from hindbrain_store.privacy.filter import storable
+from hindbrain_store.json_values import count, mapping, string
 from hindbrain_store.sources.claude_layout import TranscriptHead
-from hindbrain_store.sources.claude_tools import content_text, count, mapping, read_call, string, usage_record
+from hindbrain_store.sources.claude_tools import content_text, read_call, usage_record
 from hindbrain_store.sources.json_lines import JsonLines, JsonObject
+from hindbrain_store.text import storable
 from hindbrain_store.times import parse_timestamp
 
 _SHELL_TOOLS = ("exec_command", "shell", "shell_command", "container.exec", "local_shell")

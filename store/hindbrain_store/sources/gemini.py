@@ -11,15 +11,15 @@ from pathlib import Path
 
 from hindbrain_store.capture.record import FAILED, GEMINI, NOTE, OK, PROMPT, REFUSED, REPLY, Note, Origin, Record
 from hindbrain_store.errors import InvalidInputError
+from hindbrain_store.json_values import count, mapping, string, strings_in
 from hindbrain_store.models import ImportResult
-from hindbrain_store.privacy.filter import storable
 from hindbrain_store.projects import UNLINKED, project_of
 from hindbrain_store.sources import known
-from hindbrain_store.sources.claude_tools import content_text, count, mapping, read_call, string, usage_record
+from hindbrain_store.sources.claude_tools import content_text, read_call, usage_record
 from hindbrain_store.sources.json_lines import MAX_LINE_BYTES, JsonObject
 from hindbrain_store.sources.whole_sessions import take_session
 from hindbrain_store.store import Store
-from hindbrain_store.text import decode, strings_in
+from hindbrain_store.text import decode, storable
 from hindbrain_store.times import parse_timestamp
 
 _TOOLS = {

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from hindbrain_store.archive.reading import import_archive, is_archive
+from hindbrain_store.derived import after_import
 from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.facts.memory_sync import sync_memory_folder
 from hindbrain_store.models import ImportResult
@@ -17,7 +18,6 @@ from hindbrain_store.sources.peers.importing import import_peer
 from hindbrain_store.sources.peers.reading import is_database
 from hindbrain_store.sources.transcripts import import_transcript
 from hindbrain_store.store import Progress, Store
-from hindbrain_store.summaries.upkeep import after_import
 
 
 def import_paths(

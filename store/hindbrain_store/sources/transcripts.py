@@ -9,7 +9,7 @@ from hindbrain_store.capture.record import CODEX, Origin, Record
 from hindbrain_store.capture.writer import write_records
 from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.models import ImportResult
-from hindbrain_store.privacy.filter import PrivacyFilter, storable
+from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.privacy.marks import PrivateMarks
 from hindbrain_store.projects import UNLINKED, is_excluded, project_of
 from hindbrain_store.sources import known
@@ -18,6 +18,7 @@ from hindbrain_store.sources.claude_transcript import ParserState, TranscriptPar
 from hindbrain_store.sources.codex import RolloutParser, RolloutState, read_rollout_head
 from hindbrain_store.sources.json_lines import JsonLines, JsonObject
 from hindbrain_store.store import Store
+from hindbrain_store.text import storable
 
 # Parsing happens between transactions, and each is kept short enough that a hook can wait it out.
 _BATCH_RECORDS = 1000

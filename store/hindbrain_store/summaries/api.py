@@ -1,15 +1,12 @@
 """The methods of `Memory` for summaries."""
 
-from hindbrain_store.api import Path
-from hindbrain_store.insights.api import InsightsApi
-from hindbrain_store.lessons.api import LessonsApi
-from hindbrain_store.retention.api import RetentionApi
+from hindbrain_store.api import Api, Path
 from hindbrain_store.summaries import editing, repairing, rewriting
 from hindbrain_store.summaries.models import Rewrite, Summary, SummaryProblem
 from hindbrain_store.summaries.reading import get_summaries, summary_ids
 
 
-class SummariesApi(LessonsApi, InsightsApi, RetentionApi):
+class SummariesApi(Api):
     def summaries(self, *, project: Path | None = None) -> list[Summary]:
         """Summaries of every depth, newest first. The roots are those without a `parent`."""
         return get_summaries(self._store, summary_ids(self._store, self._scope(project)))

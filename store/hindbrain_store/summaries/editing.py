@@ -4,11 +4,12 @@ from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.ids import fingerprint
 from hindbrain_store.journal import PERSON, Change, changing
 from hindbrain_store.lookup import resolve
-from hindbrain_store.privacy.filter import PrivacyFilter, storable
+from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.projects import is_excluded
 from hindbrain_store.store import Store, as_list, no_progress
 from hindbrain_store.summaries.reading import get_summaries
 from hindbrain_store.summaries.tree import KEPT_APART, Node, condense_all, get_node, settle, subtree
+from hindbrain_store.text import storable
 
 EXTRACT, MODEL = "extract", "model"
 MAX_CHARACTERS = 20_000

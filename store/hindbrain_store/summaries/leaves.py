@@ -13,7 +13,8 @@ from hindbrain_store.sessions.reading import get_events
 from hindbrain_store.store import Store, to_json
 from hindbrain_store.summaries.extract import SUBSTANTIAL_PROMPT, summarise
 from hindbrain_store.summaries.fields import VERSION
-from hindbrain_store.summaries.tree import add_node, is_purged
+from hindbrain_store.summaries.tree import add_node
+from hindbrain_store.tombstones import is_purged
 
 CHUNK_TOKENS = 20_000
 FRESH_MESSAGES = 32

@@ -7,11 +7,11 @@ emptied or in the trash keeps its links but is looked through: its children stan
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hindbrain_store.capture.writer import WITH_SOURCE
 from hindbrain_store.ids import SUMMARY, make_id
 from hindbrain_store.store import Progress, Store, to_json
 from hindbrain_store.summaries.condensing import condense
 from hindbrain_store.summaries.fields import VERSION
+from hindbrain_store.tombstones import TRASHED, WITH_SOURCE, is_purged, tombstone_of
 
 LEAVES_PER_NODE, NODES_PER_NODE = 8, 4
 KEPT_APART = 0
@@ -63,13 +63,9 @@ def ancestors(store: Store, node: Node) -> Iterator[Node]:
         yield (node := Node(*row))
 
 
-def is_purged(store: Store, record_id: str) -> bool:
-    return bool(store.db.value("SELECT state = 'purged' FROM tombstones WHERE id = ?", record_id))
-
-
 def add_derived(store: Store, record_id: str, kind: str, project: int, **columns: object) -> int:
     """A record without words yet. It starts in the trash if it was put there on another machine."""
-    trashed = store.db.value("SELECT state = 'trashed' FROM tombstones WHERE id = ?", record_id) or 0
+    trashed = tombstone_of(store, record_id) == TRASHED
     key = store.db.insert("records", id=record_id, kind=kind, project=project, at=0, trashed=trashed, **columns)
     store.db.insert("texts", record=key, text="")
     return key

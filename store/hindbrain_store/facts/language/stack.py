@@ -57,14 +57,14 @@ _UNKNOWN = pattern(
 )
 _ORDINARY = STOP_WORDS | frozenset(
     "all both broken down up fine slow fast red green failing flaky empty gone wrong missing ready done ok okay not "
-    "now "
-    "here out off back huge big full dead bad good great one main mine ours stale working running locked next".split()
+    "now here out off back huge big full dead bad good great one main mine ours stale working running locked "
+    "next".split()
 )
 _WHOLE = frozenset(
     content_words(
         "we're were us i'm im its team app application codebase code repository service thing whole everything entire "
-        "main "
-        "primary actually currently still got get been already all again finally stack decision handling new today two"
+        "main primary actually currently still got get been already all again finally stack decision handling new "
+        "today two"
     )
 )
 _OURS = pattern(r"\b(?:we|we're|were|we've|weve|our|us|this|the|here|my)\b")

@@ -8,8 +8,7 @@ from typing import Any
 import apsw
 
 from hindbrain_store.errors import InvalidInputError
-from hindbrain_store.privacy.filter import storable
-from hindbrain_store.text import decode
+from hindbrain_store.text import decode, storable
 from hindbrain_store.times import parse_timestamp
 
 Row = dict[str, Any]

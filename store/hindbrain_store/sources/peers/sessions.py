@@ -21,16 +21,16 @@ from hindbrain_store.capture.record import (
     Record,
 )
 from hindbrain_store.ids import SESSION, make_id
+from hindbrain_store.json_values import mapping, string, strings_in
 from hindbrain_store.models import ImportResult
 from hindbrain_store.privacy.marks import PrivateMarks
 from hindbrain_store.privacy.spans import withholds_turn
 from hindbrain_store.projects import UNLINKED, project_of
 from hindbrain_store.sources.claude_messages import read_user_text
-from hindbrain_store.sources.claude_tools import mapping, read_call, response_text, string
+from hindbrain_store.sources.claude_tools import read_call, response_text
 from hindbrain_store.sources.peers.reading import PeerDatabase, Row
 from hindbrain_store.sources.whole_sessions import take_session
 from hindbrain_store.store import Store
-from hindbrain_store.text import strings_in
 
 _PRIVATE_PROMPT = "[PRIVATE - prompt not stored]"
 _REPLIES = "_assistant_responses"

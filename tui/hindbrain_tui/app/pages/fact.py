@@ -16,8 +16,6 @@ from hindbrain_tui.app.widgets.page import Block, Page
 from hindbrain_tui.fact_wording import origin_name, period, source_name
 from hindbrain_tui.wording import day, moment, scope_name
 
-__all__ = ["fact_page", "source_name"]
-
 
 def fact_page(store: Store, fact_id: str) -> Page:
     found = explain(store, fact_id)

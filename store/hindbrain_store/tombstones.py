@@ -1,0 +1,25 @@
+"""What has been forgotten, for whatever might bring it back. Hooks run this, so it imports little."""
+
+from hindbrain_store.ids import EVENT, make_id
+from hindbrain_store.store import Store
+
+TRASHED, RESTORED, PURGED = "trashed", "restored", "purged"
+WITH_SOURCE = 2
+"""`records.trashed` of a record that is in the trash because its source is."""
+
+
+def tombstone_of(store: Store, target: str | None) -> str | None:
+    state: str | None = store.db.value("SELECT state FROM tombstones WHERE id = ?", target)
+    return state
+
+
+def is_purged(store: Store, target: str) -> bool:
+    return tombstone_of(store, target) == PURGED
+
+
+def purged_key(session_id: str, digest: int) -> str:
+    """The tombstone that keeps out the other road's account of a purged event, whose id is not known yet.
+
+    The arguments are `sessions.id` and `records.digest`. It bars the same words anywhere in that session.
+    """
+    return make_id(EVENT, "purged", session_id, digest)
