@@ -3,7 +3,7 @@
 from hindbrain_store.archive.merge import LeftOut, Merge
 from hindbrain_store.archive.writing import Line
 from hindbrain_store.audit.models import ACTIONS, ADD, CLUSTER, FINDINGS
-from hindbrain_store.audit.proposals import APPROVED, PENDING, REJECTED
+from hindbrain_store.audit.standing import APPROVED, PENDING, REJECTED
 from hindbrain_store.ids import LESSON, PROPOSAL, SUMMARY, make_id
 from hindbrain_store.journal import PERSON, SYSTEM, Change
 from hindbrain_store.lessons.models import ACTIVE, FIX, PROPOSED, RECORDED_KINDS

@@ -18,8 +18,9 @@ from hindbrain_store.audit.models import (
     RunRow,
 )
 from hindbrain_store.audit.overflow import overflowing
-from hindbrain_store.audit.proposals import APPROVED, PENDING, REJECTED, get_proposals, is_standing
+from hindbrain_store.audit.proposals import get_proposals, is_standing
 from hindbrain_store.audit.running import run_audit
+from hindbrain_store.audit.standing import APPROVED, PENDING, REJECTED
 from hindbrain_store.errors import InvalidInputError, OutOfDateError
 from hindbrain_store.facts.reading import get_facts
 from hindbrain_store.facts.resolver import resolve_all

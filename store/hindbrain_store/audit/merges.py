@@ -3,7 +3,7 @@
 import json
 
 from hindbrain_store.audit.models import MERGE
-from hindbrain_store.audit.proposals import APPROVED
+from hindbrain_store.audit.standing import APPROVED
 from hindbrain_store.facts.status import ACTIVE
 from hindbrain_store.forgetting.trash import set_trashed
 from hindbrain_store.journal import Change

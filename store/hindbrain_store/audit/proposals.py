@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from hindbrain_store.audit.models import ACTIONS, ADD, CLUSTER, FINDINGS, MERGE, REMOVE, Proposal
+from hindbrain_store.audit.standing import PENDING, STANDING
 from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.ids import PROPOSAL, fingerprint, make_id
 from hindbrain_store.journal import AGENT, PERSON, SYSTEM, changing
@@ -13,15 +14,9 @@ from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.store import Store, as_list, to_json
 from hindbrain_store.text import one_line
 
-PENDING, APPROVED, REJECTED = "pending", "approved", "rejected"
 _MAX_WORDING = 2000
 _PROPOSALS = """SELECT x.id, action, finding, targets, kept, reason, text, file, actor, p.path AS project
     FROM json_each(?) wanted JOIN proposals x ON x.id = wanted.value LEFT JOIN projects p ON p.key = x.project"""
-# A proposal stands only while all that it names is still believed, and nothing that it would retire is pinned.
-_STANDING = f"""state = '{PENDING}' AND NOT EXISTS (
-    SELECT 1 FROM (SELECT value FROM json_each(x.targets) UNION ALL SELECT x.kept WHERE x.kept IS NOT NULL) named
-    LEFT JOIN records r ON r.id = named.value LEFT JOIN facts f ON f.record = r.key
-    WHERE r.trashed IS NOT 0 OR f.status != 'active' OR (f.pinned AND r.id IS NOT x.kept AND action != '{ADD}'))"""
 _WORTH = f"instr('{','.join(FINDINGS)}', finding)"
 
 
@@ -126,11 +121,11 @@ def basis_of(store: Store, targets: Sequence[str]) -> int:
 def pending_ids(store: Store, project: str | None) -> list[str]:
     """Most valuable first."""
     scope = store.scope_with_global(project, "x.project")
-    return store.db.column(f"SELECT id FROM proposals x WHERE {scope} AND {_STANDING} ORDER BY {_WORTH}, key")
+    return store.db.column(f"SELECT id FROM proposals x WHERE {scope} AND {STANDING} ORDER BY {_WORTH}, key")
 
 
 def is_standing(store: Store, proposal_id: str) -> bool:
-    row = store.db.row(f"SELECT targets, basis FROM proposals x WHERE id = ? AND {_STANDING}", proposal_id)
+    row = store.db.row(f"SELECT targets, basis FROM proposals x WHERE id = ? AND {STANDING}", proposal_id)
     return bool(row and basis_of(store, json.loads(row[0])) == row[1])
 
 

@@ -9,9 +9,10 @@ from hindbrain_store.audit.learned import learned_findings
 from hindbrain_store.audit.models import ADD, REDUNDANT, Proposal
 from hindbrain_store.audit.overflow import overflow_findings
 from hindbrain_store.audit.overlaps import Similarity, overlap_findings
-from hindbrain_store.audit.proposals import APPROVED, PENDING, file_proposal
+from hindbrain_store.audit.proposals import file_proposal
 from hindbrain_store.audit.schedule import is_due, note_audit
 from hindbrain_store.audit.staleness import stale_findings
+from hindbrain_store.audit.standing import APPROVED, PENDING
 from hindbrain_store.facts.models import Fact
 from hindbrain_store.facts.reading import fact_ids, get_facts
 from hindbrain_store.files.syncing import sync_memory_files

@@ -2,6 +2,7 @@
 
 import os
 
+from hindbrain_store.audit.standing import STANDING
 from hindbrain_store.context.entries import EXCLUDED, EXCLUDED_IDS, FACTS, Entry, day
 from hindbrain_store.facts.status import FILE_ORIGINS
 from hindbrain_store.injection import quoted
@@ -25,9 +26,7 @@ _WAITING = """SELECT
         WHERE status = 'proposed' AND NOT trashed AND {scope})
     + (SELECT count(*) FROM lessons CROSS JOIN records r ON key = record
         WHERE status = 'proposed' AND NOT trashed AND {scope})
-    + (SELECT count(*) FROM proposals r WHERE state = 'pending' AND {scope} AND NOT EXISTS (
-        SELECT 1 FROM json_each(targets) named JOIN records t ON t.id = named.value
-        LEFT JOIN facts f ON f.record = t.key WHERE t.trashed OR f.status != 'active' OR f.pinned))"""
+    + (SELECT count(*) FROM proposals x WHERE {proposals})"""
 
 
 def fact_entries(store: Store, project: str, folder: str, limit: int, since: int = 0) -> tuple[list[Entry], int]:
@@ -58,7 +57,8 @@ def fact_entries(store: Store, project: str, folder: str, limit: int, since: int
 
 
 def waiting_note(store: Store, project: str) -> list[str]:
-    conflicts, reviews = store.db.rows(_WAITING.format(scope=store.scope_with_global(project)))[0]
+    proposals = f"{store.scope_with_global(project, 'x.project')} AND {STANDING}"
+    conflicts, reviews = store.db.rows(_WAITING.format(scope=store.scope_with_global(project), proposals=proposals))[0]
     waiting = [counted(count, noun) for count, noun in ((conflicts, "open conflict"), (reviews, "review")) if count]
     return [f"Waiting for the user in Hindbrain, and not stated here: {' and '.join(waiting)}."] if waiting else []
 

@@ -2,6 +2,7 @@
 
 import re
 
+from hindbrain_store.context.entries import EXCLUDED_IDS
 from hindbrain_store.ids import fingerprint
 from hindbrain_store.injection import already_told, note_told, quoted
 from hindbrain_store.store import Store
@@ -44,12 +45,12 @@ def notes_on(store: Store, project: str, path: str, /) -> list[Note]:
 
 
 def tell_once(store: Store, session_id: str, event: str, notes: list[Note]) -> list[str]:
-    """Lines for those that the session has not been told, which are then noted as told."""
+    """Lines for those that are neither excluded nor known to the session, which are then noted as told."""
     if not notes:
         return []
     with store.db.transaction():
-        told = already_told(store, session_id)
-        fresh = [note for note in notes if note[0] not in told][:_MOST]
+        withheld = already_told(store, session_id).union(store.db.column(f"SELECT id FROM {EXCLUDED_IDS}"))
+        fresh = [note for note in notes if note[0] not in withheld][:_MOST]
         lines = {record_id: f"- {quoted(one_line(text, _WIDTH))} [{record_id}]" for record_id, text in fresh}
         note_told(store, session_id, event, [(record_id, estimate_tokens(line)) for record_id, line in lines.items()])
     return list(lines.values())
