@@ -1,7 +1,12 @@
+import re
 import subprocess
+from importlib import import_module
+from pkgutil import iter_modules
 
+import click
 import pytest
 
+from hindbrain_tui import cli
 from tests.support import BIN, SHOP, assistant, bash, user
 
 HERE = ("--project", SHOP)
@@ -101,3 +106,17 @@ def test_the_shell_completes_commands(client, monkeypatch):
     }.items():
         monkeypatch.setenv(name, value)
     assert client.run().stdout == "plain,purge\n"
+
+
+def test_the_help_lists_every_command(client):
+    modules = [import_module(f"{cli.__name__}.{module.name}") for module in iter_modules(cli.__path__)]
+    commands = {each.name for module in modules for each in vars(module).values() if type(each) is click.Command}
+    assert set(re.findall(r"(?m)^  ([a-z][a-z-]+)  ", client.run("--help").stdout)) == commands
+
+
+def test_only_a_named_file_that_cannot_be_read_fails_an_import(client, tmp_path):
+    folder = client.path(client.transcript(user("Why is the cart slow?"))).parent
+    (stray := folder / "notes.jsonl").write_text('{"a": 1}\n')
+    (transcript := tmp_path / "notes.jsonl").write_text("".join(client.lines(user("And the search?"), "other")))
+    assert str(stray) in client.run("import", folder, transcript).stderr
+    assert str(stray) in client.run("import", stray, status=1).stderr

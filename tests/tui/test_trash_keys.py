@@ -24,7 +24,7 @@ def test_only_a_confirmed_purge_erases(client, store, memory):
         await user.press("6", "x", "enter", "escape")
         assert len(memory.trash()) == 1
         await user.press("X", "y")
-        assert "Checked: those records are in none" in user.screen
+        await user.sees("Checked: those records are in none")
         assert b"llfeather" not in client.stored_bytes()
 
     drive(make_app(store), story)

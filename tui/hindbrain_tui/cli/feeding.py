@@ -43,8 +43,7 @@ def import_(paths: tuple[str, ...], maps: tuple[str, ...], project: str, as_json
     with progress_bar() as progress:
         result = open_memory().import_paths(paths or None, project=project, moves=moves, progress=progress)
     # A stray file in a folder is worth a message; a named file that could not be read is a failure.
-    named = [click.format_filename(path).rpartition("/")[2] for path in paths]
-    failed = any(f"{name} " in problem for name in named if name for problem in result.problems)
+    failed = any(problem.startswith(f"{absolute(path)} ") for path in paths for problem in result.problems)
     if not failed or result.events or result.facts:
         report(result, as_json, import_outcome(result))
     for problem in result.problems:

@@ -2,7 +2,6 @@
 
 import gc
 import io
-import os
 import sys
 from importlib import import_module
 
@@ -10,34 +9,41 @@ import click
 
 from hindbrain_store.errors import InvalidInputError
 
+# By section of the help, then by module. Loading every module would double the time of a quick command.
+_SECTIONS = {
+    "Set up": {"setup": "demo install uninstall", "health": "doctor backup"},
+    "Bring in and take out": {"feeding": "import export maintain", "projects": "projects"},
+    "Find": {"searching": "search timeline", "browsing": "sessions show stats log", "lessons": "lessons insights"},
+    "Facts": {"facts": "facts remember explain changes conflicts resolve pin promote"},
+    "Review": {"deciding": "audit approve reject reword undo"},
+    "Forget": {"forgetting": "forget trash restore purge"},
+    "What the agent is told": {"recalling": "context exclude publish mcp"},
+    "Summaries": {"summaries": "summaries edit-summary rewrite dissolve condense transplant repair-summaries"},
+    "Size and cost": {"retention": "retention compact language-model"},
+}
+_MODULES = {
+    name: module for section in _SECTIONS.values() for module, names in section.items() for name in names.split()
+}
+
 
 class _Commands(click.Group):
-    """Every command in the modules beside this one. Loading them all would double the time of a quick command."""
-
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        definition = f"\ndef {cmd_name.replace('-', '_')}"
-        for module, path in _modules():
-            with open(path, encoding="utf-8") as file:
-                if cmd_name not in self.commands and definition in file.read():
-                    self._load(module)
-        if cmd_name not in self.commands:  # Its function has another name, or it is a slip that needs suggestions.
-            self.list_commands(ctx)
+        # A slip loads them all, for click to suggest the nearest.
+        for module in [_MODULES[cmd_name]] if cmd_name in _MODULES else _MODULES.values():
+            for member in vars(import_module(f"{__package__}.{module}")).values():
+                if isinstance(member, click.Command):
+                    self.add_command(member)
         return self.commands.get(cmd_name)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        for module, _ in _modules():
-            self._load(module)
-        return super().list_commands(ctx)
+        return list(_MODULES)
 
-    def _load(self, module: str) -> None:
-        for member in vars(import_module(f"{__package__}.{module}")).values():
-            if isinstance(member, click.Command) and member is not self:
-                self.add_command(member)
-
-
-def _modules() -> list[tuple[str, str]]:
-    with os.scandir(os.path.dirname(__file__)) as entries:
-        return sorted((entry.name.removesuffix(".py"), entry.path) for entry in entries if entry.name.endswith(".py"))
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, _MODULES))
+        for title, modules in _SECTIONS.items():
+            commands = filter(None, (self.get_command(ctx, name) for name in " ".join(modules.values()).split()))
+            with formatter.section(title):
+                formatter.write_dl([(f"{each.name:<{width}}", each.get_short_help_str(200)) for each in commands])
 
 
 @click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})

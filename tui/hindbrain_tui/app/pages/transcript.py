@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from hindbrain_store.capture.record import CLAUDE_CODE, PROMPT, TOOL
+from hindbrain_store.capture.record import CLAUDE_CODE, CODEX, PROMPT, TOOL
 from hindbrain_store.capture.tools import subject_of
 from hindbrain_store.json_values import strings_in
 from hindbrain_store.models import Event, Session
@@ -22,13 +22,14 @@ from hindbrain_tui.app.widgets.page import Block, Page
 from hindbrain_tui.wording import compact, moment
 
 _FETCH = 100
+_RESUME = {CLAUDE_CODE: "claude --resume", CODEX: "codex resume"}
 
 
 def resume_command(session: Session) -> str:
-    if session.agent != CLAUDE_CODE:
+    if session.agent not in _RESUME:
         return session.session_id
     move = f"cd {shlex.quote(session.folder)} && " if session.folder else ""
-    return f"{move}claude --resume {shlex.quote(session.session_id)}"
+    return f"{move}{_RESUME[session.agent]} {shlex.quote(session.session_id)}"
 
 
 class TranscriptPage(Page):

@@ -6,8 +6,10 @@ from typing import ClassVar
 from rich.text import Text
 
 from hindbrain_store.errors import InvalidInputError
+from hindbrain_store.forgetting.models import Receipt
 from hindbrain_store.forgetting.trash import get_trash, trash_ids
 from hindbrain_store.text import counted, one_line
+from hindbrain_tui.app.errands import run_errand
 from hindbrain_tui.app.keys import Key
 from hindbrain_tui.app.pages.parts import kind_name
 from hindbrain_tui.app.painter import joined, plain
@@ -72,10 +74,12 @@ class TrashView(View):
         host.changed(f"Restored {counted(len(self.workspace.memory.restore(self._some(ids))), 'item')}.")
 
     def _purge(self, host: Host, ids: list[str]) -> None:
-        def erase() -> None:
-            lines = receipt_lines(self.workspace.memory.purge(ids))
+        def done(receipt: Receipt) -> None:
             host.reload()
-            host.report("Receipt", plain("\n\n".join(lines)))
+            host.report("Receipt", plain("\n\n".join(receipt_lines(receipt))))
+
+        def erase() -> None:
+            run_errand(host, self.store, "Erasing", lambda own: own.purge(ids), done)
 
         listed = "".join(f"· {one_line(item.preview, 60)}\n" for item in get_trash(self.store, self._some(ids)[:5]))
         body = f"{listed}\nThis cannot be undone, and backups in the store's folder are deleted with it."
