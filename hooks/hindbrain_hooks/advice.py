@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hindbrain_store.capture.live import PATIENCE_SECONDS
+from hindbrain_store.capture.live import open_for_hook
 from hindbrain_store.capture.record import Origin
 from hindbrain_store.capture.tools import file_of
 from hindbrain_store.errors import StoreBusyError
@@ -11,7 +11,6 @@ from hindbrain_store.json_values import mapping, string
 from hindbrain_store.lessons import recall
 from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.settings import Settings
-from hindbrain_store.store import Store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,7 +38,7 @@ def advise(home: str, settings: Settings, origin: Origin, event: str, payload: P
     # A subagent has a context of its own, which lacks what its session was told.
     listener = "/".join(filter(None, (origin.session_id, privacy.text(string(payload.get("agent_id"))))))
     try:
-        with Store(home, settings=settings, patience=PATIENCE_SECONDS) as store:
+        with open_for_hook(home, settings) as store:
             lines = recall.tell_once(store, listener, event, look_up(store, origin.project, subject))
     except StoreBusyError:
         return None

@@ -7,13 +7,12 @@ from contextlib import suppress
 
 from hindbrain_hooks.payloads import EVENTS, read_payload
 from hindbrain_store.capture import spool
-from hindbrain_store.capture.live import PATIENCE_SECONDS, capture
+from hindbrain_store.capture.live import capture, open_for_hook
 from hindbrain_store.capture.record import PROMPT, Origin, Record
 from hindbrain_store.errors import StoreError
 from hindbrain_store.json_values import string
 from hindbrain_store.projects import UNLINKED, is_excluded, project_of
 from hindbrain_store.settings import Settings, load_settings
-from hindbrain_store.store import Store
 from hindbrain_store.text import storable
 
 TYPE_CHECKING = False
@@ -65,7 +64,7 @@ def _start(home: str, settings: Settings, origin: Origin, source: str, transcrip
     part, hooks = (int(number), int(count)) if number.isdecimal() and count.isdecimal() else (1, 1)
     if part > hooks_for(settings.for_project(origin.project).context_budget_tokens):
         return None
-    with Store(home, settings=settings, patience=PATIENCE_SECONDS) as store:
+    with open_for_hook(home, settings) as store:
         if part == 1:
             with suppress(StoreError):  # A start has no event to lose, and any later hook notes the transcript too.
                 spool.deliver(store, origin, [], transcript)
@@ -77,14 +76,10 @@ def _prompt(
 ) -> dict[str, object] | None:
     own = settings.for_project(origin.project)
     typed = "".join(record.text for record in records if record.kind == PROMPT)
+    capture(home, settings, origin, records, transcript)
     if not (typed and own.recall_on_prompt and own.context_mode != "off"):
-        capture(home, settings, origin, records, transcript)
         return None
     from hindbrain_hooks.telling import on_prompt
 
-    try:  # Opened first, because SQLite folds its log into the file each time the last connection closes.
-        store = Store(home, settings=settings, patience=PATIENCE_SECONDS)
-    finally:
-        capture(home, settings, origin, records, transcript)
-    with store:
+    with open_for_hook(home, settings) as store:
         return on_prompt(store, origin, typed)

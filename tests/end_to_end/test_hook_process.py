@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support import BIN, RECORDED, new_id, ran, user
+from tests.support import BIN, RECORDED, new_id, ran, send, user
 
 BROKEN = [b"", b"{", b"[]", b"\xff\xfe\x00", b"[" * 100_000, b'{"hook_event_name": "Stop"}', b'{"session_id": 1}']
 
@@ -67,3 +67,12 @@ def test_headless_commands_never_load_textual(client, command):
     loaded = modules_loaded([BIN / "hindbrain", *command.split()])
     assert "click" in loaded
     assert "textual" not in loaded
+
+
+def test_hooks_keep_the_log_short_and_lose_nothing_in_it(client):
+    log, sizes = client.home / "memory.db-wal", []
+    for number in range(40):
+        send(client, "PostToolUse", "one", **ran(f"echo {number}"))
+        sizes.append(log.stat().st_size if log.exists() else 0)
+    assert 0 < max(sizes) < 1_000_000 and 0 in sizes[5:]
+    assert client.ask("stats", "--all-projects")["tool_calls"] == 40

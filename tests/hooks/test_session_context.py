@@ -13,12 +13,16 @@ from hypothesis import strategies as st
 
 from hindbrain_hooks import installer
 from hindbrain_store.context.building import build_context
-from hindbrain_store.context.entries import CLIENT_CAP, units
+from hindbrain_store.context.entries import CLIENT_CAP
 from hindbrain_store.facts.claims import claim
 from hindbrain_store.memory import Memory
 from hindbrain_store.settings import load_settings
 from hindbrain_store.store import Store
 from tests.support import BLOG, SHOP, assistant, bash, new_id, send, tool, user
+
+
+def units(text):
+    return len(text.encode("utf-16-le", "replace")) // 2
 
 
 def work(topic, turns=3):

@@ -21,8 +21,9 @@ class Gate:
 
     def admit(self, record: Record) -> Record | None:
         """The record as it may be stored, a placeholder for it, or None."""
-        if record.kind == USAGE:
-            return self._filtered(record)
+        if record.kind == USAGE:  # Only its model's name and its counts are stored.
+            record.form = storable(record.form)
+            return record
         was_private = self.private
         self._follow_turn(record)
         if self.private or record.turn in self._marks or record.thread in self._marks:
@@ -76,7 +77,7 @@ class Gate:
         record.branch = record.branch and privacy.text(record.branch)
         record.source_id = record.source_id and storable(record.source_id)
         record.form, record.thread = storable(record.form), storable(record.thread)
-        return record if record.text or record.kind in (TOOL, USAGE) else None
+        return record if record.text or record.kind == TOOL else None
 
 
 def _placeholder(record: Record, text: str) -> Record:

@@ -11,7 +11,13 @@ from hindbrain_store.privacy.spans import file_has_private_tag
 from hindbrain_store.settings import Settings
 from hindbrain_store.store import Store, system_clock
 
-PATIENCE_SECONDS = 0.25
+_PATIENCE_SECONDS = 0.25
+
+
+def open_for_hook(home: str, settings: Settings) -> Store:
+    store = Store(home, settings=settings, patience=_PATIENCE_SECONDS)
+    store.db.leave_short_log()
+    return store
 
 
 def capture(home: str, settings: Settings, origin: Origin, records: list[Record], transcript: str | None) -> None:
@@ -25,7 +31,7 @@ def capture(home: str, settings: Settings, origin: Origin, records: list[Record]
     if transcript and any(record.form == Note.COMPACTION for record in admitted) and file_has_private_tag(transcript):
         admitted = []  # A fork or a resumed session may have private turns that no hook saw. The transcript decides.
     try:
-        with Store(home, settings=settings, patience=PATIENCE_SECONDS) as store:
+        with open_for_hook(home, settings) as store:
             spool.deliver(store, origin, admitted, transcript)
     except Exception as error:  # Whatever is wrong with the database, the event must outlive it.
         spool.put(home, origin, admitted, transcript)

@@ -91,10 +91,6 @@ def hooks_for(budget_tokens: int) -> int:
     return max(1, min(MAX_HOOKS, -(-budget_tokens // HOOK_TOKENS)))
 
 
-def units(text: str) -> int:
-    return len(text.encode("utf-16-le", "replace")) // 2
-
-
 def day(at: int) -> str:
     return time.strftime("%Y-%m-%d", time.gmtime(max(at, 0) // 1000))
 

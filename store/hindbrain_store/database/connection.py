@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import apsw
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 FILE_NAME = "memory.db"
 BAD_VALUE = (apsw.ConstraintError, apsw.MismatchError, OverflowError)
 _RETRY_SECONDS = 0.002
+_SHORT_LOG_BYTES = 400_000
 _CACHE_KIB = 32_000  # Taken only as needed. With SQLite's 2 MB, each search of a large store reads its pages anew.
 
 
@@ -111,6 +112,15 @@ class Database:
         """Inside a transaction: what fails in here is rolled back, and the rest stands."""
         with self.connection:
             yield
+
+    def leave_short_log(self) -> None:
+        """The last connection to close folds the log into the file, and waits four times for the disk to do so.
+
+        That can be left to a later one while the log is short, and so quick for the next to read.
+        """
+        with suppress(OSError):
+            if os.path.getsize(f"{self.path}-wal") < _SHORT_LOG_BYTES:
+                self.connection.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1)
 
     def close(self) -> None:
         self.connection.close()

@@ -3,9 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.facts.models import Evidence, Fact
-from hindbrain_store.facts.status import ACTIVE, STATUSES
+from hindbrain_store.facts.status import ACTIVE
 from hindbrain_store.store import Store, as_list
 from hindbrain_store.times import to_datetime
 
@@ -25,14 +24,10 @@ _CHAIN = """WITH RECURSIVE chain (id) AS (
     WHERE NOT r.trashed OR id = ?1 ORDER BY f.superseded_by IS NULL, r.at, r.key"""
 
 
-def fact_ids(store: Store, project: str | None, status: str | None = ACTIVE) -> list[str]:
-    """Newest first, global ones included. A `status` of None gives all."""
-    if status is not None and status not in STATUSES:
-        raise InvalidInputError(f"A fact's status is one of {', '.join(STATUSES)}, not {status!r}")
+def fact_ids(store: Store, project: str | None) -> list[str]:
+    """The active ones, newest first, global ones included."""
     return store.db.column(
-        f"SELECT id {LIVE} AND {store.scope_with_global(project)} AND status = ifnull(?, status)"
-        " ORDER BY at DESC, key DESC",
-        status,
+        f"SELECT id {LIVE} AND {store.scope_with_global(project)} AND status = '{ACTIVE}' ORDER BY at DESC, key DESC"
     )
 
 

@@ -1,6 +1,5 @@
 """The pending work on facts."""
 
-
 from hindbrain_store.facts.resolver import resolve_all, resolve_next
 from hindbrain_store.facts.status import EXTRACTED, REPOSITORY
 from hindbrain_store.journal import SYSTEM, changing

@@ -70,7 +70,7 @@ _CONTEXTS: tuple[tuple[str, tuple[str, ...], str, Callable[[str], bool]], ...] =
     ("PASSWORD", ("machine ",), r"machine \S{1,200}\s+login \S{1,200}\s+password (\S{3,})", _anything),
     (
         "SECRET",
-        ("pass", "token", "secret", "api key", "pw "),
+        ("password", "passphrase", "passcode", "token", "secret", "api key", "pw "),
         r"(?:pass(?:word|phrase|code)|pw|token|secret|api key)(?: (?:for|of|on|to)(?: \S{1,40}){1,3}?)?"
         r"(?: (?:is|was|to)(?: now| still)?:?)? [\"'`]?([^\s\"'`]{5,200}[^\s\"'`.,;:)?])",
         _stands_out,
@@ -125,7 +125,7 @@ _CONTEXTS: tuple[tuple[str, tuple[str, ...], str, Callable[[str], bool]], ...] =
     ),
     (
         "SECRET",
-        ("value",),
+        ("value:", "value=", 'value"', "value'"),
         r"(?:password|secret|token|api_?key|secret_key)[\"']?,?\s{1,40}[\"']?value[\"']?[:=] ?" + _ARGUMENT,
         _not_code,
     ),

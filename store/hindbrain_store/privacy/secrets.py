@@ -4,16 +4,27 @@ A pattern is compiled only when one of its markers is in the text, since compili
 Every pattern starts at a literal and bounds what it may backtrack over, so the time is linear.
 """
 
+from functools import lru_cache
+
 from hindbrain_store.privacy.secret_assignments import assignments, field_kind
 from hindbrain_store.privacy.secret_contexts import by_context, cookies
 from hindbrain_store.privacy.secret_formats import private_keys, vendor_tokens
 
+_SHORT = 200
 _ASCII_LOWER = {code: code + 32 for code in range(65, 91)}
 
 
 def redact(text: str) -> str:
-    if len(text) < 8:
-        return text
+    return text if len(text) < 8 else _redact_short(text) if len(text) <= _SHORT else _redact(text)
+
+
+@lru_cache(maxsize=2000)
+def _redact_short(text: str) -> str:
+    """Most strings are field names, branches and paths, which come again and again."""
+    return _redact(text)
+
+
+def _redact(text: str) -> str:
     # Positions must match the original's, and `lower` lengthens a few letters.
     lowered = text.lower()
     if len(lowered) != len(text):

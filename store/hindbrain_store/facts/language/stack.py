@@ -67,7 +67,6 @@ _WHOLE = frozenset(
         "today two"
     )
 )
-_OURS = pattern(r"\b(?:we|we're|were|we've|weve|our|us|this|the|here|my)\b")
 _PURPOSE = pattern(
     r"`?(?: [\d.]+)? (?:for|as(?! of)) ((?:(?!(?:and|now|instead|in|these|from|btw|going|with)\b)[\w-]+ ?){1,5})"
 )
