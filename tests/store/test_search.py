@@ -227,3 +227,32 @@ def test_more_like_this_leaves_out_the_example(history, memory):
     similar = found(memory, f"like:{example.id}")
     assert similar[0] == "The total of the invoice is rounded once."
     assert example.preview not in similar
+
+
+@pytest.mark.parametrize(
+    ("query", "marked"),
+    [
+        ("C++", ["C++"]),
+        ("cpp", ["C++"]),
+        ("c#", ["C#"]),
+        ("strasse", ["Straße"]),
+        ("Straße", ["Straße"]),
+        ("🚀", ["🚀"]),
+        ("?. kind:prompt", ["?."]),
+        ("=>", []),
+    ],
+)
+def test_signs_that_carry_meaning_are_found_and_marked(client, memory, store, query, marked):
+    texts = "Port it to C++17", "Port it to C#", "Port it to C", "Die Straße fehlt", "Ship it 🚀", "Use cart?.total"
+    client.transcript([record for text in texts for record in user(text)])
+    memory.import_paths()
+    results = search(store, query, SHOP, ["prompt"])
+    assert [hit.preview[slice(*span)] for hit in results.hits for span in results.matcher.spans(hit.preview)] == marked
+    assert len(results.hits) == len(marked)
+
+
+def test_one_session_does_not_fill_the_page(client, memory):
+    client.transcript([record for number in range(15) for record in user(f"Retry the webhook, take {number}")])
+    other = client.transcript(user("Retry the webhook when the gateway is down"), at=NOW)
+    memory.import_paths()
+    assert other in [hit.session_id for hit in memory.search("webhook", project=SHOP, kinds=["prompt"], limit=10)]

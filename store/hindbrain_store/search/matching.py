@@ -11,6 +11,7 @@ from hindbrain_store.text import one_line
 Span = tuple[int, int]
 _MAX_SPANS, _EXCERPT_SPANS = 500, 24
 _JOINT = r"[\W_]{0,8}"
+_SIGNED = {"cpp": r"c(?:pp|\+\+)", "csharp": "c(?:sharp|#)", "fsharp": "f(?:sharp|#)"}
 _ACCENTED = re.compile(r"[\xc0-\u1fff]")
 
 
@@ -39,10 +40,10 @@ class Matcher:
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
         """Over lower-cased text, and opening with literals, which is far faster than letting it mind case and edges."""
-        choices = [_JOINT.join(map(re.escape, phrase.split())) for phrase in self._phrases]
+        choices = [_spellings(phrase) for phrase in self._phrases]
         # A lone letter would be found, and then turned down, in nearly every word.
         choices = [f"{each}(?<![a-z].)(?![a-z])" if len(each) == 1 and each.isascii() else each for each in choices]
-        return re.compile("|".join([*choices, *(_JOINT.join(map(re.escape, each.split())) for each in self._prefixes)]))
+        return re.compile("|".join([*choices, *map(_spellings, self._prefixes)]))
 
     def _find_words(self, text: str) -> Iterator[Span]:
         lowered = text.lower() if text.isascii() else _ACCENTED.sub(lambda char: _plain_letter(char[0]), text).lower()
@@ -70,6 +71,12 @@ class Matcher:
             return one_line(text, length)
         lead = text.find(" ", start - length // 5, start)
         return "…" + one_line(text[lead if lead >= 0 else start :], length - 1)
+
+
+def _spellings(phrase: str) -> str:
+    """A pattern for whatever is indexed as these words."""
+    words = (_SIGNED.get(word) or re.escape(word).replace("ss", "(?:ss|ß)") for word in phrase.split())
+    return _JOINT.join(words)
 
 
 def _is_edge(text: str, place: int) -> bool:

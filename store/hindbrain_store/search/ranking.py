@@ -1,7 +1,7 @@
 """One order from words and vectors, with each record's neighbours and session as context."""
 
 import heapq
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from hindbrain_store.search.filters import Scope
 from hindbrain_store.search.lexical import Matches, rarity_of
@@ -27,8 +27,9 @@ _QUESTIONS = f"SELECT record {_TEXTS} WHERE input IS NULL AND instr(substr(text,
 # Both channels favour the shortest texts, though a remark of a few words is seldom what is sought.
 _SUBSTANCE_WEIGHT, _SUBSTANTIAL_BYTES, _WEIGHED = 0.15, 250, 60
 _LENGTHS = f"SELECT record, octet_length(text) + ifnull(octet_length(input), 0) {_TEXTS}"
+_REPEAT_SHARE, _REPEATS_COUNTED = 0.96, 12
 _SENTENCE_TERMS = 3
-_EXACT_BONUS = 4.0
+_EXACT_BONUS = 4
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {name: number for number, name in enumerate(_MONTH_NAMES.split(), 1)}
 
@@ -54,10 +55,21 @@ def rank(store: Store, terms: list[Term], matches: Matches, near: list[Neighbour
     if len(plain) > 1:
         for key, length in store.db.rows(_LENGTHS, as_list(heapq.nlargest(_WEIGHED, scores, key=scores.__getitem__))):
             scores[key] *= 1 + _SUBSTANCE_WEIGHT * min(length / _SUBSTANTIAL_BYTES, 1)
+    bonuses = Counter[int]()
     for term, found in zip(terms, matches.by_term, strict=True):
-        for key in found if term.exact and (len(plain) <= _SENTENCE_TERMS or term.weight < 1) else ():
-            scores[key] += _EXACT_BONUS
-    return scores
+        if term.exact and (len(plain) <= _SENTENCE_TERMS or term.weight < 1):
+            bonuses.update(dict.fromkeys(found, _EXACT_BONUS))
+    return _varied(scores, bonuses, sessions)
+
+
+def _varied(scores: Scores, bonuses: Counter[int], sessions: dict[int, int | None]) -> Scores:
+    """Each further hit of a session counts for less, so that one session does not fill the page. No bonus does."""
+    varied, earlier = {}, Counter[int | None]()
+    for _, key in sorted(((scores.get(key, 0) + bonuses[key], key) for key in {*scores, *bonuses}), reverse=True):
+        repeats = min(earlier[session], _REPEATS_COUNTED) if (session := sessions[key]) else 0
+        varied[key] = scores.get(key, 0) * _REPEAT_SHARE**repeats + bonuses[key]
+        earlier[session] += 1
+    return varied
 
 
 def _scaled(scores: Scores, *, from_lowest: bool = False) -> Scores:

@@ -27,6 +27,7 @@ _WORDS_BUDGET, _HYBRID_BUDGET = 800, 5_000
 # A nearest vector always exists. Below these similarities it is not shown, with and without words to back it.
 _RELATED, _RELATED_ALONE = 0.2, 0.33
 _LIKE_WORDS = 12
+_QUICK_GREP_SECONDS = 0.25
 
 
 @dataclass
@@ -50,13 +51,18 @@ def search(
     results = Results(notices=[*scope.notices, *([] if indexed else ["The newest records are not indexed yet."])])
     scores: dict[int, float] = {}
     order: Iterable[int] = ()
-    if query.pattern:
-        order, results.matcher, stopped = grep(store, query.pattern, scope, limit + 1)
-        results.notices += [f"Stopped after {GREP_SECONDS} seconds; narrow it with a filter."] * stopped
-    elif any(map(words_in, (*query.chunks, *query.phrases))) or query.values("like"):
+    has_words = any(map(words_in, (*query.chunks, *query.phrases))) or query.values("like")
+    signs = (
+        "" if has_words else " ".join([*query.phrases, *query.chunks]).strip()
+    )  # The index has no emoji, and no `?.`
+    if pattern := query.pattern or re.escape(signs):
+        seconds = GREP_SECONDS if semantic else _QUICK_GREP_SECONDS
+        order, results.matcher, stopped = grep(store, pattern, scope, limit + 1, seconds)
+        results.notices += [f"Stopped after {seconds} seconds; narrow it with a filter."] * (stopped and semantic)
+    elif has_words:
         scores = _ranked(store, query, scope, results, semantic)
         order = sorted(scores, key=lambda key: (scores[key], key), reverse=True)
-    elif (query.filters or query.excluded) and not query.chunks:
+    elif query.filters or query.excluded:
         order = newest_first(store, scope)
     keys = list(islice(filter(_admitted(store, query), order), limit + 1))
     results.hits = hits_for(store, {key: scores.get(key, 0) for key in keys[:limit]}, results.matcher)

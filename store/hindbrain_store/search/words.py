@@ -17,6 +17,8 @@ STOP_WORDS = frozenset(
 # Scripts written without spaces. Each character is indexed as a word, and a word in them is searched as a phrase.
 UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _ASCII_SEPARATORS = {code: " " for code in range(128) if not chr(code).isalnum()}
+# C++ is indexed as cpp, and C# as csharp. The sign comes first because a pattern that opens with one is sought faster.
+_LANGUAGE_SIGN = r"\+\+(?<=\b[Cc]..)|#(?<=\b[CcFf].)(?![^\W\d])"
 _CAMEL_PART = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+"
 _MAX_WORD, _MAX_IDENTIFIER = 40, 60
 
@@ -47,9 +49,10 @@ def words_in(text: str) -> list[str]:
 
 
 def _spaced(text: str) -> str:
+    text = re.sub(_LANGUAGE_SIGN, lambda sign: "sharp " if sign[0] == "#" else "pp ", text)
     if text.isascii():
         return text
-    return re.sub(f"[{UNSPACED}]", r" \g<0> ", unicodedata.normalize("NFKC", text))
+    return re.sub(f"[{UNSPACED}]", r" \g<0> ", unicodedata.normalize("NFKC", text).replace("ß", "ss"))
 
 
 def _tokens(text: str) -> list[str]:
