@@ -10,6 +10,8 @@ from tests.support import SHOP, user
         ("fix the join, our db is postgres btw", ("", "database", "PostgreSQL")),
         ("Invoices are stored in Mongo.", ("invoices", "database", "MongoDB")),
         ("this is a django project. add a health check", ("", "framework", "Django")),
+        ("We use SQLite in tests.", ("tests", "database", "SQLite")),
+        ("we use mysql, sorry I mean we use postgres", ("", "database", "PostgreSQL")),
         ("our bundler is glorp", ("", "bundler", "glorp")),
         ("we use frobnix for geocoding", ("geocoding", "uses", "frobnix")),
         ("we're on go 1.22 so range over ints works", ("", "go version", "Go 1.22")),
@@ -85,6 +87,14 @@ def test_what_lasts_is_kept_in_the_users_words(message, kept):
         "```\nwe use yarn\n```",
         "> Always pin your images",
         "write a haiku about how we use rust",
+        "The docs say we use yarn but that's wrong.",
+        "We use Django. Sorry, I meant Flask.",
+        "we use mysql, no wait, that was before",
+        "Always the same error, ugh.",
+        "Oh great, we always break prod on Fridays.",
+        "we always forget to bump the version",
+        "The bug: we use lodash in the render loop and it's slow. Fix it.",
+        "In the other repo we use Poetry.",
     ],
 )
 def test_nothing_is_believed_from(message):

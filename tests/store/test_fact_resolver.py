@@ -236,3 +236,26 @@ def test_any_order_gives_the_same_beliefs_with_no_cycle_and_one_active_value(say
         for _ in facts:
             link = link and facts[link][1]
         assert link is None
+
+
+@pytest.mark.parametrize(
+    ("rule", "later", "status"),
+    [
+        ("Never commit directly to main", "It's fine to commit directly to main now.", "superseded"),
+        ("Never commit directly to main", "Drop the rule about committing directly to main", "superseded"),
+        (
+            "Always run the linter before committing",
+            "Forget what I said about running the linter before committing.",
+            "superseded",
+        ),
+        ("Always rebase before merging", "we don't need to rebase before merging anymore", "superseded"),
+        ("Never commit directly to main", "It's fine to commit directly to main for now.", "active"),
+        ("Never commit directly to main", "Is it fine to commit directly to main now?", "active"),
+        ("Never commit directly to main", "It's fine to rebase to main now.", "active"),
+        ("Always rebase before merging", "it's ok to rebase before merging now", "active"),
+    ],
+)
+def test_a_rule_ends_when_it_is_repealed(say, memory, rule, later, status):
+    say(rule, 0)
+    say(later, 1)
+    assert [(fact.text, fact.status) for fact in memory.facts(status="all")] == [(rule, status)]

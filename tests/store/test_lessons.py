@@ -202,7 +202,9 @@ def test_a_purge_leaves_no_word_in_a_lesson_even_one_in_the_trash(store, memory,
     assert tables_holding(store, "compose up") == set()
 
 
-@pytest.mark.parametrize("step", ["rm -rf ~/Documents/photos", "git push --force origin main"])
+@pytest.mark.parametrize(
+    "step", ["rm -rf ~/Documents/photos", "git push --force origin main", "kill -9 48213", "rm db.sqlite3"]
+)
 def test_a_step_that_could_do_harm_is_never_taught(client, memory, step):
     error = "Exit code 2\nError: EACCES: permission denied, open 'dist/app.js'"
     client.transcript(user("build it") + bash("make build", error, failed=True) + bash(step) + bash("make build", "ok"))

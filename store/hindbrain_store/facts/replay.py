@@ -73,7 +73,7 @@ class Replay:
 
     def _hear(self, said: Said) -> None:
         if said.stance == RETRACT:
-            for link in self._holding(said.value, said) if said.firm else ():
+            for link in self._holding(said.value, said, negated=said.negated) if said.firm else ():
                 self._end(link, said, None)
         elif said.stance == ANCHOR:
             if not self._ruling_on(str(said.fact)).trashed:
@@ -137,12 +137,13 @@ class Replay:
         candidates = rivals or [link for link in self._in_slot(said) if _same_part(link.first, said)]
         return candidates if len(candidates) == 1 else []
 
-    def _holding(self, value: int, said: Said) -> list[Link]:
+    def _holding(self, value: int, said: Said, *, negated: bool = False) -> list[Link]:
         return [
             link
             for link in self._open
             if link.first.value == value
-            and not (link.first.negated or link.ruling.rejected)
+            and link.first.negated == negated
+            and not link.ruling.rejected
             and _same_part(link.first, said)
         ]
 

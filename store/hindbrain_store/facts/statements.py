@@ -77,7 +77,7 @@ def record_statement(
     words = asdict(statement) | {"branch": branch}
     added = store.db.value(
         "INSERT OR IGNORE INTO statements VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING key",
-        fingerprint(source, slot, value, statement.subject, statement.stance == RETRACT),
+        fingerprint(source, slot, value, statement.subject, statement.stance == RETRACT, statement.negated),
         None if statement.is_global else project,
         *(slot, value, fingerprint(statement.replaces) if statement.replaces else None, at),
         *(event_id, assent_id, anchor, to_json(shape), to_json(words)),

@@ -41,6 +41,8 @@ _HARMFUL = re.compile(
     r"|\b(?:drop|truncate) (?:table|database)|\b(?:dropdb|mkfs|shutdown|reboot)\b"
     r"|\b(?:kubectl delete|terraform destroy)"
     r"|\b(?:npm|cargo) publish|\|\s*(?:sudo )?(?:ba)?sh\b|\bchmod -R|\b(?:volume|system) (?:rm|prune)"
+    r"|\bkill (?:-\S+ )*\d|\brm [^|;&]*\.(?:db|sqlite3?|sql|env|key|pem)\b"
+    r"|\b(?:db:(?:drop|reset)|migrate (?:reset|fresh)|flushall)"
 )
 _BOOKKEEPING = re.compile(r"(?:cd \S+ && )?git (?:add|commit)\b")
 

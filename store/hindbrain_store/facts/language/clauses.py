@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from hindbrain_store.facts.language.phrases import is_doubtful, pattern
 
-_MOST_READ, _LONG_MESSAGE, _LONG_SENTENCE = 8000, 1500, 500
+_MOST_READ, _LONG_MESSAGE, _LONG_SENTENCE, _CORRECTION_REACH = 8000, 1500, 500, 28
 _FENCED = re.compile(r"```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|<(\w[\w-]{0,30})>\n.*?</\1>", re.DOTALL)
 _QUOTATION = re.compile(r"[\"“](?:[^\s\"“”]+ ){3,}[^\"“”\n]*[\"”]|(?<!\w)['‘](?:[^\s'‘’]+ ){3,}[^'‘’\n]*['’](?!\w)")
 _PASTED_LINE = re.compile(
@@ -28,7 +29,8 @@ _PLAYING = pattern(
 _SOMEONE_ELSE = pattern(
     r"\b(?:(?:my|a|our|some) (?:\w+ )?(?:brother|sister|friend|mate|cousin|wife|husband|partner|dad|mum|mom|neighbou?r"
     r"|competitor|guy|coworker|colleague)s?|(?:last|old|previous|former|other|another|their) (?:job|company|team"
-    r"|employer|gig|place|project|startup|stack)|(?:old|legacy) (?:system|app)|someone|(?:some|no)body said|no one said"
+    r"|employer|gig|place|project|repo\w*|codebase|startup|stack)|say (?:that|we)"
+    r"|(?:old|legacy) (?:system|app)|someone|(?:some|no)body said|no one said"
     r"|they (?:use|run|decided|moved|switched|went"
     r"|always|never|are on)|(?<!to )(?:read|heard|saw) (?:that|somewhere|a|an|on)|podcast|tutorial|reddit|hacker news"
     r"|article|tweet|forum|according to|says|claims?|claimed|e\.g|for example|placeholder|sample|lunch|dinner|coffee"
@@ -40,6 +42,16 @@ _PASSING = pattern(
     r"|pr))\b"
 )
 _THIS_ONCE = pattern(r"^(?:just |only )?(?:for|in|on) this (?:one )?(?:pr|task|commit|change|session|run|one)\b")
+# A report of what goes wrong, or a sigh at it, has the form of a rule.
+_GRUMBLE = pattern(
+    r"^(?:oh,? (?:great|joy|wonderful)|of course|typical|as usual|naturally)\b|, (?:ugh|argh|sigh|lol)\W*$"
+    r"|^(?:the |one |our )?(?:bug|problem|issue|mistake|cause|trouble)(?::| is\b)"
+    r"|\balways (?:break|forget|fail|lose|miss|crash|hit|get (?:this|that|stuck|it)|end up|run into|seem|mess|screw)\b"
+)
+_TAKEN_BACK = pattern(
+    r"\b(?:i meant|(?:sorry|no|wait|oops),? i mean|scratch that|no,? wait|wait,? no"
+    r"|(?:that|which)(?:'?s| is) (?:wrong|not true|out ?dated|out of date))\b"
+)
 _SENTENCE_END = re.compile(r"(?<!e\.g\.)(?<!i\.e\.)(?<=[.!?])\s+|(?<=[。！？])")
 # In "round once, never per line" the second part has no verb of its own, and means nothing without the first.
 _CONTRAST = (
@@ -78,10 +90,13 @@ class Clause(NamedTuple):
 def clauses(message: str) -> Iterator[Clause]:
     if _PLAYING.search(message[:_LONG_MESSAGE]):
         return
-    for sentence in sentences(message):
+    for sentence, following in pairwise([*sentences(message), ""]):
         own = _QUOTATION.sub("“…”", sentence).replace("’", "'")
-        if len(own) > _LONG_SENTENCE or _SOMEONE_ELSE.search(own) or _THIS_ONCE.match(own):
+        if len(own) > _LONG_SENTENCE or _SOMEONE_ELSE.search(own) or _THIS_ONCE.match(own) or _GRUMBLE.search(own):
             continue
+        if _TAKEN_BACK.search(following[:_CORRECTION_REACH]):
+            continue
+        own = _TAKEN_BACK.split(own)[-1].lstrip(" ,:.!")
         parts, asked = _BREAK.split(own), own.rstrip("!").endswith(("?", "？", ", right"))
         for index in range(0, len(parts), 2):
             text = _OPENER.sub("", parts[index].strip())

@@ -29,6 +29,7 @@ CUES = [
             CLEAR,
             r"^(?:(?:we|you|you should|you must|we should|we must) )?(?:always|never|only ever|(?:do not"
             r"|don'?t) ever) (?!mind\b|seen\b|heard\b|been\b|had\b|knew\b|got\b|said\b|thought\b|forget\b|seems?\b"
+            r"|(?:the|this|that|so|such|something|again)\b"
             r"|\w+ed\b|\w{3,}[^s]s\b)|\b(?:convention|house rule|house style|policy|rule of thumb|(?:global|the|our"
             r"|team|new|standing) rule)(?: here)?(?: is|:)|^rule:|\bfrom now on\b|\bgoing forward\b|\b(?:must|should) "
             r"(?:always|never)\b|s (?:(?:in|of|for) [\w ]{3,25} )?(?:are|get|go) (?:always|never)\b|s (?:always"

@@ -6,7 +6,7 @@ from dataclasses import replace
 from hindbrain_store.facts.language.clauses import clauses
 from hindbrain_store.facts.language.lexicon import lexicon
 from hindbrain_store.facts.language.phrases import as_sentence, is_denial, key_of, pattern
-from hindbrain_store.facts.language.rules import read_rule, read_setting
+from hindbrain_store.facts.language.rules import read_repeal, read_rule, read_setting
 from hindbrain_store.facts.language.stack import CLEAR, LIKELY, about, describe, read_stack
 from hindbrain_store.facts.statements import CHANGE, RETRACT, Statement
 from hindbrain_store.facts.status import ASSISTANT, BELIEVED, DECISION, INFERRED, STACK
@@ -35,6 +35,9 @@ def read_message(message: str, *, refusing: bool = False) -> list[Statement]:
     for clause in clauses(message):
         if any(clause.text.lower() in each.text.lower() for each in found):
             continue  # The tail of a rule already read.
+        if repeal := read_repeal(clause):
+            found += repeal
+            continue
         stack, rule = list(read_stack(clause)), read_rule(clause, message, correcting=correcting)
         best = max((each.confidence for each in stack), default=0)
         if rule and re.match(r"(?i)(?:we )?(?:always|never|don'?t)", clause.text):
@@ -105,7 +108,7 @@ def read_agreed(reply: str, assent: str) -> list[Statement]:
 
 def _join_replacements(found: list[Statement]) -> list[Statement]:
     """ "X is gone" and "we use Y", said together, are one replacement."""
-    for gone in [each for each in found if each.stance == RETRACT]:
+    for gone in [each for each in found if each.stance == RETRACT and each.kind == STACK]:
         for index, new in enumerate(found):
             if new.stance != RETRACT and new.predicate == gone.predicate and new.replaces in ("", gone.value):
                 found[index] = replace(new, replaces=gone.value, stance=CHANGE)

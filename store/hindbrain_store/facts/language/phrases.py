@@ -87,4 +87,5 @@ def is_doubtful(text: str) -> bool:
 
 
 def _root(word: str) -> str:
-    return re.sub(r"(?<=[a-z]{3})(?:ing|ed|es|e|(?<!s)s)$", "", word)
+    single = re.sub(r"([bgmnprt])\1(?=(?:ing|ed)$)", r"\1", word)
+    return re.sub(r"(?<=[a-z]{3})(?:ing|ed|es|e|(?<!s)s)$", "", single)

@@ -17,7 +17,7 @@ from hindbrain_store.facts.language.phrases import (
     pattern,
 )
 from hindbrain_store.facts.language.stack import CLEAR, FAINT, LIKELY
-from hindbrain_store.facts.statements import ASSERT, CHANGE, Statement
+from hindbrain_store.facts.statements import ASSERT, CHANGE, RETRACT, Statement
 from hindbrain_store.facts.status import CONVENTION, DECISION
 
 # "The tests are always slow" has the form of a rule and is a bug report.
@@ -66,6 +66,16 @@ _INSTEAD = pattern(r",? \(?(?:instead of|rather than|not|over) (?!ever|now|just|
 _CORRECTION = pattern(
     r"^(?!it|this|that|i )[^,]* (?:is|are|go|goes|use|uses) [^,]+,? (?<!and )not (?!sure|yet|now|that|this|very"
     r"|really)\S"
+)
+# Each with whether it ends a rule that forbids, one that demands, or either.
+_REPEALS = (
+    (pattern(r"it(?:'?s| is) (?:fine|ok|okay|allowed) to (?P<rule>.+) (?:now|from now on|these days|again)"), [True]),
+    (pattern(r"(?:we|you) (?:don'?t|do not) (?:need|have) to (?P<rule>.+) any ?more"), [False]),
+    (pattern(r"(?:we|you) no longer (?:need|have) to (?P<rule>.+)"), [False]),
+    (
+        pattern(r"(?:forget|ignore|drop|scrap) (?:what i said|(?:the|my|our) rule) (?:about|on) (?P<rule>.+)"),
+        [True, False],
+    ),
 )
 _NAME_WORDS = frozenset(("limit", "minimum", "maximum", "threshold", "name", "min", "max"))
 
@@ -124,6 +134,24 @@ def read_rule(clause: Clause, message: str, *, correcting: bool) -> Statement | 
         confidence=strength,
     )
     return _with_choice(statement, text + tail)
+
+
+def read_repeal(clause: Clause) -> list[Statement]:
+    """The end of a rule, said in the rule's own words. Where there is no such rule, it does nothing."""
+    for wording, polarities in _REPEALS:
+        if not clause.asked and (found := wording.fullmatch(clause.text)) and (key := key_of(found["rule"])):
+            rule = Statement(
+                text=as_sentence(clause.text),
+                quote=clause.sentence,
+                kind=CONVENTION,
+                predicate=CONVENTION,
+                topic=key,
+                object=found["rule"],
+                value=key,
+                stance=RETRACT,
+            )
+            return [replace(_with_choice(rule, found["rule"]), negated=negated) for negated in polarities]
+    return []
 
 
 def read_setting(clause: Clause) -> Statement | None:

@@ -70,6 +70,9 @@ _WHOLE = frozenset(
 _PURPOSE = pattern(
     r"`?(?: [\d.]+)? (?:for|as(?! of)) ((?:(?!(?:and|now|instead|in|these|from|btw|going|with)\b)[\w-]+ ?){1,5})"
 )
+_ENVIRONMENT = pattern(
+    r"`?(?: [\d.]+)? (?:in |on |(?=locally))(?:the |our )?(tests|testing|dev(?:elopment)?|ci|staging|locally)\b"
+)
 _OBJECT = pattern(
     rf"(?:we (?:store|keep|run|host|deploy|serve|build|write)|{_MOVED}) (.*?) ?\b(?:from|off|over|to|in|on|with)\b"
 )
@@ -182,7 +185,7 @@ def _frame(before: str, after: str, technology: Technology, old: Technology | No
 
 def _statement(clause: Clause, mention: Mention, part: str, old: Technology | None) -> Statement:
     technology, after = mention.technology, clause.text[mention.end :]
-    purpose = _PURPOSE.match(after)
+    purpose = _PURPOSE.match(after) or _ENVIRONMENT.match(after)
     part = re.sub(r"(?i)^.*(?:\b(?:we|i|and)\b|:)", "", _LEFT.sub("", part))
     part = f"{part} {purpose[1]}" if purpose else part
     if not technology.predicate:
