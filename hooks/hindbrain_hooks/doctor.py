@@ -5,6 +5,7 @@ import shlex
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from hindbrain_hooks import installer
@@ -29,14 +30,17 @@ def examine(home: str, project: str) -> list[Check]:
 
 def repair(home: str, project: str, progress: Progress) -> tuple[list[str], list[Check]]:
     """Returns the names of the checks that were mended, and how things stand now."""
-    tried: list[str] = []
+    tried: dict[str, object] = {}
     checks = examine(home, project)
     # One at a time: a repair may mend several, or bring a hidden fault to light.
-    while due := next((each for each in checks if each.repair and each.name not in tried), None):
-        tried.append(due.name)
-        if due.repair:
-            due.repair(progress)
+    while due := next(((each.name, each.repair) for each in checks if each.repair and each.name not in tried), None):
+        name, mend = due
+        tried[name] = mend(progress)
         checks = examine(home, project)
+    checks = [
+        replace(each, detail=said) if each.ok and isinstance(said := tried.get(each.name), str) else each
+        for each in checks
+    ]
     return [name for name in tried if all(each.ok for each in checks if each.name == name)], checks
 
 

@@ -1,6 +1,7 @@
 """The checks that `doctor` makes of the store, each with its remedy, and the repair where one is safe."""
 
 import os
+import shlex
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -23,6 +24,7 @@ from hindbrain_store.store import Progress, Store
 from hindbrain_store.text import counted
 
 Repair = Callable[[Progress], object]
+"""If it returns a string, that is for the person to read."""
 
 FIX = "Run `hindbrain doctor --fix`."
 _LOW_SPACE_BYTES = 50_000_000
@@ -48,9 +50,10 @@ def check_store(home: str) -> Iterator[Check]:
     yield _permissions(home)
     yield _space(home)
 
-    def rebuild(progress: Progress, set_aside: bool = True) -> None:
-        recovery.rebuild(home, load_settings(home, forgiving=True), progress, set_aside=set_aside)
+    def rebuild(progress: Progress, set_aside: bool = True) -> str:
+        outcome = recovery.rebuild(home, load_settings(home, forgiving=True), progress, set_aside=set_aside)
         _catch_up(home, progress)
+        return outcome
 
     try:
         with explained(os.path.join(home, FILE_NAME)), _opened(home) as store:
@@ -94,6 +97,9 @@ def _contents(store: Store) -> Iterator[Check]:
             health.reindex(opened)
         catch_up(progress)
 
+    for path in recovery.orphaned_backups(store)[:1]:  # Not merged unasked: starting afresh may have been meant.
+        remedy = f"Run `hindbrain backup --merge {shlex.quote(path)}`, or delete the old backups."
+        yield Check("backups", False, "the database was begun afresh, and a backup has an earlier one", remedy)
     adrift = health.unindexed(store)
     yield check("indexes", adrift, f"out by {counted(adrift, 'record')}" if adrift else "complete", repair=reindex)
     yield check("spool", state.spooled, f"{counted(state.spooled, 'event')} waiting", repair=catch_up)

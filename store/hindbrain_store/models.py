@@ -81,3 +81,8 @@ class ImportResult:
     """Unreadable lines."""
     problems: list[str] = field(default_factory=list)
     """One message for each file that could not be read."""
+    trashed: int = 0
+    """What an export says was forgotten, and so is in the trash here now."""
+    purged: int = 0
+    notes: list[str] = field(default_factory=list)
+    """What else those purges did."""

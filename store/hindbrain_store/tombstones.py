@@ -17,6 +17,11 @@ def is_purged(store: Store, target: str) -> bool:
     return tombstone_of(store, target) == PURGED
 
 
+def mark_purged(store: Store, target: str, at: int) -> None:
+    """For another id of something that was purged."""
+    store.db.run("INSERT OR IGNORE INTO tombstones (id, state, at) VALUES (?, ?, ?)", target, PURGED, at)
+
+
 def purged_key(session_id: str, digest: int) -> str:
     """The tombstone that keeps out the other road's account of a purged event, whose id is not known yet.
 

@@ -173,3 +173,20 @@ def test_backups_are_few_private_and_never_overwrite(client, memory, monkeypatch
     assert "exists already" in client.run("backup", made[-1], status=1).stderr
     monkeypatch.setenv("HINDBRAIN_HOME", str(client.root / "other"))
     assert client.ask("backup", "--merge", made[-1])["facts"] == 1
+
+
+@pytest.mark.parametrize("lost", [16, 4096])
+def test_a_lost_first_page_loses_nothing(client, lost):
+    with history(client).open("r+b") as file:
+        file.write(bytes(lost))
+    assert "Rebuilt with 1 session and 2 facts. The old file is in" in client.run("doctor", "--fix").stdout
+
+
+def test_an_emptied_database_is_noticed_and_its_backup_is_kept(client):
+    history(client).write_bytes(b"")
+    [backup] = (client.home / "backups").iterdir()
+    assert str(backup) in wrong(client)["backups"].remedy
+    for _ in range(3):
+        client.run("backup")
+    assert client.ask("backup", "--merge", backup)["facts"] == 1
+    assert "backups" not in wrong(client)

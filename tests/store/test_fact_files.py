@@ -3,8 +3,10 @@ import json
 
 import pytest
 
+from hindbrain_store import OutOfDateError
 from hindbrain_store.audit import decisions
 from hindbrain_store.facts.manifests import read_repository
+from tests.support import user
 
 
 @pytest.fixture
@@ -103,3 +105,62 @@ def test_a_rejected_line_stays_rejected_when_it_leaves_and_returns(repository, m
     for content in ("", "- Tag releases on Mondays\n\n"):
         notes.write_text(content)
         assert texts(memory) == []
+
+
+def test_rulings_outlive_a_renamed_heading(client, memory):
+    bullets = "- Zorblaxian pays late\n- Quillfeather is down\n- Marigold is wrong\n- Walrus matters most\n"
+    memory.import_paths([client.path(client.transcript(user("hello")))])
+    client.memory_files({"MEMORY.md": f"## Other\n{bullets}"})
+    memory.maintain()
+    purged, trashed, rejected, pinned = (memory.containing(word)[0].id for word in ("zorb", "quill", "marig", "walrus"))
+    memory.forget([purged, trashed])
+    memory.purge([purged])
+    memory.reject([rejected])
+    memory.pin([pinned])
+    for heading in ("Misc", "Notes"):
+        client.memory_files({"MEMORY.md": f"## {heading}\n{bullets}"})
+        memory.maintain()
+        assert [(fact.text, fact.pinned) for fact in memory.facts()] == [(f"{heading}: Walrus matters most", True)]
+        assert b"orblaxian" not in client.stored_bytes()
+
+
+def topic(description, body):
+    return f"---\ndescription: {description}\n---\n{body}\n"
+
+
+def test_topic_files_are_known_by_their_bodies_too(client, memory):
+    client.transcript(user("hello"))
+    bodies = {"a.md": "Snapshot the database first.", "b.md": "Never drain node one.", "c.md": "Never drain node one."}
+    client.memory_files({name: topic("Deployment notes for the shop", body) for name, body in bodies.items()})
+    memory.import_paths()
+    assert len(memory.facts()) == 3
+    assert [hit.preview for hit in memory.search("snapshot")] == [
+        "Deployment notes for the shop → Snapshot the database first."
+    ]
+    [proposal] = memory.audit()
+    assert memory.explain(proposal.targets[0]).fact.evidence[0].quote == "Never drain node one."
+
+
+def test_an_entry_is_restored_under_its_own_heading(client, memory):
+    client.transcript(user("hello"))
+    prod = "## Prod\n- Take a snapshot first\n"
+    index = client.memory_files({"MEMORY.md": f"## Staging\n- Wipe the db freely\n\n{prod}"}) / "MEMORY.md"
+    memory.import_paths()
+    [item] = memory.forget([memory.containing("wipe")[0].id], edit_files=True)
+    index.write_text(prod)
+    memory.restore([item.id])
+    assert index.read_text() == f"{prod}\n## Staging\n- Wipe the db freely\n"
+    assert texts(memory) == ["Prod: Take a snapshot first", "Staging: Wipe the db freely"]
+
+
+def test_a_topic_file_stays_in_the_trash_while_its_name_is_taken(client, memory):
+    client.transcript(user("hello"))
+    path = client.memory_files({"d.md": topic("Old notes on deploys", "Drain first.")}) / "d.md"
+    memory.import_paths()
+    [item] = memory.forget([memory.facts()[0].id], edit_files=True)
+    path.write_text(topic("New notes", "Something else."))
+    with pytest.raises(OutOfDateError, match="rename that first"):
+        memory.restore([item.id])
+    path.rename(path.with_name("e.md"))
+    memory.restore([item.id])
+    assert "Drain first." in path.read_text()

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
 from hindbrain_store import HindbrainError, InvalidInputError, Memory, NotFoundError, OutOfDateError
+from hindbrain_store.forgetting.selecting import whole_project
 from tests.support import BLOG, SHOP, Client, assistant, bash, user
 
 WORD = "quillfeatherx"
@@ -252,3 +253,12 @@ def test_purging_a_fact_names_the_turn_that_still_says_it_and_what_can_still_be_
     assert fact.evidence[0].event_id in receipt.out_of_reach[0]
     with pytest.raises(InvalidInputError, match=f"hindbrain undo {earlier}"):
         memory.undo()
+
+
+def test_forgetting_reaches_summaries_that_a_person_worded_or_moved(session, memory, store):
+    [summary] = memory.summaries(project=SHOP)
+    memory.edit_summary(summary.id, "Built the cart for Zorblaxian")
+    assert [item.id for item in memory.containing("zorblaxian", project=SHOP)] == [summary.id]
+    memory.transplant(summary.id, to=BLOG)
+    memory.forget(ref.id for ref in whole_project(store, BLOG))
+    assert memory.summaries(project=BLOG) == memory.search("zorblaxian") == []

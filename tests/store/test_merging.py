@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from hindbrain_store import InvalidInputError
 from hindbrain_store.archive import layout, relinking
 from hindbrain_store.memory import Memory
 from tests.support import BLOG, SHOP, Client, assistant, bash, said, send, snapshot, tool, user
@@ -255,3 +256,41 @@ def test_the_projects_command(client, tmp_path):
     assert [(each["name"], each["sessions"]) for each in client.ask("projects")] == [("store front", 2)]
     client.run("export", tmp_path / "two.md", "--session", session)
     assert "````\ntwo ```\n````" in (tmp_path / "two.md").read_text()
+
+
+def test_facts_from_files_are_the_same_facts_at_another_path(machines, tmp_path):
+    a, b, *_ = machines
+    for machine, name in ((a, "here"), (b, "there")):
+        folder = checkout(tmp_path / name, "git@example.com:dev/shop.git")
+        (folder / "CLAUDE.md").write_text("- Zorblaxian pays late\n- Tag every release\n")
+        machine.hears(user("hello"), folder)
+    a.memory.purge([item.id for item in a.memory.forget([a.fact("Zorblaxian").id])])
+    b.memory.backup()
+    result = b.memory.import_paths([a.export()])
+    assert result.purged == 1 and "backups" in result.notes[0]
+    a.takes(b)
+    for machine, name in ((a, "here"), (b, "there")):
+        [fact] = machine.memory.facts(status="all")
+        assert (fact.text, [each.file for each in fact.evidence]) == (
+            "Tag every release",
+            [str(tmp_path / name / "CLAUDE.md")],
+        )
+
+
+def test_instruction_files_follow_a_project_that_moves(machines, tmp_path):
+    a, *_ = machines
+    old, new = checkout(tmp_path / "old", "git@example.com:dev/shop.git"), tmp_path / "new"
+    (old / "CLAUDE.md").write_text("- Squash when merging\n- Tag every release\n")
+    a.hears(user("hello"), old)
+    old.rename(new)
+    (new / "CLAUDE.md").write_text("- Tag every release\n")
+    relinking.move(a.store, str(old), str(new))
+    a.takes(a)
+    assert [fact.text for fact in a.memory.facts()] == ["Tag every release"]
+
+
+def test_an_export_replaces_only_an_earlier_export(machines):
+    a, *_ = machines
+    assert a.export() == a.export()
+    with pytest.raises(InvalidInputError, match="not an earlier export"):
+        a.memory.export(a.memory.backup())

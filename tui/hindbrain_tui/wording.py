@@ -65,8 +65,11 @@ def import_outcome(result: ImportResult) -> str:
         for number, noun in ((result.sessions, "session"), (result.events, "event"), (result.facts, "fact"))
         if number
     ]
-    skipped = f" Skipped {counted(result.skipped, 'unreadable line')}." if result.skipped else ""
-    return (f"Imported {', '.join(news)}." if news else "Nothing new to import.") + skipped
+    told = [f"Imported {', '.join(news)}."] * bool(news)
+    told += [f"Moved {counted(result.trashed, 'item')} to the trash, as was done there."] * bool(result.trashed)
+    told += [f"Erased {counted(result.purged, 'item')} for good, as was done there."] * bool(result.purged)
+    skipped = [f"Skipped {counted(result.skipped, 'unreadable line')}."] * bool(result.skipped)
+    return " ".join([*(told or ["Nothing new to import."]), *result.notes, *skipped])
 
 
 def run_totals(run: Run) -> str:

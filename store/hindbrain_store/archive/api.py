@@ -33,6 +33,9 @@ class ArchiveApi(Api):
 
     def backup(self, path: Path | None = None) -> str:
         """Copy the database, by default into the store's `backups` folder. Returns the copy's path."""
+        from hindbrain_store.archive.recovery import orphaned_backups
         from hindbrain_store.database.backups import back_up, back_up_to
 
-        return back_up(self._store.db.path) if path is None else back_up_to(self._store.db.path, absolute(path))
+        if path is None:
+            return back_up(self._store.db.path, spared=orphaned_backups(self._store))
+        return back_up_to(self._store.db.path, absolute(path))

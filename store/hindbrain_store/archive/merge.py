@@ -49,7 +49,8 @@ class Merge:
                 self.db.insert("former_paths", path=path, project=key)
 
     def take_derived_id(self, line: Line) -> None:
-        self._ids[line["id"]] = make_id(line["id"][0], self.path(line["project"]), *line["parts"])
+        if (path := self.path(line["project"])) != line["project"]:
+            self._ids[line["id"]] = make_id(line["id"][0], path, *line["parts"])
 
     def path(self, theirs: str) -> str:
         return self._paths.get(theirs) or self._moved(theirs) or storable(theirs)

@@ -20,6 +20,9 @@ from hindbrain_store.tombstones import PURGED
 _STATE = ("status", "valid_to", "superseded_by", "approved_at", "closed_at")
 _LINKS = ("superseded_by", "replaces")
 _SHAPE = {name: kind for name, kind in Said.__annotations__.items() if name in ("order", *Said._fields[8:])}
+# A fact's place in a file is this machine's own, if it has one.
+_SAME_EVIDENCE = """SELECT 1 FROM evidence WHERE fact = ?1
+    AND iif(?5, file NOT NULL, quote = ?2 AND event_id IS ?3 AND at = ?4)"""
 _DISAGREEMENT = "replaced on two machines"
 
 
@@ -47,13 +50,15 @@ class FactMerger:
         if not find(self._store, fact_id):
             if not evidence:
                 raise LeftOut
-            self._db.insert("facts", record=(key := merge.add_record(line, FACT, project=project)), **theirs)
+            key = merge.add_record(line | {"id": fact_id}, FACT, project=project)
+            self._db.insert("facts", record=key, **theirs)
             self._db.run("DELETE FROM fact_history WHERE fact = ? AND ?", key, bool(history))
         fact = self._fact(fact_id)
         self._rule(change, fact, theirs, history)
         for each in evidence:
-            same = "SELECT 1 FROM evidence WHERE fact = ? AND quote = ? AND event_id IS ? AND (at = ? OR file NOT NULL)"
-            if not self._db.value(same, fact.key, each["quote"], each["event_id"], each["at"]):
+            if not self._db.value(
+                _SAME_EVIDENCE, fact.key, each["quote"], each["event_id"], each["at"], "file" in each
+            ):
                 self._db.insert("evidence", fact=fact.key, **each)
                 self._db.run("INSERT OR IGNORE INTO unsettled_facts VALUES (?)", fact.key)
 

@@ -10,7 +10,7 @@ from hindbrain_store.ids import EVENT, SESSION
 from hindbrain_store.journal import Change
 from hindbrain_store.lookup import Ref, find
 from hindbrain_store.sessions.titles import refresh_title
-from hindbrain_store.tombstones import PURGED, TRASHED, WITH_SOURCE, purged_key
+from hindbrain_store.tombstones import PURGED, TRASHED, WITH_SOURCE, mark_purged, purged_key
 
 _UNSURE = (PROVISIONAL, BORROWED)
 
@@ -58,8 +58,7 @@ class SessionMerger:
             self._grown.add(session.key)
             merge.result.events += 1
         else:  # So that what was derived from it there is left out too.
-            mark = "INSERT OR IGNORE INTO tombstones (id, state, at) VALUES (?, ?, ?)"
-            self._db.run(mark, theirs["id"], PURGED, change.at)
+            mark_purged(merge.store, theirs["id"], change.at)
 
     def take_usage(self, change: Change, line: Line) -> None:
         session, theirs = self._session(line), {"model": ""} | self._merge.columns("usage", line)

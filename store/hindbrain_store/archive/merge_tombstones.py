@@ -30,7 +30,7 @@ class TombstoneMerger:
             if held != PURGED:
                 self._db.run(_SET, target, PURGED, at)
         elif held != PURGED and (at, state) > (held_at, held):
-            set_trashed(change, target, state == TRASHED, at)
+            merge.result.trashed += set_trashed(change, target, state == TRASHED, at) and state == TRASHED
             self._db.run(_SET, target, state, at)
 
     def erase_purged(self) -> None:
@@ -50,7 +50,9 @@ class TombstoneMerger:
             with changing(store, SYSTEM, "import") as change:
                 for ref in refs:
                     set_trashed(change, ref.id, True)
-            purge(store, [ref for each in refs if (ref := find(store, each.id)) and ref.trashed == 1], SYSTEM)
+            receipt = purge(store, [ref for each in refs if (ref := find(store, each.id)) and ref.trashed == 1], SYSTEM)
+            self._merge.result.purged += len(receipt.erased)
+            self._merge.result.notes += receipt.notes
 
     def apply_waiting(self, change: Change) -> bool:
         """Trash the facts that have been worked out here since their tombstone came. Whether there were any."""

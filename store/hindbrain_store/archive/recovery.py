@@ -18,16 +18,20 @@ from hindbrain_store.database.backups import DAMAGED, backups, copy_database, ti
 from hindbrain_store.database.connection import FILE_NAME, explained
 from hindbrain_store.database.lock import sole_maintainer
 from hindbrain_store.errors import InvalidInputError, StoreError
+from hindbrain_store.facts.reading import count_facts
 from hindbrain_store.models import ImportResult
 from hindbrain_store.places import private_folder
+from hindbrain_store.sessions.reading import count_sessions
 from hindbrain_store.settings import Settings
-from hindbrain_store.sources.discovery import default_folders
+from hindbrain_store.sources.discovery import default_folders, status_of
 from hindbrain_store.sources.importing import import_paths
 from hindbrain_store.store import Progress, Store
+from hindbrain_store.text import counted
 
 _UNFINISHED = "rebuild-unfinished"
 _HOOKS_FINISH_SECONDS = 0.5
-_BATCH = 200
+_BATCH, _HEADER_BYTES = 200, 100
+_MERGED = "merged_backup_at"
 _TABLES = "SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND NOT wr"
 _NOT_SALVAGED = ("sqlite_", "migrations", "index_", "vector", "chunks", "journal", "told")
 
@@ -37,14 +41,14 @@ def unfinished(home: str) -> list[Path]:
     return sorted(marker.parent for marker in Path(home, DAMAGED).glob(f"*/{_UNFINISHED}"))
 
 
-def rebuild(home: str, settings: Settings, progress: Progress, *, set_aside: bool = True) -> Path:
-    """Returns where the damaged file now is. Hooks go on writing meanwhile, to the new one."""
+def rebuild(home: str, settings: Settings, progress: Progress, *, set_aside: bool = True) -> str:
+    """Returns what to tell the person. Hooks go on writing meanwhile, to the new one."""
     with sole_maintainer(home):
         folders = [*unfinished(home), *([_set_aside(home)] if set_aside else [])]
         with Store(home, settings=settings) as store:
             for folder in folders:
                 with _scratch(store) as scratch:
-                    whole = _salvage(folder / FILE_NAME, scratch, backups(home)[:1])
+                    whole = _salvage(_with_first_page(folder / FILE_NAME, scratch), scratch, backups(home)[:1])
                     _merge_store(store, scratch, ImportResult())
                 for backup in backups(home):
                     with suppress(StoreError, InvalidInputError):  # It may be damaged too; an older one may not be.
@@ -53,7 +57,9 @@ def rebuild(home: str, settings: Settings, progress: Progress, *, set_aside: boo
                 if not whole and default_folders():  # Nothing says any more which of them had been imported.
                     import_paths(store, None, "", progress)
                 (folder / _UNFINISHED).unlink()
-    return folders[-1]
+            holds = f"{counted(count_sessions(store, None), 'session')} and {counted(count_facts(store, None), 'fact')}"
+    loss = "What could not be read of it" if whole else "Little of it could be read, and the rest"
+    return f"Rebuilt with {holds}. The old file is in {folder}. {loss} is lost, unless a backup or transcript had it."
 
 
 def merge_backup(store: Store, path: str) -> ImportResult:
@@ -71,7 +77,18 @@ def merge_backup(store: Store, path: str) -> ImportResult:
                 raise InvalidInputError(f"{path} is not a Hindbrain backup")
         with Store(folder, settings=store.settings) as backup:
             _merge_store(store, backup, result)
+    store.set_property(_MERGED, max(store.property(_MERGED) or 0, _written_at(path)))
     return result
+
+
+def orphaned_backups(store: Store) -> list[str]:
+    """Those of an earlier database, which was emptied or deleted, that were never merged into this one."""
+    made, merged = store.db.value("SELECT min(applied_at) FROM migrations"), store.property(_MERGED) or 0
+    return [path for path in backups(store.home) if merged < _written_at(path) < made]
+
+
+def _written_at(path: str) -> int:
+    return status_of(Path(path)).st_mtime_ns // 1_000_000
 
 
 def _merge_store(store: Store, other: Store, result: ImportResult) -> None:
@@ -79,9 +96,9 @@ def _merge_store(store: Store, other: Store, result: ImportResult) -> None:
     with store.db.transaction():  # Without their offsets, so that `maintain` reads them again from the start.
         for row in other.db.rows("SELECT path, format, project, iif(format = 'memory', state, NULL) FROM sources"):
             store.db.run("INSERT OR IGNORE INTO sources (path, format, project, state) VALUES (?, ?, ?, ?)", *row)
-        for row in other.db.rows("SELECT fact, file, after_line, text FROM retired_text"):
+        for row in other.db.rows("SELECT * FROM retired_text"):
             store.db.run(
-                "INSERT INTO retired_text SELECT ?1, ?2, ?3, ?4 FROM records WHERE id = ?1 AND trashed = 1"
+                "INSERT INTO retired_text SELECT ?1, ?2, ?3, ?4, ?5 FROM records WHERE id = ?1 AND trashed = 1"
                 " EXCEPT SELECT * FROM retired_text",
                 *row,
             )
@@ -109,6 +126,32 @@ def _scratch(store: Store) -> Iterator[Store]:
         for trigger in scratch.db.column("SELECT name FROM sqlite_master WHERE type = 'trigger'"):
             scratch.db.run(f"DROP TRIGGER {trigger}")
         yield scratch
+
+
+def _with_first_page(damaged: Path, scratch: Store) -> Path:
+    """The file, or if it does not open, a copy with a new store's header or whole first page, which seldom differ."""
+    if _opens(damaged) or not damaged.exists():
+        return damaged
+    with Store(os.path.join(scratch.home, "new"), settings=scratch.settings) as new:
+        path, page_size = Path(new.db.path), new.db.value("PRAGMA page_size")
+    page = bytearray(path.read_bytes()[:page_size])
+    page[28:32] = bytes(4)  # The count of pages, which SQLite then takes from the file's size.
+    for ending in ("", "-wal"):
+        with suppress(FileNotFoundError):
+            shutil.copyfile(f"{damaged}{ending}", f"{path}{ending}")
+    for size in (_HEADER_BYTES, page_size):
+        with path.open("r+b") as file:
+            file.write(page[:size])
+        if _opens(path):
+            return path
+    return damaged
+
+
+def _opens(path: Path) -> bool:
+    with suppress(apsw.Error), closing(apsw.Connection(str(path), flags=apsw.SQLITE_OPEN_READONLY)) as source:
+        source.execute("PRAGMA writable_schema = ON")
+        return source.table_exists("main", "records")
+    return False
 
 
 def _salvage(damaged: Path, scratch: Store, latest_backup: list[str]) -> bool:

@@ -8,6 +8,7 @@ from hindbrain_store.archive.reading import merge_lines
 from hindbrain_store.archive.writing import beliefs, removals
 from hindbrain_store.database.lock import sole_maintainer
 from hindbrain_store.errors import InvalidInputError, NotFoundError
+from hindbrain_store.facts.project_files import follow_instructions
 from hindbrain_store.lessons.models import FIX
 from hindbrain_store.models import ImportResult
 from hindbrain_store.privacy.filter import PrivacyFilter
@@ -93,5 +94,6 @@ def move(store: Store, project: str, target: str) -> None:
             "UPDATE projects SET name = ifnull(name, ?), remote = ifnull(remote, ?) WHERE key = ?", name, remote, new
         )
         db.insert("former_paths", path=project, project=new)
+        follow_instructions(store, project, target)
         store.note_remote(target)
         merge_lines(Merge(store, ImportResult(), {project: target}), decided)

@@ -8,7 +8,9 @@ from typing import Any
 
 from hindbrain_store.archive import layout
 from hindbrain_store.errors import InvalidInputError
+from hindbrain_store.facts.memory_sync import entry_hash
 from hindbrain_store.facts.statements import ANCHOR
+from hindbrain_store.facts.status import FILE_ORIGINS
 from hindbrain_store.ids import FACT, LESSON, make_id
 from hindbrain_store.lookup import resolve
 from hindbrain_store.places import AtomicFile
@@ -32,21 +34,32 @@ def export_to(store: Store, path: str, project: str | None) -> None:
     store.db.run("BEGIN")  # So that the export is of one moment even while hooks write.
     try:
         lines = map(to_json, export_lines(store, project))
-        _write(store, path, (_LINE_BREAKS.sub(lambda found: f"\\u{ord(found[0]):04x}", line) + "\n" for line in lines))
+        _write(
+            store,
+            path,
+            layout.FORMAT,
+            (_LINE_BREAKS.sub(lambda found: f"\\u{ord(found[0]):04x}", line) + "\n" for line in lines),
+        )
     finally:
         store.db.run("COMMIT")
 
 
 def export_session(store: Store, path: str, given: str) -> None:
-    _write(store, path, [session_as_markdown(store, get_session(store, resolve(store, given, "session").id))])
+    session = get_session(store, resolve(store, given, "session").id)
+    _write(store, path, session.session_id, [session_as_markdown(store, session)])
 
 
-def _write(store: Store, path: str, pieces: Iterable[str]) -> None:
+def _write(store: Store, path: str, mark: str, pieces: Iterable[str]) -> None:
+    """Replaces only a file with `mark` at its top, which is an earlier export."""
     if os.path.realpath(path).startswith(os.path.realpath(store.db.path)):
         raise InvalidInputError(f"{path} is the store itself; name another file")
     # A pipe or device must be written to, not replaced.
     special = os.path.exists(path) and not os.path.isfile(path)
     try:
+        if os.path.isfile(path) and os.path.getsize(path):
+            with open(path, "rb") as earlier:
+                if mark.encode() not in earlier.read(2000):
+                    raise InvalidInputError(f"{path} exists, and is not an earlier export; name another file")
         with open(path, "wb") if special else AtomicFile(os.path.realpath(path)) as file:
             for piece in pieces:
                 file.write(piece.encode())
@@ -62,6 +75,7 @@ def export_lines(store: Store, project: str | None) -> Iterator[Line]:
     for line in _select(store, "project", "projects", former, f"FROM projects x WHERE {store.scope(project, 'key')}"):
         line["former_paths"] = json.loads(line["former_paths"])
         yield line | ({"remote": remote} if (remote := remote_of(line["path"])) else {})
+    yield from _file_fact_ids(store, project)
     yield from removals(store, scope)
     yield from _select(store, "session", "sessions", _PROJECT, f"FROM sessions x WHERE {scope} ORDER BY key")
     events = f"{_RECORDS} WHERE {scope} AND kind IN ('prompt', 'reply', 'tool', 'note') ORDER BY key"
@@ -120,6 +134,25 @@ def _derived_ids(store: Store, scope: str) -> Iterator[Line]:
             "SELECT 1 FROM records WHERE id = ?1 UNION SELECT 1 FROM tombstones WHERE id = ?1", lesson_id
         ):
             yield {"type": "derived-id", "id": lesson_id, "project": path, "parts": [str(error)]}
+
+
+def _file_fact_ids(store: Store, project: str | None) -> Iterator[Line]:
+    """The same for facts from files, purged ones included: the other machine may have those files too."""
+    found = {
+        fact_id: (path, entry_hash(text, origin))
+        for fact_id, path, text, origin in store.db.stream(
+            "SELECT id, path, text, origin FROM facts JOIN texts USING (record) JOIN records r ON r.key = record"
+            f" JOIN projects p ON p.key = project WHERE origin IN {FILE_ORIGINS}"
+        )
+    }
+    for path, hashed in store.db.stream(
+        "SELECT project, entry.key FROM sources, json_each(state) part, json_each(part.value) entry"
+        " WHERE project NOT NULL AND part.key IN ('entries', 'gone')"
+    ):
+        found[make_id(FACT, path, hashed)] = store.known_path(path), hashed
+    for fact_id, (path, hashed) in found.items():
+        if path and project in (None, path):
+            yield {"type": "derived-id", "id": fact_id, "project": path, "parts": [hashed]}
 
 
 def _extended(table: str, scope: str) -> str:

@@ -14,7 +14,7 @@ Similarity = Callable[[Fact, Fact], float]
 
 # Two values given close together are both meant; given weeks apart, the later has replaced the earlier.
 _SAID_TOGETHER = timedelta(days=7)
-_PARAPHRASE = 0.72
+_PARAPHRASE, _COVERED = 0.72, 0.8
 _SELF_CONTAINED_WORDS = 5
 _MAX_POSTINGS, _MAX_CANDIDATES = 40, 6
 _MERGED_CHARACTERS, _MERGED_FACTS = 100, 4
@@ -119,9 +119,12 @@ def _replaced_because(older: _Claim, newer: _Claim) -> str:
 def _redundant_because(lesser: _Claim, keeper: _Claim, similarity: Similarity) -> str:
     other = "The instruction file" if keeper.fact.origin == INSTRUCTION_FILE else "Another fact"
     if lesser.is_topic:  # Its body may hold what its description does not.
+        body, kept = (wording.wording_of(_whole_text(claim)) for claim in (lesser, keeper))
+        if wording.says_all_of(keeper.words, body) or (keeper.is_topic and body.tokens == kept.tokens):
+            return f"{other} says all that this one does."
         same = lesser.words.roots == keeper.words.roots and (keeper.is_topic or keeper.fixed)
-        whole = wording.says_all_of(keeper.words, wording.wording_of(lesser.fact.evidence[0].quote))
-        return f"{other} says all that this one does." if whole else f"{other} has the same description." * same
+        covered = len(body.roots & kept.roots) >= _COVERED * len(body.roots) and body.numbers <= kept.numbers
+        return f"{other} has the same description, and nearly all of its words." * (same and covered)
     # Under another heading the same few words, such as "All tests pass", are about something else.
     elsewhere = lesser.file and keeper.file and lesser.heading != keeper.heading and not keeper.fixed
     if elsewhere and (len(lesser.words.roots) < _SELF_CONTAINED_WORDS or "›" in lesser.heading):
@@ -133,6 +136,10 @@ def _redundant_because(lesser: _Claim, keeper: _Claim, similarity: Similarity) -
         return ""
     alike = wording.may_paraphrase(keeper.words, lesser.words) and similarity(lesser.fact, keeper.fact) >= _PARAPHRASE
     return f"{other} says the same in other words." * alike
+
+
+def _whole_text(claim: _Claim) -> str:
+    return claim.fact.evidence[0].quote if claim.is_topic else claim.words.text
 
 
 def _complement(first: _Claim, second: _Claim) -> bool:

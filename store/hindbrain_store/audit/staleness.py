@@ -29,6 +29,8 @@ _NOT_OURS_YET = re.compile(
     r"(?i)\b(?:creat|generat|writ|output|todo|plan|add)\w*\b"
     r"|\b(?:e\.g|example|such as|like|style|new|import from|(?:other|backend|frontend|upstream|their) repo\w*)\b"
 )
+_ONE_POINT = 500
+"""A longer text, in characters, says more than one missing name can outdate."""
 _MAX_FILES = 200_000
 
 
@@ -37,7 +39,11 @@ def stale_findings(store: Store, project: str | None, facts: Sequence[Fact]) -> 
     for fact in facts:
         if fact.pinned or fact.origin in (INSTRUCTION_FILE, REPOSITORY):
             continue
-        if reason := _dangling(fact) or (repository and repository.lacks(fact.text)):
+        # Retiring a topic file takes its body too, which may hold more than its description.
+        is_topic = fact.origin == MEMORY_FILE and not all(fact.text.endswith(each.quote) for each in fact.evidence)
+        text = fact.evidence[0].quote if is_topic else fact.text
+        lacking = repository and len(text) <= _ONE_POINT and repository.lacks(text)
+        if reason := _dangling(fact) or lacking:
             yield Proposal(action=REMOVE, finding=STALE, targets=[fact.id], reason=reason, project=project)
 
 

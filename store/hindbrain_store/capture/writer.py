@@ -22,7 +22,7 @@ from hindbrain_store.capture.relevance import is_about_bug_or_design, relevance
 from hindbrain_store.capture.session_row import SessionRow
 from hindbrain_store.ids import SESSION, fingerprint, make_id
 from hindbrain_store.store import Store, to_json
-from hindbrain_store.tombstones import PURGED, TRASHED, WITH_SOURCE, is_purged, purged_key, tombstone_of
+from hindbrain_store.tombstones import TRASHED, WITH_SOURCE, is_purged, mark_purged, purged_key, tombstone_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -93,9 +93,7 @@ class _EventWriter:
         paired_by_words = record.kind != TOOL or self.session.borrowed
         by_words = paired_by_words and is_purged(self._store, purged_key(self.session.id, digest))
         if by_words:  # A fork's copy has this id, in another session.
-            self.db.run(
-                "INSERT OR IGNORE INTO tombstones (id, state, at) VALUES (?, ?, ?)", event_id, PURGED, record.at
-            )
+            mark_purged(self._store, event_id, record.at)
         return by_words or is_purged(self._store, event_id)
 
     def _insert(self, record: Record, event_id: str, digest: int) -> None:

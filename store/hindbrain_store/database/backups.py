@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Collection
 from contextlib import closing, suppress
 
 import apsw
@@ -34,14 +35,14 @@ def copy_database(source: str, target: str) -> None:
                 os.unlink(leftover)
 
 
-def back_up(source: str, label: str = "") -> str:
-    """Copy it into the `backups` folder beside it, which keeps the latest few. Returns the copy's path."""
+def back_up(source: str, label: str = "", spared: Collection[str] = ()) -> str:
+    """Into the `backups` folder beside it, which keeps the latest few and the `spared`. Returns the path."""
     home = os.path.dirname(source)
     folder = private_folder(home, BACKUPS)
     target = os.path.join(folder, f"memory-{time_stamp()}{label and '-' + label}.db")
     copy_database(source, target)
     drafts = [entry.path for entry in os.scandir(folder) if ".tmp" in entry.name and _is_abandoned(entry.path)]
-    for old in [*backups(home)[_KEPT:], *drafts]:
+    for old in {*backups(home)[_KEPT:], *drafts}.difference(spared):
         with suppress(FileNotFoundError):
             os.unlink(old)
     return target

@@ -39,6 +39,12 @@ def read_project_files(store: Store, progress: Progress) -> None:
         _sync_instructions(store, Path(client_folder()), None)
 
 
+def follow_instructions(store: Store, project: str, target: str) -> None:
+    """The project has moved, and its instruction files with it. Their facts keep their ids."""
+    old, new = (f"{_INSTRUCTIONS}:{folder}" for folder in (project, target))
+    store.db.run("UPDATE OR IGNORE sources SET path = ? WHERE path = ?", new, old)
+
+
 def _changed(store: Store, format: str, root: Path, files: list[Path]) -> known.Source | None:
     source = known.load(store, storable(f"{format}:{root}"), format)
     stamp = str(fingerprint(*(f"{path}:{known.stamp_of(path)}" for path in files))) if files else None
@@ -53,7 +59,7 @@ def _sync_instructions(store: Store, root: Path, project: str | None) -> None:
         entries = [
             replace(each, kind=CONVENTION) for each in read_instructions(root, files, PrivacyFilter(store.settings))
         ]
-        sync_entries(store, replace(source, project=project), root, entries, INSTRUCTION_FILE)
+        sync_entries(store, replace(source, project=source.project or project), root, entries, INSTRUCTION_FILE)
 
 
 def _sync_repository(store: Store, project: str) -> None:

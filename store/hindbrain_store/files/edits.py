@@ -22,7 +22,7 @@ class FileEditor:
         """A `trial` writes nothing to the store."""
         self._trial = trial
         self._store, self._drafts, self._privacy = store, drafts, PrivacyFilter(store.settings)
-        self._retired: list[tuple[str, int | None, str]] = []
+        self._retired: list[tuple[str, str, int | None, str]] = []
 
     def retire(self, fact_id: str, replacement: str = "") -> bool:
         """Take a fact out of its file; a topic file goes whole, with its pointers. False if it is in no file."""
@@ -41,21 +41,39 @@ class FileEditor:
             self._remove_entry(path, entry, replacement)
         if not self._trial:
             self._store.db.run("DELETE FROM retired_text WHERE fact = ?", fact_id)
-            for file, above, text in self._retired:
-                self._store.db.insert("retired_text", fact=fact_id, file=file, after_line=above, text=json.dumps(text))
+            for *place_there, text in self._retired:
+                self._store.db.run(
+                    "INSERT INTO retired_text VALUES (?, ?, ?, ?, ?)", fact_id, *place_there, json.dumps(text)
+                )
         return True
 
     def put_back(self, fact_id: str) -> None:
         """Return what `retire` took out, unless the files have it again."""
-        for path, above, stored in self._store.db.rows(
-            "SELECT file, after_line, text FROM retired_text WHERE fact = ?", fact_id
+        for path, heading, above, stored in self._store.db.rows(
+            "SELECT file, heading, after_line, text FROM retired_text WHERE fact = ?", fact_id
         ):
             lines, retired = self._drafts.read(path), split_lines(json.loads(stored))
-            if lines is None:
+            if above is not None:
+                self._put_under(path, heading, above, retired)
+            elif lines is None:
                 self._drafts.write(path, retired)
-            elif above is not None and retired[0].strip() not in map(str.strip, lines):
-                place = next((n + 1 for n, line in enumerate(lines) if _line_hash(line) == above), len(lines))
-                self._insert(path, place, retired)
+            elif lines != retired:
+                raise OutOfDateError(f"{fact_id} cannot go back: there is a new {path}; rename that first")
+
+    def _put_under(self, path: str, heading: str, above: int, retired: Lines) -> None:
+        """Under no other heading, where it could mean something else."""
+        lines = self._drafts.read(path) or []
+        sections = sections_of(lines)
+        if section := next((each for each in sections if each.title == heading), None):
+            start, end = section.start, section.entries[-1].end if section.entries else section.start
+        elif heading:
+            self._append_section(path, heading, retired)
+            return
+        else:
+            start = end = next((n for n, line in enumerate(lines) if line.startswith("##")), len(lines))
+        if retired[0].strip() not in map(str.strip, lines[start:end]):
+            places = (n + 1 for n in range(max(0, start - 1), end) if _line_hash(lines[n]) == above)
+            self._insert(path, next(places, end), retired)
 
     def cluster(self, index: str, section: Section) -> None:
         """Move a section of the index to `clusters/`, behind one pointer."""
@@ -95,8 +113,12 @@ class FileEditor:
         if section := next((each for each in sections_of(lines) if each.title == LEARNED_HEADING), None):
             self._insert(path, section.entries[-1].end if section.entries else section.start, [bullet])
         else:
-            gap = [newline_of(lines)] if lines and lines[-1].strip() else []
-            self._insert(path, len(lines), [*gap, f"## {LEARNED_HEADING}{newline_of(lines)}", bullet])
+            self._append_section(path, LEARNED_HEADING, [bullet])
+
+    def _append_section(self, path: str, title: str, body: Lines) -> None:
+        lines = self._drafts.read(path) or []
+        gap = [newline_of(lines)] if lines and lines[-1].strip() else []
+        self._insert(path, len(lines), [*gap, f"## {title}{newline_of(lines)}", *body])
 
     def _insert(self, path: str, place: int, new: Lines) -> None:
         lines = self._drafts.read(path) or []
@@ -106,7 +128,7 @@ class FileEditor:
 
     def _remove_file(self, path: str) -> None:
         self._refuse_private(path, self._lines(path))
-        self._retired.append((path, None, "".join(self._lines(path))))
+        self._retired.append((path, "", None, "".join(self._lines(path))))
         self._write(path, None)
         for holder in map(str, markdown_files(Path(self._folder(path) or ""))):
             lines = self._drafts.read(holder)
@@ -119,7 +141,8 @@ class FileEditor:
         taken = lines[entry.start : entry.end]
         self._refuse_private(path, taken)
         above = next((line for line in reversed(lines[: entry.start]) if line.strip()), "")
-        self._retired.append((path, _line_hash(above), "".join(taken)))
+        heading = next((each.title for each in sections_of(lines) if entry in each.entries), "")
+        self._retired.append((path, self._privacy.text(heading), _line_hash(above), "".join(taken)))
         bullet = re.match(r"\s*(?:(?:[-*+]|\d+[.)])\s+)?", taken[0])
         ending = taken[-1][len(taken[-1].rstrip("\r\n")) :]
         new = [f"{bullet[0] if bullet else ''}{as_markdown_text(replacement)}{ending}"] if replacement else []

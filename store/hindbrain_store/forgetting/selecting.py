@@ -29,7 +29,7 @@ class _TrialOver(Exception):
 def selected(store: Store, project: str | None, text: str | None = None, filters: str = "") -> list[Ref]:
     """Live records that hold `text` literally, in any letter case, and pass the search `filters`.
 
-    Summaries are not matched: they are made again without what goes.
+    Of summaries, only those that a person worded are matched: the others are made again without what goes.
     """
     query = parse_query(filters, to_datetime(store.now()))
     scope = scope_of(store, query, project, every_fact=True)
@@ -42,11 +42,13 @@ def selected(store: Store, project: str | None, text: str | None = None, filters
         raise InvalidInputError("Give some text, or a filter, to choose what to forget")
     # A filter alone chooses among a project's own records; text also finds global facts.
     own = "1" if text or project is None else "r.project NOT NULL"
+    worded = f"(SELECT author FROM summary_wordings w WHERE w.record = r.key) = '{PERSON}'" if text else "0"
     rows = store.db.stream(
         f"{_REFS}, input, text, iif(kind = 'fact',"
         " (SELECT group_concat(quote, char(10)) FROM evidence WHERE fact = r.key),"
         " (SELECT group_concat(atom, char(10)) FROM json_tree(meta) WHERE type = 'text'))"
-        f" FROM records r JOIN texts ON record = r.key WHERE {scope.condition} AND {own} AND kind != 'summary'"
+        f" FROM records r JOIN texts ON record = r.key WHERE {scope.condition} AND {own}"
+        f" AND (kind != 'summary' OR {worded})"
     )
     needle = _folded(storable(text or ""))
     return [
@@ -57,10 +59,11 @@ def selected(store: Store, project: str | None, text: str | None = None, filters
 
 
 def whole_project(store: Store, project: str) -> list[Ref]:
-    """Its sessions, and the facts and lessons that belong to none."""
+    """Its sessions, the facts and lessons that belong to none, and the summaries that were transplanted to it."""
     ids = store.db.column(
         f"SELECT id FROM sessions r WHERE {store.scope(project)} AND NOT trashed UNION ALL SELECT id FROM records r"
-        f" WHERE {store.scope(project)} AND session IS NULL AND kind != 'summary' AND NOT trashed"
+        f" WHERE {store.scope(project)} AND NOT trashed AND iif(kind = 'summary',"
+        " r.project != (SELECT project FROM sessions WHERE key = r.session), session IS NULL)"
     )
     return forgettable(store, ids)
 

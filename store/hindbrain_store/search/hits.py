@@ -10,7 +10,7 @@ from hindbrain_store.search.index import searchable_text
 from hindbrain_store.search.matching import Matcher
 from hindbrain_store.search.models import Hit
 from hindbrain_store.store import Store, as_list
-from hindbrain_store.text import estimate_tokens
+from hindbrain_store.text import estimate_tokens, one_line
 from hindbrain_store.times import to_datetime
 
 _PREVIEW, _HEADLINE = 150, 60
@@ -32,8 +32,8 @@ def hits_for(store: Store, scores: dict[int, float], matcher: Matcher) -> list[H
             source_id=source_id,
             at=to_datetime(at),
             preview=_call_preview(form, arguments, text, matcher)
-            if arguments
-            else _label(kind, form, status) + matcher.excerpt(text, _PREVIEW),
+            if kind == "tool"
+            else _label(kind, form, status) + _preview(text, arguments, matcher),
             tokens=estimate_tokens(searchable_text(arguments, text)),
             score=round(scores[key], 4),
         )
@@ -47,6 +47,13 @@ def _label(kind: str, form: str, status: str | None) -> str:
     if status and status != ACTIVE:
         return f"[{status}] "
     return f"[{form}] " if kind == "note" and form in _LABELLED_NOTES else ""
+
+
+def _preview(text: str, more: str | None, matcher: Matcher) -> str:
+    """`more` has the body of the topic file that a fact describes."""
+    if more and not matcher.finds(text) and matcher.finds(body := searchable_text(more, "")):
+        return f"{one_line(text, _HEADLINE)} → {matcher.excerpt(body, _PREVIEW - _HEADLINE // 2)}"
+    return matcher.excerpt(text, _PREVIEW)
 
 
 def _call_preview(tool: str, arguments: str, output: str, matcher: Matcher) -> str:

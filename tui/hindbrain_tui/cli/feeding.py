@@ -45,7 +45,8 @@ def import_(paths: tuple[str, ...], maps: tuple[str, ...], project: str, as_json
     # A stray file in a folder is worth a message; a named file that could not be read is a failure.
     failed = any(problem.startswith(f"{absolute(path)} ") for path in paths for problem in result.problems)
     if not failed or result.events or result.facts:
-        report(result, as_json, import_outcome(result))
+        next_step = "\n`hindbrain maintain` finds the facts in them and prepares search by meaning; the app does too."
+        report(result, as_json, import_outcome(result) + next_step * bool(result.events))
     for problem in result.problems:
         warn(problem)
     if failed:

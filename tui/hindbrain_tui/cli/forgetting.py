@@ -1,11 +1,13 @@
 """Commands that forget and bring back."""
 
+import os
+
 import click
 
 from hindbrain_store.forgetting.selecting import forgettable, whole_project
 from hindbrain_store.items import brief_item
 from hindbrain_store.memory import Memory
-from hindbrain_store.text import counted
+from hindbrain_store.text import counted, one_line
 from hindbrain_tui.cli.shared import json_option, open_memory, open_store, report, report_rows, scope_options, warn
 from hindbrain_tui.wording import moment, receipt_lines
 
@@ -59,15 +61,16 @@ def forget(
         items = memory.forget([item.id for item in items], reason=reason, edit_files=edit_files)
     report_rows(items, as_json, [(item.id, item.kind, item.text) for item in items], "Nothing to forget.")
     for record in [] if as_json else effects.hidden:
-        warn(
-            f"also goes: {record} {brief_item(store, forgettable(store, [record])[0]).text[:80]}"
-            if not yes
-            else f"also gone: {record}"
-        )
+        warn(f"also gone: {record}" if yes else f"also goes: {record} {one_line(memory.show(record).text, 80)}")
     if effects.rebuilt and not as_json:
         warn(f"made again without it: {' '.join(effects.rebuilt)}")
     for file in effects.files:
-        warn(f"taken out of {file}" if edit_files and yes else f"{file} says it too; --edit-files takes it out there")
+        if not edit_files:
+            warn(f"{file} says it too; --edit-files takes it out there")
+        elif not yes:
+            warn(f"it would be taken out of {file}; a topic file goes to the trash whole")
+        else:
+            warn(f"taken out of {file}" if os.path.exists(file) else f"{file} went to the trash with it")
     if items and not as_json:
         outcome = "moved to the trash; `hindbrain undo` takes that back" if yes else "would go to the trash; add --yes"
         warn(f"{counted(len(items), 'item')} {outcome}")

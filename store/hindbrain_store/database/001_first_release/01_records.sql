@@ -64,7 +64,7 @@ CREATE INDEX records_by_time ON records (project, at);
 CREATE TABLE texts (
     record INTEGER PRIMARY KEY,
     meta TEXT,                                 -- JSON
-    input TEXT,                                -- JSON: a tool call's arguments
+    input TEXT,                                -- JSON: a tool call's arguments, or a topic file's body
     text TEXT NOT NULL                         -- for a tool call, its output
 );
 
