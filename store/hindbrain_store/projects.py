@@ -25,6 +25,18 @@ def project_name(project: str) -> str:
     return project.removeprefix(UNLINKED).replace("\\", "/").rpartition("/")[2] or project
 
 
+def distinct_name(project: str, others: list[str]) -> str:
+    """Its name, after the nearest folder above it that none of its namesakes among `others` is in."""
+    name = project_name(project)
+    if not (namesakes := [other for other in others if other != project and project_name(other) == name]):
+        return name
+    own, *theirs = (path.removeprefix(UNLINKED).replace("\\", "/").split("/")[:-1] for path in (project, *namesakes))
+    for height, folder in enumerate(reversed(own)):
+        if folder and not any(folder in folders for folders in theirs):
+            return f"{folder}/{'…/' * bool(height)}{name}"
+    return "/".join([*own, name])
+
+
 def is_excluded(patterns: tuple[str, ...], *folders: str) -> bool:
     """Whether any of `folders` is, or lies under, a folder or glob in `patterns`."""
     if not patterns:

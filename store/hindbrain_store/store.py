@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 
 from hindbrain_store.database.connection import Database
 from hindbrain_store.places import absolute
-from hindbrain_store.projects import plain_remote, project_name, project_of, remote_of
+from hindbrain_store.projects import distinct_name, plain_remote, project_name, project_of, remote_of
 from hindbrain_store.settings import Settings, load_settings
 from hindbrain_store.text import storable
 
@@ -62,9 +62,12 @@ class Store:
 
     def project_label(self, project: str) -> str:
         """The name that a person gave the project, else its folder's."""
-        return str(
-            self.db.value("SELECT name FROM projects WHERE key = ?", self._known(project)) or project_name(project)
+        if name := self.db.value("SELECT name FROM projects WHERE key = ?", self._known(project)):
+            return str(name)
+        others = self.db.column(
+            "SELECT path FROM projects WHERE name IS NULL AND instr(path, ?)", project_name(project)
         )
+        return distinct_name(project, others)
 
     def note_remote(self, project: str, url: str = "") -> None:
         """Remember the repository's remote, by which other machines recognise it. Call inside a transaction."""

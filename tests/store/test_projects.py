@@ -47,3 +47,11 @@ def test_the_first_folder_fixes_the_project(client, memory):
     client.transcript(user("lost", cwd=None), "/no/path")
     memory.import_paths()
     assert {found.project for found in memory.sessions()} == {"/home/dev/shop", "unlinked:-no-path"}
+
+
+def test_namesakes_are_told_apart(store):
+    paths = "/home/ann/work/cli", "/home/bob/work/cli", "/home/ann/play/cli", "/home/ann/work/client"
+    with store.db.transaction():
+        for path in paths:
+            store.project_key(path)
+    assert list(map(store.project_label, paths)) == ["/home/ann/work/cli", "bob/…/cli", "play/cli", "client"]

@@ -3,6 +3,8 @@
 import asyncio
 from datetime import UTC, datetime
 
+from textual._xterm_parser import XTermParser
+
 from hindbrain_store.times import to_millis
 from hindbrain_tui.app.app import HindbrainApp
 from hindbrain_tui.app.workspace import Workspace
@@ -35,8 +37,15 @@ class User:
         await self.pilot.press(*text)
         await self.settle()
 
-    async def settle(self):
+    async def burst(self, sent):
+        """What a terminal sends, all at once, as over a slow link."""
+        for event in XTermParser().feed(sent):
+            self.app.post_message(event)
         await self.pilot.pause()
+        await self.settle()
+
+    async def settle(self):
+        await self.until(lambda: not self.app.keys_waiting)
         await self.until(lambda: not any(worker.group == "search" for worker in self.app.workers))
         await self.until(lambda: not self.app.window.panes.preview_pending)
 

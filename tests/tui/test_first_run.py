@@ -53,7 +53,7 @@ def test_keys_and_theme_come_from_the_settings_and_the_last_view_is_remembered(c
 
     async def first_visit(user):
         assert user.app.theme == "hindbrain-light"
-        await user.sees("did you mean trash?")
+        await user.sees("there is no action 'trsah'")
         await user.press("2", "d")
         assert (len(memory.facts()), "D trash" in user.screen) == (2, True)
         await user.press("D")

@@ -18,12 +18,15 @@ def open_app(folder: str | None = None, *, all_projects: bool = False) -> None:
 
 
 def open_demo() -> None:
+    import signal
     import tempfile
     from pathlib import Path
 
     from hindbrain_tui.demo.build import PROJECT, build_demo
 
     _require_terminal()
+    for ending in filter(None, (signal.SIGTERM, getattr(signal, "SIGHUP", None))):  # So that the folder is removed.
+        signal.signal(ending, lambda number, _: sys.exit(128 + number))
     with tempfile.TemporaryDirectory(prefix="hindbrain-demo-") as folder:
         os.environ["CLAUDE_CONFIG_DIR"] = folder  # Or the demo would take in the person's own instruction files.
         with build_demo(Path(folder)) as store:

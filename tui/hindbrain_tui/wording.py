@@ -14,7 +14,7 @@ from hindbrain_store.text import counted
 if TYPE_CHECKING:
     from hindbrain_store.audit.models import Run
     from hindbrain_store.forgetting.models import Receipt
-    from hindbrain_store.models import ImportResult
+    from hindbrain_store.models import ImportResult, JournalEntry
 
 
 def day(when: datetime) -> str:
@@ -70,6 +70,15 @@ def import_outcome(result: ImportResult) -> str:
     told += [f"Erased {counted(result.purged, 'item')} for good, as was done there."] * bool(result.purged)
     skipped = [f"Skipped {counted(result.skipped, 'unreadable line')}."] * bool(result.skipped)
     return " ".join([*(told or ["Nothing new to import."]), *result.notes, *skipped])
+
+
+def undo_outcome(entry: JournalEntry) -> str:
+    # An approval touches its proposals and their targets, which would make a puzzling count.
+    return (
+        "Undid the approval"
+        if entry.action == "approve"
+        else f"Undid {entry.action} of {counted(len(entry.targets), 'item')}"
+    )
 
 
 def run_totals(run: Run) -> str:

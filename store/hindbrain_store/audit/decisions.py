@@ -186,6 +186,6 @@ def _size(store: Store, refs: Sequence[Ref]) -> tuple[int, int]:
     entries, size = store.db.rows(
         "SELECT count(*), total(octet_length(text)) FROM facts JOIN texts USING (record) JOIN records ON key = record"
         " WHERE status = 'active' AND NOT trashed AND ifnull(project, 0) IN (SELECT value FROM json_each(?))",
-        as_list({ref.project or 0 for ref in refs}),
+        as_list({0, *(ref.project or 0 for ref in refs)}),
     )[0]
     return entries, int(size) // 4

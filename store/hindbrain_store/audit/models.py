@@ -43,7 +43,7 @@ class RunRow:
 
 @dataclass(frozen=True, kw_only=True)
 class Run:
-    """One approval. Entries and tokens are those of the active facts of the projects concerned."""
+    """One approval. Entries and tokens count the active facts of the projects concerned, global ones included."""
 
     rows: list[RunRow]
     complete: bool

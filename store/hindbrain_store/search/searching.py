@@ -79,7 +79,7 @@ def _ranked(store: Store, query: Query, scope: Scope, results: Results, semantic
     )
     query.chunks += telling[:_LIKE_WORDS]
     found = terms_of(store, query, scope.condition, embedder.knows if embedder else lambda word: False)
-    results.notices += [f"Showing {meant} for {typed}." for typed, meant in found.corrected.items()]
+    results.notices[:0] = [f"Showing {meant} for {typed}." for typed, meant in found.corrected.items()]
     results.matcher = matcher_for(store, found.terms)
     matches = match_terms(store, found.terms, scope, _HYBRID_BUDGET if semantic else _WORDS_BUDGET)
     near: list[Neighbour] = []

@@ -7,7 +7,7 @@ from typing import Any
 
 from textual import work
 from textual.actions import ActionParseResult
-from textual.app import App, SystemCommand
+from textual.app import SystemCommand
 from textual.dom import DOMNode
 from textual.screen import Screen
 
@@ -17,8 +17,10 @@ from hindbrain_store.forgetting.trash import trash_ids
 from hindbrain_store.text import counted
 from hindbrain_tui.app import keys, themes
 from hindbrain_tui.app.jobs import AUDIT, IMPORT, MAINTAIN, run_job
+from hindbrain_tui.app.key_order import OrderedKeysApp
 from hindbrain_tui.app.window import TABS, Window
 from hindbrain_tui.app.workspace import Workspace
+from hindbrain_tui.safe_text import printable
 from hindbrain_tui.wording import short_path
 
 _NO_HISTORY = (
@@ -27,7 +29,7 @@ _NO_HISTORY = (
 )
 
 
-class HindbrainApp(App[bool]):
+class HindbrainApp(OrderedKeysApp):
     """Exits with True when the person asks for the demo."""
 
     TITLE = "Hindbrain"
@@ -49,8 +51,8 @@ class HindbrainApp(App[bool]):
 
     def on_ready(self) -> None:
         store = self.workspace.store
-        for warning in (*store.settings.warnings, *self._warnings, *self.window.warnings):
-            self.window.tell(warning, problem=True)
+        if warnings := [*store.settings.warnings, *self._warnings, *self.window.warnings]:
+            self.notify(printable("\n".join(warnings)), severity="warning", markup=False, timeout=15)
         if self.workspace.demo:
             return
         if not self.workspace.has_history(None) and not trash_ids(store, None):

@@ -1,11 +1,12 @@
 """The small windows that open over the main one."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
 from rich.console import RenderableType
 from rich.segment import Segment, Segments
 from textual.app import ComposeResult
+from textual.await_complete import AwaitComplete
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
@@ -21,6 +22,7 @@ from hindbrain_tui.safe_text import printable
 from hindbrain_tui.wording import megabytes, short_path
 
 _TEXT_COLUMNS = 66
+T = TypeVar("T")
 
 
 def dialog_text(text: str, classes: str = "") -> Static:
@@ -32,7 +34,13 @@ def key_hints(**hints: str) -> Static:
     return Static(Content.assemble(*parts), classes="keys")
 
 
-class Help(ModalScreen[None]):
+class Dialog(ModalScreen[T]):
+    def dismiss(self, result: T | None = None) -> AwaitComplete:
+        """A double click answers twice, and the second would close what lies beneath."""
+        return super().dismiss(result) if self.app.screen is self else AwaitComplete()
+
+
+class Help(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,q,?", "dismiss"),
         Binding("j", "scroll(1)"),
@@ -64,7 +72,7 @@ class Help(ModalScreen[None]):
         self.query_one(VerticalScroll).scroll_relative(y=3 * direction, animate=False)
 
 
-class TextEntry(ModalScreen[None]):
+class TextEntry(Dialog[None]):
     """Stays open, with the text, if `then` refuses it."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss")]
@@ -95,7 +103,7 @@ class TextEntry(ModalScreen[None]):
             self.dismiss()
 
 
-class Choice(ModalScreen[int | None]):
+class Choice(Dialog[int | None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "dismiss"),
         Binding("j", "step(1)"),
@@ -120,7 +128,7 @@ class Choice(ModalScreen[int | None]):
         self.dismiss(event.option_index)
 
 
-class Report(ModalScreen[None]):
+class Report(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,enter,q", "dismiss")]
 
     def __init__(self, title: str, body: RenderableType) -> None:
@@ -135,7 +143,7 @@ class Report(ModalScreen[None]):
             yield key_hints(enter="close")
 
 
-class Offer(ModalScreen[bool]):
+class Offer(Dialog[bool]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("y", "dismiss(True)"),
         Binding("enter", "enter"),
@@ -158,7 +166,7 @@ class Offer(ModalScreen[bool]):
             self.dismiss(True)
 
 
-class ProjectPicker(ModalScreen[list[FoundProject]]):
+class ProjectPicker(Dialog[list[FoundProject]]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "finish", priority=True),
         Binding("escape", "dismiss([])"),

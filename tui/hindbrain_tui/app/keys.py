@@ -56,18 +56,14 @@ OTHER = (
 )
 GROUPS = {"Move": MOVING, "Find": FINDING, "Change": CHANGING, "Other": OTHER}
 COMMON = tuple(key for group in GROUPS.values() for key in group)
-_SHOWN_AS = {"escape": "esc", "down": "↓", "up": "↑", "left": "←", "right": "→", "pagedown": "pgdn", "pageup": "pgup"}
+SHOWN_AS = {"escape": "esc", "down": "↓", "up": "↑", "left": "←", "right": "→", "pagedown": "pgdn", "pageup": "pgup"}
 
 
 def bindings(keys: Iterable[Key]) -> list[Binding]:
     tabs = [Binding(str(number + 1), f"tab({number})", show=False) for number in range(7)]
-    # Search goes first, so that keys arriving in the same burst find the box focused.
-    return [
-        *tabs,
-        *(Binding(key.keys, key.action, show=False, id=key.name, priority=key.name == "search") for key in keys),
-    ]
+    return [*tabs, *(Binding(key.keys, key.action, show=False, id=key.name) for key in keys)]
 
 
 def shown(key: Key) -> list[str]:
     """As a person would name them."""
-    return [_SHOWN_AS.get(name, name) for name in key.keys.split(",")]
+    return [SHOWN_AS.get(name, name) for name in key.keys.split(",")]

@@ -21,7 +21,7 @@ from hindbrain_tui.safe_text import printable
 if TYPE_CHECKING:
     from hindbrain_store.search.searching import Results
 
-_LIMIT = 40
+_PAGE = 40
 _PAUSE_SECONDS = 0.25
 Request = tuple[str, str | None]
 
@@ -66,6 +66,7 @@ class SearchBox(Input):
         self._lanes = {False: _Lane(), True: _Lane()}
         self.stopwatch = time.perf_counter
         self._pause: Timer | None = None
+        self._limit = _PAGE
         self.wanted: Request | None = None
         """The query and scope last asked for. Any other is stale, and is neither run nor shown."""
 
@@ -74,12 +75,19 @@ class SearchBox(Input):
 
         request = self.value, None if names_a_project(self.value) else self._workspace.scope
         again, self.wanted = request == self.wanted, request
+        self._limit = self._limit if again else _PAGE
         settles = bool(self.value.strip())  # Even without a model, the second search reaches further back.
         if self._pause:
             self._pause.stop()
         self._start(request, semantic=again and settles)
         if settles and not again:
             self._pause = self.set_timer(_PAUSE_SECONDS, partial(self._start, request, semantic=True))
+
+    def reach_past(self, place: int) -> None:
+        """Fetch more if that place in the list is near the end of what was asked for."""
+        if place > self._limit - _PAGE // 4:
+            self._limit *= 2
+            self.search()
 
     def keep(self) -> None:
         from hindbrain_store.search.suggestions import keep_query
@@ -127,7 +135,7 @@ class SearchBox(Input):
             try:
                 with explained(like.db.path):
                     lane.store = lane.store or Store(like.home, settings=like.settings, clock=like.now)
-                    results = search(lane.store, *request, limit=_LIMIT, semantic=semantic)
+                    results = search(lane.store, *request, limit=self._limit, semantic=semantic)
             except HindbrainError as error:
                 problem = str(error)
             self.post_message(self.Found(request, semantic, results, self.stopwatch() - started, problem))

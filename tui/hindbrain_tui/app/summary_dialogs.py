@@ -7,17 +7,16 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
-from textual.screen import ModalScreen
 from textual.widgets import Static, TextArea
 
 from hindbrain_store.errors import HindbrainError
 from hindbrain_store.summaries.fields import SEPARATOR
 from hindbrain_store.summaries.models import Rewrite
-from hindbrain_tui.app.dialogs import dialog_text, key_hints
+from hindbrain_tui.app.dialogs import Dialog, dialog_text, key_hints
 from hindbrain_tui.safe_text import printable
 
 
-class _Applying(ModalScreen[None]):
+class _Applying(Dialog[None]):
     """Stays open, and says why, if the change is refused."""
 
     DEFAULT_CSS = """

@@ -21,7 +21,7 @@ from hindbrain_store.text import one_line
 from hindbrain_tui.app import chrome, keys, preferences
 from hindbrain_tui.app.painter import plain
 from hindbrain_tui.app.panes import Panes
-from hindbrain_tui.app.search_box import SearchBox
+from hindbrain_tui.app.search_box import Request, SearchBox
 from hindbrain_tui.app.views.activity import ActivityView
 from hindbrain_tui.app.views.context import ContextView
 from hindbrain_tui.app.views.facts import FactsView
@@ -37,6 +37,7 @@ from hindbrain_tui.safe_text import printable
 
 TABS = (SessionsView, FactsView, SummariesView, ReviewView, ContextView, TrashView, ActivityView)
 KEYS = {key.name: key for group in (keys.COMMON, SearchView.KEYS, *(tab.KEYS for tab in TABS)) for key in group}
+_LIVE_TOGETHER = [[key.name for key in (*keys.COMMON, *tab.KEYS)] for tab in TABS]
 _NARROW_COLUMNS, _TALL_ROWS = 110, 30
 _POLL_SECONDS = 1
 _MESSAGE_SECONDS = 4
@@ -55,8 +56,9 @@ class Window(Screen[None]):
         self.panes = Panes(self.tab)
         self.header, self.tab_bar, self.footer = Bar("header"), Bar("tabs"), Bar("footer")
         self.search_box, self.notice = SearchBox(workspace), Bar("notice")
-        self.key_table, self.warnings = preferences.rebound(KEYS, workspace.store.settings.keys)
+        self.key_table, self.warnings = preferences.rebound(KEYS, workspace.store.settings.keys, _LIVE_TOGETHER)
         self._version = workspace.store.version()
+        self._open_when_found: Request | None = None
         self._title: list[Piece] = []
         self._progress: Piece | None = None
         self._capture: Piece | None = None
@@ -189,7 +191,14 @@ class Window(Screen[None]):
 
     def on_input_submitted(self) -> None:
         self.search_box.keep()
-        self.panes.open()
+        if self.results.request == self.search_box.wanted:
+            self.panes.open()
+        else:
+            self._open_when_found = self.search_box.wanted
+
+    def on_lazy_list_moved(self) -> None:
+        if self.panes.view is self.results and self.results.more:
+            self.search_box.reach_past(self.results.listing.cursor)
 
     def on_search_box_found(self, found: SearchBox.Found) -> None:
         if found.request != self.search_box.wanted:
@@ -199,6 +208,9 @@ class Window(Screen[None]):
         self.notice.set_class(bool(self.results.notices), "-filled")
         if self.panes.view is self.results:
             self.panes.reload(keep_place=kept_place)
+            if found.request == self._open_when_found:
+                self.panes.open()
+        self._open_when_found = None
 
     def action_find(self) -> None:
         def find_words(text: str) -> None:

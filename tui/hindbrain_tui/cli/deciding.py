@@ -15,7 +15,7 @@ from hindbrain_tui.cli.shared import (
     scope_options,
     warn,
 )
-from hindbrain_tui.wording import run_totals
+from hindbrain_tui.wording import run_totals, undo_outcome
 
 
 @click.command()
@@ -112,4 +112,4 @@ def undo(id: str | None, as_json: bool) -> None:
     hindbrain undo
     """
     entry = open_memory().undo(id)
-    report(entry, as_json, f"Undid {entry.action} of {counted(len(entry.targets), 'item')} ({entry.id}).")
+    report(entry, as_json, f"{undo_outcome(entry)} ({entry.id}).")

@@ -29,13 +29,14 @@ class SearchView(View):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._hits: dict[str, Hit] = {}
-        self._request: Request | None = None
+        self.request: Request | None = None
         self._caption = ""
         self.notices: list[str] = []
+        self.more = False
 
     def take(self, found: SearchBox.Found) -> bool:
         """Returns whether these are more results for the query shown, so that the person's place was kept."""
-        same, self._request = found.request == self._request, found.request
+        same, self.request = found.request == self.request, found.request
         hits, typed = list(found.results.hits), bool(found.request[0].strip())
         if not same:
             self.listing.replace([])
@@ -44,7 +45,8 @@ class SearchView(View):
             hits = [hit for hit in hits if hit.id != selected.id]
             hits.insert(self.listing.cursor, selected)
         self._hits, self.notices = {hit.id: hit for hit in hits}, found.results.notices
-        count = counted(len(hits), "result").replace(" ", "+ " if found.results.more else " ")
+        self.more = found.results.more
+        count = counted(len(hits), "result").replace(" ", "+ " if self.more else " ")
         self._caption = f"{count} in {found.seconds * 1000:.0f} ms" if typed else ""
         elsewhere = " in this project.\n\nPress Tab, then p, to search all projects" if found.request[1] else ""
         self.listing.empty = found.problem or (f"Nothing found{elsewhere}." if typed else self.EMPTY)

@@ -10,6 +10,8 @@ from hindbrain_tui.app.views.view import View
 from hindbrain_tui.app.widgets.lazy_list import Row
 from hindbrain_tui.wording import other_agent
 
+_ELSEWHERE = "No sessions in this project.\n\nPress p to see those of all projects."
+
 
 class SessionsView(View):
     TITLE = "Sessions"
@@ -20,6 +22,7 @@ class SessionsView(View):
     ACTIONS: ClassVar = {"copy": "copy resume", "trash": "trash"}
 
     def ids(self) -> list[str]:
+        self.listing.empty = _ELSEWHERE if session_ids(self.store, None, 1) else self.EMPTY
         return session_ids(self.store, self.workspace.scope)
 
     def caption(self) -> str:

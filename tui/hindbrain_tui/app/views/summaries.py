@@ -58,8 +58,7 @@ class SummariesView(View):
         for root in roots:
             self._lay_out(root, "", "")
         before, after = saving(self.store, roots)
-        total = counted(sum(map(len, self._branches.values())), "summary", "summaries")
-        self._caption = total + f" · {compact(before)} → {compact(after)} tokens" * bool(roots)
+        self._caption = f"{compact(before)} → {compact(after)} tokens" if roots else ""
         return [_PROBLEMS] * bool(self._problems) + list(self._guides)
 
     def caption(self) -> str:

@@ -16,7 +16,7 @@ from hindbrain_tui.app.keys import Key
 from hindbrain_tui.app.widgets.lazy_list import Listing, Row
 from hindbrain_tui.app.widgets.page import Page
 from hindbrain_tui.app.workspace import Workspace
-from hindbrain_tui.wording import ago
+from hindbrain_tui.wording import ago, undo_outcome
 
 
 class Host(Protocol):
@@ -127,7 +127,7 @@ class View:
     def do_undo(self, host: Host, entry_id: str | None = None) -> None:
         entry = self.workspace.memory.undo(entry_id)
         host.reload()
-        host.tell(f"Undid {entry.action} of {counted(len(entry.targets), 'item')}.")
+        host.tell(f"{undo_outcome(entry)}.")
 
     def _remember(self, host: Host, text: str, project: str | None, replaces: str | None) -> None:
         host.changed("Remembered.", self.workspace.memory.remember(text, project=project, replaces=replaces).id)

@@ -52,8 +52,11 @@ class Bar(Widget):
         room = self.size.width - sum(piece.text.cell_len for piece in self._right)
         shown: list[Piece] = []
         for piece in self._left:
-            if piece.text.cell_len > room and shown:
-                break
+            if piece.text.cell_len + (bool(self._right) and not shown) > room:
+                if shown:
+                    break
+                piece = Piece(piece.text.copy(), piece.action)
+                piece.text.truncate(max(1, room - 1), overflow="ellipsis")
             shown.append(piece)
             room -= piece.text.cell_len
         return [*shown, Piece(Text(" " * room)), *self._right]
