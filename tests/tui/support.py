@@ -48,6 +48,8 @@ class User:
         await self.until(lambda: not self.app.keys_waiting)
         await self.until(lambda: not any(worker.group == "search" for worker in self.app.workers))
         await self.until(lambda: not self.app.window.panes.preview_pending)
+        if self.app.window.panes.view is (activity := self.app.window.tabs[-1]):
+            await self.until(lambda: not activity.pages.busy)
 
     async def until(self, condition, seconds=60):
         async with asyncio.timeout(seconds):

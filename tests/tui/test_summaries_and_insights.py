@@ -1,5 +1,8 @@
+from threading import Event
+
 import pytest
 
+from hindbrain_tui.app.pages import overview
 from tests.histories import ChatServer, days_ago, mended_migration, roots, small_sessions, summarising, take_in
 from tests.support import BLOG, SHOP, assistant, tool
 from tests.tui.support import drive, make_app
@@ -27,7 +30,7 @@ def work(memory, client):
 def test_the_tree_unfolds_and_opens_down_to_the_turn(store, tree):
     async def story(user):
         await user.press("3")
-        assert "▸ add the topic0x" in user.screen and "9 summaries" in user.screen and "16 events" in user.page
+        assert "▸ add the topic0x" in user.screen and "tokens" in user.screen and "16 events" in user.page
         await user.press("o", "j")
         assert "├ · add the topic7x" in user.screen and "What happened" in user.screen
         await user.press("o")
@@ -116,5 +119,21 @@ def test_insights_in_the_app_lead_to_the_lesson_and_the_file(store, work):
         await user.sees("Gave back")
         await user.press("S")
         await user.sees("0 outputs evicted")
+
+    drive(make_app(store), story)
+
+
+def test_a_slow_page_does_not_hold_up_the_keys(store, memory, monkeypatch):
+    memory.remember("Deploys need two approvals", project=SHOP)
+    counting, count = Event(), overview.stats
+    monkeypatch.setattr(overview, "stats", lambda *arguments: counting.wait(60) and count(*arguments))
+
+    async def story(user):
+        await user.pilot.press("7")
+        await user.sees("Counting…")
+        await user.pilot.press("2", "7")
+        await user.sees("Counting…")
+        counting.set()
+        await user.sees("1 active")
 
     drive(make_app(store), story)

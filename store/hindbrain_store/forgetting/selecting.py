@@ -13,13 +13,16 @@ from hindbrain_store.json_values import strings_in
 from hindbrain_store.lookup import Ref, resolve
 from hindbrain_store.search.filters import scope_of
 from hindbrain_store.search.query import parse_query
-from hindbrain_store.store import Store
+from hindbrain_store.store import Store, as_list
 from hindbrain_store.text import storable
 from hindbrain_store.times import to_datetime
 
 _REFS = "SELECT r.id, kind, r.key, project, session, trashed"
-_DERIVED = """SELECT id, kind, text FROM (SELECT record FROM facts UNION ALL SELECT record FROM summaries
-    UNION ALL SELECT record FROM lessons) JOIN texts USING (record) JOIN records ON key = record WHERE NOT trashed"""
+# Leaves are most of what is derived, and only those of the sessions concerned can change.
+_DERIVED = """SELECT id, kind, text FROM (SELECT record FROM facts UNION ALL SELECT record FROM lessons
+    UNION ALL SELECT record FROM summaries WHERE depth
+    UNION ALL SELECT key FROM records WHERE kind = 'summary' AND session IN (SELECT value FROM json_each(?)))
+    JOIN texts USING (record) JOIN records ON key = record WHERE NOT trashed"""
 
 
 class _TrialOver(Exception):
@@ -79,13 +82,14 @@ def forgettable(store: Store, ids: Iterable[str]) -> list[Ref]:
 def effects_of(store: Store, refs: Sequence[Ref]) -> Effects:
     """Found by forgetting in a transaction that is then rolled back."""
     files = sorted({place[0] for ref in refs if (place := place_of(store, ref.id))})
-    before, chosen = store.db.rows(_DERIVED), {ref.id for ref in refs}
+    sessions = as_list({ref.session for ref in refs})
+    before, chosen = store.db.rows(_DERIVED, sessions), {ref.id for ref in refs}
     try:
         with store.db.transaction():
             with changing(store, PERSON, "forget") as change:
                 for ref in refs:
                     set_trashed(change, ref.id, True)
-            after = {record: text for record, _, text in store.db.rows(_DERIVED)}
+            after = {record: text for record, _, text in store.db.rows(_DERIVED, sessions)}
             raise _TrialOver
     except _TrialOver:
         others = [(record, text) for record, _, text in before if record not in chosen]

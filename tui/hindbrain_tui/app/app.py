@@ -144,7 +144,7 @@ class HindbrainApp(OrderedKeysApp):
         if job == IMPORT:
             self.window.show_progress(("Reading", 0, 1))
         outcome, problems = await run_job(self.workspace.store.home, job, paths, self.window.show_progress)
-        self.window.poll()
+        self.window.reload()
         self.window.show_progress(None)
         if problems:
             more = f" And {counted(len(problems) - 1, 'more problem')}." if problems[1:] else ""

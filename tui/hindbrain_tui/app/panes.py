@@ -49,7 +49,7 @@ class Panes(Horizontal):
         if view is not self.view:
             self._previewed, self._trail = None, []
             self.document.show(Page())
-        self.view = view
+        self.view, view.page_changed = view, partial(self.call_later, self._rebuild_page)
         view.reload()
         self.list.show(view.listing)
         self._show_caption()
@@ -61,7 +61,7 @@ class Panes(Horizontal):
         if self.preview_pending or not keep_place:
             self._previewed, self._trail = None, []
             self.preview()
-        elif self._trail:
+        else:
             self._rebuild_page()
         if not self._trail:
             self.document.show(Page())
@@ -142,6 +142,8 @@ class Panes(Horizontal):
         self.document.show(self._trail[-1][1])
 
     def _rebuild_page(self) -> None:
+        if not self._trail:
+            return
         build, old = self._trail.pop()
         page = build()
         page.resume_from(old)

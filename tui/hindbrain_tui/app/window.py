@@ -1,5 +1,6 @@
 """The main window: tabs, search, and what each key does."""
 
+import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import ClassVar
@@ -40,6 +41,7 @@ KEYS = {key.name: key for group in (keys.COMMON, SearchView.KEYS, *(tab.KEYS for
 _LIVE_TOGETHER = [[key.name for key in (*keys.COMMON, *tab.KEYS)] for tab in TABS]
 _NARROW_COLUMNS, _TALL_ROWS = 110, 30
 _POLL_SECONDS = 1
+_REST_PER_RELOAD = 15  # A view that is slow to load follows a working agent less often, and leaves time for keys.
 _MESSAGE_SECONDS = 4
 
 
@@ -57,7 +59,7 @@ class Window(Screen[None]):
         self.header, self.tab_bar, self.footer = Bar("header"), Bar("tabs"), Bar("footer")
         self.search_box, self.notice = SearchBox(workspace), Bar("notice")
         self.key_table, self.warnings = preferences.rebound(KEYS, workspace.store.settings.keys, _LIVE_TOGETHER)
-        self._version = workspace.store.version()
+        self._version, self._rest_until = workspace.store.version(), 0.0
         self._open_when_found: Request | None = None
         self._title: list[Piece] = []
         self._progress: Piece | None = None
@@ -94,9 +96,10 @@ class Window(Screen[None]):
         """Keep up with hooks and commands that write while the app is open."""
         try:
             self._capture = chrome.capture_piece(self.workspace)
-            if (version := self.workspace.store.version()) != self._version:
-                self._version = version
+            if (version := self.workspace.store.version()) != self._version and time.monotonic() > self._rest_until:
+                self._version, started = version, time.thread_time()
                 self.reload()
+                self._rest_until = time.monotonic() + _REST_PER_RELOAD * (time.thread_time() - started)
             else:
                 self._show_status()
         except HindbrainError as error:

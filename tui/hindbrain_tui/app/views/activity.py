@@ -1,6 +1,7 @@
 """The Activity tab: an overview, then the journal or the insights."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import ClassVar
 
 from rich.text import Text
@@ -17,9 +18,11 @@ from hindbrain_tui.app.errands import run_errand
 from hindbrain_tui.app.keys import Key
 from hindbrain_tui.app.pages.insights import INSIGHTS, file_page, insight_page
 from hindbrain_tui.app.painter import joined, plain
+from hindbrain_tui.app.slow_pages import SlowPages
 from hindbrain_tui.app.views.view import Host, View
 from hindbrain_tui.app.widgets.lazy_list import Row
 from hindbrain_tui.app.widgets.page import Page
+from hindbrain_tui.app.workspace import Workspace
 from hindbrain_tui.charts import file_name
 from hindbrain_tui.wording import megabytes
 
@@ -36,7 +39,11 @@ class ActivityView(View):
         Key("sweep_store", "S", "Evict what the retention settings allow"),
         Key("compact_store", "C", "Give free space back to the disk"),
     )
-    _insights = False
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._insights = False
+        self.pages = SlowPages(workspace, lambda: self.page_changed())
 
     def ids(self) -> list[str]:
         return [_OVERVIEW, *(INSIGHTS if self._insights else entry_ids(self.store, self.workspace.scope))]
@@ -59,8 +66,8 @@ class ActivityView(View):
         from hindbrain_tui.app.pages.overview import overview_page
 
         if item in INSIGHTS:
-            return insight_page(self.workspace, item)
-        return overview_page(self.workspace) if item == _OVERVIEW else super().page(item)
+            return self.pages.get(item, partial(insight_page, name=item))
+        return self.pages.get(item, overview_page) if item == _OVERVIEW else super().page(item)
 
     def do_filter(self, host: Host) -> None:
         self._insights = not self._insights

@@ -62,6 +62,8 @@ class View:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace, self.store = workspace, workspace.store
         self.listing = Listing(self.rows, empty=self.EMPTY)
+        self.page_changed: Callable[[], object] = lambda: None
+        """Asks for the page to be drawn again. Any thread may call it."""
 
     def ids(self) -> list[str]:
         raise NotImplementedError
