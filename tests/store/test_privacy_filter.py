@@ -49,7 +49,13 @@ aws configure set aws_secret_access_key @@
 gh secret set DEPLOY --body @@
 密码是 @@
 the credentials are admin / @@
+DB_PW=@@
+DATABASE_URL=postgres://bob:a1/@@@db:5432/x
+DB_DSN=bob:@@@tcp(db:3306)/shop
+jdbc:oracle:thin:bob/@@@db:1521
+\x1b[01;31m\x1b[KPASSWORD\x1b[m\x1b[K=@@
 """.strip().split("\n")
+CONTEXTS += ["here is the API key:\n\n@@", "Password:\n@@\nthanks", 'variable "db_password" {\n  default = "@@"\n}']
 LOOK_ALIKES = """
 commit 9fceb02d0ae598e95dc970b74767f19372d61af8 fix token refresh
 "sessionId": "f82fa48e-a8dd-42c8-a49a-7193b101bbf5"
@@ -66,6 +72,7 @@ max_tokens=4096
 PASSWORD_MIN_LENGTH=12
 TOKEN_URL=https://login.example.com/oauth/token
 API_KEY=your-api-key-here
+http://localhost:4873/@scope1/ui@2.0.0
 postgres://app:${DB_PASSWORD}@db.example.com/app
 git checkout task-1234-add-risk-assessment-to-the-dashboard
 the password is hashed before it is stored
@@ -147,6 +154,7 @@ def test_any_text_comes_out_storable(text):
         ("<private> tell me", True),
         ("tell me <No-Recall/>", True),
         ("<private>all of it</private>", True),
+        ("[Image #1] <private>all of it</private>\n[image]", True),
         ("<private>a<private>b</private>", True),
         ("some <private>of it</private>", False),
         ("what does </private> do?", False),
@@ -180,3 +188,8 @@ def test_repetitive_text_costs_time_in_proportion(unit):
 
     # Sixteen times the text: quadratic work would take 256 times as long.
     assert cost(160_000) < 64 * max(cost(10_000), 0.002)
+
+
+def test_output_that_begins_inside_a_span_loses_its_beginning():
+    assert FILTER.tool_output("line two\n</private>\nfooter") == "[the beginning is withheld]\nfooter"
+    assert FILTER.tool_output("a<private>b</private>c") == "ac"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hindbrain_store.privacy.secrets import redact, redact_field
-from hindbrain_store.privacy.spans import remove_spans
+from hindbrain_store.privacy.spans import remove_opening_span, remove_spans
 from hindbrain_store.settings import Settings
 from hindbrain_store.text import storable
 
@@ -25,7 +25,7 @@ class PrivacyFilter:
 
     def tool_output(self, text: str) -> str:
         # Clipped last: a cut could leave half a secret that no pattern knows, or drop an opening tag.
-        return _clip(self.text(text))
+        return _clip(remove_opening_span(self.text(text)))
 
     def fields(self, value: Any, name: str = "", depth: int = 0) -> Any:
         """A JSON value with every string in it, keys too, filtered and clipped."""

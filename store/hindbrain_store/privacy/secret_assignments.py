@@ -15,10 +15,10 @@ from hindbrain_store.privacy.secret_values import (
     looks_random,
 )
 
-_PASSWORD_NAMES = ("password", "passwort", "passwd", "passphrase", "pass", "pwd")
-_NAME_MARKERS = ("pass", "pwd", "secret", "token", "key", "credential", "auth", "sessionid=", "_pat", "psk", "salt")
+_PASSWORD_NAMES = ("password", "passwort", "passwd", "passphrase", "pass", "pwd", "_pw")
+_NAME_MARKERS = ("pass", "pw", "secret", "token", "key", "credential", "auth", "sessionid=", "_pat", "psk", "salt")
 _NAME = r"pass(?:wor[dt]|wd|phrase)?|pwd|secret(?:_key_base)?|token|credentials?|auth|key(?:-data)?"
-_NAME += r"|sessionid(?==\w)|_pat|psk|salt"
+_NAME += r"|sessionid(?==\w)|_pat|_pw|psk|salt"
 _STAGE = r"(?:_(?:prod(?:uction)?|stag(?:e|ing)|dev|test|live|local|old|new|v?\d{1,2}))?"
 _ASSIGNMENT = (
     rf"({_NAME}){_STAGE}\\{{0,3}}[\"']?\]?(?:: ?(?:str|string))?([ \t]{{0,20}}(?:[:?]=|=>|[:=])[ \t]{{0,20}})"

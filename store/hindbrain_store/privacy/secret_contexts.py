@@ -41,6 +41,9 @@ def _stands_out(value: str) -> bool:
 # Kind, lower-case markers, pattern over lower-cased text, and a test of the value in its last matching group.
 _CONTEXTS: tuple[tuple[str, tuple[str, ...], str, Callable[[str], bool]], ...] = (
     ("PASSWORD", ("://",), r"://[^\s/:@\"'<>]{0,100}:([^\s/\"'<>]{1,200})@[\w\[$]", _anything),
+    ("PASSWORD", ("://",), r"://[\w.%-]{1,100}:(?!\d{1,5}/)([^\s@\"'<>]{6,200})@\w", is_opaque),  # With a slash in it.
+    ("PASSWORD", ("@tcp(", "@unix("), r":(?<!\[redacted:)([^\s:@\"']{3,200})@(?:tcp|unix)\(", _anything),
+    ("PASSWORD", ("jdbc:oracle", "sqlplus"), r"(?:jdbc:oracle:\w{1,8}:|sqlplus )\w{1,80}/([^\s@]{3,200})@", _anything),
     ("TOKEN", ("://",), r"://([\w-]{20,200})@\w", looks_random),
     ("TOKEN", ("bearer ",), r"bearer +([\w.~+/=-]{12,})", is_opaque),
     ("TOKEN", ("authorization",), r"authorization[\\\"':= ]{1,8}(?:[a-z-]{3,12} +)?([\w.~+/=:-]{8,})", _not_code),
@@ -88,6 +91,18 @@ _CONTEXTS: tuple[tuple[str, tuple[str, ...], str, Callable[[str], bool]], ...] =
         r"(?:cred(?:ential)?s(?: are|:) \S{1,80}?(?::| ?/ ?)"
         r"|user(?:name)? \S{1,80} (?:and )?pass )([^\s\"'`/]{5,200}\w)",
         _stands_out,
+    ),
+    (  # A label, and the value on a line of its own.
+        "SECRET",
+        (":\n", ": \n", ":\r\n"),
+        r"(?:password|secret|token|api[ _]?key): ?(?:\r?\n){1,3}([\w!@#$%^&+/.~-]{8,200}+=*)(?!\S)",
+        _stands_out,
+    ),
+    (
+        "SECRET",
+        ('variable "',),
+        r'variable "\w{0,60}(?:password|secret|token|api_key|secret_key)" ?\{[^}]{0,400}?default *= *"([^"\n]{4,200})"',
+        _not_code,
     ),
     (  # A default or an argument in code.
         "SECRET",

@@ -4,6 +4,7 @@ A pattern is compiled only when one of its markers is in the text, since compili
 Every pattern starts at a literal and bounds what it may backtrack over, so the time is linear.
 """
 
+import re
 from functools import lru_cache
 
 from hindbrain_store.privacy.secret_assignments import assignments, field_kind
@@ -25,6 +26,15 @@ def _redact_short(text: str) -> str:
 
 
 def _redact(text: str) -> str:
+    # A colour code can stand between a name and its value. They are dropped only from text that has a secret.
+    if "\x1b[" in text and (plain := re.sub(r"\x1b\[[0-9;]{0,30}[mK]", "", text)) != (
+        redacted := _replace_secrets(plain)
+    ):
+        return redacted
+    return _replace_secrets(text)
+
+
+def _replace_secrets(text: str) -> str:
     # Positions must match the original's, and `lower` lengthens a few letters.
     lowered = text.lower()
     if len(lowered) != len(text):

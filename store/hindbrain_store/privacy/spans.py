@@ -8,6 +8,7 @@ WITHHELD = "[the rest is withheld]"
 _PRIVATE_TAGS = ("private", "no-memory", "secret")
 _MARKERS = tuple(f"<{tag}" for tag in (*_PRIVATE_TAGS, CONTEXT_TAG))
 _TAG = rf"(?ai)<(/?)({'|'.join(_PRIVATE_TAGS)}|{CONTEXT_TAG})(?:\s[^<>]{{0,200}})?(?<!/)>"
+_ATTACHMENT = r"(?i)\[(?:image|document|audio)(?: #\d+)?\]"
 
 
 def remove_spans(text: str, *, typed: bool = False) -> str:
@@ -19,6 +20,13 @@ def remove_spans(text: str, *, typed: bool = False) -> str:
     return kept + WITHHELD if unclosed else kept
 
 
+def remove_opening_span(output: str) -> str:
+    """The tail of a file may begin inside a span, and so have a closing tag alone. Call after `remove_spans`."""
+    if "</" not in output or not (ends := list(re.finditer(r"(?i)</(?:private|no-memory)>", output))):
+        return output
+    return "[the beginning is withheld]" + output[ends[-1].end() :]
+
+
 def withholds_turn(prompt: str) -> bool:
     """Whether a prompt asks that neither it nor what follows from it be recorded."""
     if "<" not in prompt:
@@ -27,7 +35,9 @@ def withholds_turn(prompt: str) -> bool:
     if "<no-recall" in lowered and re.search(r"<no-recall\s*/?>", lowered):
         return True
     kept, unclosed = _split(prompt, typed=True)
-    return bool(unclosed & {"private", "no-memory"}) or (has_private_span(prompt) and not kept.strip())
+    return bool(unclosed & {"private", "no-memory"}) or (
+        has_private_span(prompt) and not re.sub(_ATTACHMENT, "", kept).strip()
+    )
 
 
 def has_private_span(text: str) -> bool:
