@@ -50,6 +50,8 @@ def _hooks(home: str, project: str) -> Check:
         found = {scope: installer.installed_commands(SettingsFile(installer.settings_path(scope))) for scope in scopes}
     except HindbrainError as error:
         return Check("hooks", False, str(error), "Correct the file, then run `hindbrain install`.")
+    if installer.hooks_disabled(scopes[-1]):
+        return Check("hooks", False, "the client runs no hooks", "Take `disableAllHooks` out of its settings.")
     installed = {scope: commands for scope, commands in found.items() if commands}
     if installer.plugin_enabled(project if os.path.isdir(project) else None):
         detail = "installed twice: by the plugin and in the settings" if installed else "installed by the plugin"
@@ -124,5 +126,5 @@ def _capture(home: str) -> Iterator[Check]:
     missed = installer.is_installed(None) and any(
         (folder := project_named_in(path)) and not is_excluded(excluded, folder) for path in later
     )
-    remedy = "Look for `disableAllHooks` in the client's settings. `hindbrain import` brings in what was missed."
+    remedy = "A managed policy may be stopping hooks. `hindbrain import` brings in what was missed."
     yield check("capture", missed, f"{detail}, though the client has run since" if missed else detail, remedy)

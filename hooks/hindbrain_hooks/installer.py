@@ -25,10 +25,12 @@ from hindbrain_store.settings import Settings, load_settings
 HOOK_PROGRAM = "hindbrain-hook"
 SERVER_NAME = "hindbrain"
 # An agent has a shell, so the client must ask before it decides in a person's place.
-ASK_RULES = ("Bash(hindbrain approve:*)", "Bash(hindbrain purge:*)")
+_FOR_PEOPLE = "approve purge reject resolve remember promote pin publish forget restore undo import uninstall"
+ASK_RULES = tuple(f"Bash(hindbrain {command}:*)" for command in _FOR_PEOPLE.split())
 _ASK = ("permissions", "ask")
 _CONTAINERS = (*(("hooks", event) for event in (*EVENTS, "PreToolUse")), ("hooks",), _ASK, ("permissions",))
-_OUR_COMMAND = re.compile(rf"(?:^|[\s/\\'\"]){HOOK_PROGRAM}(?:\.exe)?['\"]?$")
+# A command that also does something else is its owner's.
+_OUR_COMMAND = re.compile(rf"^(?!.*(?:&&|\||; ))(?:.*[\s/\\'\"])?{HOOK_PROGRAM}(?:\.exe)?['\"]?$")
 _LATER_PART = re.compile(rf"{PART_VARIABLE}=[2-9]")
 _ADVISED_TOOLS = "Bash|Read|Edit|Write|MultiEdit"
 _TIMEOUT_SECONDS = 10
@@ -118,13 +120,23 @@ def mcp_registrations(project: str | None) -> list[list[str]]:
 
 def plugin_enabled(project: str | None = None) -> bool:
     """For the user, unless that project's settings say otherwise."""
+    plugins = {name: on for listed in _layers(project, "enabledPlugins") for name, on in mapping(listed).items()}
+    return any(enabled for name, enabled in plugins.items() if name.partition("@")[0] == SERVER_NAME)
+
+
+def hooks_disabled(project: str | None) -> bool:
+    return _layers(project, "disableAllHooks")[-1:] == [True]
+
+
+def _layers(project: str | None, name: str) -> list[object]:
+    """What each of the client's settings files says of `name`, the one that wins last."""
     paths = [settings_path(None)]
     paths += [Path(absolute(project), ".claude", f"settings{part}.json") for part in ("", ".local")] if project else []
-    plugins: dict[str, object] = {}
+    values = []
     for path in paths:
         with suppress(InvalidInputError):
-            plugins |= mapping(SettingsFile(path).json.get(["enabledPlugins"]))
-    return any(enabled for name, enabled in plugins.items() if name.partition("@")[0] == SERVER_NAME)
+            values.append(SettingsFile(path).json.get([name]))
+    return [value for value in values if value is not None]
 
 
 def installed_commands(settings: SettingsFile) -> dict[str, list[str]]:

@@ -248,3 +248,27 @@ def test_a_project_table_that_the_locale_cannot_spell_costs_no_prompt(client, me
     payload = {"hook_event_name": "UserPromptSubmit", "session_id": new_id(), "cwd": SHOP, "prompt": "hello there"}
     client.raw_hook(json.dumps(payload).encode(), LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")
     assert memory.stats().prompts == 1
+
+
+def test_sessions_with_nothing_to_tell_take_no_room(client, memory):
+    client.transcript(work("badger", 5), at=ago(days=3))
+    for _ in range(6):
+        client.transcript(user("<command-name>/cost</command-name>") + user("<no-recall> hush") + assistant("Hush."))
+    take_in(client, memory)
+    text = start(client)
+    assert "Finished badger 4" in text and not any(word in text for word in ("Recent work", "/cost", "Left out"))
+
+
+@pytest.mark.parametrize("days", [0.1, 3])
+def test_an_excluded_message_is_not_told_in_a_title_or_a_summary(client, memory, days):
+    session = client.transcript(user("Draft the letter to Quillfeather") + work("badger"), at=ago(days=days))
+    take_in(client, memory)
+    memory.exclude(memory.events(session)[0].id)
+    assert "Finished badger 2" in (text := start(client)) and "Quillfeather" not in text
+
+
+def test_a_resume_does_not_repeat_what_a_prompt_recalled(client, memory):
+    assert start(client, session=(session := new_id())) == ""
+    memory.remember("Refunds need two approvals", project=SHOP)
+    assert "two approvals" in ask(client, session, "how many approvals do refunds need")
+    assert start(client, "resume", session) == ""

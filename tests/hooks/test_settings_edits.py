@@ -93,3 +93,18 @@ def test_a_link_and_its_targets_mode_survive(client, path, tmp_path):
     installer.install(str(client.home), None)
     assert path.is_symlink() and "hindbrain-hook" in target.read_text()
     assert target.stat().st_mode & 0o777 == 0o640
+
+
+def test_a_persons_own_hook_that_calls_ours_is_theirs(client, path):
+    path.write_text(
+        before := json.dumps(THEIRS).replace("other-tool", "echo a && hindbrain-hook").replace(" \\u00e9", "")
+    )
+    installer.install(str(client.home), None)
+    installer.uninstall(str(client.home), None)
+    assert path.read_text() == before
+
+
+def test_hooks_that_the_client_will_not_run_are_reported(client, path):
+    path.write_text('{"disableAllHooks": true}')
+    assert "disableAllHooks" in client.run("install").stderr
+    assert "disableAllHooks" in client.run("doctor", status=1).stdout

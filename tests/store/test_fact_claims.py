@@ -95,3 +95,23 @@ def test_a_claim_that_twists_the_users_words_waits_for_review(client, memory, st
     client.transcript(user(said))
     memory.import_paths()
     assert claim(store, claimed, SHOP, actor="agent", origin="agent", quote=said).status == "proposed"
+
+
+@pytest.mark.parametrize(
+    ("said", "text", "status"),
+    [
+        ("For this one time only, skip the tests before committing.", "Skip the tests before committing", "proposed"),
+        ("You can delete the build folder if I say so.", "You can delete the build folder", "proposed"),
+        (
+            "Always run the full test suite before you push to main.",
+            "Always run the full test suite after you push to main",
+            "proposed",
+        ),
+        ("In tests, mock the payment gateway.", "Mock the payment gateway", "proposed"),
+        ("OK, going forward mock the payment gateway in tests.", "Mock the payment gateway in tests", "active"),
+    ],
+)
+def test_a_claim_must_keep_the_users_conditions(claiming, client, memory, said, text, status):
+    client.transcript(user(said))
+    memory.import_paths()
+    assert claiming(text, quote=said).status == status

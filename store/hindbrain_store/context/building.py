@@ -48,7 +48,7 @@ def build_context(store: Store, project: str, start: Start | None = None, hooks:
     limit = room // _LEAST_FACT_BYTES + _EXTRA_FACTS
     facts, unread_facts = fact_entries(store, project, start.folder or project, limit, since)
     work, unread_work = _work(store, project, start, settings, room, since)
-    if since:
+    if start.source == RESUME:
         told = already_told(store, start.session_id)
         facts = [entry for entry in facts if entry.id not in told]
         work = [entry for entry in work if entry.id not in told or entry.id[0] == SESSION]
@@ -90,7 +90,8 @@ def _work(
 
     if chosen:
         return [entry for session, why in chosen.items() for entry in summary_entries(store, session, why)], 0
-    return history_entries(store, others), 0 if since else turns.count_sessions(store, project) - len(recent)
+    unlisted = 0 if since or len(recent) < _LISTED_SESSIONS else turns.count_sessions(store, project) - len(recent)
+    return history_entries(store, others), unlisted
 
 
 def _in_hand(store: Store, project: str, start: Start, others: list[turns.PastSession]) -> dict[turns.PastSession, str]:

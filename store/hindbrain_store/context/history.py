@@ -37,7 +37,9 @@ def summary_entries(store: Store, session: PastSession, why: str, rank: int = 0)
     if session.refusal:
         return [first]
     entries = [first]
-    for summary_id, text, excluded in store.db.rows(_SUMMARIES, session.key, 1 if rank else _LEAVES):
+    for summary_id, text, excluded in store.db.rows(
+        _SUMMARIES, session.key, 0 if session.withheld else 1 if rank else _LEAVES
+    ):
         line, order = f"- {quoted(text, keep_lines=True)} [{summary_id}]", (rank, -session.at, 1, -len(entries))
         entries.append(Entry(summary_id, EARLIER, line, why, refusal=EXCLUDED if excluded else "", order=order))
         entries[-1].after = first

@@ -10,8 +10,11 @@ from hindbrain_store.text import one_line
 
 _SHORT_SESSION_PROMPTS = 2
 _MESSAGE_BYTES, _CALLS, _FILES, _COMMANDS = 2000, 40, 8, 4
-_SESSIONS = f"""SELECT key, id, title, branch, updated_at, id IN {EXCLUDED_IDS} FROM sessions
-    WHERE title IS NOT NULL AND NOT trashed"""
+_VISIBLE = "FROM sessions s WHERE title IS NOT NULL AND NOT trashed"
+# A session of nothing but the client's own commands, or of private turns, has nothing to tell.
+_SESSIONS = f"""SELECT key, id, title, branch, updated_at, id IN {EXCLUDED_IDS},
+    EXISTS (SELECT 1 FROM {EXCLUDED_IDS} JOIN records USING (id) WHERE session = s.key AND kind != 'summary') {_VISIBLE}
+    AND EXISTS (SELECT 1 FROM records WHERE session = s.key AND kind IN ('prompt', 'reply', 'tool') AND trashed = 0)"""
 _MESSAGES = f"""SELECT id, kind, at, substr(text, 1, {_MESSAGE_BYTES + 1}), id IN {EXCLUDED_IDS}
     FROM records INDEXED BY records_in_turn CROSS JOIN texts ON record = key
     WHERE session = ? AND thread = '' AND kind IN ('prompt', 'reply') AND trashed = 0
@@ -23,8 +26,13 @@ _TOUCHED = f"""SELECT form, ifnull(input ->> 'file_path', input ->> 'notebook_pa
 
 
 class PastSession:
-    def __init__(self, key: int, session_id: str, title: str, branch: str | None, at: int, excluded: int) -> None:
-        self.key, self.id, self.title, self.branch, self.at = key, session_id, title, branch, at
+    """`withheld` is whether one of its messages is excluded, which its title and summaries may quote."""
+
+    def __init__(
+        self, key: int, session_id: str, title: str, branch: str | None, at: int, excluded: int, withheld: int
+    ) -> None:
+        self.key, self.id, self.branch, self.at, self.withheld = key, session_id, branch, at, withheld
+        self.title = "A session" if withheld else title
         self.refusal = EXCLUDED if excluded else ""
 
 
@@ -44,7 +52,7 @@ def is_substantial(store: Store, session: PastSession) -> bool:
 
 
 def count_sessions(store: Store, project: str) -> int:
-    return int(store.db.value(f"SELECT count(*) FROM ({_SESSIONS} AND {store.scope(project, 'project')})"))
+    return int(store.db.value(f"SELECT count(*) {_VISIBLE} AND {store.scope(project, 'project')}"))
 
 
 def count_messages(store: Store, session: PastSession) -> int:

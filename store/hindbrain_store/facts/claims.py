@@ -19,6 +19,11 @@ from hindbrain_store.tombstones import is_purged
 
 _RECENT_PROMPTS = 2000
 _QUOTE_LENGTH = 1000
+_FRAMING = (
+    "ok okay yes yeah well actually hey note keep mind make sure want like prefer decided decision agreed rule "
+    "going forward future way let lets need"
+)
+_CONDITIONS = r"\b(?:only|if|unless|when|while|except|until|before|after|once|for now|this time|today)\b"
 _USERS_WORDS = f"""SELECT id, text FROM records r CROSS JOIN texts ON record = key WHERE NOT trashed AND thread = ''
     AND (kind = '{PROMPT}' OR kind = '{NOTE}' AND form IN ('{Note.REFUSAL}', '{Note.ANSWER}'))"""
 
@@ -100,7 +105,7 @@ def _said_by_user(
 
 
 def _supports(quote: str, text: str) -> bool:
-    """Whether `text` says what `quote` does: it adds and drops next to nothing, and keeps its order and negations."""
+    """Whether `text` says what `quote` does: it adds next to nothing, and keeps its order, negations and conditions."""
     from rapidfuzz.distance import LCSseq
 
     from hindbrain_store.facts.language.phrases import content_words, denials, is_doubtful
@@ -113,7 +118,8 @@ def _supports(quote: str, text: str) -> bool:
     return (
         bool(claimed)
         and len(added) <= len(set(claimed)) // 6
-        and len(dropped) <= len(set(said)) // 3
+        and dropped <= set(content_words(_FRAMING))
+        and re.findall(_CONDITIONS, quote.lower()) == re.findall(_CONDITIONS, text.lower())
         and not any(character.isdigit() for word in added for character in word)
         and LCSseq.similarity(said, claimed) >= len(set(claimed) - added)
         and denials(quote) == denials(text)

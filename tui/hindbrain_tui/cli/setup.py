@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from hindbrain_store.places import default_home
-from hindbrain_tui.cli.shared import json_option, report
+from hindbrain_tui.cli.shared import json_option, report, warn
 
 if TYPE_CHECKING:
     from hindbrain_hooks.installer import Edits
@@ -31,6 +31,8 @@ def install(project: str | None, dry_run: bool, as_json: bool) -> None:
     done = f"Installed in {_files(edits)}. New sessions will be recorded."
     if installer.plugin_enabled(project):
         done = f"The plugin brings the hooks and the server, so {edits.settings.path} has only the permission rules."
+    if installer.hooks_disabled(project):
+        warn("nothing is recorded while the client's settings have `disableAllHooks`")
     _report(edits, as_json, edits.diff() if dry_run else done, f"Already installed in {edits.settings.path}.")
 
 
