@@ -6,7 +6,7 @@ They load on first use: hooks import this package on every tool call, and need n
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hindbrain_store.audit.models import Proposal, Run, RunRow
-    from hindbrain_store.context.models import Briefing, Told
+    from hindbrain_store.context.models import Told
     from hindbrain_store.errors import HindbrainError, InvalidInputError, NotFoundError, OutOfDateError, StoreError
     from hindbrain_store.facts.models import Conflict, Evidence, Explanation, Fact, FactChange
     from hindbrain_store.forgetting.models import Effects, Receipt, TrashItem
@@ -30,7 +30,6 @@ if TYPE_CHECKING:
     from hindbrain_store.summaries.models import Rewrite, Summary, SummaryProblem
 
 __all__ = [
-    "Briefing",
     "BusyFile",
     "Conflict",
     "Day",

@@ -3,7 +3,7 @@
 from typing import Self
 
 from hindbrain_store import journal
-from hindbrain_store.api import Path
+from hindbrain_store.api import Path, row_limit
 from hindbrain_store.archive.api import ArchiveApi
 from hindbrain_store.audit.api import AuditApi
 from hindbrain_store.context.api import ContextApi
@@ -39,6 +39,7 @@ class Memory(
     """An open store, for one thread. Make one with `Memory.open`.
 
     `project` is any folder of a project, and need not exist. When reading, None means every project.
+    Where a list of strings or paths is taken, a single one will do.
     """
 
     @classmethod
@@ -48,7 +49,9 @@ class Memory(
 
     def close(self) -> None:
         """Close the database. Leaving a `with` block does this."""
-        self._store.db.close()
+        if self._open_store:
+            self._open_store.db.close()
+        self._open_store = None
 
     def __enter__(self) -> Self:
         return self
@@ -68,7 +71,7 @@ class Memory(
 
     def sessions(self, *, project: Path | None = None, limit: int | None = None) -> list[Session]:
         """Sessions, the most recently active first."""
-        ids = sessions.session_ids(self._store, self._scope(project), -1 if limit is None else limit)
+        ids = sessions.session_ids(self._store, self._scope(project), row_limit(limit))
         return sessions.get_sessions(self._store, ids)
 
     def events(self, session: str) -> list[Event]:
@@ -82,7 +85,7 @@ class Memory(
 
     def log(self, *, project: Path | None = None, limit: int | None = None) -> list[JournalEntry]:
         """The journal, latest first."""
-        return journal.entries(self._store, self._scope(project), -1 if limit is None else limit)
+        return journal.entries(self._store, self._scope(project), row_limit(limit))
 
     def undo(self, id: str | None = None) -> JournalEntry:
         """Take back a journal entry; by default, a person's latest."""

@@ -19,7 +19,7 @@ _LATEST_REVERSIBLE = f"""SELECT id {_CHANGES}
 
 def undo(store: Store, entry_id: str | None) -> JournalEntry:
     """Undo the named entry, or else a person's latest. Returns the entry undone."""
-    entry_id = resolve(store, entry_id, "journal").id if entry_id else store.db.value(_LATEST)
+    entry_id = resolve(store, entry_id, "journal").id if entry_id is not None else store.db.value(_LATEST)
     if not entry_id:
         raise NotFoundError("There is nothing to undo")
     with changing(store, PERSON, "undo", f"Took back {entry_id}") as change:

@@ -117,11 +117,29 @@ def test_rulings_outlive_a_renamed_heading(client, memory):
     memory.purge([purged])
     memory.reject([rejected])
     memory.pin([pinned])
-    for heading in ("Misc", "Notes"):
+    for heading in ("Misc", "Other"):
         client.memory_files({"MEMORY.md": f"## {heading}\n{bullets}"})
         memory.maintain()
         assert [(fact.text, fact.pinned) for fact in memory.facts()] == [(f"{heading}: Walrus matters most", True)]
         assert b"orblaxian" not in client.stored_bytes()
+        assert (len(memory.facts(status="all")), [item.id for item in memory.trash()]) == (2, [trashed])
+
+
+def test_the_same_words_under_two_headings_are_two_facts(client, memory):
+    client.transcript(user("hello"))
+    text = "## Staging\n### Data\n- Wipe the db freely\n\n## Prod\n### Data\n- Take a snapshot first\n"
+    index = client.memory_files({"MEMORY.md": text + "## Dev\n- Wipe the db freely\n"}) / "MEMORY.md"
+    memory.import_paths()
+    before, ids = index.read_text(), {fact.text: fact.id for fact in memory.facts()}
+    gone = [
+        item.id
+        for item in memory.forget(
+            [ids["Data: Wipe the db freely"], ids["Data: Take a snapshot first"]], edit_files=True
+        )
+    ]
+    assert texts(memory) == ["Dev: Wipe the db freely"]
+    memory.restore(gone)
+    assert index.read_text() == before and {fact.text: fact.id for fact in memory.facts()} == ids
 
 
 def topic(description, body):

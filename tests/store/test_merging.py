@@ -294,3 +294,20 @@ def test_an_export_replaces_only_an_earlier_export(machines):
     assert a.export() == a.export()
     with pytest.raises(InvalidInputError, match="not an earlier export"):
         a.memory.export(a.memory.backup())
+
+
+def test_what_was_forgotten_of_its_files_follows_a_project_that_moves(machines, tmp_path):
+    a, *_ = machines
+    old, new = checkout(tmp_path / "old", "git@example.com:dev/shop.git"), tmp_path / "new"
+    (old / "CLAUDE.md").write_text("- Squash when merging\n")
+    folder = a.client.memory_files({"MEMORY.md": "- Zorblaxian pays late\n- Tag every release\n"}, str(old)).parent
+    a.hears(user("hello"), old)
+    a.memory.purge(a.memory.forget(a.fact("Zorblaxian").id)[0].id)
+    [rule] = a.memory.forget(a.fact("Squash").id, edit_files=True)
+    old.rename(new)
+    folder.rename(a.client.path("", str(new)).parent)
+    relinking.move(a.store, str(old), str(new))
+    a.memory.restore(rule.id)
+    a.hears(user("hello again"), new)
+    assert sorted(fact.text for fact in a.memory.facts()) == ["Squash when merging", "Tag every release"]
+    assert not old.exists() and "Squash" in (new / "CLAUDE.md").read_text()

@@ -1,8 +1,9 @@
 """The methods of `Memory` for importing and exporting."""
 
+import os
 from collections.abc import Iterable, Mapping
 
-from hindbrain_store.api import Api, Path
+from hindbrain_store.api import Api, Path, several
 from hindbrain_store.models import ImportResult
 from hindbrain_store.places import absolute
 from hindbrain_store.store import Progress, no_progress
@@ -11,7 +12,7 @@ from hindbrain_store.store import Progress, no_progress
 class ArchiveApi(Api):
     def import_paths(
         self,
-        paths: Iterable[Path] | None = None,
+        paths: Path | Iterable[Path] | None = None,
         *,
         project: Path = ".",
         moves: Mapping[str, str] | None = None,
@@ -23,6 +24,8 @@ class ArchiveApi(Api):
         """
         from hindbrain_store.sources.importing import import_paths
 
+        paths = None if paths is None else several(paths)
+        moves = {os.fspath(there): absolute(here) for there, here in (moves or {}).items()}
         return import_paths(self._store, paths, self._store.project_at(project), progress, moves)
 
     def export(self, path: Path, *, project: Path | None = None) -> None:

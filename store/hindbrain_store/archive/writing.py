@@ -139,14 +139,15 @@ def _derived_ids(store: Store, scope: str) -> Iterator[Line]:
 def _file_fact_ids(store: Store, project: str | None) -> Iterator[Line]:
     """The same for facts from files, purged ones included: the other machine may have those files too."""
     found = {
-        fact_id: (path, entry_hash(text, origin))
-        for fact_id, path, text, origin in store.db.stream(
-            "SELECT id, path, text, origin FROM facts JOIN texts USING (record) JOIN records r ON r.key = record"
-            f" JOIN projects p ON p.key = project WHERE origin IN {FILE_ORIGINS}"
+        make_id(FACT, path, hashed := entry_hash(words, origin)): (path, hashed)
+        for path, words, origin in store.db.stream(
+            "SELECT path, iif(input IS NULL, quote, text), origin FROM facts JOIN texts USING (record)"
+            " JOIN records r ON r.key = record JOIN evidence ON fact = record JOIN projects p ON p.key = project"
+            f" WHERE origin IN {FILE_ORIGINS}"
         )
     }
     for path, hashed in store.db.stream(
-        "SELECT project, entry.key FROM sources, json_each(state) part, json_each(part.value) entry"
+        "SELECT project, entry.value FROM sources, json_each(state) part, json_each(part.value) entry"
         " WHERE project NOT NULL AND part.key IN ('entries', 'gone')"
     ):
         found[make_id(FACT, path, hashed)] = store.known_path(path), hashed

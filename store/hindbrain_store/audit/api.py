@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from hindbrain_store.api import Api, Path
+from hindbrain_store.api import Api, Path, several
 from hindbrain_store.audit import proposals
 from hindbrain_store.audit.models import Proposal, Run
 
@@ -27,10 +27,10 @@ class AuditApi(Api):
         """Apply proposals, and accept proposed facts and lessons, as one action."""
         from hindbrain_store.audit.decisions import approve
 
-        return approve(self._store, ids)
+        return approve(self._store, several(ids))
 
     def reject(self, ids: Iterable[str]) -> list[str]:
         """Turn down proposals, facts or proposed lessons, as one action. Returns their ids."""
         from hindbrain_store.audit.decisions import reject
 
-        return reject(self._store, ids)
+        return reject(self._store, several(ids))

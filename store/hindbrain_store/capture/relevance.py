@@ -38,7 +38,7 @@ def relevance(
         return 0.1
     elif tool in READ_TOOLS and file_of(arguments).endswith(_CONFIG_ENDINGS):
         return 0.2
-    elif tool in EDIT_TOOLS or "git commit" in command or tool in ("apply_patch", "AskUserQuestion", "ExitPlanMode"):
+    elif tool in EDIT_TOOLS or "git commit" in command or tool in ("AskUserQuestion", "ExitPlanMode"):
         score = 0.8
     elif tool in AGENT_TOOLS:
         score = 0.6

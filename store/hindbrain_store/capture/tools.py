@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from hindbrain_store.json_values import strings_in
 from hindbrain_store.text import one_line
 
-EDIT_TOOLS = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit"})
+EDIT_TOOLS = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit", "apply_patch"})
 READ_TOOLS = frozenset({"Read", "NotebookRead", "LS"})
 SEARCH_TOOLS = frozenset({"Grep", "Glob", "WebSearch", "ToolSearch"})
 AGENT_TOOLS = frozenset({"Agent", "Task"})

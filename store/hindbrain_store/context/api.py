@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from hindbrain_store.api import Api, Path
+from hindbrain_store.api import Api, Path, several
 from hindbrain_store.context.building import build_context
 from hindbrain_store.context.choices import set_excluded
 from hindbrain_store.context.models import Told
@@ -21,7 +21,7 @@ class ContextApi(Api):
 
     def exclude(self, ids: Iterable[str], *, excluded: bool = True) -> list[str]:
         """Keep records out of what sessions are told, or let them back in. Search still finds them."""
-        return set_excluded(self._store, ids, excluded)
+        return set_excluded(self._store, several(ids), excluded)
 
     def publish(self, *, project: Path | None) -> str:
         """Write the project's active facts, or with None the global ones, as a rules file. Returns its path."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
 
-from hindbrain_store.api import Api, Path
+from hindbrain_store.api import Api, Path, several
 from hindbrain_store.facts import conflicts, selection
 from hindbrain_store.facts import reading as facts
 from hindbrain_store.facts.explaining import explain
@@ -76,7 +76,7 @@ class FactsApi(Api):
 
     def pin(self, ids: Iterable[str], *, pinned: bool = True) -> list[str]:
         """Pinned facts are told to a session first, and the audit leaves them alone."""
-        return set_pinned(self._store, ids, pinned)
+        return set_pinned(self._store, several(ids), pinned)
 
     def promote(self, id: str) -> Fact:
         """Make a fact global. Returns the global fact, which is the next link of its chain."""

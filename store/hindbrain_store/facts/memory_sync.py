@@ -1,12 +1,13 @@
 """Keeping facts in step with memory and instruction files."""
 
 import os
+from itertools import count
 from pathlib import Path
 
+from hindbrain_store.facts.entities import index_entities
 from hindbrain_store.facts.reading import leads_to
 from hindbrain_store.facts.rows import add_fact, close_fact
 from hindbrain_store.facts.status import ACTIVE, FILE, MEMORY_FILE, SUPERSEDED
-from hindbrain_store.forgetting.trash import set_trashed
 from hindbrain_store.ids import FACT, fingerprint, make_id
 from hindbrain_store.journal import SYSTEM, Change, changing
 from hindbrain_store.lookup import Ref, find, resolve
@@ -17,7 +18,7 @@ from hindbrain_store.sources.claude_layout import folder_with_slug, slug
 from hindbrain_store.sources.memory_files import MemoryEntry, markdown_files, read_folder
 from hindbrain_store.store import Store, to_json
 from hindbrain_store.text import storable
-from hindbrain_store.tombstones import is_purged, mark_purged
+from hindbrain_store.tombstones import is_purged
 
 _SAME_ENTRY_SCORE = 70
 
@@ -32,69 +33,90 @@ def sync_memory_folder(store: Store, folder: Path, fallback_project: str | None)
     project = source.project or (_project_of_folder(store, folder) if in_client_folder else fallback_project)
     if not project or is_excluded(store.settings.exclude_projects, project):
         return 0
-    source.project, source.stamp = project, stamp
+    source.project, source.stamp = source.project or _take_over(store, source, project), stamp
     return sync_entries(store, source, folder, read_folder(folder, PrivacyFilter(store.settings)), MEMORY_FILE)
 
 
-def entry_hash(text: str, origin: str, file: str = "") -> str:
-    """With its project, this makes a fact's id. The same words in files of two origins are two facts, for the audit."""
-    return f"{fingerprint(text, origin, file):x}"
+def entry_hash(words: str, origin: str, occurrence: int = 1) -> str:
+    """With its project, this makes a fact's id. The same words in files of two origins are two facts, for the audit.
+
+    The heading is left out, so that what a person decided of an entry holds when it moves or its heading is reworded.
+    """
+    return f"{fingerprint(*words.split(), origin, occurrence):x}"
 
 
 def sync_entries(store: Store, source: known.Source, folder: Path, read: list[MemoryEntry], origin: str) -> int:
     """Make the facts of `source` those that were `read` from its files."""
-    entries: dict[str, MemoryEntry] = {}
-    for entry in read:
-        hashed = entry_hash(entry.text, origin)
-        entries[entry_hash(entry.text, origin, entry.file) if entry.topic and hashed in entries else hashed] = entry
-    # By each entry's hash, that of its own words, which stay the same under another heading.
-    now = {hashed: fingerprint(*entry.quote.split()) for hashed, entry in entries.items()}
-    before: dict[str, int] = source.state.get("entries", {})
-    gone = {hashed: words for hashed, words in (source.state.get("gone", {}) | before).items() if hashed not in now}
-    ids = {hashed: make_id(FACT, source.project, hashed) for hashed in (*now, *gone)}
-    formerly = {words: ids[hashed] for hashed, words in gone.items()}
+    placed = {f"{fingerprint(entry.text, entry.topic and entry.file):x}": entry for entry in read}
+    earlier: dict[str, str] = source.state.get("entries", {})
+    hashes = _hashes(placed, earlier, origin)
+    entries = {make_id(FACT, source.project, hashes[place]): entry for place, entry in placed.items()}
+    before = {make_id(FACT, source.project, hashed) for hashed in earlier.values()}
     with changing(store, SYSTEM, f"read {origin.replace('-', ' ')}s") as change:
         key = store.project_key(source.project) if source.project else None
         added = 0
-        for hashed, entry in entries.items():
-            fact_id, path, former = ids[hashed], folder / entry.file, formerly.get(now[hashed], "")
-            if not (fact := find(store, fact_id)) and is_purged(store, former):
-                mark_purged(store, fact_id, change.at)
+        for fact_id, entry in entries.items():
             if is_purged(store, fact_id):
                 continue
+            path, fact = folder / entry.file, find(store, fact_id)
             written = min(change.at, int(path.stat().st_mtime * 1000))
-            if not fact:
-                added += 1
-                fact = add_fact(change, fact_id, entry.text, key, kind=entry.kind, origin=origin, at=written)
-                _inherit_rulings(change, fact, former)
-            elif hashed not in before:
+            added += not fact
+            fact = fact or add_fact(change, fact_id, entry.text, key, kind=entry.kind, origin=origin, at=written)
+            if fact_id not in before:
                 _reopen(change, fact)
+            _write_words(store, fact, entry)
             store.db.run("DELETE FROM evidence WHERE fact = ? AND file IS NOT NULL", fact.key)
             where = {"file": storable(str(path)), "line": entry.line, "speaker": FILE}
             store.db.insert("evidence", fact=fact.key, at=written, quote=entry.quote, **where)
-            store.db.update("texts", fact.key, input=to_json({"body": entry.quote}) if entry.topic else None)
-        arrivals = {ids[new]: entries[new] for new in now.keys() - before if find(store, ids[new])}
-        for hashed in sorted(before.keys() - now):
-            _retract(change, folder, ids[hashed], arrivals)
-        source.state = {"entries": now, "gone": gone}
+        arrivals = {new: entries[new] for new in entries.keys() - before if find(store, new)}
+        for fact_id in sorted(before - entries.keys()):
+            _retract(change, folder, fact_id, arrivals)
+        # An export needs the hashes of entries that have gone, as another machine's files may still have them.
+        gone = {*source.state.get("gone", []), *earlier.values()} - {*hashes.values()}
+        source.state = {"entries": hashes, "gone": sorted(gone)}
         known.save(store, source)
     return added
 
 
-def _inherit_rulings(change: Change, fact: Ref, former_id: str) -> None:
-    """What a person decided of an entry holds when it moves, or when its heading is reworded."""
-    store = change.store
-    if not (former := find(store, former_id)):
-        return
-    [old] = store.db.named_rows("SELECT * FROM facts WHERE record = ?", former.key)
-    ruling = ("status", "valid_to", "superseded_by", "closed_at") if old["closed_at"] else ()
-    change.set("facts", fact.key, **{name: old[name] for name in ("pinned", *ruling)})
+def _hashes(placed: dict[str, MemoryEntry], earlier: dict[str, str], origin: str) -> dict[str, str]:
+    """Entries with the same words are numbered, and one that has stayed in its place keeps its number."""
+    hashes = {place: earlier[place] for place in placed if place in earlier}
+    taken = set(hashes.values())
+    for place, entry in placed.items():
+        if place not in hashes:
+            numbered = (entry_hash(entry.text if entry.topic else entry.quote, origin, number) for number in count(1))
+            hashes[place] = next(hashed for hashed in numbered if hashed not in taken)
+            taken.add(hashes[place])
+    return hashes
+
+
+def _write_words(store: Store, fact: Ref, entry: MemoryEntry) -> None:
+    if store.db.value("SELECT text FROM texts WHERE record = ?", fact.key) != entry.text:
+        store.db.update("records", fact.key, digest=fingerprint(entry.text))
+        store.db.update("facts", fact.key, object=entry.text)
+        index_entities(store, fact.key, entry.text)
+    store.db.update("texts", fact.key, text=entry.text, input=to_json({"body": entry.quote}) if entry.topic else None)
+
+
+def _take_over(store: Store, source: known.Source, project: str) -> str:
+    """Once a project has moved, the client keeps its memory in a new folder. Returns the path that its ids are of."""
+    for path in known.stamps(store, known.MEMORY):
+        old = known.load(store, path, known.MEMORY)
+        if old.project and old.project != project and store.known_path(old.project) == project:
+            if not os.path.isdir(path):
+                source.state = old.state
+                with store.db.transaction():
+                    follow_files(store, path, source.path)
+            return old.project
+    return project
+
+
+def follow_files(store: Store, folder: str, target: str) -> None:
+    """What was taken out of files in `folder` is to go back into those in `target`."""
     store.db.run(
-        "INSERT OR IGNORE INTO context_choices (id, excluded) SELECT ?, excluded FROM context_choices WHERE id = ?",
-        *(fact.id, former.id),
+        "UPDATE retired_text SET file = ?2 || substr(file, length(?1) + 1) WHERE instr(file, ?1 || ?3) = 1",
+        *(folder, target, os.sep),
     )
-    if former.trashed == 1:
-        set_trashed(change, fact.id, True)
 
 
 def _reopen(change: Change, fact: Ref) -> None:

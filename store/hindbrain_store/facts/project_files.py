@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from hindbrain_store.facts.manifests import Finding, read_repository, watched_files
-from hindbrain_store.facts.memory_sync import sync_entries
+from hindbrain_store.facts.memory_sync import follow_files, sync_entries
 from hindbrain_store.facts.statements import ALONGSIDE, ASSERT, CHANGE, RETRACT, record_statement
 from hindbrain_store.facts.status import CONVENTION, FILE, INFERRED, INSTRUCTION_FILE, REPOSITORY
 from hindbrain_store.ids import fingerprint
@@ -43,6 +43,7 @@ def follow_instructions(store: Store, project: str, target: str) -> None:
     """The project has moved, and its instruction files with it. Their facts keep their ids."""
     old, new = (f"{_INSTRUCTIONS}:{folder}" for folder in (project, target))
     store.db.run("UPDATE OR IGNORE sources SET path = ? WHERE path = ?", new, old)
+    follow_files(store, project, target)
 
 
 def _changed(store: Store, format: str, root: Path, files: list[Path]) -> known.Source | None:

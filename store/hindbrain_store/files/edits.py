@@ -64,7 +64,7 @@ class FileEditor:
         """Under no other heading, where it could mean something else."""
         lines = self._drafts.read(path) or []
         sections = sections_of(lines)
-        if section := next((each for each in sections if each.title == heading), None):
+        if section := next((each for each in sections if each.trail == heading), None):
             start, end = section.start, section.entries[-1].end if section.entries else section.start
         elif heading:
             self._append_section(path, heading, retired)
@@ -113,12 +113,12 @@ class FileEditor:
         if section := next((each for each in sections_of(lines) if each.title == LEARNED_HEADING), None):
             self._insert(path, section.entries[-1].end if section.entries else section.start, [bullet])
         else:
-            self._append_section(path, LEARNED_HEADING, [bullet])
+            self._append_section(path, f"## {LEARNED_HEADING}", [bullet])
 
-    def _append_section(self, path: str, title: str, body: Lines) -> None:
+    def _append_section(self, path: str, trail: str, body: Lines) -> None:
         lines = self._drafts.read(path) or []
         gap = [newline_of(lines)] if lines and lines[-1].strip() else []
-        self._insert(path, len(lines), [*gap, f"## {title}{newline_of(lines)}", *body])
+        self._insert(path, len(lines), [*gap, *trail.split("\n"), *body])
 
     def _insert(self, path: str, place: int, new: Lines) -> None:
         lines = self._drafts.read(path) or []
@@ -141,7 +141,7 @@ class FileEditor:
         taken = lines[entry.start : entry.end]
         self._refuse_private(path, taken)
         above = next((line for line in reversed(lines[: entry.start]) if line.strip()), "")
-        heading = next((each.title for each in sections_of(lines) if entry in each.entries), "")
+        heading = next((each.trail for each in sections_of(lines) if entry in each.entries), "")
         self._retired.append((path, self._privacy.text(heading), _line_hash(above), "".join(taken)))
         bullet = re.match(r"\s*(?:(?:[-*+]|\d+[.)])\s+)?", taken[0])
         ending = taken[-1][len(taken[-1].rstrip("\r\n")) :]

@@ -27,6 +27,8 @@ class Section:
     start: int
     """Its first line after the heading."""
     end: int
+    trail: str = ""
+    """Its heading and those above it, as Markdown. Two sections may have one title, and seldom one trail."""
     entries: list[Entry] = field(default_factory=list)
 
 
@@ -34,12 +36,15 @@ def sections_of(lines: Lines) -> list[Section]:
     from markdown_it import MarkdownIt
 
     tokens = MarkdownIt("commonmark").enable("table").parse("".join(lines))
-    sections = [Section("", 0, len(lines))]
+    sections, above = [Section("", 0, len(lines))], dict[int, str]()
     for index, token in enumerate(tokens):
         start, end = token.map or (0, 0)
         if token.type == "heading_open" and token.level == 0:
             sections[-1].end = start
-            sections.append(Section("" if token.tag == "h1" else readable(tokens[index + 1].content), end, len(lines)))
+            level, title = int(token.tag[1]), "" if token.tag == "h1" else readable(tokens[index + 1].content)
+            above = {depth: heading for depth, heading in above.items() if depth < level}
+            above |= {level: f"{'#' * level} {title}"} if title else {}
+            sections.append(Section(title, end, len(lines), "\n".join(above.values())))
         elif (token.type, token.level) in (("list_item_open", 1), ("paragraph_open", 0)):
             while end > start + 1 and not lines[end - 1].strip():
                 end -= 1

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from hindbrain_store.api import Api, Path
+from hindbrain_store.api import Api, Path, several
 from hindbrain_store.journal import PERSON
 from hindbrain_store.lessons.models import Lesson
 from hindbrain_store.lessons.reading import get_lessons, lesson_ids
@@ -33,7 +33,7 @@ class LessonsApi(Api):
             kind=kind,
             actor=PERSON,
             error=error,
-            files=files,
-            alternatives=alternatives,
+            files=several(files),
+            alternatives=several(alternatives),
             outcome=outcome,
         )

@@ -75,6 +75,9 @@ class HindbrainApp(OrderedKeysApp):
             return True
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        if screen is not self.window:  # The others would act on what a dialog is covering.
+            yield SystemCommand("Change the theme", "", self.action_change_theme)
+            return
         commands = {f"Go to {tab.TITLE}": (f"tab({number})", str(number + 1)) for number, tab in enumerate(TABS)}
         for key in (*self.window.panes.view.KEYS, *keys.FINDING, *keys.CHANGING, *keys.OTHER):
             commands[key.meaning] = key.action, keys.shown(self.window.key_table[key.name])[0]

@@ -19,7 +19,7 @@ CREATE TABLE proposals (
 CREATE TABLE retired_text (
     fact TEXT NOT NULL,
     file TEXT NOT NULL,
-    heading TEXT NOT NULL,                     -- the title of its section
+    heading TEXT NOT NULL,                     -- the headings that it stood under
     after_line INTEGER,                        -- hash of the line above it; NULL for a whole file
     text TEXT NOT NULL
 );

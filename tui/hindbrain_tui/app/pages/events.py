@@ -106,7 +106,7 @@ def _edits(call: Event) -> list[tuple[str, str]]:
     new_fields = ("new_string", "content", "new_source")
     return [
         (str(edit.get("old_string", "")), str(next((edit[name] for name in new_fields if name in edit), "")))
-        for edit in (edits if call.form in EDIT_TOOLS else [])
+        for edit in (edits if call.form in EDIT_TOOLS and "patch" not in call.input else [])
     ]
 
 
@@ -122,6 +122,8 @@ def _call_details(call: Event, nested: int) -> Iterator[RenderableType]:
     if edits := _edits(call):
         yield from (diff(old, new, language) for old, new in edits)
         output = "" if call.outcome == OK else output
+    elif isinstance(patch := call.input.get("patch"), str):
+        yield code(patch, "diff")
     elif isinstance(command := call.input.get("command"), str):
         yield code(f"$ {command}", "bash")
     elif isinstance(todos := call.input.get("todos"), list) and all(isinstance(todo, dict) for todo in todos):
