@@ -182,3 +182,14 @@ def test_a_topic_file_stays_in_the_trash_while_its_name_is_taken(client, memory)
     path.rename(path.with_name("e.md"))
     memory.restore([item.id])
     assert "Drain first." in path.read_text()
+
+
+def test_a_no_break_space_is_a_space(client, memory):
+    client.transcript(user("hello"))
+    index = (
+        client.memory_files({"MEMORY.md": "##\xa0Prod\n-\xa0Take a snapshot\n-\xa0Tag every release\n"}) / "MEMORY.md"
+    )
+    memory.import_paths()
+    assert texts(memory) == ["Prod: Tag every release", "Prod: Take a snapshot"]
+    memory.forget(memory.containing("snapshot")[0].id, edit_files=True)
+    assert index.read_text(encoding="utf-8") == "##\xa0Prod\n-\xa0Tag every release\n"

@@ -35,7 +35,7 @@ class Section:
 def sections_of(lines: Lines) -> list[Section]:
     from markdown_it import MarkdownIt
 
-    tokens = MarkdownIt("commonmark").enable("table").parse("".join(lines))
+    tokens = MarkdownIt("commonmark").enable("table").parse("".join(lines).replace("\xa0", " "))
     sections, above = [Section("", 0, len(lines))], dict[int, str]()
     for index, token in enumerate(tokens):
         start, end = token.map or (0, 0)

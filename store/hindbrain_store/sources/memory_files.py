@@ -98,7 +98,8 @@ def _entry(name: str, passage: _Passage) -> MemoryEntry:
 def _read(path: Path, privacy: PrivacyFilter) -> str:
     if path.stat().st_size > MAX_FILE_BYTES:
         raise InvalidInputError(f"{path} is over {MAX_FILE_BYTES >> 20} MB, too large for a memory file")
-    return privacy.text(decode(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n"))
+    text = decode(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n")
+    return privacy.text(text.replace("\xa0", " "))  # After a no-break space, Markdown sees no bullet.
 
 
 def _topic(name: str, frontmatter: str, body: str, pointer: MemoryEntry | None) -> MemoryEntry:
