@@ -34,10 +34,12 @@ class OrderedKeysApp(App[bool]):
         await super().on_event(event)
 
     async def _feed(self) -> None:
-        while self.keys_waiting and self.post_message(self.keys_waiting[0]):
+        while self.keys_waiting and self.post_message(event := self.keys_waiting[0]):
+            typed = isinstance(event, events.Key) and event.is_printable and isinstance(self.focused, Input)
             await _caught_up(self)
             # Once for the key to bubble up, once for what its action posts, and once for a dialog that this opens.
-            for _ in range(3):
+            # A letter typed into a box does not bubble, and what follows it goes through the same box.
+            for _ in range(0 if typed else 3):
                 for node in (self.focused or self.screen).ancestors_with_self if self.screen_stack else ():
                     await _caught_up(node)
             self.keys_waiting.popleft()
