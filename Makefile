@@ -49,6 +49,8 @@ screenshots: $(READY)
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
+	@# Python 3.11 seeds setuptools, whose .pth file would run at the start of every hook.
+	$(BIN)/python -m pip uninstall --quiet --yes setuptools
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	$(BIN)/python -m compileall -q store hooks tui
 	touch $@
