@@ -44,8 +44,14 @@ class User:
         await self.pilot.pause()
         await self.settle()
 
+    async def keys_handled(self):
+        async with asyncio.timeout(60):
+            while self.app.keys_waiting:
+                await asyncio.sleep(0.002)
+
     async def settle(self):
-        await self.until(lambda: not self.app.keys_waiting)
+        await self.keys_handled()
+        await self.pilot.pause()
         await self.until(lambda: not any(worker.group == "search" for worker in self.app.workers))
         await self.until(lambda: not self.app.window.panes.preview_pending)
         if self.app.window.panes.view is (activity := self.app.window.tabs[-1]):

@@ -28,6 +28,7 @@ def test_without_any_history_the_demo_is_offered(store):
     async def story(user):
         await user.sees("open the demo")
         await user.pilot.press("enter")
+        await user.until(lambda: app.return_value)
 
     drive(app, story)
     assert app.return_value is True

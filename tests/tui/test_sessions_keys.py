@@ -108,8 +108,10 @@ def test_every_key_in_the_help_works_in_every_tab(app, size):
             keys = [key.keys.split(",")[0] for key in (*FINDING, *CHANGING, *view.KEYS)] if size == (80, 24) else []
             for key in [*keys, "enter", "G", "y", "?"]:
                 await user.pilot.press(tab, key)
+                await user.keys_handled()
                 while len(app.screen_stack) > 1 or app.focused is app.window.search_box:
                     await user.pilot.press("escape")
+                    await user.keys_handled()
             assert app.is_running
 
     drive(app, story, size)

@@ -147,6 +147,9 @@ class HindbrainApp(OrderedKeysApp):
         if job == IMPORT:
             self.window.show_progress(("Reading", 0, 1))
         outcome, problems = await run_job(self.workspace.store.home, job, paths, self.window.show_progress)
+        self.call_later(self._finish, outcome, problems)  # Which is not called if the app is closing.
+
+    def _finish(self, outcome: str, problems: list[str]) -> None:
         self.window.reload()
         self.window.show_progress(None)
         if problems:

@@ -5,7 +5,8 @@ import json
 import sys
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from subprocess import DEVNULL, PIPE, Popen
+from tempfile import TemporaryFile
 
 from hindbrain_store.errors import HindbrainError
 from hindbrain_store.store import Store
@@ -20,27 +21,24 @@ async def run_job(
     home: str, job: str, paths: Sequence[str], on_progress: Callable[[tuple[str, int, int]], None]
 ) -> tuple[str, list[str]]:
     """Returns the outcome and the problems. Cancelling ends the process; either job resumes where it stopped."""
-    pipe = asyncio.subprocess.PIPE
-    process = await asyncio.create_subprocess_exec(
-        sys.executable, "-P", "-m", __name__, home, job, stdin=pipe, stdout=pipe, stderr=asyncio.subprocess.DEVNULL
-    )
-    assert process.stdin and process.stdout
     outcome, problems = "", [f"The {job} stopped unexpectedly; `hindbrain {job}` will show why."]
-    try:
-        process.stdin.write(json.dumps(list(paths)).encode())
-        process.stdin.close()
-        async for line in process.stdout:
-            match json.loads(line):
-                case [str(activity), int(done), int(total)]:
-                    on_progress((activity, done, total))
-                case [str(outcome), list(problems)]:
-                    pass
-        await process.wait()
-    finally:
-        if process.returncode is None:
-            with suppress(ProcessLookupError):
-                process.kill()
-            await process.wait()
+    command = [sys.executable, "-P", "-m", __name__, home, job]
+    # Not asyncio's own processes: ending one takes the loop, which is closing when the app quits.
+    with TemporaryFile() as given:
+        given.write(json.dumps(list(paths)).encode())
+        given.seek(0)
+        process = Popen(command, stdin=given, stdout=PIPE, stderr=DEVNULL)
+    with process:
+        assert process.stdout
+        try:
+            while line := await asyncio.to_thread(process.stdout.readline):
+                match json.loads(line):
+                    case [str(activity), int(done), int(total)]:
+                        on_progress((activity, done, total))
+                    case [str(outcome), list(problems)]:
+                        pass
+        finally:
+            process.kill()
     return outcome, problems
 
 
