@@ -30,7 +30,8 @@ def work(memory, client):
 def test_the_tree_unfolds_and_opens_down_to_the_turn(store, tree):
     async def story(user):
         await user.press("3")
-        assert "▸ add the topic0x" in user.screen and "tokens" in user.screen and "16 events" in user.page
+        assert "▸ add the topic0x" in user.screen and "16 events · 8 summaries" in user.page
+        assert "128 → 100 tokens" in user.page and user.screen.count("128 → 100 tokens") == 2  # The caption agrees.
         await user.press("o", "j")
         assert "├ · add the topic7x" in user.screen and "What happened" in user.screen
         await user.press("o")

@@ -63,12 +63,12 @@ def branches(store: Store, project: str | None) -> dict[str | None, list[str]]:
 
 def saving(store: Store, ids: Sequence[str]) -> tuple[int, int]:
     """The tokens of the events beneath these summaries, and of the summaries themselves."""
-    before, after = store.db.rows(
-        "SELECT total(source_tokens), total(octet_length(text)) / 4 FROM json_each(?) wanted CROSS JOIN records r"
+    rows = store.db.rows(
+        "SELECT source_tokens, text FROM json_each(?) wanted CROSS JOIN records r"
         " ON r.id = wanted.value JOIN summaries m ON m.record = r.key JOIN texts t ON t.record = r.key",
         as_list(ids),
-    )[0]
-    return int(before), int(after)
+    )
+    return sum(before for before, _ in rows), sum(estimate_tokens(text) for _, text in rows)
 
 
 def other_projects(store: Store, project: str) -> list[str]:
