@@ -55,6 +55,7 @@ def test_keys_and_theme_come_from_the_settings_and_the_last_view_is_remembered(c
     async def first_visit(user):
         assert user.app.theme == "hindbrain-light"
         await user.sees("there is no action 'trsah'")
+        assert "did you mean trash?" in user.app.window.warnings[0]
         await user.press("2", "d")
         assert (len(memory.facts()), "D trash" in user.screen) == (2, True)
         await user.press("D")
