@@ -53,7 +53,7 @@ def _hooks(home: str, project: str) -> Check:
     if installer.hooks_disabled(scopes[-1]):
         return Check("hooks", False, "the client runs no hooks", "Take `disableAllHooks` out of its settings.")
     installed = {scope: commands for scope, commands in found.items() if commands}
-    if installer.plugin_enabled(project if os.path.isdir(project) else None):
+    if installer.plugin_enabled(scopes[-1]):
         detail = "installed twice: by the plugin and in the settings" if installed else "installed by the plugin"
         return check("hooks", installed, detail, FIX, lambda _: [installer.install(home, scope) for scope in installed])
     if not installed:

@@ -27,10 +27,10 @@ def _redact_short(text: str) -> str:
 
 def _redact(text: str) -> str:
     # A colour code can stand between a name and its value. They are dropped only from text that has a secret.
-    if "\x1b[" in text and (plain := re.sub(r"\x1b\[[0-9;]{0,30}[mK]", "", text)) != (
-        redacted := _replace_secrets(plain)
-    ):
-        return redacted
+    if "\x1b[" in text:
+        plain = re.sub(r"\x1b\[[0-9;]{0,30}[mK]", "", text)
+        if (redacted := _replace_secrets(plain)) != plain:
+            return redacted
     return _replace_secrets(text)
 
 

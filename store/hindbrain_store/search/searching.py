@@ -52,9 +52,8 @@ def search(
     scores: dict[int, float] = {}
     order: Iterable[int] = ()
     has_words = any(map(words_in, (*query.chunks, *query.phrases))) or query.values("like")
-    signs = (
-        "" if has_words else " ".join([*query.phrases, *query.chunks]).strip()
-    )  # The index has no emoji, and no `?.`
+    # The index has no emoji, and no `?.`
+    signs = "" if has_words else " ".join([*query.phrases, *query.chunks]).strip()
     if pattern := query.pattern or re.escape(signs):
         seconds = GREP_SECONDS if semantic else _QUICK_GREP_SECONDS
         order, results.matcher, stopped = grep(store, pattern, scope, limit + 1, seconds)
