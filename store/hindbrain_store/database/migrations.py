@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hindbrain_store.database.connection import Database
 
-MIGRATIONS = ("001_first_release",)
+MIGRATIONS = ("001_first_release", "002_trust")
 _UPGRADE_PATIENCE = 1
 
 
