@@ -8,7 +8,7 @@ from hindbrain_store.store import to_json
 from hindbrain_store.text import storable
 from hindbrain_store.times import iso, parse_timestamp, to_datetime
 
-FORMAT, VERSION, END = "hindbrain-export", 1, "end"
+FORMAT, VERSION, END = "hindbrain-export", 2, "end"
 
 # By table: the columns that travel as they are. Those that hold keys are written as ids or paths instead.
 FIELDS = {
@@ -16,8 +16,10 @@ FIELDS = {
     for table, names in {
         "projects": "path name remote",
         "tombstones": "id state at",
-        "sessions": "id session_id agent folder title branch model forked_from started_at updated_at borrowed",
-        "records": "id alias kind form thread source_id at position standing outcome relevance branch turn digest",
+        "sessions": "id session_id agent folder title branch model forked_from started_at updated_at borrowed"
+        " automated",
+        "records": "id alias kind form thread source_id at position standing outcome relevance branch turn digest"
+        " speaker rewound",
         "texts": "meta input text",
         "usage": "id at model input output cache_read cache_write",
         "facts": "subject predicate object status origin recorded_at valid_to superseded_by negated reason confidence"
@@ -41,7 +43,7 @@ _OBJECTS, _LISTS = (
 _HASHES = frozenset({"turn", "digest", "signature", "guarded", "basis", "slot", "value"})
 _NUMBERS = frozenset(
     "position relevance borrowed negated confidence pinned line depth part dissolved events source_tokens excluded"
-    " output cache_read cache_write".split()
+    " output cache_read cache_write rewound automated".split()
 )
 _PROSE = frozenset({"text", "quote", "object", "subject", "predicate", "reason", "branch", "title"})
 

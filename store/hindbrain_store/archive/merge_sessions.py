@@ -13,6 +13,7 @@ from hindbrain_store.sessions.titles import refresh_title
 from hindbrain_store.tombstones import PURGED, TRASHED, WITH_SOURCE, mark_purged, purged_key
 
 _UNSURE = (PROVISIONAL, BORROWED)
+_OWNER = "owner"
 
 
 class SessionMerger:
@@ -32,8 +33,11 @@ class SessionMerger:
                 "UPDATE sessions SET started_at = min(started_at, ?1), updated_at = max(updated_at, ?2),"
                 " branch = iif(?2 > updated_at, ifnull(?3, branch), ifnull(branch, ?3)),"
                 " model = iif(?2 > updated_at, ifnull(?4, model), ifnull(model, ?4)),"
-                " forked_from = ifnull(forked_from, ?5), borrowed = max(borrowed, ifnull(?6, 0)) WHERE key = ?7",
+                " forked_from = ifnull(forked_from, ?5), borrowed = max(borrowed, ifnull(?6, 0)),"
+                " automated = CASE WHEN ?7 IS NULL OR ?2 < updated_at THEN automated"
+                " WHEN ?2 > updated_at THEN ?7 ELSE max(automated, ?7) END WHERE key = ?8",
                 *map(theirs.get, ("started_at", "updated_at", "branch", "model", "forked_from", "borrowed")),
+                theirs.get("automated"),
                 known.key,
             )
         elif state != PURGED:
@@ -103,10 +107,25 @@ class SessionMerger:
             "SELECT form, standing, outcome, meta FROM records JOIN texts ON record = key WHERE key = ?", known.key
         )[0]
         given = [theirs.get(name, "") for name in ("form", "standing", "outcome")]
-        if _fullness(given, line.get("meta", {})) > _fullness(ours, json.loads(meta or "{}")):
+        their_fullness = _fullness(given, line.get("meta", {}))
+        our_fullness = _fullness(ours, json.loads(meta or "{}"))
+        self._settle_speaker(known, theirs, as_full=their_fullness >= our_fullness)
+        theirs.pop("rewound", None)
+        if their_fullness > our_fullness:
             self._db.update("records", known.key, **{"standing": ""} | theirs | place)
             self._db.update("texts", known.key, **self._merge.columns("texts", line))
             self._grown |= {place["session"], known.session or place["session"]}
+
+    def _settle_speaker(self, known: Ref, theirs: dict[str, Any], *, as_full: bool) -> None:
+        """In doubt it is not the owner's word. An export of version 1 says nothing of this, and changes nothing."""
+        before = self._db.rows("SELECT speaker, rewound FROM records WHERE key = ?", known.key)[0]
+        speaker, rewound = before
+        if not speaker or (speaker == _OWNER and as_full):
+            speaker = theirs.get("speaker") or speaker
+        rewound = max(rewound, theirs.get("rewound") or 0)
+        if (speaker, rewound) != before:
+            self._db.update("records", known.key, speaker=speaker, rewound=rewound)
+            self._grown.update(filter(None, [known.session]))
 
 
 def _fullness(columns: list[str], meta: dict[str, Any]) -> tuple[object, ...]:

@@ -177,7 +177,7 @@ def _copy_tables(path: str, scratch: Store, tables: list[str]) -> set[str]:
         with suppress(apsw.Error):
             source.execute("PRAGMA writable_schema = ON")  # Read on though the file is shorter than its header says.
         for table in tables:
-            columns = scratch.db.column("SELECT name FROM pragma_table_info(?)", table)
+            columns = _shared_columns(source, scratch, table)
             insert = f"INSERT OR IGNORE INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
             whole.add(table)
             for row in _readable_rows(source, table, columns):
@@ -186,6 +186,16 @@ def _copy_tables(path: str, scratch: Store, tables: list[str]) -> set[str]:
                 else:
                     scratch.db.run(insert, *row)
     return whole
+
+
+def _shared_columns(source: apsw.Connection, scratch: Store, table: str) -> list[str]:
+    """A file of an earlier format lacks some, and those get their defaults."""
+    select = "SELECT name FROM pragma_table_info(?)"
+    wanted = scratch.db.column(select, table)
+    present = set()
+    with suppress(apsw.Error, UnicodeDecodeError):
+        present = {name for (name,) in source.execute(select, (table,))}
+    return [name for name in wanted if name in present] or wanted
 
 
 def _readable_rows(source: apsw.Connection, table: str, columns: list[str]) -> Iterator[tuple[Any, ...] | None]:
