@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from hindbrain_store.capture.record import NOTE, REPLY, Note, Record
 from hindbrain_store.ids import fingerprint
 from hindbrain_store.json_values import mapping, string
@@ -38,8 +40,9 @@ def read_payload(event: str, payload: Payload) -> list[Record]:
 
 def _records(event: str, payload: Payload) -> list[Record]:
     last_message = string(payload.get("last_assistant_message"))
+    launch: Payload = {"entrypoint": os.environ.get("CLAUDE_CODE_ENTRYPOINT")}  # A guess, until the transcript is read.
     match event:
-        case "UserPromptSubmit" if record := read_user_text(string(payload.get("prompt"))):
+        case "UserPromptSubmit" if record := read_user_text(string(payload.get("prompt")), launch):
             return [record]
         case "PostToolUse" | "PostToolUseFailure":
             return _tool_call(payload, failed=event == "PostToolUseFailure")

@@ -20,6 +20,8 @@ class Session:
     prompts: int
     tool_calls: int
     forked_from: str | None
+    automated: bool = False
+    """A script ran it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +38,10 @@ class Event:
     at: datetime
     session: str
     subagent: str | None
+    speaker: str = ""
+    """owner, agent, other-agent, script, client or tool."""
+    rewound: bool = False
+    """The owner went back to before it."""
 
 
 @dataclass(frozen=True, kw_only=True)

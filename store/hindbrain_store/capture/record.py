@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from enum import StrEnum
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -25,16 +27,45 @@ class Note:
     ERROR = "error"
     INTERRUPT = "interrupt"
     LINK = "link"
+    MESSAGE = "message"  # From another agent, in the user's role.
+    NOTICE = "notice"  # Anything else that a program sent in the user's role.
     NOTIFICATION = "notification"  # A background task ended.
     OBSERVATION = "observation"  # What another memory tool's model wrote.
     PLAN = "plan"  # The agent's plan, handed to a new session in the user's role.
     RECAP = "recap"
     REFUSAL = "refusal"  # The user's reason for refusing a tool call.
+    SCHEDULED = "scheduled"  # A prompt that the agent set up for itself.
     SHELL = "shell"
     SHELL_OUTPUT = "shell-output"
     THINKING = "thinking"
     TITLE = "title"
     WITHHELD = "withheld"
+
+
+class Speaker(StrEnum):
+    """Whose words an event holds. Only the owner's speak for the owner."""
+
+    OWNER = "owner"
+    AGENT = "agent"
+    OTHER_AGENT = "other-agent"
+    SCRIPT = "script"
+    CLIENT = "client"
+    TOOL = "tool"
+
+
+_NOTE_SPEAKERS = {
+    Speaker.OWNER: (Note.ANSWER, Note.COMMAND, Note.CUSTOM_TITLE, Note.INTERRUPT, Note.REFUSAL, Note.SHELL),
+    Speaker.AGENT: (Note.BRIEF, Note.COMPACTION, Note.PLAN, Note.RECAP, Note.SCHEDULED, Note.THINKING, Note.TITLE),
+    Speaker.OTHER_AGENT: (Note.MESSAGE, Note.OBSERVATION),
+    Speaker.TOOL: (Note.SHELL_OUTPUT,),
+}
+
+
+def usual_speaker(kind: str, form: str) -> Speaker:
+    """Who speaks in such an event, unless its source says that a script sent it."""
+    if kind == NOTE:
+        return next((speaker for speaker, forms in _NOTE_SPEAKERS.items() if form in forms), Speaker.CLIENT)
+    return {PROMPT: Speaker.OWNER, REPLY: Speaker.AGENT}.get(kind, Speaker.TOOL)
 
 
 class Origin:
@@ -64,9 +95,19 @@ class Record:
         outcome: str = "",
         input: dict[str, Any] | None = None,
         meta: dict[str, Any] | None = None,
+        scripted: bool = False,
+        abandons: list[list[int]] | None = None,
     ) -> None:
         self.kind, self.text, self.form, self.key = kind, text, form, key
         self.at, self.position, self.source_id, self.turn = at, position, source_id, turn
         self.thread, self.branch, self.standing, self.outcome = thread, branch, standing, outcome
         self.input = input
         self.meta = meta or {}
+        self.scripted = scripted
+        self.abandons = abandons
+        """If the owner rewound to say this: every range of positions in the session that is now abandoned."""
+
+    @property
+    def speaker(self) -> Speaker:
+        usual = usual_speaker(self.kind, self.form)
+        return Speaker.SCRIPT if self.scripted and usual is Speaker.OWNER else usual

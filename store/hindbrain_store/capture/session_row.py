@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from hindbrain_store.capture.record import BORROWED, COPIED, NOTE, TOOL, USAGE, Origin, Record
+from hindbrain_store.capture.record import BORROWED, COPIED, NOTE, PROMPT, TOOL, USAGE, Origin, Record
+from hindbrain_store.capture.speakers import mark_automated, mark_rewound
 from hindbrain_store.ids import EVENT, SESSION, make_id
 from hindbrain_store.sessions.titles import refresh_title
 from hindbrain_store.store import Store
@@ -53,6 +54,20 @@ class SessionRow:
         if record.form and not record.thread:
             self._db.run("UPDATE sessions SET model = ?1 WHERE key = ?2 AND model IS NOT ?1", record.form, self.key)
 
+    def rewind(self, abandoned: list[list[int]], position: int) -> None:
+        mark_rewound(self._db, self.key, abandoned, position)
+
+    def was_rewound_at(self, position: int) -> bool:
+        """A subagent's file is read after its session's, and shares the fate of the turn that it worked in."""
+        return bool(
+            self._db.value(
+                "SELECT rewound FROM records INDEXED BY records_in_turn WHERE session = ? AND thread = ''"
+                " AND kind IN ('prompt', 'reply') AND position <= ? ORDER BY position DESC LIMIT 1",
+                self.key,
+                position,
+            )
+        )
+
     def is_fork_of(self, original: int) -> None:
         self._link(self.key, original)
 
@@ -69,6 +84,8 @@ class SessionRow:
         if not self._changed:
             return False
         borrowed = self.borrowed or any(record.standing == BORROWED and record.kind != NOTE for record in self._changed)
+        if any(record.kind == PROMPT for record in self._changed):
+            mark_automated(self._db, self.key)
         times = [record.at for record in self._changed]
         branches = [record.branch for record in self._changed if record.branch and not record.thread]
         self._db.run(

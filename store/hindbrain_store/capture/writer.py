@@ -68,6 +68,8 @@ class _EventWriter:
         for record in joined:
             before = self.added
             self._add(record)
+            if record.abandons is not None:
+                self.session.rewind(record.abandons, record.position)
             if self.added > before and record.key in results:
                 self.session.changed(results[record.key])
 
@@ -107,6 +109,7 @@ class _EventWriter:
             outcome=record.outcome,
             relevance=self._relevance(record, digest) if record.kind == TOOL else None,
             trashed=1 if in_trash else WITH_SOURCE * self.session.trashed,
+            rewound=bool(record.thread) and self.session.was_rewound_at(record.position),
             **_placement(record),
         )
         arguments = to_json(record.input or {}) if record.kind == TOOL else None
@@ -262,6 +265,7 @@ def _placement(record: Record) -> dict[str, object]:
     return {
         "kind": record.kind,
         "form": record.form,
+        "speaker": record.speaker,
         "thread": record.thread,
         "turn": fingerprint(record.turn) if record.turn else None,
         "source_id": record.source_id,

@@ -48,6 +48,7 @@ def build_context(store: Store, project: str, start: Start | None = None, hooks:
     limit = room // _LEAST_FACT_BYTES + _EXTRA_FACTS
     facts, unread_facts = fact_entries(store, project, start.folder or project, limit, since)
     work, unread_work = _work(store, project, start, settings, room, since)
+    work += _scripted_work(store, project, start, settings, room - sum(entry.size for entry in work), since)
     if start.source == RESUME:
         told = already_told(store, start.session_id)
         facts = [entry for entry in facts if entry.id not in told]
@@ -92,6 +93,18 @@ def _work(
         return [entry for session, why in chosen.items() for entry in summary_entries(store, session, why)], 0
     unlisted = 0 if since or len(recent) < _LISTED_SESSIONS else turns.count_sessions(store, project) - len(recent)
     return history_entries(store, others), unlisted
+
+
+def _scripted_work(store: Store, project: str, start: Start, settings: Settings, room: int, since: int) -> list[Entry]:
+    """The recent runs of scripts, in whatever room a person's work has left."""
+    if room <= 0 or settings.context_mode != "full" or start.source in (FORK, COMPACT):
+        return []
+    earliest = max(since, store.now() - settings.context_window_hours * _HOUR)
+    in_hand = (make_id(SESSION, start.session_id), make_id(SESSION, start.left))
+    runs = turns.latest_sessions(store, project, _RECOVERED_SESSIONS, automated=True)
+    fresh = [run for run in runs if run.at > earliest and run.id not in in_hand]
+    entries, _ = _recovery(store, project, dict.fromkeys(fresh, "A script's recent run."), room, since)
+    return entries
 
 
 def _in_hand(store: Store, project: str, start: Start, others: list[turns.PastSession]) -> dict[turns.PastSession, str]:

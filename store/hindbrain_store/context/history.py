@@ -9,7 +9,8 @@ from hindbrain_store.text import one_line
 _LEAVES, _SHORT_SESSIONS, _LINE_CHARACTERS = 4, 3, 90
 _ENDING_BYTES = 600
 _SUMMARIES = f"""SELECT id, text, id IN {EXCLUDED_IDS} FROM records r CROSS JOIN summary_wordings w ON w.record = r.key
-    WHERE session = ? AND kind = 'summary' AND trashed = 0 AND text != '' ORDER BY at DESC LIMIT ?"""
+    WHERE session = ? AND kind = 'summary' AND trashed = 0 AND text != ''
+    AND (author != 'extract' OR (SELECT version FROM summaries WHERE record = r.key)) ORDER BY at DESC LIMIT ?"""
 
 
 def history_entries(store: Store, sessions: list[PastSession]) -> list[Entry]:

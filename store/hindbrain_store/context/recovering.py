@@ -17,7 +17,8 @@ def events_before(store: Store, project: str | None, session: Ref | None, before
     while place and (
         rows := store.db.rows(
             f"SELECT id, {order}, key FROM records r WHERE {scope} AND ({order}, key) < (?, ?) AND NOT trashed"
-            " AND thread = '' AND kind IN ('prompt', 'reply', 'tool') AND form NOT GLOB 'mcp__*hindbrain__*'"
+            " AND NOT rewound AND thread = '' AND kind IN ('prompt', 'reply', 'tool')"
+            " AND form NOT GLOB 'mcp__*hindbrain__*'"
             f" ORDER BY {order} DESC, key DESC LIMIT {_BATCH}",
             *place,
         )

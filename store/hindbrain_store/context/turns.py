@@ -2,6 +2,7 @@
 
 import os
 
+from hindbrain_store.capture.record import Speaker
 from hindbrain_store.capture.tools import EDIT_TOOLS
 from hindbrain_store.context.entries import EXCLUDED, EXCLUDED_IDS, RECENT, Entry, minute
 from hindbrain_store.injection import quoted
@@ -15,14 +16,14 @@ _VISIBLE = "FROM sessions s WHERE title IS NOT NULL AND NOT trashed"
 _SESSIONS = f"""SELECT key, id, title, branch, updated_at, id IN {EXCLUDED_IDS},
     EXISTS (SELECT 1 FROM {EXCLUDED_IDS} JOIN records USING (id) WHERE session = s.key AND kind != 'summary') {_VISIBLE}
     AND EXISTS (SELECT 1 FROM records WHERE session = s.key AND kind IN ('prompt', 'reply', 'tool') AND trashed = 0)"""
-_MESSAGES = f"""SELECT id, kind, at, substr(text, 1, {_MESSAGE_BYTES + 1}), id IN {EXCLUDED_IDS}
+_MESSAGES = f"""SELECT id, kind, speaker, at, substr(text, 1, {_MESSAGE_BYTES + 1}), id IN {EXCLUDED_IDS}
     FROM records INDEXED BY records_in_turn CROSS JOIN texts ON record = key
-    WHERE session = ? AND thread = '' AND kind IN ('prompt', 'reply') AND trashed = 0
+    WHERE session = ? AND thread = '' AND kind IN ('prompt', 'reply') AND trashed = 0 AND NOT rewound
     ORDER BY position DESC LIMIT 2000"""
 _TOUCHED = f"""SELECT form, ifnull(input ->> 'file_path', input ->> 'notebook_path'),
     substr(input ->> 'command', 1, 400)
     FROM (SELECT key, form FROM records WHERE session = ? AND kind = 'tool' AND trashed = 0 AND outcome != 'refused'
-    ORDER BY position DESC LIMIT {_CALLS}) CROSS JOIN texts ON record = key"""
+    AND NOT rewound ORDER BY position DESC LIMIT {_CALLS}) CROSS JOIN texts ON record = key"""
 
 
 class PastSession:
@@ -36,9 +37,10 @@ class PastSession:
         self.refusal = EXCLUDED if excluded else ""
 
 
-def latest_sessions(store: Store, project: str, limit: int) -> list[PastSession]:
-    sql = f"{_SESSIONS} AND {store.scope(project, 'project')} ORDER BY updated_at DESC, key DESC LIMIT ?"
-    return [PastSession(*row) for row in store.db.rows(sql, limit)]
+def latest_sessions(store: Store, project: str, limit: int, *, automated: bool = False) -> list[PastSession]:
+    """A person's sessions, or else those that scripts ran."""
+    sql = f"{_SESSIONS} AND {store.scope(project, 'project')} AND automated = ? ORDER BY updated_at DESC, key DESC"
+    return [PastSession(*row) for row in store.db.rows(f"{sql} LIMIT ?", automated, limit)]
 
 
 def one_session(store: Store, project: str, session_id: str) -> PastSession | None:
@@ -57,7 +59,7 @@ def count_sessions(store: Store, project: str) -> int:
 
 def count_messages(store: Store, session: PastSession) -> int:
     sql = "SELECT count(*) FROM records WHERE session = ? AND kind IN ('prompt', 'reply') AND trashed = 0"
-    return int(store.db.value(sql, session.key))
+    return int(store.db.value(f"{sql} AND NOT rewound", session.key))
 
 
 def heading(session: PastSession, section: str, why: str, details: str = "") -> Entry:
@@ -77,7 +79,7 @@ def turn_entries(store: Store, project: str, session: PastSession, why: str, roo
 def message_entries(store: Store, session: PastSession, first: Entry, room: int, since: int = 0) -> list[Entry]:
     entries: list[Entry] = []
     before, later_kind = first, "prompt"
-    for event_id, kind, at, text, excluded in store.db.stream(_MESSAGES, session.key):
+    for event_id, kind, speaker, at, text, excluded in store.db.stream(_MESSAGES, session.key):
         if (room < 0 and len(entries) >= 2) or at < since:
             break
         closes_turn, later_kind = later_kind == "prompt", kind
@@ -86,7 +88,7 @@ def message_entries(store: Store, session: PastSession, first: Entry, room: int,
         whole = text.encode("utf-8", "replace")
         words = quoted(whole[:_MESSAGE_BYTES].decode("utf-8", "ignore"), keep_lines=True)
         rest = f"… [`get` {event_id} has the rest]" if len(whole) > _MESSAGE_BYTES else ""
-        line = f"- {'User' if kind == 'prompt' else 'Agent'}: {words}{rest}"
+        line = f"- {speaker_label(kind, speaker)}: {words}{rest}"
         order = (*first.order[:2], 2, -len(entries))
         entries.append(entry := Entry(event_id, first.section, line, first.why, order=order))
         if excluded:
@@ -94,6 +96,13 @@ def message_entries(store: Store, session: PastSession, first: Entry, room: int,
         else:
             entry.after, before, room = before, entry, room - entry.size
     return entries
+
+
+def speaker_label(kind: str, speaker: str) -> str:
+    """What the agent is told to call whoever sent a prompt or a reply."""
+    if kind == "reply":
+        return "Agent"
+    return "Script" if speaker == Speaker.SCRIPT else "User"
 
 
 def _touched(store: Store, project: str, session: PastSession) -> str:

@@ -1,22 +1,25 @@
 """Reading new events for statements. Only the user's words count, and suggestions that they agreed to."""
 
+from dataclasses import replace
 from typing import Any
 
-from hindbrain_store.capture.record import NOTE, PROMPT, REPLY, Note
+from hindbrain_store.capture.record import NOTE, PROMPT, REPLY, Note, Speaker
 from hindbrain_store.facts.entities import index_entities
 from hindbrain_store.facts.statements import Statement, record_statement
+from hindbrain_store.facts.status import UNSURE
 from hindbrain_store.projects import is_excluded
 from hindbrain_store.store import Progress, Store
 
 _CURSOR = "facts read to"
 _BATCH = 2000
-_WORDS = f"""SELECT r.key, id, kind, form, project, path, session, position, at, branch, text
-    FROM records r CROSS JOIN texts ON record = r.key CROSS JOIN projects p ON p.key = project
-    WHERE r.key > ? AND r.key <= ? AND thread = ''
+_WORDS = f"""SELECT r.key, r.id, kind, form, r.project, path, session, position, at, r.branch, text, speaker
+    FROM records r CROSS JOIN sessions s ON s.key = session CROSS JOIN texts ON record = r.key
+    CROSS JOIN projects p ON p.key = r.project
+    WHERE r.key > ? AND r.key <= ? AND thread = '' AND NOT rewound AND NOT automated
     AND (kind = '{PROMPT}' OR kind = '{NOTE}' AND form IN ('{Note.REFUSAL}', '{Note.ANSWER}'))"""
 _TURN_BEFORE = f"""SELECT id, kind, text FROM records CROSS JOIN texts ON record = key WHERE key = (
     SELECT key FROM records WHERE session = ? AND kind IN ('{PROMPT}', '{REPLY}') AND position < ? AND thread = ''
-    ORDER BY position DESC LIMIT 1)"""
+    AND NOT rewound    ORDER BY position DESC LIMIT 1)"""
 _UNINDEXED = """SELECT key, text FROM facts f CROSS JOIN records r ON key = f.record JOIN texts t ON t.record = key
     WHERE f.record > ? AND f.record <= ? AND NOT EXISTS (SELECT 1 FROM fact_entities WHERE fact = key)"""
 
@@ -39,19 +42,27 @@ def extract(store: Store, progress: Progress) -> None:
 
 def _read(store: Store, event: dict[str, Any]) -> tuple[list[Statement], str | None]:
     """The statements, and the reply that they are from if the event only agrees to it."""
-    from hindbrain_store.facts.language import messages  # Its patterns take a while to compile.
+    from hindbrain_store.facts.language import messages, own_words  # Their patterns take a while to compile.
 
     text = event["text"]
     if is_excluded(store.settings.exclude_projects, event["path"]):
         return [], None
     if event["form"] == Note.ANSWER:
-        return messages.read_answers(text), None
-    found = messages.read_message(text, refusing=event["form"] == Note.REFUSAL)
+        found = messages.read_answers(text)
+    else:
+        found = messages.read_message(own_words.unpasted(text), refusing=event["form"] == Note.REFUSAL)
+        found = [each if own_words.is_own(each.quote, text) else _in_doubt(each) for each in found]
+    if event["speaker"] != Speaker.OWNER:  # A conversation through the SDK may be a person's, or may not.
+        found = [_in_doubt(each) for each in found]
     if not found and event["kind"] == PROMPT and messages.is_assent(text):
         before = store.db.row(_TURN_BEFORE, event["session"], event["position"])
         if before and before[1] == REPLY:
             return messages.read_agreed(before[2], text), before[0]
     return found, None
+
+
+def _in_doubt(statement: Statement) -> Statement:
+    return replace(statement, confidence=min(statement.confidence, UNSURE))
 
 
 def _record(store: Store, event: dict[str, Any], statements: list[Statement], reply_id: str | None) -> None:

@@ -77,8 +77,8 @@ class _Resolution:
 
     def _ruling(self, fact_id: str) -> Ruling:
         row = self._db.row(
-            "SELECT approved_at IS NOT NULL, status = ?, closed_at, trashed = 1 FROM records JOIN facts ON record = key"
-            " WHERE id = ?",
+            "SELECT approved_at IS NOT NULL OR pinned, status = ?, closed_at, trashed = 1"
+            " FROM records JOIN facts ON record = key WHERE id = ?",
             *(status.REJECTED, fact_id),
         )
         return Ruling(*row) if row else Ruling()

@@ -17,3 +17,5 @@ OPEN, SETTLED, LAPSED = "open", "settled", "lapsed"
 
 BELIEVED = 0.7
 """A statement with less confidence than this waits for review."""
+UNSURE = 0.5
+"""The most confidence that words can have which may not be the owner's."""

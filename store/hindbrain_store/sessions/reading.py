@@ -12,11 +12,12 @@ from hindbrain_store.times import to_datetime
 
 _COUNT = "(SELECT count(*) FROM records WHERE session = s.key AND kind = '{}' AND trashed = 0)"
 _SESSIONS = f"""SELECT s.id, session_id, agent, p.path, folder, ifnull(title, session_id), branch, model, forked_from,
-    {_COUNT.format(PROMPT)}, {_COUNT.format(TOOL)}, started_at, updated_at
+    {_COUNT.format(PROMPT)}, {_COUNT.format(TOOL)}, started_at, updated_at, automated
     FROM json_each(?) wanted JOIN sessions s ON s.id = wanted.value JOIN projects p ON p.key = s.project"""
 _SESSION_FIELDS = "id session_id agent project folder title branch model forked_from prompts tool_calls".split()
 _VISIBLE = "s.title IS NOT NULL AND NOT s.trashed"
-_EVENTS = """SELECT r.id, kind, form, text, input, outcome, relevance, at, s.id, thread
+_EVENTS = """SELECT r.id, kind, form, text, input, outcome, relevance, at, s.id AS session,
+    nullif(thread, '') AS subagent, speaker, rewound
     FROM json_each(?) wanted JOIN records r ON r.id = wanted.value
     JOIN texts ON record = r.key JOIN sessions s ON s.key = r.session"""
 
@@ -39,9 +40,12 @@ def count_sessions(store: Store, project: str | None) -> int:
 def get_sessions(store: Store, ids: Sequence[str]) -> list[Session]:
     return [
         Session(
-            **dict(zip(_SESSION_FIELDS, row, strict=True)), started_at=to_datetime(start), updated_at=to_datetime(end)
+            **dict(zip(_SESSION_FIELDS, row, strict=True)),
+            started_at=to_datetime(start),
+            updated_at=to_datetime(end),
+            automated=bool(automated),
         )
-        for *row, start, end in store.db.rows(_SESSIONS, as_list(ids))
+        for *row, start, end, automated in store.db.rows(_SESSIONS, as_list(ids))
     ]
 
 
@@ -50,23 +54,13 @@ def get_session(store: Store, session_id: str) -> Session:
 
 
 def get_events(store: Store, ids: Sequence[str]) -> list[Event]:
-    return [
-        Event(
-            id=event_id,
-            kind=kind,
-            form=form,
-            text=text,
-            input=json.loads(arguments or "{}"),
-            outcome=outcome,
-            relevance=relevance,
-            at=to_datetime(at),
-            session=session,
-            subagent=thread or None,
-        )
-        for event_id, kind, form, text, arguments, outcome, relevance, at, session, thread in store.db.rows(
-            _EVENTS, as_list(ids)
-        )
-    ]
+    events = []
+    for row in store.db.named_rows(_EVENTS, as_list(ids)):
+        row["input"] = json.loads(row["input"] or "{}")
+        row["at"] = to_datetime(row["at"])
+        row["rewound"] = bool(row["rewound"])
+        events.append(Event(**row))
+    return events
 
 
 def token_use(store: Store, project: str | None = None, session: str | None = None) -> dict[str, int]:

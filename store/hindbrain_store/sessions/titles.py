@@ -7,7 +7,7 @@ from hindbrain_store.database.connection import Database
 from hindbrain_store.text import one_line
 
 _LENGTH = 100
-_LIVE = "FROM records JOIN texts ON record = key WHERE session = ? AND NOT trashed"
+_LIVE = "FROM records JOIN texts ON record = key WHERE session = ? AND NOT trashed AND NOT rewound"
 _NAMED = f"""SELECT text {_LIVE} AND kind = 'note' AND form IN ('{Note.CUSTOM_TITLE}', '{Note.TITLE}')
     ORDER BY form = '{Note.TITLE}', position DESC LIMIT 1"""
 _OPENING = f"""SELECT substr(text, 1, 2000), form {_LIVE} AND kind IN ('prompt', 'note')

@@ -29,6 +29,7 @@ class TranscriptHead:
     agent: str = CLAUDE_CODE
     branch: str | None = None
     remote: str = ""
+    scripted: bool = False
 
 
 def read_head(path: Path, lines: JsonLines) -> TranscriptHead | None:

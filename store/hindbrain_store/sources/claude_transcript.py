@@ -9,7 +9,7 @@ from typing import TypeVar
 from hindbrain_store.capture.record import COPIED, MID_TURN, NOTE, PROMPT, REPLY, Note, Record
 from hindbrain_store.ids import fingerprint
 from hindbrain_store.json_values import mapping, string
-from hindbrain_store.sources.claude_messages import read_compaction, read_user_text
+from hindbrain_store.sources.claude_messages import is_sent_by_machine, read_compaction, read_user_text
 from hindbrain_store.sources.claude_tools import (
     content_text,
     is_own_call,
@@ -19,6 +19,7 @@ from hindbrain_store.sources.claude_tools import (
     usage_record,
 )
 from hindbrain_store.sources.json_lines import JsonObject
+from hindbrain_store.sources.rewinds import TurnTree
 from hindbrain_store.text import decode
 from hindbrain_store.times import parse_timestamp
 
@@ -32,6 +33,7 @@ _SESSION_NOTES = {
     "pr-link": (Note.LINK, "prUrl"),
 }
 _SYSTEM_NOTES = {"away_summary": Note.RECAP, "model_fallback": Note.ERROR}
+_OPENING_NOTES = (Note.COMMAND, Note.PLAN, Note.SHELL)
 _MAX_REMEMBERED = 200
 _MAX_SIDE_FILE_BYTES = 8 * 1024 * 1024
 _OWN_CALL, _COMMAND = "own", "command"
@@ -57,6 +59,13 @@ class ParserState:
     """Offsets of messages typed while the agent was busy."""
     delivered: list[int] = field(default_factory=list)
     """Hashes of queued messages already given out, which may come again as attachments."""
+    entrypoint: str = ""
+    """How the client was started, for the lines that do not say."""
+    tree: TurnTree = field(default_factory=TurnTree)
+
+    def __post_init__(self) -> None:
+        if isinstance(self.tree, dict):  # As it was saved.
+            self.tree = TurnTree(**self.tree)
 
 
 @dataclass
@@ -73,6 +82,7 @@ class TranscriptParser:
     def parse(self, line: JsonObject, offset: int) -> list[Record]:
         state = self.state
         state.at = parse_timestamp(line.get("timestamp")) or state.at
+        state.entrypoint = string(line.get("entrypoint"))[:40] or state.entrypoint
         uuid = string(line.get("uuid"))
         key = uuid or f"{self.session_id}:{self.subagent}:{line.get('timestamp')}:{state.position}"
         thread = self._thread(line, key)
@@ -86,7 +96,17 @@ class TranscriptParser:
             record.at, record.position, record.thread, record.turn = state.at, state.position, thread, state.turn
             record.branch = string(line.get("gitBranch")) or None
             record.standing = COPIED if state.copied else ""
+        if uuid and not thread and "parentUuid" in line:
+            self._follow_link(line, uuid, records)
         return records
+
+    def _follow_link(self, line: JsonObject, uuid: str, records: list[Record]) -> None:
+        tree = self.state.tree
+        first = records[0] if records else None
+        if line.get("type") == "user" and first and _opens_turn(first):
+            first.abandons = tree.open_turn(uuid, line["parentUuid"], first.position)
+        elif line.get("type") != "progress":
+            tree.add_line(uuid, line["parentUuid"], bookkeeping=not records)
 
     def _records(self, line: JsonObject, offset: int, key: str, thread: str) -> Iterator[Record]:
         # An allow-list: several bookkeeping types also carry a `message` that repeats the conversation.
@@ -99,13 +119,14 @@ class TranscriptParser:
                     self.state.copied = origin != self.session_id
                 yield from self._from_assistant(line, key, thread)
             case "attachment" if mapping(line.get("attachment")).get("type") == "queued_command":
-                yield from self._said(content_text(line["attachment"].get("prompt")), mid_turn=True)
+                queued = {"entrypoint": self.state.entrypoint, **line["attachment"]}
+                yield from self._said(content_text(queued.get("prompt")), queued, mid_turn=True)
             case "queue-operation":
                 yield from self._from_queue(line, offset)
             case "system" if form := _SYSTEM_NOTES.get(string(line.get("subtype"))):
                 yield Record(NOTE, string(line.get("content")).partition(" (disable recaps in")[0], form=form)
             case "system" if line.get("subtype") == "local_command" and "<command-name>" in string(line.get("content")):
-                yield from self._said(line["content"])
+                yield from self._said(line["content"], line)
             case _ if kind in _SESSION_NOTES:
                 form, name = _SESSION_NOTES[kind]
                 text = string(line.get(name))
@@ -136,7 +157,9 @@ class TranscriptParser:
         for block in results:
             yield from self._result(line, block)
         text = content_text([block for block in blocks if block.get("type") != "tool_result"] if results else content)
-        if line.get("isMeta") or not text:
+        # Most meta lines are expansions of a prompt. One that a machine sent as a prompt is kept: a hook has seen it.
+        is_expansion = line.get("isMeta") and (thread or line.get("sourceToolUseID") or not is_sent_by_machine(line))
+        if is_expansion or not text:
             return
         if line.get("isCompactSummary"):
             yield read_compaction(text)
@@ -144,14 +167,10 @@ class TranscriptParser:
             yield from self._brief(text, thread)
         else:
             self.state.messages.pop("", None)
-            by_machine = mapping(line.get("origin")).get("kind", "human") != "human"
-            for record in self._said(text, mid_turn=bool(results)):
-                if by_machine and record.kind == PROMPT and line.get("promptSource") == "system":
-                    record.kind, record.form = NOTE, Note.NOTIFICATION
-                yield record
+            yield from self._said(text, line, mid_turn=bool(results))
 
-    def _said(self, text: str, *, mid_turn: bool = False) -> Iterator[Record]:
-        if not (record := read_user_text(text)):
+    def _said(self, text: str, line: JsonObject, *, mid_turn: bool = False) -> Iterator[Record]:
+        if not (record := read_user_text(text, line)):
             return
         if self.state.delivered and (digest := fingerprint(*record.text.split())) in self.state.delivered:
             self.state.delivered.remove(digest)
@@ -165,7 +184,7 @@ class TranscriptParser:
             self.state.warm_ups.append(thread)
         elif record := read_user_text(text):
             self.state.briefed = True
-            if record.kind == PROMPT or record.form == Note.PLAN:
+            if record.kind == PROMPT or record.form in (Note.PLAN, Note.NOTICE):
                 record.kind, record.form = NOTE, Note.BRIEF
                 names = {"call": "toolUseId", "type": "agentType", "description": "description"}
                 record.meta = {ours: value for ours, name in names.items() if (value := string(self.launch.get(name)))}
@@ -183,7 +202,7 @@ class TranscriptParser:
             if operation != "remove" or "content" in line:  # A user record or an attachment follows.
                 return
             queued = self.line_at(queued_at)
-            record = read_user_text(content_text(queued.get("content")))
+            record = read_user_text(content_text(queued.get("content")), {"entrypoint": self.state.entrypoint})
             if record and record.kind == PROMPT:
                 digest = fingerprint(*record.text.split())
                 self.state.delivered = [*self.state.delivered[-_MAX_REMEMBERED:], digest]
@@ -220,6 +239,7 @@ class TranscriptParser:
                 _remember(state.calls, block["id"], _OWN_CALL if is_own_call(tool, arguments) else _COMMAND)
             yield read_call(block["id"], tool, arguments)
         usage = mapping(message.get("usage"))
+        yield from _advisor_usage(message_key, usage)
         yield usage_record(message_key, string(message.get("model")), *map(usage.get, _USAGE_FIELDS))
 
     def _result(self, line: JsonObject, block: JsonObject) -> Iterator[Record]:
@@ -248,6 +268,21 @@ class TranscriptParser:
             return decode(path.read_bytes()) if path.stat().st_size <= _MAX_SIDE_FILE_BYTES else ""
         except (OSError, ValueError):
             return ""
+
+
+def _opens_turn(record: Record) -> bool:
+    if record.kind == PROMPT:
+        return record.form != MID_TURN
+    return record.form in _OPENING_NOTES
+
+
+def _advisor_usage(message_key: str, usage: JsonObject) -> Iterator[Record]:
+    """A reply's own counts leave out the other models that it consulted."""
+    iterations = usage.get("iterations")
+    for number, step in enumerate(map(mapping, iterations if isinstance(iterations, list) else [])):
+        if step.get("type") == "advisor_message":
+            key = f"{message_key}:advisor:{number}"
+            yield usage_record(key, string(step.get("model")), *map(step.get, _USAGE_FIELDS))
 
 
 def _remember(recent: dict[str, T], key: str, value: T) -> None:

@@ -53,6 +53,7 @@ def read_rollout_head(lines: JsonLines) -> TranscriptHead | None:
         agent=CODEX,
         branch=string(git.get("branch")) or None,
         remote=string(git.get("repository_url")),
+        scripted=source == "exec",
     )
 
 
@@ -70,6 +71,7 @@ class RolloutParser:
             record.key = f"{head.subagent or head.session_id}:{record.key or (state.line, state.at)}"
             record.at, record.position = state.at, state.position
             record.thread, record.branch = head.subagent, head.branch
+            record.scripted = head.scripted
         return records
 
     def _records(self, kind: str, payload: JsonObject) -> Iterator[Record]:

@@ -5,8 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from hindbrain_store.capture.record import FAILED, NOTE, OK, PROMPT, REPLY, TOOL, Note
+from hindbrain_store.capture.record import FAILED, NOTE, OK, PROMPT, REPLY, TOOL, Note, Speaker
 from hindbrain_store.capture.tools import EDIT_TOOLS, READ_TOOLS, file_of
+from hindbrain_store.facts.language.own_words import own_words
 from hindbrain_store.models import Event
 from hindbrain_store.sessions.titles import opening_line
 from hindbrain_store.summaries.fields import leading, listed, sentences, spread, written
@@ -43,6 +44,7 @@ def is_request(event: Event) -> bool:
 
 def summarise(events: Sequence[Event], earlier: Event | None = None) -> str:
     """`earlier` is the request under way when the events begin. Empty if they hold nothing to tell."""
+    events = [event for event in events if not event.rewound]
     own = [event for event in events if not event.subagent] or events
     asked = list(dict.fromkeys(_request(event) for event in own if is_request(event)))
     asked = [text for text in asked if len(text.encode()) >= SUBSTANTIAL_PROMPT] or ([] if earlier else asked)
@@ -140,9 +142,10 @@ def _decisions(events: Sequence[Event]) -> list[str]:
                 for asked, _, answer in pairs
                 if answer
             ]
-        elif event.kind in (PROMPT, REPLY) or event.form == Note.REFUSAL:
+        elif event.kind == REPLY or _is_owners_message(event):
+            text = event.text if event.kind == REPLY else own_words(event.text)
             # Only its own "we chose" makes a reply's sentence a decision: its "let's use" announces a call.
-            said = (line for part in event.text[:1500].partition("```")[0].splitlines() for line in sentences(part))
+            said = (line for part in text[:1500].partition("```")[0].splitlines() for line in sentences(part))
             choices = [(line, match) for line in said if line[-1] != "?" and (match := _CHOICE.search(line))]
             found += [
                 line.replace("**", "")
@@ -150,6 +153,10 @@ def _decisions(events: Sequence[Event]) -> list[str]:
                 if event.kind != REPLY or re.search(r"(?i)decided|chose|settled|went with|opted|decision", match[0])
             ]
     return found
+
+
+def _is_owners_message(event: Event) -> bool:
+    return event.speaker == Speaker.OWNER and (event.kind == PROMPT or event.form == Note.REFUSAL)
 
 
 def _files(calls: Sequence[Event], tools: frozenset[str]) -> str:
@@ -164,5 +171,16 @@ def named_files(names: Sequence[str], most: int) -> str:
 
 
 def _commits(calls: Sequence[Event]) -> list[str]:
-    committing = [call for call in calls if "commit" in str(call.input.get("command", ""))]
-    return [f"{sha[:7]} {subject}" for call in committing for sha, subject in COMMIT_LINE.findall(call.text)]
+    return [f"{sha[:7]} {subject}".rstrip() for call in calls for sha, subject in commits_in(call)]
+
+
+def commits_in(call: Event) -> list[tuple[str, str]]:
+    """Hashes and subjects. A git hook can print anything, so a subject counts only if the command has it too."""
+    command = str(call.input.get("command", ""))
+    if "commit" not in command:
+        return []
+    written = command.replace("\\", "")
+    return [
+        (sha, subject if subject.replace("\\", "").strip() in written else "")
+        for sha, subject in COMMIT_LINE.findall(call.text)
+    ]

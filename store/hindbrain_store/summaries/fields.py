@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from hindbrain_store.text import one_line
 
-VERSION = 2
+VERSION = 3
 """Of the summariser. Raising it has every extract made again."""
 SEPARATOR = " · "
 LABELS = (

@@ -20,7 +20,8 @@ CHUNK_TOKENS = 20_000
 FRESH_MESSAGES = 32
 LIVE_MS = 30 * 60_000
 """A session is live until it has been quiet for this long."""
-_SIZES = """SELECT id, at, (max(octet_length(text), ifnull(meta ->> 'evicted', 0)) + ifnull(octet_length(input), 0)) / 4
+_SIZES = """SELECT id, at,
+    iif(rewound, 0, (max(octet_length(text), ifnull(meta ->> 'evicted', 0)) + ifnull(octet_length(input), 0)) / 4)
     FROM records JOIN texts ON record = key WHERE session = ? AND kind != 'summary' AND trashed = 0"""
 _LEAVES = """SELECT part, sources, withdrawn, key, trashed = 0 AND parent IS NULL AND revision IS NULL,
     source_tokens, version FROM records JOIN summaries ON record = key WHERE session = ?1 AND kind = 'summary'
@@ -82,7 +83,7 @@ def summarise_session(store: Store, session: int, *, afresh: bool = False) -> No
             db.run("INSERT OR REPLACE INTO purged_leaves VALUES (?, ?, ?)", session, leaf.part, to_json(ids))
             continue
         earlier = get_events(store, under_way[ids[0]]) if ids else []
-        text = summarise(get_events(store, ids), *earlier)
+        text = summarise(get_events(store, ids), *(event for event in earlier if not event.rewound))
         if not leaf.key and not text:
             continue
         key = leaf.key or add_node(store, summary_id, project, 0, session)

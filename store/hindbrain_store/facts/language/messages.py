@@ -7,7 +7,7 @@ from hindbrain_store.facts.language.clauses import clauses
 from hindbrain_store.facts.language.lexicon import lexicon
 from hindbrain_store.facts.language.phrases import as_sentence, is_denial, key_of, pattern
 from hindbrain_store.facts.language.rules import read_repeal, read_rule, read_setting
-from hindbrain_store.facts.language.stack import CLEAR, LIKELY, about, describe, read_stack
+from hindbrain_store.facts.language.stack import LIKELY, about, describe, read_stack
 from hindbrain_store.facts.statements import CHANGE, RETRACT, Statement
 from hindbrain_store.facts.status import ASSISTANT, BELIEVED, DECISION, INFERRED, STACK
 from hindbrain_store.text import one_line
@@ -88,7 +88,7 @@ def is_assent(prompt: str) -> bool:
 
 
 def read_agreed(reply: str, assent: str) -> list[Statement]:
-    """What a reply put to the user, given that they agreed. With several suggestions, nobody can say to which."""
+    """What a reply put to the user, given that they agreed. The wording is the agent's, so it waits for review."""
     closing = "\n\n".join(reply.strip().split("\n\n")[-2:])[-1200:]
     told = re.split(r"(?<=[.!?])\s+|\n", closing.replace("**", ""))
     suggested = [each for each in told if _SUGGESTION.match(each) and _DURABLE.search(each)]
@@ -98,8 +98,7 @@ def read_agreed(reply: str, assent: str) -> list[Statement]:
         reason, key = text.partition(" because ")[2], key_of(text.partition(" because ")[0])
         named = [each for each in read_message("We " + text[:1].lower() + text[1:]) if each.confidence >= BELIEVED]
         decision = Statement(text=text, quote="", predicate=DECISION, topic=key, object=text, value=key, reason=reason)
-        sure = CLEAR if named or reason else LIKELY
-        found = [replace(each, quote=suggested[0], kind=DECISION, confidence=sure) for each in named or [decision]]
+        found = [replace(each, quote=suggested[0], kind=DECISION, confidence=LIKELY) for each in named or [decision]]
     elif not suggested and len(reply) < 400:
         stack = [each for each in read_message(reply) if each.kind == STACK and each.confidence >= BELIEVED]
         found = [replace(each, confidence=LIKELY) for each in stack if each.stance != RETRACT]

@@ -4,12 +4,14 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
 
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.text import Text
 
-from hindbrain_store.capture.record import FAILED, MID_TURN, OK, PROMPT, REFUSED, REPLY, TOOL, Note
+from hindbrain_store.capture.record import FAILED, MID_TURN, OK, PROMPT, REFUSED, REPLY, TOOL, Note, Speaker
 from hindbrain_store.capture.tools import EDIT_TOOLS, file_of, subject_of
+from hindbrain_store.facts.language.own_words import Voice, passages
 from hindbrain_store.models import Event
 from hindbrain_store.text import counted, one_line
 from hindbrain_tui.app.painter import Railed, joined, plain
@@ -21,8 +23,11 @@ _USER_NOTES = {Note.REFUSAL: "You, refusing", Note.ANSWER: "You answered", Note.
 _FOLDED_NOTES = {
     Note.BRIEF: "Brief",
     Note.COMPACTION: "Compacted",
+    Note.MESSAGE: "Another agent",
+    Note.NOTICE: "Notice",
     Note.NOTIFICATION: "Background task",
     Note.PLAN: "Plan",
+    Note.SCHEDULED: "Scheduled by the agent",
     Note.SHELL_OUTPUT: "Output",
     Note.THINKING: "Thinking",
 }
@@ -54,14 +59,18 @@ def is_one_line(kind: str, form: str) -> bool:
 
 def draw_event(event: Event, folder: str, *, unfolded: bool, nested: int) -> RenderableType:
     """`nested` is how many subagent events lie under it."""
+    drawn = _draw(event, folder, unfolded, nested)
+    return Railed(drawn, Text("↶ ", "warning")) if event.rewound else drawn
+
+
+def _draw(event: Event, folder: str, unfolded: bool, nested: int) -> RenderableType:
     if event.kind == TOOL:
         return _tool_call(event, folder, unfolded, nested)
     text = event.text if unfolded else _shortened(event)
     more = [Text(f"▸ {len(event.text) - len(text):,} more characters", "muted")] if text != event.text else []
     if event.kind == PROMPT or event.form in _USER_NOTES:
-        label = _USER_NOTES.get(event.form, "You, mid-turn" if event.form == MID_TURN else "You")
-        heading = Text.assemble((label, "accent.bold"), (f"  {moment(event.at)}", "muted"))
-        return Railed(Group(heading, plain(text), *more), Text("┃ ", "accent"))
+        heading = Text.assemble((_sender(event), "accent.bold"), (f"  {moment(event.at)}", "muted"))
+        return Railed(Group(heading, *_with_pastes_marked(text), *more), Text("┃ ", "accent"))
     if event.kind == REPLY:
         return Group(markdown(text), *more)
     if event.form in _FOLDED_NOTES:
@@ -73,6 +82,22 @@ def draw_event(event: Event, folder: str, *, unfolded: bool, nested: int) -> Ren
     return Text.assemble(
         (f"{label}  " if label else "", "error" if event.form == Note.ERROR else "secondary"), plain(text, "muted")
     )
+
+
+def _sender(event: Event) -> str:
+    label = _USER_NOTES.get(event.form, "You, mid-turn" if event.form == MID_TURN else "You")
+    if event.speaker == Speaker.SCRIPT:
+        label = label.replace("You", "A script")
+    return f"{label}, rewound" if event.rewound else label
+
+
+def _with_pastes_marked(message: str) -> Iterator[RenderableType]:
+    for is_pasted, run in groupby(passages(message), lambda passage: passage.voice is Voice.PASTED):
+        text = "".join(passage.text for passage in run).strip("\n")
+        if is_pasted:
+            yield Railed(Group(Text("Pasted", "secondary"), plain(text, "muted")), Text("│ ", "muted"))
+        elif text:
+            yield plain(text)
 
 
 def _shortened(event: Event) -> str:

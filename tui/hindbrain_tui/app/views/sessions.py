@@ -36,6 +36,7 @@ class SessionsView(View):
                 joined(
                     self._where(session.project),
                     other_agent(session.agent),
+                    "automated" if session.automated else None,
                     counted(session.prompts, "prompt"),
                     session.branch,
                 ),
