@@ -10,6 +10,7 @@ from rapidfuzz.distance import OSA
 from hindbrain_store.capture.record import FAILED, OK
 from hindbrain_store.capture.tools import EDIT_TOOLS, file_of
 from hindbrain_store.lessons.commands import command_words, only_looks, plain_command
+from hindbrain_store.lessons.guards import gets_round_a_guard
 from hindbrain_store.lessons.signatures import error_line, signature
 from hindbrain_store.models import Event
 
@@ -50,6 +51,8 @@ _BOOKKEEPING = re.compile(r"(?:cd \S+ && )?git (?:add|commit)\b")
 class Mend(NamedTuple):
     steps: list[Event]
     worked: Event
+    evades: bool = False
+    """It got round a guard, and so mended nothing."""
 
 
 def command_of(call: Event) -> str:
@@ -68,7 +71,8 @@ def find_mend(failure: Event, later: Sequence[Event]) -> Mend | None:
         if same or (again and _is_variant(command, again)):
             # A pipe hides the exit status, so a call that "succeeded" may show the same error.
             if call.outcome == OK and signature(error_line(call.text)) != signature(line):
-                return _judged(command, line, steps, call, same=same)
+                mend = _judged(command, line, steps, call, same=same)
+                return mend and mend._replace(evades=gets_round_a_guard(failure, steps, call))
             if same and call.outcome in (OK, FAILED):
                 return None
         elif call.outcome == OK and (call.form in EDIT_TOOLS or (again and not _beside_the_point(again))):

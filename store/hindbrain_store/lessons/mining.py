@@ -2,15 +2,18 @@
 
 import json
 from collections import Counter
+from itertools import takewhile
 from typing import Any
 
+from hindbrain_store.audit.models import ADD
+from hindbrain_store.audit.standing import APPROVED, PENDING
 from hindbrain_store.capture.record import FAILED
 from hindbrain_store.capture.tools import file_of
 from hindbrain_store.ids import LESSON, fingerprint, make_id
 from hindbrain_store.lessons.commands import plain_command
 from hindbrain_store.lessons.mending import WINDOW, Mend, command_of, find_mend
 from hindbrain_store.lessons.models import ACTIVE, FIX
-from hindbrain_store.lessons.signatures import error_line, signature
+from hindbrain_store.lessons.signatures import error_line, first_sentence, signature
 from hindbrain_store.models import Event
 from hindbrain_store.sessions.reading import get_events
 from hindbrain_store.store import Progress, Store, to_json
@@ -19,10 +22,14 @@ from hindbrain_store.text import one_line
 from hindbrain_store.tombstones import WITH_SOURCE, is_purged
 
 _COMMAND_WIDTH = 200
-_CALLS = """SELECT key, id, project, thread, outcome, form FROM records
+_CALLS = """SELECT key, id, project, thread, outcome, form, rewound FROM records
     WHERE session = ? AND kind = 'tool' AND trashed = 0 ORDER BY thread, position, key"""
 _CASES = """SELECT r.id, r.at, mend, mended_by FROM failures f JOIN records r ON r.key = f.record
     WHERE f.project = ? AND signature = ? AND NOT r.trashed ORDER BY r.at DESC, r.key DESC"""
+_ADDITIONS = f"action = '{ADD}' AND targets = json_array(?1)"
+_FOLLOW_WORDING = f"""UPDATE proposals SET text = ?2 WHERE {_ADDITIONS} AND state = '{PENDING}'
+    AND text LIKE '`%` failed: %'
+    AND NOT EXISTS (SELECT 1 FROM journal j WHERE j.action = 'reword' AND NOT undone AND instr(j.targets, proposals.id))"""
 
 
 def learn_from_changed(store: Store, progress: Progress) -> None:
@@ -36,9 +43,11 @@ def learn_from_changed(store: Store, progress: Progress) -> None:
 def relearn(store: Store, session: int) -> None:
     """After events were forgotten, restored or purged. Call inside a transaction."""
     _learn(store, session)
-    # A lesson in the trash keeps its words only for as long as its events exist.
+    # A lesson that is out of sight keeps its words only for as long as its events exist.
     for project, error in store.db.rows(
-        "SELECT project, signature FROM lessons CROSS JOIN records ON key = record WHERE trashed = 1 AND form = ?", FIX
+        "SELECT project, signature FROM lessons CROSS JOIN records ON key = record"
+        " WHERE trashed AND sources != '[]' AND form = ?",
+        FIX,
     ):
         _refresh(store, project, error)
 
@@ -48,14 +57,17 @@ def _learn(store: Store, session: int) -> None:
     touched = set(db.rows("DELETE FROM failures WHERE session = ? RETURNING project, signature", session))
     db.run("DELETE FROM lesson_queue WHERE session = ?", session)
     calls = db.rows(_CALLS, session)
-    for place, (key, call_id, project, thread, outcome, tool) in enumerate(calls):
+    for place, (key, call_id, project, thread, outcome, tool, rewound) in enumerate(calls):
         if outcome != FAILED:
             continue
         [failure] = get_events(store, [call_id])
         if not (line := error_line(failure.text)):
             continue
-        later = [row[1] for row in calls[place + 1 : place + 1 + WINDOW] if row[3] == thread and tool == "Bash"]
-        mend = find_mend(failure, get_events(store, later))
+        mend = None
+        if tool == "Bash" and not rewound:
+            mend = find_mend(failure, get_events(store, _ids_to_follow(calls[place + 1 : place + 1 + WINDOW], thread)))
+        if mend and mend.evades and not _is_approved(store, _lesson_id(store, project, signature(line)), failure, mend):
+            mend = None
         db.run(
             "INSERT OR REPLACE INTO failures VALUES (?, ?, ?, ?, ?, ?)",
             *(key, session, project, signature(line)),
@@ -65,6 +77,23 @@ def _learn(store: Store, session: int) -> None:
         touched.add((project, signature(line)))
     for project, error in touched:
         _refresh(store, project, error)
+
+
+def _ids_to_follow(calls: list[tuple[Any, ...]], thread: str) -> list[str]:
+    """Up to the first call that was rewound: what that did may have stayed, so nothing after it gets the credit."""
+    own = [(call_id, rewound) for _, call_id, _, its_thread, _, _, rewound in calls if its_thread == thread]
+    return [call_id for call_id, _ in takewhile(lambda call: not call[1], own)]
+
+
+def _lesson_id(store: Store, project: int, error: int) -> str:
+    return make_id(LESSON, store.db.value("SELECT path FROM projects WHERE key = ?", project), error)
+
+
+def _is_approved(store: Store, lesson_id: str, failure: Event, mend: Mend) -> bool:
+    """Whether a person had these very steps written into a file."""
+    wordings = store.db.column(f"SELECT text FROM proposals WHERE {_ADDITIONS} AND state = '{APPROVED}'", lesson_id)
+    steps = _details(failure, mend)["steps"]
+    return any(all(step in wording for step in steps) for wording in wordings)
 
 
 def _refresh(store: Store, project: int, error: int) -> None:
@@ -82,10 +111,10 @@ def _refresh(store: Store, project: int, error: int) -> None:
     mended = [(at, mend, [failure, *json.loads(by)]) for failure, at, mend, by in cases if mend is not None]
     mended = [case for case in mended if _all_stored(store, case[2], "AND NOT trashed")]
     if not mended:
-        if known and not (known[1] == 1 and _all_stored(store, json.loads(known[2]))):
-            _empty(store, known[0], known[1])
+        if known:
+            _withdraw(store, known[0], known[1], json.loads(known[2]))
         return
-    lesson_id = make_id(LESSON, db.value("SELECT path FROM projects WHERE key = ?", project), error)
+    lesson_id = _lesson_id(store, project, error)
     if not known and is_purged(store, lesson_id):
         return
     if not known and db.value("SELECT 1 FROM records WHERE id = ?", lesson_id):
@@ -99,6 +128,7 @@ def _refresh(store: Store, project: int, error: int) -> None:
     risky = not steps or len(cases) > 1
     db.run("UPDATE records SET at = ?, trashed = trashed = 1 WHERE key = ?", at, key)
     db.update("texts", key, text=_text(details))
+    db.run(_FOLLOW_WORDING, lesson_id, " ".join(_text(details).split()))
     db.run(
         "INSERT OR REPLACE INTO lessons VALUES (?, 'hindbrain', ?, ?, ?, ?, ?, ?, ?)",
         *(key, ACTIVE, error, to_json(details), to_json(sources), len(cases), worked),
@@ -111,11 +141,13 @@ def _all_stored(store: Store, ids: list[str], condition: str = "") -> bool:
     return bool(store.db.value(query, to_json(ids)) == len(ids))
 
 
-def _empty(store: Store, key: int, trashed: int) -> None:
-    """The row stays, so that undoing a forget finds it."""
+def _withdraw(store: Store, key: int, trashed: int, sources: list[str]) -> None:
+    """The row stays, so that undoing a forget finds it. Its words go only with its events."""
     store.db.update("records", key, trashed=trashed or WITH_SOURCE)
-    store.db.update("texts", key, text="The events behind this lesson were forgotten.")
-    store.db.update("lessons", key, details="{}", sources="[]", worked=0, guarded=None)
+    store.db.update("lessons", key, worked=0, guarded=None)
+    if not _all_stored(store, sources, "" if trashed == 1 else "AND NOT trashed"):
+        store.db.update("texts", key, text="The events behind this lesson were forgotten.")
+        store.db.update("lessons", key, details="{}", sources="[]")
 
 
 def _told(step: Event) -> str:
@@ -130,7 +162,7 @@ def _details(failure: Event, mend: Mend) -> dict[str, Any]:
     if plain_command(command_of(mend.worked)) != plain_command(command_of(failure)):
         steps.append(f"{_told(mend.worked)} instead")
     return {
-        "error": error_line(failure.text),
+        "error": first_sentence(error_line(failure.text)),
         "command": one_line(plain_command(command_of(failure)), _COMMAND_WIDTH),
         "steps": steps,
         "files": list(dict.fromkeys(filter(None, (file_of(step.input) for step in mend.steps)))),

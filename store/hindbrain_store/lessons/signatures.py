@@ -9,6 +9,8 @@ from hindbrain_store.ids import fingerprint
 from hindbrain_store.text import one_line
 
 _WIDTH = 200
+_TOLD_WIDTH = 80
+_SENTENCE_END = r"(?<!ERR)[.!?…][\"'`)\]]*(?=\s)|[。！？]"
 _ENDS = 80
 """Lines read at each end of the output."""
 _NOISE = (
@@ -44,6 +46,13 @@ def error_line(output: str) -> str:
     raised = (line for line in reversed(lines) if re.match(_EXCEPTION, line))
     troubled = (line for line in lines if re.search(_TROUBLE, line))
     return one_line(next(raised, "") or next(troubled, "") or (lines[0] if len(lines) == 1 else ""), _WIDTH)
+
+
+def first_sentence(line: str) -> str:
+    """All of a tool's output that may be passed on. What follows it may be addressed to the agent."""
+    line = "".join(character if character.isprintable() else " " for character in line)
+    end = re.search(_SENTENCE_END, line)
+    return one_line(line[: end.end()] if end else line, _TOLD_WIDTH)
 
 
 def signature(line: str) -> int:

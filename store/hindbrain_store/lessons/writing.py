@@ -8,7 +8,7 @@ from hindbrain_store.ids import LESSON, make_id
 from hindbrain_store.journal import PERSON, changing
 from hindbrain_store.lessons.models import ACTIVE, PROPOSED, RECORDED_KINDS, Lesson
 from hindbrain_store.lessons.reading import get_lessons
-from hindbrain_store.lessons.signatures import error_line, signature
+from hindbrain_store.lessons.signatures import error_line, first_sentence, signature
 from hindbrain_store.lookup import find
 from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.projects import is_excluded
@@ -44,7 +44,12 @@ def record_lesson(
     text, outcome, error = ("".join(clean(part)) for part in (text, outcome, error))
     if not text:
         raise InvalidInputError("There is nothing to remember")
-    error, files, alternatives = error_line(error) or one_line(error, 200), clean(*files), clean(*alternatives)
+    error = error_line(error) or one_line(error, 200)
+    hashed = signature(error) if error else None
+    if actor != PERSON:
+        error = first_sentence(error)
+    files = clean(*files)
+    alternatives = clean(*alternatives)
     extras = {"Error": error, "Files": ", ".join(files), "Instead of": "; ".join(alternatives), "Outcome": outcome}
     whole = "\n".join([text, *(f"{label}: {value}" for label, value in extras.items() if value)])
     if len(whole) > _MAX_CHARACTERS:
@@ -56,10 +61,7 @@ def record_lesson(
         if is_purged(store, lesson_id) or (known and known.trashed and actor != PERSON):
             raise InvalidInputError("That lesson was forgotten, and stays forgotten")
         if not known:
-            scope, hashed = (
-                store.project_key(storable(project)) if project else None,
-                signature(error) if error else None,
-            )
+            scope = store.project_key(storable(project)) if project else None
             key = db.insert("records", id=lesson_id, kind="lesson", form=kind, project=scope, at=change.at, trashed=1)
             db.insert("texts", record=key, text=whole)
             seen = db.value("SELECT count(*) FROM failures WHERE project = ? AND signature = ?", scope, hashed)
