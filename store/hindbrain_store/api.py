@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 
 from hindbrain_store.errors import InvalidInputError, StoreError
+from hindbrain_store.facts.upgrading import find_speakers
 from hindbrain_store.files.drafts import recover
 from hindbrain_store.store import Store
 
@@ -14,6 +15,7 @@ class Api:
     def __init__(self, store: Store) -> None:
         self._open_store: Store | None = store
         recover(store)
+        find_speakers(store, only_believed=True)
 
     @property
     def _store(self) -> Store:

@@ -193,7 +193,7 @@ def test_a_fact_takes_its_wording_from_the_evidence_that_is_left(say, memory):
 
 def test_an_agreed_suggestion_needs_both_turns(say, memory):
     say("yes, do that", 1, after="I recommend we use Alembic for migrations.")
-    [fact] = memory.facts()
+    [fact] = memory.facts(status="proposed")
     assert [each.speaker for each in fact.evidence] == ["assistant", "user"]
     memory.forget([fact.evidence[0].event_id])
     assert memory.facts(status="all") == []

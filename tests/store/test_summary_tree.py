@@ -25,7 +25,7 @@ def test_a_leaf_tells_goal_outcome_decision_files_commits_and_what_is_open(memor
         + assistant("Let me look at the ledger.")
         + tool("Edit", {"file_path": f"{SHOP}/ledger/refunds.py"}, "done")
         + user("Let's use integer cents everywhere.")
-        + bash("git commit -m x", "[main 1a2b3c4] Add refunds\n 1 file changed")
+        + bash("git commit -m 'Add refunds'", "[main 1a2b3c4] Add refunds\n 1 file changed")
         + assistant("Perfect! Refunds now post to the ledger.\n\nNext: backfill the March orders."),
         at=days_ago(2),
     )

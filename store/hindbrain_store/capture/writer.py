@@ -17,6 +17,7 @@ from hindbrain_store.capture.record import (
     Note,
     Origin,
     Record,
+    Speaker,
 )
 from hindbrain_store.capture.relevance import is_about_bug_or_design, relevance
 from hindbrain_store.capture.session_row import SessionRow
@@ -189,6 +190,16 @@ class _EventWriter:
             self.session.changed(record)
         else:
             self._withhold(record, key)
+            self._correct_speaker(record, key)
+
+    def _correct_speaker(self, record: Record, key: int) -> None:
+        """A prompt that came in an export may have been taken for the owner's."""
+        if record.standing or record.speaker is Speaker.OWNER or record.form == Note.WITHHELD:
+            return
+        kind, speaker = self.db.rows("SELECT kind, speaker FROM records WHERE key = ?", key)[0]
+        if kind == PROMPT and speaker != record.speaker:
+            self.db.update("records", key, kind=record.kind, form=record.form, speaker=record.speaker)
+            self.session.changed(record)
 
     def _withhold(self, record: Record, key: int) -> None:
         """A fork that begins at a compaction has the summary, and no sign that it retells a private turn."""

@@ -7,6 +7,7 @@ from hindbrain_store.capture.record import NOTE, PROMPT, REPLY, Note, Speaker
 from hindbrain_store.facts.entities import index_entities
 from hindbrain_store.facts.statements import Statement, record_statement
 from hindbrain_store.facts.status import UNSURE
+from hindbrain_store.facts.upgrading import find_speakers
 from hindbrain_store.projects import is_excluded
 from hindbrain_store.store import Progress, Store
 
@@ -25,6 +26,7 @@ _UNINDEXED = """SELECT key, text FROM facts f CROSS JOIN records r ON key = f.re
 
 
 def extract(store: Store, progress: Progress) -> None:
+    find_speakers(store, progress)
     first = done = store.property(_CURSOR) or 0
     last = store.db.value("SELECT max(key) FROM records") or 0
     while done < last:
