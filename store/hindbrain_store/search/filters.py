@@ -46,6 +46,8 @@ def scope_of(
 ) -> Scope:
     """Values of one filter are alternatives; different filters must all hold."""
     known: dict[int, str] = dict(store.db.rows("SELECT key, path FROM projects"))
+    if project is not None:
+        project = store.known_path(project) or project
     projects = None if project is None else [0, *(key for key, path in known.items() if path == project)]
     wanted: dict[str, list[str]] = defaultdict(list)
     conditions, notices = ["NOT r.trashed"], []
@@ -88,7 +90,7 @@ def _condition(store: Store, each: Filter, notices: list[str]) -> str:
             ]
             if not set(names) <= choices.keys():
                 notices.append(f"{each.name}: is one of {', '.join(choices)}.")
-            return f"({' OR '.join(choices.get(name, '0') for name in names)})"
+            return f"({' OR '.join(sorted({choices.get(name, '0') for name in names}))})"
         case "tool":
             return (
                 f"(r.kind = 'tool' AND ({_glob('lower(r.form)', value)} OR {_glob('lower(r.form)', f'*__{value}*')}))"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property
 from itertools import islice
 
-from hindbrain_store.search.words import unaccented, words_in
+from hindbrain_store.search.words import unaccented, uncoloured, words_in
 from hindbrain_store.text import one_line
 
 Span = tuple[int, int]
@@ -35,7 +35,7 @@ class Matcher:
         return [] if self._empty else list(islice((span for span in self._find(text) if span[1] > span[0]), limit))
 
     def finds(self, text: str) -> bool:
-        return bool(self.spans(text, 1))
+        return bool(self.spans(uncoloured(text), 1))
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
@@ -58,6 +58,7 @@ class Matcher:
 
     def excerpt(self, text: str, length: int) -> str:
         """One line from where the most different words match."""
+        text = uncoloured(text)
         spans = self.spans(text, _EXCERPT_SPANS)
 
         def variety(index: int) -> int:

@@ -10,6 +10,7 @@ from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.text import storable
 
 MAX_QUERY_CHARACTERS = 10_000
+MAX_FILTERS = 100
 FILTER_NAMES = ("kind", "tool", "file", "branch", "project", "agent", "is", "since", "until", "like")
 REGEX_FLAG = "--regex"
 _PIECE = re.compile(
@@ -62,6 +63,8 @@ def parse_query(text: str, now: datetime) -> Query:
         unfiltered.append("" if name else text[position:end])
         query.unfinished = not (name or piece["minus"]) and piece["quoted"] is None and end == len(text)
         position = end
+    if len(query.filters) > MAX_FILTERS:
+        raise InvalidInputError(f"A query can have {MAX_FILTERS} filters; this has {len(query.filters):,}")
     return Query(filters=query.filters, pattern="".join(unfiltered).strip()) if flags else query
 
 

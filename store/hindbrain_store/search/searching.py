@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from hindbrain_store.errors import InvalidInputError
+from hindbrain_store.lookup import resolve
 from hindbrain_store.search.embedder import Embedder, ready_embedder
 from hindbrain_store.search.filters import Scope, scope_of
 from hindbrain_store.search.hits import hits_for
@@ -16,6 +17,7 @@ from hindbrain_store.search.models import Hit
 from hindbrain_store.search.query import Query, parse_query
 from hindbrain_store.search.ranking import Neighbour, rank
 from hindbrain_store.search.scanning import GREP_SECONDS, grep, newest_first
+from hindbrain_store.search.session_ids import of_sessions, take_session_ids, within
 from hindbrain_store.search.terms import Terms, fts_phrase, matcher_for, phrase_of, terms_of
 from hindbrain_store.search.vectors import has_vectors, nearest, vector_backlog
 from hindbrain_store.search.words import STOP_WORDS, words_in
@@ -51,6 +53,9 @@ def search(
     results = Results(notices=[*scope.notices, *([] if indexed else ["The newest records are not indexed yet."])])
     scores: dict[int, float] = {}
     order: Iterable[int] = ()
+    named = take_session_ids(store, query, scope)
+    if named and (query.chunks or query.phrases or query.values("like")):
+        scope = within(scope, named)
     has_words = any(map(words_in, (*query.chunks, *query.phrases))) or query.values("like")
     # The index has no emoji, and no `?.`
     signs = "" if has_words else " ".join([*query.phrases, *query.chunks]).strip()
@@ -61,6 +66,8 @@ def search(
     elif has_words:
         scores = _ranked(store, query, scope, results, semantic)
         order = sorted(scores, key=lambda key: (scores[key], key), reverse=True)
+    elif named:
+        order = of_sessions(store, scope, named)
     elif query.filters or query.excluded:
         order = newest_first(store, scope)
     keys = list(islice(filter(_admitted(store, query), order), limit + 1))
@@ -93,7 +100,6 @@ def _example(store: Store, given: str) -> tuple[int, str]:
     """The key and the opening of what `like:` names."""
     # Showing any record takes much of the library, which would slow the start of every search.
     from hindbrain_store.items import whole_item
-    from hindbrain_store.lookup import resolve
 
     ref = resolve(store, given)
     return ref.key, "" if ref.trashed else whole_item(store, ref).text[:2000]

@@ -20,6 +20,8 @@ _ASCII_SEPARATORS = {code: " " for code in range(128) if not chr(code).isalnum()
 # C++ is indexed as cpp, and C# as csharp. The sign comes first because a pattern that opens with one is sought faster.
 _LANGUAGE_SIGN = r"\+\+(?<=\b[Cc]..)|#(?<=\b[CcFf].)(?![^\W\d])"
 _CAMEL_PART = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+"
+_COLOUR_CODE = r"\x1b(?:\[[0-9;:]{0,60}[mK]|\([0-9A-B])"
+_CURSOR_CODE = r"\x1b\[[0-9;:?]{0,60}[A-Za-z]"
 _MAX_WORD, _MAX_IDENTIFIER = 40, 60
 
 
@@ -48,7 +50,15 @@ def words_in(text: str) -> list[str]:
     return [token if token.isascii() else unaccented(token) for token in _tokens(_spaced(text).lower())]
 
 
+def uncoloured(text: str) -> str:
+    """As a terminal shows it. A colour may change in the middle of a word; a move of the cursor ends one."""
+    if "\x1b" not in text:
+        return text
+    return re.sub(_CURSOR_CODE, " ", re.sub(_COLOUR_CODE, "", text))
+
+
 def _spaced(text: str) -> str:
+    text = uncoloured(text)
     text = re.sub(_LANGUAGE_SIGN, lambda sign: "sharp " if sign[0] == "#" else "pp ", text)
     if text.isascii():
         return text
