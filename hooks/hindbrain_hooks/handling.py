@@ -7,11 +7,12 @@ from contextlib import suppress
 
 from hindbrain_hooks.payloads import EVENTS, read_payload
 from hindbrain_store.capture import spool
-from hindbrain_store.capture.live import capture, open_for_hook
+from hindbrain_store.capture.live import capture, is_kept_out, open_for_hook
 from hindbrain_store.capture.record import PROMPT, Origin, Record
-from hindbrain_store.errors import StoreError
+from hindbrain_store.errors import InvalidInputError, StoreError
+from hindbrain_store.faults import log_fault
 from hindbrain_store.json_values import string
-from hindbrain_store.projects import UNLINKED, is_excluded, project_of
+from hindbrain_store.projects import UNLINKED, project_of
 from hindbrain_store.settings import Settings, load_settings
 from hindbrain_store.text import storable
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 PART_VARIABLE = "HINDBRAIN_PART"
 """Says which of several SessionStart hooks this is, as in `2/3`."""
+_TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
 
 
 def handle(home: str, payload: Payload) -> dict[str, object] | None:
@@ -31,9 +33,13 @@ def handle(home: str, payload: Payload) -> dict[str, object] | None:
     settings = load_settings(home, forgiving=True)
     folder = storable(os.environ.get("CLAUDE_PROJECT_DIR") or string(payload.get("cwd")))
     origin = Origin(session_id, project_of(folder) if folder else UNLINKED + "unknown", folder)
-    if is_excluded(settings.exclude_projects, origin.project, folder):
-        return None
+    if settings.stopped:
+        return _say_why_stopped(home, settings, origin, event, payload)
     transcript = os.path.expanduser(storable(string(payload.get("transcript_path"))))
+    cwd = storable(string(payload.get("cwd")))
+    # Tool calls are too many to look into the transcript for each, and the prompt before them has done so.
+    if is_kept_out(home, settings, origin, cwd, "" if event in _TOOL_EVENTS else transcript):
+        return None
     if event == "SessionStart":
         return _start(home, settings, origin, string(payload.get("source")), transcript)
     if event == "UserPromptSubmit":
@@ -56,12 +62,27 @@ def handle(home: str, payload: Payload) -> dict[str, object] | None:
     return None
 
 
+def _say_why_stopped(
+    home: str, settings: Settings, origin: Origin, event: str, payload: Payload
+) -> dict[str, object] | None:
+    if event == "UserPromptSubmit":
+        capture(home, settings, origin, read_payload(event, payload), None)
+    elif event != "SessionStart" or _part()[0] != 1:
+        return None
+    log_fault(home, "settings", InvalidInputError(settings.stopped))
+    return {"systemMessage": settings.stopped}
+
+
+def _part() -> tuple[int, int]:
+    number, _, count = os.environ.get(PART_VARIABLE, "").partition("/")
+    return (int(number), int(count)) if number.isdecimal() and count.isdecimal() else (1, 1)
+
+
 def _start(home: str, settings: Settings, origin: Origin, source: str, transcript: str) -> dict[str, object] | None:
     from hindbrain_hooks.telling import at_start
     from hindbrain_store.context.entries import hooks_for
 
-    number, _, count = os.environ.get(PART_VARIABLE, "").partition("/")
-    part, hooks = (int(number), int(count)) if number.isdecimal() and count.isdecimal() else (1, 1)
+    part, hooks = _part()
     if part > hooks_for(settings.for_project(origin.project).context_budget_tokens):
         return None
     with open_for_hook(home, settings) as store:

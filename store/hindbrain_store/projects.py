@@ -2,23 +2,23 @@
 
 import os
 
-from hindbrain_store.places import absolute
-
-# Where tools usually put worktrees, for folders that are no longer on disk.
-_WORKTREE_MARKERS = ("/.claude/worktrees/", "/.worktrees/", "/.trees/", ".worktrees/", "-worktrees/")
-UNLINKED = "unlinked:"
+from hindbrain_store.checkouts import git_folder, git_settings, guess_repository, is_windows_path, main_checkout, top_of
+from hindbrain_store.privacy.exclusions import UNLINKED as UNLINKED
+from hindbrain_store.privacy.exclusions import is_excluded as is_excluded
+from hindbrain_store.text import storable
 
 
 def project_of(folder: str) -> str:
-    if os.path.isabs(folder):
-        folder = os.path.realpath(folder)
-        if checkout := _main_checkout(folder):
-            return checkout
-    slashed = folder.replace("\\", "/")
-    for marker in _WORKTREE_MARKERS:
-        if (cut := slashed.find(marker)) > 0:
-            return folder[:cut]
-    return folder.rstrip("/\\") or folder
+    if is_windows_path(folder):  # Terminals and editors spell these differently.
+        folder = folder[0].upper() + folder[1:].replace("/", "\\")
+    if not os.path.isabs(folder):
+        return guess_repository(folder) or folder.rstrip("/\\") or folder
+    folder = os.path.realpath(folder)
+    top = top_of(folder)
+    # A worktree that is gone must not fall to some other repository that happens to lie above it.
+    if not (top and os.path.isdir(folder)):
+        folder = guess_repository(folder, below=top or "") or folder
+    return storable(main_checkout(folder) or folder)
 
 
 def project_name(project: str) -> str:
@@ -37,36 +37,12 @@ def distinct_name(project: str, others: list[str]) -> str:
     return "/".join([*own, name])
 
 
-def is_excluded(patterns: tuple[str, ...], *folders: str) -> bool:
-    """Whether any of `folders` is, or lies under, a folder or glob in `patterns`."""
-    if not patterns:
-        return False
-    from fnmatch import fnmatch
-
-    roots = [os.path.expanduser(pattern).rstrip("/\\") for pattern in patterns if pattern]
-    # A source that gives only a folder's name may be any folder of that name.
-    roots += [UNLINKED + name for root in roots if (name := os.path.basename(root)) != "*"]
-    roots += [os.path.realpath(root) for root in roots if os.path.isabs(root)]
-    return any(
-        (folder + os.sep).startswith(root + os.sep) or fnmatch(folder, root) or fnmatch(folder, f"{root}{os.sep}*")
-        for folder in folders
-        for root in roots
-    )
-
-
 def remote_of(project: str) -> str:
     """The checkout's `origin`, or else its first remote, as `plain_remote` gives it."""
-    try:
-        with open(os.path.join(project, ".git", "config"), encoding="utf-8-sig", errors="replace") as file:
-            lines = [line.strip() for line in file]
-    except (OSError, ValueError):
-        return ""
-    section, urls = "", dict[str, str]()
-    for line in lines:
-        name, _, value = line.partition("=")
-        section = line if line.startswith("[") else section
-        if section.startswith("[remote ") and name.strip() == "url":
-            urls.setdefault(section, value.strip().strip('"'))
+    urls: dict[str, str] = {}
+    for section, name, value in git_settings(git_folder(project) or project):
+        if section.startswith("[remote ") and name == "url":
+            urls.setdefault(section, value)
     return plain_remote(urls.get('[remote "origin"]') or next(iter(urls.values()), ""))
 
 
@@ -77,30 +53,3 @@ def plain_remote(url: str) -> str:
     host = host.rpartition("@")[2].partition(":")[0]
     path = path.partition("?")[0].strip("/").removesuffix(".git")
     return f"{host}/{path}".lower() if len(host) > 1 and path and "/" not in host and "@" not in path else ""
-
-
-def _main_checkout(folder: str) -> str | None:
-    # A dotfiles repository in the home folder would otherwise swallow every project below it.
-    home = os.path.realpath(absolute("~"))
-    while folder != home and (parent := os.path.dirname(folder)) != folder:
-        marker = os.path.join(folder, ".git")
-        if os.path.isdir(marker):
-            return folder
-        if os.path.isfile(marker):
-            return _worktree_owner(marker) or folder
-        folder = parent
-    return None
-
-
-def _worktree_owner(marker: str) -> str | None:
-    """The checkout that a `.git` file points back to; None for a submodule, which is its own project."""
-    try:
-        with open(marker, encoding="utf-8", errors="replace") as file:
-            target = file.readline(4096).removeprefix("gitdir:").strip()
-    except OSError:
-        return None
-    worktrees = os.path.dirname(os.path.realpath(os.path.join(os.path.dirname(marker), target)))
-    common, name = os.path.split(worktrees)
-    if name != "worktrees":
-        return None
-    return os.path.dirname(common) if os.path.basename(common) in (".git", ".bare") else common

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.places import AtomicFile
+from hindbrain_store.privacy import exclusions
 from hindbrain_store.text import decode
 
 _SWITCH_WORDS = dict.fromkeys(("on", "true", "yes", "1"), True) | dict.fromkeys(("off", "false", "no", "0"), False)
@@ -44,6 +45,7 @@ class Settings:
 
     def __init__(self, values: dict[str, object] | None = None) -> None:
         self.warnings: list[str] = []
+        self.stopped = ""  # Why nothing may be recorded, if the exclusions are in doubt.
         for key, value in (values or {}).items():
             self._set(key, value, "config.toml")
         self._by_project = {folder: self._read_project(folder, table) for folder, table in self.projects.items()}
@@ -51,6 +53,29 @@ class Settings:
             if text := os.environ.get(f"HINDBRAIN_{key.upper()}"):
                 listed = isinstance(getattr(self, key), tuple)
                 self._set(key, text.split(os.pathsep) if listed else text, f"HINDBRAIN_{key.upper()}")
+        try:
+            self._settle_exclusions(values or {})
+        except InvalidInputError as error:
+            self.stop(str(error))
+
+    def stop(self, cause: str) -> None:
+        self.stopped = (
+            f"Hindbrain is not recording, because it cannot tell what you exclude: {cause}."
+            " Correct that, then run `hindbrain import` to bring in what was missed."
+        )
+        self.warnings.append(self.stopped)
+        self.exclude_projects = exclusions.unknown_because(self.stopped)
+
+    def _settle_exclusions(self, values: dict[str, object]) -> None:
+        if name := exclusions.misplaced_key(values, KEYS):
+            raise InvalidInputError(f"config.toml has {name}, where it takes exclude_projects, above any [table]")
+        given = values.get(exclusions.KEY, [])
+        if not all(isinstance(item, str) for item in (given if isinstance(given, list) else [given])):
+            raise InvalidInputError("exclude_projects in config.toml should be a list of strings")
+        self.exclude_projects = tuple(map(exclusions.expanded, self.exclude_projects))
+        for pattern in self.exclude_projects:
+            if advice := exclusions.why_it_matches_nothing(pattern):
+                self.warnings.append(f"exclude_projects: {pattern!r} can match no folder; {advice}")
 
     def for_project(self, project: str) -> "Settings":
         """With the `[projects."FOLDER"]` tables that hold `project` applied, the nearest last."""
@@ -97,7 +122,7 @@ class Settings:
             self.warnings.append(f"{place}: {key} should be one of {', '.join(_CHOICES[key])}, so it is ignored")
         elif isinstance(value, wanted):
             setattr(self, key, value)
-        else:
+        elif key != exclusions.KEY:  # That one is not ignored: it stops recording.
             self.warnings.append(f"{place}: {key} should be {_EXPECTED[wanted]}, so it is ignored")
 
 
@@ -107,26 +132,29 @@ KEYS = tuple(Settings.__annotations__)
 def load_settings(home: str, *, forgiving: bool = False) -> Settings:
     """Read through a cache, because importing tomllib would add a third to a hook's time.
 
-    With `forgiving`, a file that does not parse gives the last good values, so exclusions keep holding.
+    With `forgiving`, a file that does not parse gives the last good values, with recording stopped.
     """
     path, cache = os.path.join(home, "config.toml"), os.path.join(home, "config.cache")
-    try:
-        status = os.stat(path)
-    except OSError:
+    if not os.path.lexists(path):
         return Settings()
-    stamp = [status.st_mtime_ns, status.st_ctime_ns, status.st_size]
+    stamp = []  # A link to a file that is gone has none, and fails to be read below.
+    with suppress(OSError):
+        status = os.stat(path)
+        stamp = [status.st_mtime_ns, status.st_ctime_ns, status.st_size]
     cached_stamp, values = None, {}
     with suppress(OSError, ValueError, TypeError), open(cache, "rb") as file:
         cached_stamp, values = json.load(file)
     if cached_stamp != stamp:
         try:
             values = _parse(path)
-        except InvalidInputError:
-            if not forgiving:
-                raise
-        else:
-            with suppress(OSError), AtomicFile(cache) as draft:
-                draft.write(json.dumps([stamp, values], default=str).encode())
+        except InvalidInputError as error:
+            settings = Settings(values)
+            settings.stop(str(error))
+            if forgiving:
+                return settings
+            raise InvalidInputError(settings.stopped) from None
+        with suppress(OSError), AtomicFile(cache) as draft:
+            draft.write(json.dumps([stamp, values], default=str).encode())
     return Settings(values)
 
 
@@ -144,5 +172,5 @@ def _parse(path: str) -> dict[str, object]:
     try:
         with open(path, "rb") as file:
             return tomllib.loads("\n".join(decode(file.read()).splitlines()))
-    except (OSError, tomllib.TOMLDecodeError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         raise InvalidInputError(f"{path} cannot be read: {error}") from None

@@ -7,6 +7,7 @@ import os
 import time
 from collections.abc import Callable, Iterable
 
+from hindbrain_store.checkouts import git_folder, is_git_folder, is_windows_path
 from hindbrain_store.database.connection import Database
 from hindbrain_store.places import absolute
 from hindbrain_store.projects import distinct_name, plain_remote, project_name, project_of, remote_of
@@ -53,7 +54,7 @@ class Store:
             if path := named or self.known_path(name):
                 return str(path)
         project = project_of(absolute(name))
-        return self.known_path(project) or project
+        return self.known_path(project) or self.known_path(absolute(name)) or project
 
     def known_path(self, project: str) -> str | None:
         """Where the project is now, if the store has it."""
@@ -97,11 +98,34 @@ class Store:
         return int(self.db.value("PRAGMA data_version"))
 
     def _known(self, project: str) -> int | None:
+        return self._known_as(project) or self._known_otherwise(project)
+
+    def _known_as(self, path: str) -> int | None:
         key: int | None = self.db.value(
-            "SELECT key FROM projects WHERE path = ?1 UNION ALL SELECT project FROM former_paths WHERE path = ?1",
-            project,
+            "SELECT key FROM projects WHERE path = ?1 UNION ALL SELECT project FROM former_paths WHERE path = ?1", path
         )
         return key
+
+    def _known_otherwise(self, project: str) -> int | None:
+        """Under another spelling of its path, or by its git folder, which may be all that a worktree knows."""
+        if not (is_windows_path(project) or os.path.isabs(project)):
+            return None
+        repository = git_folder(project)
+        if repository and (key := self._known_as(storable(repository))):
+            return key
+        is_repository = is_git_folder(project)
+        if not (is_repository or is_windows_path(project)):
+            return None
+        for path, known in self.db.rows("SELECT path, key FROM projects UNION ALL SELECT * FROM former_paths"):
+            if is_windows_path(path) and _folded(path) == _folded(project):
+                return int(known)
+            if is_repository and os.path.isabs(path) and git_folder(path) == project:
+                return int(known)
+        return None
+
+
+def _folded(windows_path: str) -> str:
+    return windows_path.replace("/", "\\").rstrip("\\").lower()
 
 
 def to_json(value: object) -> str:

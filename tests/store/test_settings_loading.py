@@ -26,10 +26,12 @@ def test_the_environment_overrides_the_file(tmp_path, monkeypatch):
     assert not load_settings(str(tmp_path)).redact_secrets
 
 
-def test_a_broken_file_stops_commands_while_hooks_keep_the_last_good_values(tmp_path):
-    (tmp_path / "config.toml").write_text('exclude_projects = ["/client"]')
+def test_a_broken_file_stops_commands_and_recording(tmp_path):
+    (tmp_path / "config.toml").write_text("keep_sessions = 3")
     load_settings(str(tmp_path))
     (tmp_path / "config.toml").write_text('exclude_projects = ["/client"')
     with pytest.raises(InvalidInputError, match=r"config\.toml"):
         load_settings(str(tmp_path))
-    assert load_settings(str(tmp_path), forgiving=True).exclude_projects == ("/client",)
+    settings = load_settings(str(tmp_path), forgiving=True)
+    assert settings.keep_sessions == 3
+    assert "config.toml cannot be read" in settings.stopped

@@ -1,23 +1,59 @@
 """Taking in an event as it happens."""
 
+import json
+import os
+import re
+from contextlib import suppress
+
 from hindbrain_store.capture import spool
 from hindbrain_store.capture.gate import Gate
 from hindbrain_store.capture.record import PROVISIONAL, Note, Origin, Record
 from hindbrain_store.errors import StoreBusyError
 from hindbrain_store.faults import log_fault
+from hindbrain_store.privacy.exclusions import Visits
 from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.privacy.marks import PrivateMarks
 from hindbrain_store.privacy.spans import file_has_private_tag
+from hindbrain_store.projects import project_of
 from hindbrain_store.settings import Settings
 from hindbrain_store.store import Store, system_clock
+from hindbrain_store.text import storable
 
 _PATIENCE_SECONDS = 0.25
+_TAIL_BYTES = 4 * 1024 * 1024
 
 
 def open_for_hook(home: str, settings: Settings) -> Store:
     store = Store(home, settings=settings, patience=_PATIENCE_SECONDS)
     store.db.leave_short_log()
     return store
+
+
+def is_kept_out(home: str, settings: Settings, origin: Origin, cwd: str, transcript: str) -> bool:
+    """Whether the session is, or has been, in an excluded folder. The end of `transcript` is looked at, if given."""
+    patterns = settings.exclude_projects
+    if not patterns:
+        return False
+    visits = Visits(home, origin.session_id, patterns)
+    if visits.first_at is None:
+        now = system_clock()
+        for folder in {origin.folder, cwd, *_folders_named_in(transcript)} - {""}:
+            visits.note(now, folder, project_of(folder))
+    return visits.first_at is not None
+
+
+def _folders_named_in(transcript: str) -> list[str]:
+    """A fork or a resumed session may have been where no hook of its own saw it."""
+    if not os.path.isfile(transcript):
+        return []
+    with open(transcript, "rb") as file:
+        file.seek(max(0, os.path.getsize(transcript) - _TAIL_BYTES))
+        quoted = set(re.findall(rb'"cwd": ?("(?:[^"\\\n]|\\.){1,4096}")', file.read(_TAIL_BYTES)))
+    folders = []
+    for each in quoted:
+        with suppress(ValueError):
+            folders.append(storable(json.loads(each)))
+    return folders
 
 
 def capture(home: str, settings: Settings, origin: Origin, records: list[Record], transcript: str | None) -> None:
@@ -28,6 +64,8 @@ def capture(home: str, settings: Settings, origin: Origin, records: list[Record]
     for order, record in enumerate(records):
         record.at, record.position, record.standing = now, now * 1000 + order, PROVISIONAL
     admitted = [kept for record in records if (kept := gate.admit(record))]
+    if settings.stopped:  # The gate has noted any private turn, which may outlast the stop.
+        return
     if transcript and any(record.form == Note.COMPACTION for record in admitted) and file_has_private_tag(transcript):
         admitted = []  # A fork or a resumed session may have private turns that no hook saw. The transcript decides.
     try:

@@ -19,6 +19,7 @@ from hindbrain_store.sources.memory_files import INDEX_FILE
 from hindbrain_store.sources.transcripts import head_of, origin_of
 
 _HISTORY_FOLDERS = {".claude": ("projects",), ".codex": ("sessions", "archived_sessions"), ".gemini": ("tmp",)}
+_SKIPPED_FOLDERS = {"tool-results", "node_modules", ".git"}
 _PEER_FILES = ("claude-recall.db", "claude-mem.db", "memory.sqlite3")
 
 
@@ -81,6 +82,8 @@ def status_of(path: Path) -> os.stat_result:
 
 def client_projects(settings: Settings) -> list[FoundProject]:
     """The projects in the clients' folders, largest first, from the first lines of their transcripts."""
+    if settings.stopped:
+        return []
     projects: dict[str, FoundProject] = {}
     for source in _default_sources():
         found = discover([source]) if source.is_dir() else Found([source])
@@ -97,9 +100,10 @@ def client_projects(settings: Settings) -> list[FoundProject]:
 def _default_sources() -> Iterator[Path]:
     """Each holds one project's sessions. Codex files them by date, so there it is a single file."""
     for top in default_folders():
-        yield from sorted(
-            top.rglob("rollout-*.jsonl") if "sessions" in top.name else filter(Path.is_dir, top.iterdir())
-        )
+        if "sessions" in top.name:
+            yield from sorted(top.rglob("rollout-*.jsonl"))
+        else:
+            yield from (top / name for name in _to_enter(top, top, os.listdir(top), set()))
 
 
 def project_named_in(path: Path) -> str | None:
@@ -113,9 +117,10 @@ def project_named_in(path: Path) -> str | None:
 
 
 def _walk(top: Path, found: Found) -> None:
-    for name, folders, files in os.walk(top):
+    entered: set[str] = set()
+    for name, folders, files in os.walk(top, followlinks=True):
         folder = Path(name)
-        folders[:] = sorted(set(folders) - {"tool-results", "node_modules", ".git"})
+        folders[:] = _to_enter(top, folder, folders, entered)
         if _is_memory_folder(folder, files):
             found.memory_folders.append(folder)
         found.files += [
@@ -123,6 +128,24 @@ def _walk(top: Path, found: Found) -> None:
             for file in files
             if file.lower().endswith(".jsonl") or is_chat_file(folder, file) or file in _PEER_FILES
         ]
+
+
+def _to_enter(top: Path, folder: Path, names: list[str], entered: set[str]) -> list[str]:
+    """Each folder once, by its own name rather than a link's, and never by a link that leads back up."""
+    links = {name for name in names if os.path.islink(folder / name)}
+    follows_links = folder == top or "projects" in folder.parts
+    wanted = []
+    for name in sorted(set(names) - _SKIPPED_FOLDERS, key=lambda name: (name in links, name)):
+        real = os.path.realpath(folder / name)
+        if name in links:
+            leads_up = any(Path(os.path.realpath(above)).is_relative_to(real) for above in (folder, *folder.parents))
+            if leads_up or not follows_links:
+                continue
+        # Projects may share one memory folder.
+        if os.path.isdir(real) and (real not in entered or name == "memory"):
+            entered.add(real)
+            wanted.append(name)
+    return sorted(wanted)
 
 
 def _is_memory_folder(folder: Path, files: list[str]) -> bool:

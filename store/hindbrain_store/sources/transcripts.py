@@ -9,26 +9,30 @@ from hindbrain_store.capture.record import CODEX, Origin, Record
 from hindbrain_store.capture.writer import write_records
 from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.models import ImportResult
+from hindbrain_store.privacy.exclusions import require_known
 from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.privacy.marks import PrivateMarks
-from hindbrain_store.projects import UNLINKED, is_excluded, project_of
+from hindbrain_store.projects import UNLINKED, project_of
 from hindbrain_store.sources import known
 from hindbrain_store.sources.claude_layout import TranscriptHead, launch_details, project_folder, read_head
 from hindbrain_store.sources.claude_transcript import ParserState, TranscriptParser
 from hindbrain_store.sources.codex import RolloutParser, RolloutState, read_rollout_head
 from hindbrain_store.sources.json_lines import JsonLines, JsonObject
+from hindbrain_store.sources.moves import Moves
 from hindbrain_store.store import Store
 from hindbrain_store.text import storable
 
 # Parsing happens between transactions, and each is kept short enough that a hook can wait it out.
 _BATCH_RECORDS = 1000
 _BATCH_BYTES = 4 * 1024 * 1024
+_CUT_SHORT = "cut_short"
 
 
 def import_transcript(store: Store, path: Path, result: ImportResult, reached: Callable[[int], None]) -> None:
     """Adds to `result`, and tells `reached` the offset after each batch."""
     source, stamp = known.load(store, storable(str(path)), known.TRANSCRIPT), known.stamp_of(path)
-    if stamp and stamp == source.stamp:
+    require_known(store.settings.exclude_projects)
+    if stamp and stamp == source.stamp and not source.state.get(_CUT_SHORT):
         return
     with path.open("rb") as file:
         lines = JsonLines(file)
@@ -37,7 +41,12 @@ def import_transcript(store: Store, path: Path, result: ImportResult, reached: C
                 raise InvalidInputError(f"{path} is not a Claude Code or Codex transcript, nor an export")
             return
         origin = origin_of(head, path, source.project)
-        if is_excluded(store.settings.exclude_projects, origin.project, origin.folder):
+        moves = Moves(store, head.session_id)
+        began_at = (head.started_at or 0) if head.subagent else 0
+        moves.visits.note(began_at, origin.project, origin.folder)
+        moves.look_into_subagents(path)
+        if moves.visits.bar(began_at):
+            _cut_short(store, source, stamp)
             return
         offset = source.state.get("offset", 0)
         if offset and source.state.get("signature") != lines.signature(offset):  # Shortened or replaced.
@@ -70,10 +79,23 @@ def import_transcript(store: Store, path: Path, result: ImportResult, reached: C
             if line is None:
                 result.skipped += 1
                 continue
+            if moves.bar(line, parser.state.at):
+                commit(start, None)
+                _cut_short(store, source, stamp)
+                return
             batch += filter(None, map(gate.admit, parser.parse(line, start)))
             if len(batch) >= _BATCH_RECORDS or end - offset > _BATCH_BYTES:
                 commit(offset := end, None)
         commit(end, stamp)
+
+
+def _cut_short(store: Store, source: known.Source, stamp: str | None) -> None:
+    """The file no longer waits to be read, but an import goes on in it if the exclusion is lifted."""
+    if source.project:  # Else it is not known, and not even its path is kept.
+        source.stamp = stamp
+        source.state[_CUT_SHORT] = True
+        with store.db.transaction():
+            known.save(store, source)
 
 
 def head_of(path: Path, lines: JsonLines) -> TranscriptHead | None:

@@ -4,6 +4,7 @@ from hindbrain_store.capture.gate import Gate
 from hindbrain_store.capture.record import Origin, Record
 from hindbrain_store.capture.writer import write_records
 from hindbrain_store.models import ImportResult
+from hindbrain_store.privacy.exclusions import Visits
 from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.privacy.marks import PrivateMarks
 from hindbrain_store.projects import is_excluded
@@ -16,6 +17,8 @@ def take_session(store: Store, origin: Origin, records: list[Record], result: Im
     """`records` are in reading order. False if the project is excluded."""
     if is_excluded(store.settings.exclude_projects, origin.project, origin.folder):
         return False
+    visits = Visits(store.home, origin.session_id, store.settings.exclude_projects)
+    records = [record for record in records if not visits.bar(record.at)]
     position = 0
     for record in records:
         record.position = position = max(position + 1, record.at * 1000)
