@@ -1,6 +1,22 @@
 """Small helpers for stored text."""
 
 import codecs
+import re
+
+# Left uncompiled, because the hook imports this module and has no use for them.
+_ESCAPE_SEQUENCE = (
+    r"(?:\x1b\[|\x9b)[0-?]{0,200}[ -/]?[@-~]"  # CSI: colours and cursor movements.
+    r"|(?:\x1b[\]PX^_]|[\x90\x98\x9d-\x9f])[^\x07\x1b\x90\x98\x9c-\x9f\n]*(?:\x07|\x1b\\|\x9c)"  # OSC and its like.
+    r"|\x1b(?:[()][0-~]|[78=>Mc])"
+)
+# Control characters, and those that reorder or break a line.
+_CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+
+
+def printable(text: str) -> str:
+    """Without anything that a terminal would obey. Newlines and tabs stay."""
+    text = re.sub(_ESCAPE_SEQUENCE, "", text)
+    return re.sub(_CONTROL, "", text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def one_line(text: str, limit: int) -> str:
