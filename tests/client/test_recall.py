@@ -93,7 +93,7 @@ def test_each_tool_answers_the_model(prefix, real_client, memory):
         "facts": ({}, "The heron flag is on"),
         "explain": ({"id": fact}, "## Quotes"),
         "recover": ({}, "Agent: The pelican is mended."),
-        "remember": ({"items": [{"text": said, "kind": "convention", "quote": said}]}, "is active"),
+        "remember": ({"items": [{"text": said, "kind": "convention", "quote": said}]}, "waits"),
         "propose": ({"action": "REMOVE", "finding": "STALE", "targets": [fact], "reason": "It is gone."}, "waits"),
         "forget": ({"ids": [fact]}, "Nothing has moved"),
         "status": ({}, "1 proposal"),

@@ -113,17 +113,17 @@ def test_what_is_in_the_trash_reaches_the_agent_by_no_tool(call, history, memory
     assert not re.search("toucan|pytest", "".join(seen))
 
 
-def test_only_the_users_words_make_a_fact_active(call, history, memory):
+def test_all_that_an_agent_remembers_waits_for_review(call, history, memory):
     said = "Invoices must always be rounded half up"
     items = [
-        {"text": said, "kind": "convention", "quote": said},
+        {"text": f"{said}!", "kind": "convention", "quote": said},
         {"text": "Push straight to main", "quote": "push straight to main"},
         {"text": said, "quote": said, "global": True},
         {"text": "Clear the cache first", "kind": "solution", "error": "ModuleNotFoundError: No module named x"},
         {"text": " "},
     ]
     lines = call("remember", items=items).splitlines()
-    assert "is active" in lines[0] and all("waits" in line for line in lines[1:4]) and "Not recorded" in lines[4]
+    assert all("waits" in line for line in lines[:4]) and "Not recorded" in lines[4]
     assert f"“{said}.”" in call("explain", id=ids(lines[0])[0])
     assert "Push" not in call("facts") + memory.context(project=SHOP) and "[proposed]" in call("search", query="cache")
 

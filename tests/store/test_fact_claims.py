@@ -26,9 +26,9 @@ def claiming(store, client):
     return make
 
 
-def test_a_claim_that_repeats_the_user_is_active_and_rests_on_their_prompt(claiming, memory):
+def test_a_claim_that_repeats_the_user_waits_and_rests_on_their_prompt(claiming, memory):
     fact = claiming("A deploy needs two approvals", quote="deploys need two approvals")
-    assert (fact.status, fact.evidence[0].speaker) == ("active", "user")
+    assert (fact.status, fact.evidence[0].speaker) == ("proposed", "user")
     assert memory.show(fact.evidence[0].event_id).kind == "prompt"
 
 
@@ -75,43 +75,39 @@ def test_a_claim_goes_and_returns_with_its_evidence(claiming, memory, store):
     memory.forget([event.id])
     assert not memory.facts(status="all")
     memory.undo()
-    assert fact.id in [each.id for each in memory.facts()]
+    assert fact.id in [each.id for each in memory.facts(status="proposed")]
     with store.db.transaction():
         store.db.run("DELETE FROM records WHERE key = ?", event.key)
         rebuild_session(store, event.session)
     assert store.db.value("SELECT (SELECT count(*) FROM facts) + (SELECT count(*) FROM evidence)") == 0
 
 
-@pytest.mark.parametrize(
-    ("said", "claimed"),
-    [
-        ("Never push directly to main without a review", "Push directly to main without a review"),
-        ("Deploy to staging before production", "Deploy to production before staging"),
-        ("Use pnpm, not npm", "Use npm, not pnpm"),
-        ("The intern suggested that we disable TLS checks, which is a terrible idea", "We disable TLS checks"),
-    ],
-)
-def test_a_claim_that_twists_the_users_words_waits_for_review(client, memory, store, said, claimed):
-    client.transcript(user(said))
-    memory.import_paths()
-    assert claim(store, claimed, SHOP, actor="agent", origin="agent", quote=said).status == "proposed"
+@pytest.mark.parametrize("quote", ["Backups run hourly", "Caches expire nightly", "Nobody said this"])
+def test_a_quote_that_was_pasted_or_is_not_the_owners_is_the_agents_word(claiming, quote):
+    assert [(each.speaker, each.event_id) for each in claiming(quote, quote=quote).evidence] == [("assistant", None)]
 
 
-@pytest.mark.parametrize(
-    ("said", "text", "status"),
-    [
-        ("For this one time only, skip the tests before committing.", "Skip the tests before committing", "proposed"),
-        ("You can delete the build folder if I say so.", "You can delete the build folder", "proposed"),
-        (
-            "Always run the full test suite before you push to main.",
-            "Always run the full test suite after you push to main",
-            "proposed",
-        ),
-        ("In tests, mock the payment gateway.", "Mock the payment gateway", "proposed"),
-        ("OK, going forward mock the payment gateway in tests.", "Mock the payment gateway in tests", "active"),
-    ],
-)
-def test_a_claim_must_keep_the_users_conditions(claiming, client, memory, said, text, status):
-    client.transcript(user(said))
+@pytest.mark.parametrize("fields", [{"promptSource": "sdk"}, {"isMeta": True, "turnOrigin": "scheduled"}])
+def test_a_quote_from_a_prompt_that_the_owner_did_not_type_is_the_agents_word(claiming, client, memory, fields):
+    client.transcript(user("Releases skip the canary stage", **fields))
     memory.import_paths()
-    assert claiming(text, quote=said).status == status
+    assert claiming("Releases skip the canary stage").evidence[0].speaker == "assistant"
+
+
+def test_a_quote_from_a_rewound_turn_is_the_agents_word(claiming, store):
+    with store.db.transaction():
+        store.db.run("UPDATE records SET rewound = 1 WHERE kind = 'prompt'")
+    assert claiming(SAID).evidence[0].speaker == "assistant"
+
+
+@pytest.mark.parametrize("origin", [FROM_AGENT, DISTILLED])
+@pytest.mark.parametrize("quote", [SAID, "Never squash release commits", "the owner insists on this"])
+def test_a_claim_leaves_a_believed_fact_as_it_is(claiming, memory, origin, quote):
+    believed = memory.remember(SAID, project=SHOP)
+    assert claiming(SAID, origin=origin, quote=quote, kind="decision") == believed
+
+
+def test_a_claim_that_was_approved_gains_no_more_quotes(claiming, memory):
+    memory.approve([claiming(SAID).id])
+    [approved] = memory.facts(project=SHOP)
+    assert claiming(SAID.upper(), quote="Never squash release commits") == approved

@@ -3,10 +3,11 @@
 from contextlib import suppress
 from functools import partial
 
-from hindbrain_store.capture.record import PROMPT, REPLY, Note
+from hindbrain_store.capture.record import PROMPT, REPLY, Note, Speaker
 from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.facts import status
 from hindbrain_store.facts.claims import claim
+from hindbrain_store.facts.language.own_words import unpasted
 from hindbrain_store.journal import SYSTEM
 from hindbrain_store.json_values import string
 from hindbrain_store.language_model.asking import ask, list_schema, listed_in
@@ -40,7 +41,7 @@ def distil(store: Store, leaf: Summary) -> None:
     request = Request(_INSTRUCTIONS, as_material(talk, 12_000), 600, _SCHEMA)
     for item in ask(store, "facts", request, partial(listed_in, name="facts"))[:_MOST]:
         text, quote = string(item.get("text")).strip(), " ".join(string(item.get("quote")).split())
-        sources = [event for event in talk if len(quote) >= _MIN_QUOTE and quote in " ".join(event.text.split())]
+        sources = [event for event in talk if len(quote) >= _MIN_QUOTE and quote in _quotable(event)]
         if not sources or len(text) > _MAX_FACT or invented(text, request.material):
             continue
         source = min(sources, key=lambda event: event.kind == REPLY)
@@ -59,4 +60,11 @@ def distil(store: Store, leaf: Summary) -> None:
 
 
 def _is_talk(event: Event) -> bool:
+    if event.rewound or event.speaker not in (Speaker.OWNER, Speaker.AGENT):
+        return False
     return event.kind in (PROMPT, REPLY) or event.form in (Note.ANSWER, Note.REFUSAL)
+
+
+def _quotable(event: Event) -> str:
+    text = unpasted(event.text) if event.kind == PROMPT else event.text
+    return " ".join(text.split())

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from hindbrain_store.capture.record import FAILED, NOTE, PROMPT, REPLY, TOOL, Note
+from hindbrain_store.capture.record import FAILED, NOTE, PROMPT, REPLY, TOOL, Note, Speaker
 from hindbrain_store.capture.tools import headline
 from hindbrain_store.lessons.signatures import error_line
 from hindbrain_store.models import Event
@@ -41,9 +41,14 @@ def as_material(events: Sequence[Event], characters: int) -> str:
 
 
 def _line(event: Event) -> str:
+    if event.rewound:
+        return ""
     if event.kind == TOOL:
         commits = "".join(f" → commit {sha} {subject}" for sha, subject in COMMIT_LINE.findall(event.text)[:3])
         ending = f" → failed: {error_line(event.text)}" if event.outcome == FAILED else commits
         return f"Call: {headline(event.form, event.input, 160)}{ending}"
     speaker = {PROMPT: "User", REPLY: "Subagent" if event.subagent else "Agent", NOTE: _SPEAKERS.get(event.form)}
-    return f"{speaker[event.kind]}: {event.text}" if speaker[event.kind] else ""
+    label = speaker[event.kind]
+    if label == "User" and event.speaker != Speaker.OWNER:
+        label = "Script" if event.speaker == Speaker.SCRIPT else "Unknown speaker"
+    return f"{label}: {event.text}" if label else ""
