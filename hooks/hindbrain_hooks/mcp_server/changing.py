@@ -10,6 +10,7 @@ from hindbrain_store.errors import InvalidInputError, NotFoundError
 from hindbrain_store.facts.claims import claim
 from hindbrain_store.facts.status import ACTIVE, FROM_AGENT, PROPOSED
 from hindbrain_store.forgetting import trash
+from hindbrain_store.forgetting.requests import protected_facts, request_removal
 from hindbrain_store.forgetting.selecting import forgettable, selected
 from hindbrain_store.ids import fingerprint
 from hindbrain_store.injection import quoted, wrap
@@ -59,16 +60,21 @@ def forget(call: Call, ids: Sequence[str] = (), text: str = "", confirm: str = "
     if not (refs := [ref for ref in refs if call.reaches(ref.id)]):
         return "No record here contains that text. `search` finds other wordings."
     code = f"{fingerprint(*sorted(ref.id for ref in refs)):015x}"[-8:]
+    protected = protected_facts(store, refs)
+    if confirm == code and protected:
+        proposal_id = request_removal(store, refs, protected, call.project)
+        return f"Nothing has moved: the user pinned or published some of this. {proposal_id} {_WAITS}."
     if confirm == code:
         moved = trash.forget(store, refs, AGENT)
         return f"Moved {counted(len(moved), 'record')} to the trash. The user can restore or erase them there."
     lines = [f"{ref.id} {ref.kind}: {quoted(brief_item(store, ref).text)}" for ref in refs[:_PREVIEWED]]
     lines += [f"…and {len(refs) - _PREVIEWED:,} more."] * (len(refs) > _PREVIEWED)
+    step = "ask the user to trash" if protected else "trash"
     return "\n".join(
         [
             *["That code is not for these records."] * bool(confirm),
             wrap("\n".join(lines)),
-            f'Nothing has moved. To trash {counted(len(refs), "record")}, call again with confirm="{code}" added.',
+            f'Nothing has moved. To {step} {counted(len(refs), "record")}, call again with confirm="{code}" added.',
         ]
     )
 
@@ -98,6 +104,5 @@ def _remember(call: Call, item: dict[str, Any]) -> str:
         replaces=replaces,
     )
     if fact.status != PROPOSED:
-        return f"{fact.id} is {fact.status}" + ("." if fact.status == ACTIVE else "; `explain` says why.")
-    always = replaces or project is None
-    return f"{fact.id} {_WAITS}" + ("." if always else ": it does not closely match words that the user wrote here.")
+        return f"{fact.id} is {fact.status}" + (" already." if fact.status == ACTIVE else "; `explain` says why.")
+    return f"{fact.id} {_WAITS}."

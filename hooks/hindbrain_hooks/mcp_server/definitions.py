@@ -75,8 +75,8 @@ TOOLS = {
         always_loaded=True,
     ),
     "remember": Definition(
-        "Record lasting facts or lessons, one statement each. A fact is active only if it closely matches quote, the "
-        "user's exact words; all else waits for review. replaces: a fact's id. global: true of every project. "
+        "Put forward lasting facts or lessons, one statement each. All wait for the user's review. quote: the "
+        "user's exact words. replaces: a fact's id. global: true of every project. "
         "A solution or pattern is a lesson; error: the message that it answers.",
         {"items": {"type": "array", "items": {"type": "object", "properties": _ITEM, "required": ["text"]}}},
         ("items",),
@@ -96,7 +96,7 @@ TOOLS = {
     ),
     "forget": Definition(
         "When the user asks: preview the records with these ids or this literal text. Call again with the confirm "
-        "code to move them to the trash.",
+        "code to move them to the trash. What is pinned or published waits for the user's approval.",
         {"ids": _TEXTS, "text": _TEXT, "confirm": _TEXT},
     ),
     "status": Definition("What is stored, what waits for review, and whether capture works.", _READ),
