@@ -3,7 +3,7 @@
 import os
 import shlex
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -19,24 +19,32 @@ from hindbrain_store.projects import is_excluded
 from hindbrain_store.settings import load_settings
 from hindbrain_store.sources.discovery import project_named_in, status_of
 from hindbrain_store.store import Progress, Store
+from hindbrain_store.text import counted
 from hindbrain_store.times import iso
 
 _SILENCE_SECONDS = 24 * 3600
 
 
-def examine(home: str, project: str) -> list[Check]:
-    return [_hooks(home, project), _server(home, project), *_capture(home), *check_store(home)]
+def examine(home: str, project: str, guarded: Sequence[str] = ()) -> list[Check]:
+    """`guarded` names the commands that the client should ask about."""
+    return [
+        _hooks(home, project, guarded),
+        _server(home, project, guarded),
+        *_rules(home, project, guarded),
+        *_capture(home),
+        *check_store(home),
+    ]
 
 
-def repair(home: str, project: str, progress: Progress) -> tuple[list[str], list[Check]]:
+def repair(home: str, project: str, progress: Progress, guarded: Sequence[str] = ()) -> tuple[list[str], list[Check]]:
     """Returns the names of the checks that were mended, and how things stand now."""
     tried: dict[str, object] = {}
-    checks = examine(home, project)
+    checks = examine(home, project, guarded)
     # One at a time: a repair may mend several, or bring a hidden fault to light.
     while due := next(((each.name, each.repair) for each in checks if each.repair and each.name not in tried), None):
         name, mend = due
         tried[name] = mend(progress)
-        checks = examine(home, project)
+        checks = examine(home, project, guarded)
     checks = [
         replace(each, detail=said) if each.ok and isinstance(said := tried.get(each.name), str) else each
         for each in checks
@@ -44,7 +52,7 @@ def repair(home: str, project: str, progress: Progress) -> tuple[list[str], list
     return [name for name in tried if all(each.ok for each in checks if each.name == name)], checks
 
 
-def _hooks(home: str, project: str) -> Check:
+def _hooks(home: str, project: str, guarded: Sequence[str]) -> Check:
     try:
         scopes = (None, project) if os.path.isdir(project) else (None,)
         found = {scope: installer.installed_commands(SettingsFile(installer.settings_path(scope))) for scope in scopes}
@@ -55,7 +63,9 @@ def _hooks(home: str, project: str) -> Check:
     installed = {scope: commands for scope, commands in found.items() if commands}
     if installer.plugin_enabled(scopes[-1]):
         detail = "installed twice: by the plugin and in the settings" if installed else "installed by the plugin"
-        return check("hooks", installed, detail, FIX, lambda _: [installer.install(home, scope) for scope in installed])
+        return check(
+            "hooks", installed, detail, FIX, lambda _: [installer.install(home, scope, guarded) for scope in installed]
+        )
     if not installed:
         return Check("hooks", False, "not installed", "Run `hindbrain install`.")
     if len(installed) > 1:
@@ -68,10 +78,10 @@ def _hooks(home: str, project: str) -> Check:
         *(f"installed twice for {event}" for event, each in commands.items() if len(each) > 1),
     ]
     detail = problems[0] if problems else f"installed in {installer.settings_path(scope)}"
-    return check("hooks", problems, detail, FIX, lambda _: installer.install(home, scope))
+    return check("hooks", problems, detail, FIX, lambda _: installer.install(home, scope, guarded))
 
 
-def _server(home: str, project: str) -> Check:
+def _server(home: str, project: str, guarded: Sequence[str]) -> Check:
     folder = project if os.path.isdir(project) else None
     try:
         users, servers = installer.mcp_registrations(None), installer.mcp_registrations(folder)
@@ -80,7 +90,7 @@ def _server(home: str, project: str) -> Check:
     scope = None if users or installer.is_installed(None) else folder
 
     def install(progress: Progress) -> None:
-        installer.install(home, scope)
+        installer.install(home, scope, guarded)
 
     if installer.plugin_enabled(folder):
         detail = "registered twice: by the plugin and by `install`" if servers else "registered by the plugin"
@@ -92,6 +102,18 @@ def _server(home: str, project: str) -> Check:
         return Check("mcp", False, "not registered", "Run `hindbrain install`.")
     problem = _broken(servers[0][0])
     return check("mcp", problem, problem or "registered", FIX, install)
+
+
+def _rules(home: str, project: str, guarded: Sequence[str]) -> Iterator[Check]:
+    folder = project if os.path.isdir(project) else None
+    if not (installer.is_installed(folder) or installer.plugin_enabled(folder)):
+        return  # The check of the hooks says so.
+    scope = None if installer.is_installed(None) or installer.plugin_enabled(None) else folder
+    missing = installer.missing_rules(folder, guarded)
+    detail = "the client asks before an agent acts in your name"
+    if missing:
+        detail = f"an agent could act in your name: {counted(len(missing), 'ask rule')} missing, such as {missing[0]}"
+    yield check("ask rules", missing, detail, FIX, lambda _: installer.install(home, scope, guarded))
 
 
 def _program_of(command: str) -> str:

@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from hindbrain_hooks.ask_rules import FIRST_RELEASE_RULES, ask_rules
 from hindbrain_hooks.handling import PART_VARIABLE
 from hindbrain_hooks.json_edit import JsonPath
 from hindbrain_hooks.payloads import EVENTS
@@ -24,10 +25,8 @@ from hindbrain_store.settings import Settings, load_settings
 
 HOOK_PROGRAM = "hindbrain-hook"
 SERVER_NAME = "hindbrain"
-# An agent has a shell, so the client must ask before it decides in a person's place.
-_FOR_PEOPLE = "approve purge reject resolve remember promote pin publish forget restore undo import uninstall"
-ASK_RULES = tuple(f"Bash(hindbrain {command}:*)" for command in _FOR_PEOPLE.split())
 _ASK = ("permissions", "ask")
+_ADDED_RULES = "added rules"
 _CONTAINERS = (*(("hooks", event) for event in (*EVENTS, "PreToolUse")), ("hooks",), _ASK, ("permissions",))
 # A command that also does something else is its owner's.
 _OUR_COMMAND = re.compile(rf"^(?!.*(?:&&|\||; ))(?:.*[\s/\\'\"])?{HOOK_PROGRAM}(?:\.exe)?['\"]?$")
@@ -62,12 +61,15 @@ def servers_path() -> Path:
     return Path(client_folder() if os.environ.get("CLAUDE_CONFIG_DIR") else absolute("~"), ".claude.json")
 
 
-def install(home: str, project: str | None, *, dry_run: bool = False) -> Edits:
-    """With the plugin enabled, which brings its own hooks and server, only the permission rules are added."""
+def install(home: str, project: str | None, guarded: Sequence[str] = (), *, dry_run: bool = False) -> Edits:
+    """`guarded` names the commands that the client is to ask about.
+
+    With the plugin enabled, which brings its own hooks and server, only the permission rules are added.
+    """
     settings, servers = SettingsFile(settings_path(project)), SettingsFile(servers_path())
     receipts, by_plugin = _receipts(home), plugin_enabled(project)
     if not any(_our_hooks(settings)) and not (by_plugin and receipts.get(str(settings.path)) is not None):
-        receipts[str(settings.path)] = _receipt_for(settings, _CONTAINERS)
+        receipts[str(settings.path)] = _receipt_for(settings, _CONTAINERS) | {_ADDED_RULES: ""}
     if not _has_any_server(servers):
         receipts[str(servers.path)] = _receipt_for(servers, _server_containers(project))
     wanted = [] if by_plugin else _wanted_hooks(load_settings(home))
@@ -78,9 +80,7 @@ def install(home: str, project: str | None, *, dry_run: bool = False) -> Edits:
             settings.ensure(("hooks", event), [])
             settings.json.add(("hooks", event), group)
     settings.ensure(_ASK, [])
-    for rule in ASK_RULES:
-        if rule not in settings.json.get(_ASK):
-            settings.json.add(_ASK, rule)
+    _add_rules(settings, ask_rules(guarded), receipts.get(str(settings.path)))
     _set_server(servers, project, None if by_plugin else [find_program("hindbrain"), "mcp"])
     if not dry_run:
         servers.save()  # First, because a running client rewrites it often and it may have to be tried again.
@@ -89,13 +89,14 @@ def install(home: str, project: str | None, *, dry_run: bool = False) -> Edits:
     return Edits(settings, servers)
 
 
-def uninstall(home: str, project: str | None, *, dry_run: bool = False) -> Edits:
+def uninstall(home: str, project: str | None, guarded: Sequence[str] = (), *, dry_run: bool = False) -> Edits:
     settings, servers = SettingsFile(settings_path(project)), SettingsFile(servers_path())
     receipts = _receipts(home)
     theirs = {file: mapping(receipts.get(str(file.path), {"": "{}\n"})) for file in (settings, servers)}
     _remove_hooks(settings)
-    for rule in ASK_RULES:
-        while rule not in theirs[settings] and isinstance(rules := settings.json.get(_ASK), list) and rule in rules:
+    ours = _added_rules(theirs[settings]) if str(settings.path) in receipts else ask_rules(guarded)
+    for rule in ours:
+        while isinstance(rules := settings.json.get(_ASK), list) and rule in rules:
             settings.json.remove((*_ASK, rules.index(rule)))
     _set_server(servers, project, None)
     for file, containers in ((servers, _server_containers(project)), (settings, _CONTAINERS)):
@@ -116,6 +117,12 @@ def mcp_registrations(project: str | None) -> list[list[str]]:
     servers = SettingsFile(servers_path())
     found = (mapping(servers.json.get(_server_path(scope))) for scope in dict.fromkeys((None, project)))
     return [[string(server.get("command")), *strings_in(server.get("args"))] for server in found if server]
+
+
+def missing_rules(project: str | None, guarded: Sequence[str]) -> list[str]:
+    """The client joins the rules of all its settings files."""
+    present = {rule for layer in _layers(project, "permissions") for rule in strings_in(mapping(layer).get("ask"))}
+    return [rule for rule in ask_rules(guarded) if rule not in present]
 
 
 def plugin_enabled(project: str | None = None) -> bool:
@@ -177,6 +184,22 @@ def _wanted_hooks(settings: Settings) -> list[tuple[str, dict[str, Any]]]:
     if settings.guard_commands or settings.file_notes:
         groups["PreToolUse"] = {"matcher": _ADVISED_TOOLS, "hooks": [hook]}
     return list(groups.items())
+
+
+def _add_rules(settings: SettingsFile, wanted: Sequence[str], receipt: dict[str, str] | None) -> None:
+    present = settings.json.get(_ASK)
+    missing = [rule for rule in wanted if rule not in present]
+    for rule in missing:
+        settings.json.add(_ASK, rule)
+    if receipt is not None:
+        receipt[_ADDED_RULES] = "\n".join(dict.fromkeys([*_added_rules(receipt), *missing]))
+
+
+def _added_rules(receipt: dict[str, str]) -> list[str]:
+    """A receipt of the first release lists instead those of its rules that were there already."""
+    if _ADDED_RULES in receipt:
+        return receipt[_ADDED_RULES].splitlines()
+    return [rule for rule in FIRST_RELEASE_RULES if rule not in receipt]
 
 
 def _server_path(project: str | None) -> JsonPath:
@@ -241,14 +264,13 @@ def _remove_hooks(settings: SettingsFile) -> None:
 
 
 def _receipt_for(settings: SettingsFile, containers: Sequence[JsonPath]) -> dict[str, str]:
-    """What must stay when we go: containers that were there empty, as they were spelt, and rules like ours."""
+    """What must stay when we go: containers that were there empty, as they were spelt."""
     receipt = {
         _dotted(path): settings.json.spelling(path) for path in containers if settings.json.get(path) in ([], {})
     }
     if settings.existed and not settings.json.get([]):
         receipt[""] = settings.before
-    rules = settings.json.get(_ASK)
-    return receipt | {rule: rule for rule in ASK_RULES if isinstance(rules, list) and rule in rules}
+    return receipt
 
 
 def _receipts(home: str) -> dict[str, dict[str, str]]:

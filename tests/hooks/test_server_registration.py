@@ -60,6 +60,6 @@ def test_beside_the_plugin_only_the_rules_are_added(client):
     assert installer.plugin_enabled()
     assert "only the permission rules" in client.run("install").stdout
     client.run("install")
-    assert not hooks(client) and not installer.mcp_registrations(None) and installer.ASK_RULES[0] in path.read_text()
+    assert not hooks(client) and not installer.mcp_registrations(None) and "hindbrain approve" in path.read_text()
     client.run("uninstall")
     assert path.read_text() == before

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from hindbrain_hooks import installer
 from hindbrain_hooks.payloads import EVENTS
 from hindbrain_store.errors import InvalidInputError
+from hindbrain_tui.cli.root import GUARDED_COMMANDS
 
 THEIRS = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "other-tool é"}]}]}, "model": "opus"}
 FILES = {
@@ -19,7 +20,7 @@ FILES = {
     "no bytes": b"",
     "empty object": b"{\n}\n",
     "empty containers": b'{\n  "hooks": { },\n  "permissions": {"ask": [\n  ]}\n}',
-    "a rule like ours": json.dumps({"permissions": {"ask": [installer.ASK_RULES[0]]}}).encode(),
+    "a rule like ours": json.dumps({"permissions": {"ask": ["Bash(hindbrain approve:*)"]}}).encode(),
 }
 
 
@@ -31,13 +32,13 @@ def path(client):
 
 def round_trip(home, path, before):
     path.write_bytes(before)
-    installer.install(home, None)
+    installer.install(home, None, GUARDED_COMMANDS)
     once = path.read_bytes()
-    installer.install(home, None)
+    installer.install(home, None, GUARDED_COMMANDS)
     assert path.read_bytes() == once
     hooks = json.loads(once)["hooks"]
     assert all(json.dumps(hooks[event]).count("hindbrain-hook") == 1 for event in EVENTS)
-    installer.uninstall(home, None)
+    installer.uninstall(home, None, GUARDED_COMMANDS)
     assert path.read_bytes() == before
 
 

@@ -127,6 +127,7 @@ class HindbrainApp(OrderedKeysApp):
     async def _offer_hooks(self) -> None:
         from hindbrain_hooks import installer
         from hindbrain_tui.app.dialogs import Offer
+        from hindbrain_tui.cli.root import GUARDED_COMMANDS
 
         body = (
             f"This adds Hindbrain's hooks to {short_path(str(installer.settings_path(None)))}, so that new sessions in "
@@ -136,7 +137,7 @@ class HindbrainApp(OrderedKeysApp):
         # Not Enter: this opens by itself, perhaps just as that is pressed for something else.
         if await self.push_screen_wait(Offer("Record new sessions?", body, "install the hooks", key="y")):
             try:
-                installer.install(self.workspace.store.home, None)
+                installer.install(self.workspace.store.home, None, GUARDED_COMMANDS)
             except HindbrainError as error:
                 self.window.tell(str(error), problem=True)
             else:

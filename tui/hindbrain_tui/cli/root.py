@@ -4,29 +4,100 @@ import gc
 import io
 import sys
 from importlib import import_module
+from typing import NamedTuple
 
 import click
 
 from hindbrain_store.errors import InvalidInputError
 
-# By section of the help, then by module. Loading every module would double the time of a quick command.
+
+class _Entry(NamedTuple):
+    name: str
+    module: str
+    """Loaded only when needed: loading every module would double the time of a quick command."""
+    guarded: bool
+    """With some options it acts as the owner, changes memory or a file, or spends money, so an agent must ask."""
+
+
+# By section of the help.
 _SECTIONS = {
-    "Set up": {"setup": "demo install uninstall", "health": "doctor backup"},
-    "Bring in and take out": {"feeding": "import export maintain", "projects": "projects"},
-    "Find": {"searching": "search timeline", "browsing": "sessions show stats log", "lessons": "lessons insights"},
-    "Facts": {"facts": "facts remember explain changes conflicts resolve pin promote"},
-    "Review": {"deciding": "audit approve reject reword undo"},
-    "Forget": {"forgetting": "forget trash restore purge"},
-    "What the agent is told": {"recalling": "context exclude publish mcp"},
-    "Summaries": {"summaries": "summaries edit-summary rewrite dissolve condense transplant repair-summaries"},
-    "Size and cost": {"retention": "retention compact language-model"},
+    "Set up": [
+        _Entry("demo", "setup", guarded=False),
+        _Entry("install", "setup", guarded=True),
+        _Entry("uninstall", "setup", guarded=True),
+        _Entry("doctor", "health", guarded=True),
+        _Entry("backup", "health", guarded=True),
+    ],
+    "Bring in and take out": [
+        _Entry("import", "feeding", guarded=True),
+        _Entry("export", "feeding", guarded=True),
+        _Entry("maintain", "feeding", guarded=True),
+        _Entry("projects", "projects", guarded=True),
+    ],
+    "Find": [
+        _Entry("search", "searching", guarded=False),
+        _Entry("timeline", "searching", guarded=False),
+        _Entry("sessions", "browsing", guarded=False),
+        _Entry("show", "browsing", guarded=False),
+        _Entry("stats", "browsing", guarded=False),
+        _Entry("log", "browsing", guarded=False),
+        _Entry("lessons", "lessons", guarded=False),
+        _Entry("insights", "lessons", guarded=False),
+    ],
+    "Facts": [
+        _Entry("facts", "facts", guarded=False),
+        _Entry("remember", "facts", guarded=True),
+        _Entry("explain", "facts", guarded=False),
+        _Entry("changes", "facts", guarded=False),
+        _Entry("conflicts", "facts", guarded=False),
+        _Entry("resolve", "facts", guarded=True),
+        _Entry("pin", "facts", guarded=True),
+        _Entry("promote", "facts", guarded=True),
+    ],
+    "Review": [
+        _Entry("audit", "deciding", guarded=False),
+        _Entry("approve", "deciding", guarded=True),
+        _Entry("reject", "deciding", guarded=True),
+        _Entry("reword", "deciding", guarded=True),
+        _Entry("undo", "deciding", guarded=True),
+    ],
+    "Forget": [
+        _Entry("forget", "forgetting", guarded=True),
+        _Entry("trash", "forgetting", guarded=False),
+        _Entry("restore", "forgetting", guarded=True),
+        _Entry("purge", "forgetting", guarded=True),
+    ],
+    "What the agent is told": [
+        _Entry("context", "recalling", guarded=False),
+        _Entry("exclude", "recalling", guarded=True),
+        _Entry("publish", "recalling", guarded=True),
+        _Entry("mcp", "recalling", guarded=False),
+    ],
+    "Summaries": [
+        _Entry("summaries", "summaries", guarded=False),
+        _Entry("edit-summary", "summaries", guarded=True),
+        _Entry("rewrite", "summaries", guarded=True),
+        _Entry("dissolve", "summaries", guarded=True),
+        _Entry("condense", "summaries", guarded=True),
+        _Entry("transplant", "summaries", guarded=True),
+        _Entry("repair-summaries", "summaries", guarded=True),
+    ],
+    "Size and cost": [
+        _Entry("retention", "retention", guarded=True),
+        _Entry("compact", "retention", guarded=True),
+        _Entry("language-model", "retention", guarded=True),
+    ],
 }
-_MODULES = {
-    name: module for section in _SECTIONS.values() for module, names in section.items() for name in names.split()
-}
+_MODULES = {entry.name: entry.module for section in _SECTIONS.values() for entry in section}
+GUARDED_COMMANDS = tuple(entry.name for section in _SECTIONS.values() for entry in section if entry.guarded)
+_FIRST_ARGUMENT = "hindbrain.first_argument"
 
 
 class _Commands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta[_FIRST_ARGUMENT] = args[0] if args else None
+        return super().parse_args(ctx, args)
+
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         # A slip loads them all, for click to suggest the nearest.
         for module in [_MODULES[cmd_name]] if cmd_name in _MODULES else _MODULES.values():
@@ -40,8 +111,8 @@ class _Commands(click.Group):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, _MODULES))
-        for title, modules in _SECTIONS.items():
-            commands = filter(None, (self.get_command(ctx, name) for name in " ".join(modules.values()).split()))
+        for title, entries in _SECTIONS.items():
+            commands = filter(None, (self.get_command(ctx, entry.name) for entry in entries))
             with formatter.section(title):
                 formatter.write_dl([(f"{each.name:<{width}}", each.get_short_help_str(200)) for each in commands])
 
@@ -57,8 +128,9 @@ def hindbrain(context: click.Context, project: str | None, all_projects: bool) -
         from hindbrain_tui.launch import open_app
 
         open_app(project, all_projects=all_projects)
-    elif project or all_projects:
-        raise click.UsageError(f"Put --project or --all-projects after `{context.invoked_subcommand}`")
+    elif context.meta[_FIRST_ARGUMENT] != context.invoked_subcommand:
+        # Anything before the command, even `--`, would take it past its ask rule.
+        raise click.UsageError(f"Put --project, --all-projects and all else after `{context.invoked_subcommand}`")
 
 
 def run() -> None:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from hindbrain_store.places import default_home
+from hindbrain_tui.cli.root import GUARDED_COMMANDS
 from hindbrain_tui.cli.shared import json_option, report, warn
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ def install(project: str | None, dry_run: bool, as_json: bool) -> None:
     """
     from hindbrain_hooks import installer
 
-    edits = installer.install(default_home(), project, dry_run=dry_run)
+    edits = installer.install(default_home(), project, GUARDED_COMMANDS, dry_run=dry_run)
     done = f"Installed in {_files(edits)}. New sessions will be recorded."
     if installer.plugin_enabled(project):
         done = f"The plugin brings the hooks and the server, so {edits.settings.path} has only the permission rules."
@@ -48,7 +49,7 @@ def uninstall(project: str | None, dry_run: bool, as_json: bool) -> None:
     """
     from hindbrain_hooks import installer
 
-    edits = installer.uninstall(default_home(), project, dry_run=dry_run)
+    edits = installer.uninstall(default_home(), project, GUARDED_COMMANDS, dry_run=dry_run)
     done = f"Removed from {_files(edits)}. Your memory is still in {default_home()}."
     _report(edits, as_json, edits.diff() if dry_run else done, f"Not installed in {edits.settings.path}.")
 
