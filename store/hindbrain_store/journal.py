@@ -43,13 +43,15 @@ class Change:
     @contextmanager
     def attempt(self) -> Iterator[None]:
         """A part that may fail, and leave no trace, while the rest goes on."""
-        steps, targets = len(self.steps), dict(self.targets)
+        steps = len(self.steps)
+        targets = len(self.targets)
         try:
             with self.store.db.savepoint(), self.files.attempt():
                 yield
         except BaseException:
             del self.steps[steps:]
-            self.targets = targets
+            while len(self.targets) > targets:
+                self.targets.popitem()
             raise
 
     def touch(self, target: str, project: int | None) -> None:

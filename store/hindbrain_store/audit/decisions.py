@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from hindbrain_store.audit.applying import FileApplier
 from hindbrain_store.audit.models import (
     ACTIONS,
     ADD,
@@ -17,7 +18,6 @@ from hindbrain_store.audit.models import (
     Run,
     RunRow,
 )
-from hindbrain_store.audit.overflow import overflowing
 from hindbrain_store.audit.proposals import get_proposals, is_standing
 from hindbrain_store.audit.running import run_audit
 from hindbrain_store.audit.standing import APPROVED, PENDING, REJECTED
@@ -28,7 +28,7 @@ from hindbrain_store.facts.review import decide_fact
 from hindbrain_store.facts.rows import add_fact, close_fact
 from hindbrain_store.facts.status import REMEMBERED
 from hindbrain_store.files.drafts import Drafts, Patch
-from hindbrain_store.files.edits import FileEditor, place_of
+from hindbrain_store.files.locating import place_of
 from hindbrain_store.files.syncing import sync_memory_files
 from hindbrain_store.forgetting.trash import set_trashed
 from hindbrain_store.ids import FACT, make_id
@@ -49,7 +49,8 @@ def approve(store: Store, ids: Iterable[str]) -> Run:
     before = _size(store, refs)
     with changing(store, PERSON, "approve", "Retired by an approved audit proposal." if proposals else "") as change:
         standing = {proposal.id for proposal in proposals if is_standing(store, proposal.id)}
-        rows = [_attempt(change, proposal, proposal.id in standing) for proposal in proposals]
+        files = FileApplier(store, change.files)
+        rows = [_attempt(change, files, proposal, proposal.id in standing) for proposal in proposals]
         for ref in refs:
             if ref.kind != "proposal":
                 _decide_record(change, ref, approve=True)
@@ -87,7 +88,7 @@ def reject(store: Store, ids: Iterable[str]) -> list[str]:
 def file_changes(store: Store, proposal: Proposal) -> list[Patch]:
     """What approving would do to files. Changes nothing."""
     drafts = Drafts()
-    _edit_files(FileEditor(store, drafts, trial=True), drafts, proposal)
+    FileApplier(store, drafts, trial=True).apply(proposal)
     return drafts.patches()
 
 
@@ -107,7 +108,7 @@ def _decide_record(change: Change, ref: Ref, *, approve: bool) -> None:
         set_trashed(change, ref.id, True)
 
 
-def _attempt(change: Change, proposal: Proposal, stood: bool) -> RunRow:
+def _attempt(change: Change, files: FileApplier, proposal: Proposal, stood: bool) -> RunRow:
     store = change.store
     label = proposal.text or "; ".join(fact.text for fact in get_facts(store, proposal.targets[:3]))
     row = RunRow(id=proposal.id, action=proposal.action, outcome=DONE, detail=label)
@@ -117,7 +118,7 @@ def _attempt(change: Change, proposal: Proposal, stood: bool) -> RunRow:
     try:
         with change.attempt():
             in_files = {target for target in proposal.targets if place_of(store, target)}
-            needed = _edit_files(FileEditor(store, change.files), change.files, proposal)
+            needed = files.apply(proposal)
             _edit_facts(change, proposal, in_files)
             resolve_all(change)
             ref = resolve(store, proposal.id)
@@ -127,23 +128,6 @@ def _attempt(change: Change, proposal: Proposal, stood: bool) -> RunRow:
     except (InvalidInputError, OutOfDateError) as error:
         return replace(row, outcome=REFUSED, detail=str(error))
     return row if needed else replace(row, outcome=NOT_NEEDED, detail=f"{label or 'The index'} is small enough now.")
-
-
-def _edit_files(editor: FileEditor, drafts: Drafts, proposal: Proposal) -> bool:
-    """False if there turned out to be no need."""
-    if proposal.action == ADD and proposal.file:
-        editor.add(proposal.file, proposal.text)
-    elif proposal.action == CLUSTER and proposal.file:
-        sections = [each for each, _ in overflowing(drafts.read(proposal.file) or []) if each.title == proposal.text]
-        if not sections:
-            return False
-        editor.cluster(proposal.file, sections[0])
-    else:
-        wording = proposal.text if proposal.action == MERGE else ""
-        for target in proposal.targets:
-            if editor.retire(target, wording):
-                wording = ""
-    return True
 
 
 def _edit_facts(change: Change, proposal: Proposal, in_files: set[str]) -> None:

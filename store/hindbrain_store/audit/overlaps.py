@@ -9,6 +9,7 @@ from hindbrain_store.audit import wording
 from hindbrain_store.audit.models import LOW_VALUE, MERGE, REDUNDANT, REMOVE, SUPERSEDED, Proposal
 from hindbrain_store.facts.models import Fact
 from hindbrain_store.facts.status import FILE_ORIGINS, INSTRUCTION_FILE, REPOSITORY
+from hindbrain_store.files.locating import Setting, settings_of
 
 Similarity = Callable[[Fact, Fact], float]
 
@@ -25,6 +26,7 @@ class _Claim:
     fact: Fact
     words: wording.Wording
     is_topic: bool
+    setting: Setting
 
     @property
     def fixed(self) -> bool:
@@ -35,19 +37,18 @@ class _Claim:
     def file(self) -> str | None:
         return self.fact.evidence[0].file if self.fact.origin in FILE_ORIGINS and self.fact.evidence else None
 
-    @property
-    def heading(self) -> str:
-        return self.fact.text.removesuffix(self.words.text)
-
 
 def overlap_findings(facts: Sequence[Fact], similarity: Similarity) -> Iterator[Proposal]:
     """Each fact is the target of one proposal at most, and no fact that is to be kept is also to be removed."""
-    claims = sorted(map(_claim, reversed(facts)), key=lambda claim: claim.fact.valid_from)
+    settings = settings_of(facts)
+    claims = [_claim(fact, settings.get(fact.id, ())) for fact in reversed(facts)]
+    claims.sort(key=lambda claim: claim.fact.valid_from)
     retired: dict[_Claim, tuple[str, _Claim | None, str]] = {}
     for claim in claims:
         if not (claim.fixed or claim.is_topic) and wording.is_passing(claim.words.text):
             retired[claim] = LOW_VALUE, None, "It tells of a passing moment, and will not help a later session."
     pairs = [pair for pair in _related(claims) if retired.keys().isdisjoint(pair)]
+    pairs = [(older, newer) for older, newer in pairs if not are_apart(older.setting, newer.setting)]
     for older, newer in pairs:
         if not older.fixed and (reason := _replaced_because(older, newer)):
             retired[older] = SUPERSEDED, newer, reason
@@ -79,10 +80,15 @@ def overlap_findings(facts: Sequence[Fact], similarity: Similarity) -> Iterator[
     yield from _merges([pair for pair in pairs if retired.keys().isdisjoint(pair)])
 
 
-def _claim(fact: Fact) -> _Claim:
+def are_apart(one: Setting, other: Setting) -> bool:
+    """Under "Shop" and under "Admin", the same words are about different things."""
+    return bool(one and other and one != other)
+
+
+def _claim(fact: Fact, setting: Setting) -> _Claim:
     quote = fact.evidence[0].quote if fact.origin in FILE_ORIGINS and fact.evidence else fact.text
     inline = fact.text.endswith(quote)  # Its heading is left out: all the entries under it share those words.
-    return _Claim(fact, wording.wording_of(quote if inline else fact.text), is_topic=not inline)
+    return _Claim(fact, wording.wording_of(quote if inline else fact.text), is_topic=not inline, setting=setting)
 
 
 def _related(claims: Sequence[_Claim]) -> Iterator[tuple[_Claim, _Claim]]:
@@ -106,7 +112,7 @@ def _last_kept(claim: _Claim, retired: dict[_Claim, tuple[str, _Claim | None, st
 
 def _replaced_because(older: _Claim, newer: _Claim) -> str:
     gap = newer.fact.valid_from - older.fact.valid_from
-    if older.heading != newer.heading and older.file and newer.file:
+    if older.setting != newer.setting and older.file and newer.file:
         return ""
     if gap and wording.announces_end_of(newer.words, older.words):
         return "A later fact says that this has changed."
@@ -125,9 +131,9 @@ def _redundant_because(lesser: _Claim, keeper: _Claim, similarity: Similarity) -
         same = lesser.words.roots == keeper.words.roots and (keeper.is_topic or keeper.fixed)
         covered = len(body.roots & kept.roots) >= _COVERED * len(body.roots) and body.numbers <= kept.numbers
         return f"{other} has the same description, and nearly all of its words." * (same and covered)
-    # Under another heading the same few words, such as "All tests pass", are about something else.
-    elsewhere = lesser.file and keeper.file and lesser.heading != keeper.heading and not keeper.fixed
-    if elsewhere and (len(lesser.words.roots) < _SELF_CONTAINED_WORDS or "›" in lesser.heading):
+    # Without their heading the same few words, such as "All tests pass", may be about something else.
+    elsewhere = lesser.file and keeper.file and lesser.setting != keeper.setting and not keeper.fixed
+    if elsewhere and (len(lesser.words.roots) < _SELF_CONTAINED_WORDS or lesser.setting[1:]):
         return ""
     if wording.says_all_of(keeper.words, lesser.words):
         return f"{other} says all that this one does."
@@ -147,11 +153,18 @@ def _complement(first: _Claim, second: _Claim) -> bool:
     return together and wording.complement(first.words, second.words)
 
 
+def _is_mergeable(claim: _Claim) -> bool:
+    is_row_or_code = "|" in claim.words.text or "```" in claim.words.text
+    if claim.fixed or claim.is_topic or (claim.file and is_row_or_code):
+        return False
+    return len(claim.words.text) <= _MERGED_CHARACTERS
+
+
 def _merges(pairs: Sequence[tuple[_Claim, _Claim]]) -> Iterator[Proposal]:
     groups: dict[_Claim, list[_Claim]] = {}
     for older, newer in pairs:
-        brief = all(len(c.words.text) <= _MERGED_CHARACTERS and not (c.fixed or c.is_topic) for c in (older, newer))
-        if brief and newer not in groups and (older.file, older.heading) == (newer.file, newer.heading):
+        brief = _is_mergeable(older) and _is_mergeable(newer)
+        if brief and newer not in groups and (older.file, older.setting) == (newer.file, newer.setting):
             group = groups.get(older, [older])
             if len(group) < _MERGED_FACTS and wording.complement(older.words, newer.words):
                 group.append(newer)

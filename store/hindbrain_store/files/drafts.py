@@ -8,7 +8,8 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Any
 
 from hindbrain_store.errors import InvalidInputError, OutOfDateError
@@ -25,10 +26,13 @@ _NEW_FILE_MODE = 0o644
 
 @dataclass
 class _Draft:
+    path: str
     original: Lines | None
     lines: Lines | None
     codec: str
     mark: str
+    serials: list[int] = field(default_factory=list)
+    """A number for each line, which stays with it as others come and go."""
 
 
 class Drafts:
@@ -36,27 +40,49 @@ class Drafts:
 
     def __init__(self) -> None:
         self._drafts: dict[str, _Draft] = {}
+        self._targets: dict[str, str] = {}
+        self._numbers = count()
+        self._before_attempt: dict[str, _Draft] | None = None
+
+    def target(self, path: str) -> str:
+        """Paths that lead to one file share its draft."""
+        if path not in self._targets:
+            self._targets[path] = os.path.realpath(path)
+        return self._targets[path]
 
     def read(self, path: str) -> Lines | None:
         lines = self._draft(path).lines
         return None if lines is None else list(lines)
 
+    def serials(self, path: str) -> list[int]:
+        """Every edit makes a new list."""
+        return self._draft(path).serials
+
     def write(self, path: str, lines: Lines | None) -> None:
-        self._draft(path).lines = lines
+        self._set(path, lines, self._new_serials(lines))
+
+    def splice(self, path: str, start: int, end: int, new: Lines) -> None:
+        draft = self._draft(path)
+        lines = list(draft.lines or [])
+        serials = list(draft.serials)
+        lines[start:end] = new
+        serials[start:end] = self._new_serials(new)
+        self._set(path, lines, serials)
 
     @contextmanager
     def attempt(self) -> Iterator[None]:
-        """Edits made in here are dropped if it fails."""
-        before = {path: draft.lines for path, draft in self._drafts.items()}
+        """Edits made in here are dropped if it fails. Attempts do not nest."""
+        self._before_attempt = {}
         try:
             yield
         except BaseException:
-            for path, draft in self._drafts.items():
-                draft.lines = before.get(path, draft.original)
+            self._drafts.update(self._before_attempt)
             raise
+        finally:
+            self._before_attempt = None
 
     def patches(self) -> list[Patch]:
-        return [_patch(path, draft) for path, draft in self._drafts.items() if draft.lines != draft.original]
+        return [_patch(draft) for draft in self._drafts.values() if draft.lines != draft.original]
 
     def revert(self, patch: Patch) -> bool:
         """False if the file is no longer as the patch left it."""
@@ -66,12 +92,15 @@ class Drafts:
         lines = list(draft.lines or [])
         for start, old, new in reversed(patch["edits"]):
             lines[start : start + len(new)] = old
-        draft.lines, draft.codec, draft.mark = None if patch["before"] is None else lines, patch["codec"], patch["mark"]
+        draft.codec = patch["codec"]
+        draft.mark = patch["mark"]
+        self.write(patch["file"], None if patch["before"] is None else lines)
         return True
 
     def save(self) -> None:
         """Write each file atomically, then read it back."""
-        for path, draft in self._drafts.items():
+        for draft in self._drafts.values():
+            path = draft.path
             if draft.lines == draft.original:
                 continue
             if _load(path).lines != draft.original:
@@ -84,9 +113,20 @@ class Drafts:
                 raise OutOfDateError(f"{path} did not read back as it was written; nothing was applied")
 
     def _draft(self, path: str) -> _Draft:
-        if path not in self._drafts:
-            self._drafts[path] = _load(path)
-        return self._drafts[path]
+        target = self.target(path)
+        if target not in self._drafts:
+            loaded = _load(path)
+            self._drafts[target] = replace(loaded, serials=self._new_serials(loaded.lines))
+        return self._drafts[target]
+
+    def _set(self, path: str, lines: Lines | None, serials: list[int]) -> None:
+        draft = self._draft(path)
+        if self._before_attempt is not None:
+            self._before_attempt.setdefault(self.target(path), draft)
+        self._drafts[self.target(path)] = replace(draft, path=path, lines=lines, serials=serials)
+
+    def _new_serials(self, lines: Lines | None) -> list[int]:
+        return [next(self._numbers) for _ in lines or []]
 
 
 def declare_intent(home: str, entry_id: str, patches: list[Patch]) -> None:
@@ -128,10 +168,11 @@ def _load(path: str) -> _Draft:
         # Bytes that are not UTF-8 pass through unchanged.
         text = data[len(mark) :].decode(codec, "surrogateescape")
     except (FileNotFoundError, NotADirectoryError):
-        return _Draft(None, None, "utf-8", "")
+        return _Draft(path, None, None, "utf-8", "")
     except (OSError, UnicodeError) as error:
         raise InvalidInputError(f"{path} cannot be read: {error}") from error
-    return _Draft(lines := split_lines(text), lines, codec, mark.hex())
+    lines = split_lines(text)
+    return _Draft(path, lines, lines, codec, mark.hex())
 
 
 def split_lines(text: str) -> Lines:
@@ -157,11 +198,14 @@ def _hash(lines: Lines | None) -> int | None:
     return None if lines is None else fingerprint(ascii("".join(lines)))
 
 
-def _patch(path: str, draft: _Draft) -> Patch:
-    from difflib import SequenceMatcher
+def _patch(draft: _Draft) -> Patch:
+    from rapidfuzz.distance import Indel
 
     old, new = draft.original or [], draft.lines or []
-    changed = (code for code in SequenceMatcher(None, old, new, autojunk=False).get_opcodes() if code[0] != "equal")
-    edits = [[start, old[old_start:old_end], new[start:end]] for _, old_start, old_end, start, end in changed]
+    edits = [
+        [code.dest_start, old[code.src_start : code.src_end], new[code.dest_start : code.dest_end]]
+        for code in Indel.opcodes(old, new)
+        if code.tag != "equal"
+    ]
     hashes = {"before": _hash(draft.original), "after": _hash(draft.lines)}
-    return {"file": path, "codec": draft.codec, "mark": draft.mark, "edits": edits, **hashes}
+    return {"file": draft.path, "codec": draft.codec, "mark": draft.mark, "edits": edits, **hashes}

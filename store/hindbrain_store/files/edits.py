@@ -3,92 +3,114 @@
 import json
 import os
 import re
+from collections import defaultdict
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from hindbrain_store.errors import InvalidInputError, OutOfDateError
+from hindbrain_store.files import returning
 from hindbrain_store.files.drafts import Drafts, Lines, split_lines
-from hindbrain_store.files.outline import Entry, Section, entries_of, newline_of, pointed_file, readable, sections_of
-from hindbrain_store.ids import fingerprint
+from hindbrain_store.files.locating import Found, Place, Setting, Snapshot, Snapshots, place_of
+from hindbrain_store.files.outline import (
+    Form,
+    Section,
+    frontmatter_length,
+    newline_of,
+    pointed_file,
+    readable,
+    sections_of,
+)
+from hindbrain_store.files.returning import Retired
+from hindbrain_store.files.writing import append_section, as_markdown_text, insert_lines
 from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.sources.memory_files import INDEX_FILE, markdown_files
 from hindbrain_store.store import Store
 
-CLUSTERS, LEARNED_HEADING = "clusters", "Learned"
-_RELATIVE_LINK = re.compile(r"(\]\(<?)(?![a-z][a-z0-9+.-]*:|[/#~])")
+__all__ = ["FileEditor", "file_stem", "place_of"]
+
+CLUSTERS = "clusters"
+_LEARNED = "## Learned"
+_CODE_OR_RELATIVE_LINK = re.compile(r"`[^`]*`|(\]\(<?)(?![a-z][a-z0-9+.-]*:|[/#~<])")
+_MARKS = re.compile(r"[\s>]*(?:(?:[-*+]|\d+[.)])\s+)?")
 
 
 class FileEditor:
+    """One serves all the edits of a change, and so parses each file once."""
+
     def __init__(self, store: Store, drafts: Drafts, *, trial: bool = False) -> None:
         """A `trial` writes nothing to the store."""
         self._trial = trial
-        self._store, self._drafts, self._privacy = store, drafts, PrivacyFilter(store.settings)
-        self._retired: list[tuple[str, str, int | None, str]] = []
+        self._store = store
+        self._drafts = drafts
+        self._privacy = PrivacyFilter(store.settings)
+        self._snapshots = Snapshots(drafts, self._privacy)
+        self._pointers: dict[str, dict[str, list[tuple[str, Found]]]] = {}
+        self._last_added: dict[str, tuple[list[int], int]] = {}
 
     def retire(self, fact_id: str, replacement: str = "") -> bool:
         """Take a fact out of its file; a topic file goes whole, with its pointers. False if it is in no file."""
-        if not (place := place_of(self._store, fact_id)):
+        place = place_of(self._store, fact_id)
+        if not place:
             return False
-        path, quote = place
-        lines, self._retired = self._lines(path), []
-        if is_topic(lines) and os.path.basename(path) != INDEX_FILE and self._folder(path):
-            if replacement:
-                raise InvalidInputError(f"{os.path.basename(path)} is a whole topic file; merge it by hand")
-            self._remove_file(path)
+        self._lines(place.file)
+        if not place.is_topic:
+            first, *repeats = self._snapshots.of(place.file).find(place)
+            retired = [self._remove_entry(place.file, each) for each in reversed(repeats)]
+            retired.append(self._remove_entry(place.file, first, replacement))
         else:
-            entry = next((each for each in entries_of(lines) if self._says(each, quote)), None)
-            if not entry:
-                raise OutOfDateError(f"{os.path.basename(path)} no longer has that entry")
-            self._remove_entry(path, entry, replacement)
+            retired = self._remove_topic(place)
         if not self._trial:
-            self._store.db.run("DELETE FROM retired_text WHERE fact = ?", fact_id)
-            for *place_there, text in self._retired:
-                self._store.db.run(
-                    "INSERT INTO retired_text VALUES (?, ?, ?, ?, ?)", fact_id, *place_there, json.dumps(text)
-                )
+            returning.keep_retired(self._store, fact_id, list(filter(None, retired)))
         return True
+
+    def refuse_merging(self, place: Place) -> None:
+        """Raises unless one line of prose can stand for it."""
+        name = os.path.basename(place.file)
+        if place.is_topic:
+            raise InvalidInputError(f"{name} is a whole topic file; merge it by hand")
+        for section, entry in self._snapshots.of(place.file).candidates(place):
+            if entry.form == Form.ROW or not section.verbatim.isdisjoint(range(entry.start, entry.end)):
+                raise InvalidInputError(f"That entry of {name} is a table row or holds code; merge it by hand")
+
+    def still_says(self, place: Place) -> bool:
+        """Whether the file, with the edits so far, has the fact."""
+        if place.is_topic:
+            return self._drafts.read(place.file) is not None
+        snapshot = self._snapshots.of(place.file)
+        return any(snapshot.position(entry.start, entry.end) is not None for _, entry in snapshot.candidates(place))
+
+    def setting(self, place: Place) -> Setting:
+        return () if place.is_topic else self._snapshots.of(place.file).setting(place)
 
     def put_back(self, fact_id: str) -> None:
         """Return what `retire` took out, unless the files have it again."""
-        for path, heading, above, stored in self._store.db.rows(
-            "SELECT file, heading, after_line, text FROM retired_text WHERE fact = ?", fact_id
-        ):
-            lines, retired = self._drafts.read(path), split_lines(json.loads(stored))
-            if above is not None:
-                self._put_under(path, heading, above, retired)
-            elif lines is None:
-                self._drafts.write(path, retired)
-            elif lines != retired:
-                raise OutOfDateError(f"{fact_id} cannot go back: there is a new {path}; rename that first")
+        retired = returning.load_retired(self._store, fact_id)
+        for each in [each for each in retired if not returning.is_back(self._drafts, each)]:
+            self._refuse_outside(each.file)
+            returning.put_back(self._drafts, each)
 
-    def _put_under(self, path: str, heading: str, above: int, retired: Lines) -> None:
-        """Under no other heading, where it could mean something else."""
-        lines = self._drafts.read(path) or []
-        sections = sections_of(lines)
-        if section := next((each for each in sections if each.trail == heading), None):
-            start, end = section.start, section.entries[-1].end if section.entries else section.start
-        elif heading:
-            self._append_section(path, heading, retired)
-            return
-        else:
-            start = end = next((n for n, line in enumerate(lines) if line.startswith("##")), len(lines))
-        if retired[0].strip() not in map(str.strip, lines[start:end]):
-            places = (n + 1 for n in range(max(0, start - 1), end) if _line_hash(lines[n]) == above)
-            self._insert(path, next(places, end), retired)
-
-    def cluster(self, index: str, section: Section) -> None:
+    def cluster(self, index: str, snapshot: Snapshot, section: Section) -> None:
         """Move a section of the index to `clusters/`, behind one pointer."""
-        lines, newline = self._lines(index), newline_of(self._lines(index))
+        lines = snapshot.lines
+        newline = newline_of(lines)
         filled = [number for number in range(section.start, section.end) if lines[number].strip()]
-        start, end = filled[0] if section.title else section.entries[0].start, filled[-1] + 1
+        start = filled[0] if section.title else section.entries[0].block
+        end = filled[-1] + 1
+        position = snapshot.position(start, end)
+        if position is None:
+            raise OutOfDateError(f"That section of {os.path.basename(index)} has been moved already")
         title = section.title or "Notes"
         name = self._free_name(os.path.join(os.path.dirname(index), CLUSTERS), title)
         self._refuse_private(index, lines[start:end])
-        moved = [_RELATIVE_LINK.sub(r"\1../", line) for line in lines[start:end]]
+        self._refuse_outside(index)
+        self._refuse_outside(name)
+        moved = [lines[n] if n in section.verbatim else _one_folder_down(lines[n]) for n in range(start, end)]
         # The same heading, since an entry's meaning, and so its fact, includes it.
-        self._write(name, [f"{'##' if section.title else '#'} {title}{newline}", newline, *moved])
+        self._drafts.write(name, [f"{'##' if section.title else '#'} {title}{newline}", newline, *moved])
         label = re.sub(r"[\[\]]", "", title)
         pointer = f"- [{label}]({CLUSTERS}/{os.path.basename(name)}) — {len(section.entries)} entries{newline}"
-        self._write(index, [*lines[:start], pointer, *lines[end:]])
+        self._drafts.splice(index, position, position + end - start, [pointer])
 
     def add(self, path: str, text: str) -> None:
         """One bullet in an index or instruction file; for any other path, a topic file and its pointer."""
@@ -98,74 +120,98 @@ class FileEditor:
             return
         if self._drafts.read(path) is not None:
             raise OutOfDateError(f"{os.path.basename(path)} exists already")
+        self._refuse_outside(path)
         name = Path(path).stem
         head = (
             f"---\nname: {name}\ndescription: {json.dumps(line, ensure_ascii=False)}\nmetadata:\n  type: "
             "feedback\n---\n\n"
         )
-        self._write(path, split_lines(f"{head}{as_markdown_text(line)}\n"))
+        self._drafts.write(path, split_lines(f"{head}{as_markdown_text(line)}\n"))
         hint = as_markdown_text(line if len(line) <= 120 else line[:119] + "…")
         self._append_bullet(os.path.join(os.path.dirname(path), INDEX_FILE), f"[{name}]({name}.md) — {hint}")
 
     def _append_bullet(self, path: str, text: str) -> None:
-        lines = self._drafts.read(path) or []
-        bullet = f"- {text}{newline_of(lines)}"
-        if section := next((each for each in sections_of(lines) if each.title == LEARNED_HEADING), None):
-            self._insert(path, section.entries[-1].end if section.entries else section.start, [bullet])
+        self._refuse_outside(path)
+        serials, place = self._last_added.get(path, (None, None))
+        if serials is not self._drafts.serials(path):
+            place = _end_of_learned(self._drafts.read(path) or [])
+        if place is None:
+            append_section(self._drafts, path, _LEARNED, [f"- {text}"])
+            place = len(self._lines(path)) - 1
         else:
-            self._append_section(path, f"## {LEARNED_HEADING}", [bullet])
+            insert_lines(self._drafts, path, place, [f"- {text}"])
+        self._last_added[path] = (self._drafts.serials(path), place + 1)
 
-    def _append_section(self, path: str, trail: str, body: Lines) -> None:
-        lines = self._drafts.read(path) or []
-        gap = [newline_of(lines)] if lines and lines[-1].strip() else []
-        self._insert(path, len(lines), [*gap, *trail.split("\n"), *body])
-
-    def _insert(self, path: str, place: int, new: Lines) -> None:
-        lines = self._drafts.read(path) or []
-        newline = newline_of(lines)
-        before = [*lines[: max(0, place - 1)], *(_ended(line, newline) for line in lines[max(0, place - 1) : place])]
-        self._write(path, [*before, *(_ended(line, newline) for line in new), *lines[place:]])
-
-    def _remove_file(self, path: str) -> None:
-        self._refuse_private(path, self._lines(path))
-        self._retired.append((path, "", None, "".join(self._lines(path))))
-        self._write(path, None)
-        for holder in map(str, markdown_files(Path(self._folder(path) or ""))):
-            lines = self._drafts.read(holder)
-            for entry in reversed(entries_of(lines) if lines and not is_topic(lines) else []):
-                if pointed_file(entry.text, holder) == path:
-                    self._remove_entry(holder, entry)
-
-    def _remove_entry(self, path: str, entry: Entry, replacement: str = "") -> None:
+    def _remove_topic(self, place: Place) -> list[Retired | None]:
+        path = place.file
+        name = os.path.basename(path)
         lines = self._lines(path)
-        taken = lines[entry.start : entry.end]
-        self._refuse_private(path, taken)
-        above = next((line for line in reversed(lines[: entry.start]) if line.strip()), "")
-        heading = next((each.trail for each in sections_of(lines) if entry in each.entries), "")
-        self._retired.append((path, self._privacy.text(heading), _line_hash(above), "".join(taken)))
-        bullet = re.match(r"\s*(?:(?:[-*+]|\d+[.)])\s+)?", taken[0])
-        ending = taken[-1][len(taken[-1].rstrip("\r\n")) :]
-        new = [f"{bullet[0] if bullet else ''}{as_markdown_text(replacement)}{ending}"] if replacement else []
-        self._write(path, [*lines[: entry.start], *new, *lines[entry.end :]])
+        self._refuse_outside(path)
+        self._refuse_private(path, lines)
+        if os.path.islink(path):
+            raise InvalidInputError(f"{name} is a link to another file; remove it by hand")
+        head = frontmatter_length(lines)
+        body = readable("".join(lines[head:])).split()
+        if not head or (body != place.quote.split() and (body or place.quote != place.text)):
+            raise OutOfDateError(f"{name} has changed since it was read; run `hindbrain maintain`")
+        pointers = self._pointers_in(self._folder(path) or os.path.dirname(path))[path]
+        self._drafts.write(path, None)
+        return [Retired(path, "".join(lines)), *(self._remove_entry(*pointer) for pointer in reversed(pointers))]
 
-    def _write(self, path: str, lines: Lines | None) -> None:
-        folder = self._folder(path)
-        if folder and not Path(path).resolve().is_relative_to(Path(folder).resolve()):
-            raise InvalidInputError(f"{path} leads outside the memory folder, so it was left alone")
-        self._drafts.write(path, lines)
+    def _pointers_in(self, folder: str) -> dict[str, list[tuple[str, Found]]]:
+        """By the file that they point to."""
+        if folder not in self._pointers:
+            pointers = self._pointers[folder] = defaultdict(list)
+            for holder in map(str, markdown_files(Path(folder))):
+                for found in self._entries_that_may_point(holder):
+                    if target := pointed_file(found.entry.text, holder):
+                        pointers[target].append((holder, found))
+        return self._pointers[folder]
+
+    def _entries_that_may_point(self, path: str) -> list[Found]:
+        with suppress(InvalidInputError):  # A file that cannot be read gave us no pointers.
+            lines = self._drafts.read(path) or []
+            is_topic = frontmatter_length(lines) and os.path.basename(path) != INDEX_FILE
+            if not is_topic and any("](" in line for line in lines):
+                sections = self._snapshots.of(path).sections
+                return [Found(section, entry) for section in sections for entry in section.entries]
+        return []
+
+    def _remove_entry(self, path: str, found: Found, replacement: str = "") -> Retired | None:
+        """None if this change has taken it out already."""
+        section, entry = found
+        snapshot = self._snapshots.of(path)
+        position = snapshot.position(entry.start, entry.end)
+        taken = snapshot.lines[entry.start : entry.end]
+        if position is None and replacement:
+            raise OutOfDateError(f"{os.path.basename(path)} no longer has that entry")
+        if position is None:
+            return None
+        self._refuse_outside(path)
+        self._refuse_private(path, taken)
+        heading = f"# {section.top}\n{section.trail}" if section.top and snapshot.has_many_tops else section.trail
+        retired = returning.retired_entry(path, self._lines(path), position, entry, self._privacy.text(heading.strip()))
+        new = [_reworded(taken, replacement)] if replacement else []
+        self._drafts.splice(path, position, position + len(taken), new)
+        return retired
+
+    @cached_property
+    def _memory_folders(self) -> list[str]:
+        return self._store.db.column("SELECT path FROM sources WHERE format = 'memory' ORDER BY length(path) DESC")
 
     def _folder(self, path: str) -> str | None:
         """The memory folder that holds `path`."""
-        folders = self._store.db.column("SELECT path FROM sources WHERE format = 'memory'")
-        return max((folder for folder in folders if path.startswith(folder + os.sep)), key=len, default=None)
+        return next((folder for folder in self._memory_folders if path.startswith(folder + os.sep)), None)
 
     def _lines(self, path: str) -> Lines:
         if (lines := self._drafts.read(path)) is None:
             raise OutOfDateError(f"{os.path.basename(path)} is gone")
         return lines
 
-    def _says(self, entry: Entry, quote: str) -> bool:
-        return self._privacy.text(entry.text).split() == quote.split()
+    def _refuse_outside(self, path: str) -> None:
+        folder = self._folder(path)
+        if folder and not self._drafts.target(path).startswith(self._drafts.target(folder) + os.sep):
+            raise InvalidInputError(f"{path} leads outside the memory folder, so it was left alone")
 
     def _refuse_private(self, path: str, lines: Lines) -> None:
         text = readable("".join(lines))
@@ -179,33 +225,23 @@ class FileEditor:
         return next(name for name in names if self._drafts.read(name) is None)
 
 
-def place_of(store: Store, fact_id: str) -> tuple[str, str] | None:
-    """The memory or instruction file that a fact lives in, and its words there."""
-    return store.db.row(
-        "SELECT file, quote FROM records r JOIN facts f ON f.record = r.key JOIN evidence e ON e.fact = r.key"
-        " WHERE r.id = ? AND origin IN ('memory-file', 'instruction-file') AND file NOT NULL AND valid_to IS NULL",
-        fact_id,
-    )
-
-
-def is_topic(lines: Lines) -> bool:
-    filled = [line.strip() for line in lines if line.strip()]
-    return filled[:1] == ["---"] and "---" in filled[1:]
-
-
 def file_stem(title: str) -> str:
     return "-".join(re.findall(r"[^\W_]+", title.lower())[:6])[:60] or "notes"
 
 
-def as_markdown_text(text: str) -> str:
-    """On one line, and unable to open a heading, comment, pointer or `@` import."""
-    line = re.sub(r"(?<!\S)@(?=\S)", r"\\@", " ".join(text.split()).replace("<!--", r"\<!--"))
-    return re.sub(r"^(?=[#>\[+=-]|\* |```|~~~)", r"\\", line)
+def _end_of_learned(lines: Lines) -> int | None:
+    """Under another heading, "Learned" would be about that."""
+    for section in sections_of(lines):
+        if section.trail == _LEARNED:
+            return section.entries[-1].end if section.entries else section.start
+    return None
 
 
-def _ended(line: str, newline: str) -> str:
-    return line if line.endswith(("\n", "\r")) else line + newline
+def _reworded(taken: Lines, wording: str) -> str:
+    marks = _MARKS.match(taken[0])
+    ending = taken[-1][len(taken[-1].rstrip("\r\n")) :]
+    return f"{marks[0] if marks else ''}{as_markdown_text(wording)}{ending}"
 
 
-def _line_hash(line: str) -> int:
-    return fingerprint(line.strip())
+def _one_folder_down(line: str) -> str:
+    return _CODE_OR_RELATIVE_LINK.sub(lambda found: f"{found[1]}../" if found[1] else found[0], line)

@@ -3,61 +3,122 @@
 import os
 import re
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from enum import Enum, auto
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
 from hindbrain_store.files.drafts import Lines
 from hindbrain_store.text import decode
 
-_BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+")
+if TYPE_CHECKING:
+    from markdown_it.token import Token
+
+_BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])\s*")
 _POINTER = re.compile(r"\[[^\]]*\]\(<?([^)>#]+\.md)>?\)")
+
+
+class Form(Enum):
+    BULLET = auto()
+    PARAGRAPH = auto()
+    ROW = auto()
+
+
+_FORMS = {"list_item_open": Form.BULLET, "paragraph_open": Form.PARAGRAPH, "tr_open": Form.ROW}
 
 
 class Entry(NamedTuple):
     start: int
     end: int
     text: str
-    """On one line, without its bullet."""
+    """On one line, without its bullet or the marks of a block quote."""
+    form: Form
+    block: int
+    """The first line of the list, table or block quote that it is part of; else its own."""
+    lead_in: str
+    """The paragraph, such as "In staging:", that introduces it; for such a paragraph, itself."""
 
 
 @dataclass
 class Section:
     title: str
-    """Empty for what stands under no heading but the file's title."""
+    """Empty for what stands under no heading but a first-level one."""
     start: int
     """Its first line after the heading."""
     end: int
     trail: str = ""
     """Its heading and those above it, as Markdown. Two sections may have one title, and seldom one trail."""
+    top: str = ""
+    """The first-level heading above it, which is most often only the file's title."""
     entries: list[Entry] = field(default_factory=list)
+    verbatim: set[int] = field(default_factory=set)
+    """The lines of its code and HTML blocks."""
 
 
-def sections_of(lines: Lines) -> list[Section]:
+def sections_of(lines: Lines, *, with_empty: bool = False) -> list[Section]:
     from markdown_it import MarkdownIt
 
-    tokens = MarkdownIt("commonmark").enable("table").parse("".join(lines).replace("\xa0", " "))
-    sections, above = [Section("", 0, len(lines))], dict[int, str]()
+    skipped = frontmatter_length(lines)
+    text = "\n" * skipped + "".join(lines[skipped:])
+    tokens = MarkdownIt("commonmark").enable("table").parse(text.replace("\xa0", " "))
+    sections = [Section("", skipped, len(lines))]
+    headings: dict[int, str] = {}
+    inside: list[str] = []
+    block = 0
+    lead_in = ""
     for index, token in enumerate(tokens):
         start, end = token.map or (0, 0)
-        if token.type == "heading_open" and token.level == 0:
+        if token.nesting < 0:
+            inside.pop()
+        elif not inside:
+            block = start
+        if token.type == "heading_open" and not inside:
+            level = int(token.tag[1])
+            headings = {depth: title for depth, title in headings.items() if depth < level}
+            headings[level] = readable(tokens[index + 1].content)
             sections[-1].end = start
-            level, title = int(token.tag[1]), "" if token.tag == "h1" else readable(tokens[index + 1].content)
-            above = {depth: heading for depth, heading in above.items() if depth < level}
-            above |= {level: f"{'#' * level} {title}"} if title else {}
-            sections.append(Section(title, end, len(lines), "\n".join(above.values())))
-        elif (token.type, token.level) in (("list_item_open", 1), ("paragraph_open", 0)):
-            while end > start + 1 and not lines[end - 1].strip():
-                end -= 1
-            text = "".join(lines[start:end])
-            bullet = _BULLET.match(text) if token.level else None
-            sections[-1].entries.append(
-                Entry(start, end, " ".join(readable(text[bullet.end() if bullet else 0 :]).split()))
-            )
-    return [section for section in sections if section.title or section.entries]
+            sections.append(_section(headings, end, len(lines)))
+            lead_in = ""
+        elif token.type in ("fence", "code_block", "html_block"):
+            sections[-1].verbatim.update(range(start, end))
+        elif token.type in _FORMS and not {"list_item_open", "thead_open"} & set(inside):
+            entry = _entry(lines, token, inside.count("blockquote_open"), block)
+            if entry.form == Form.PARAGRAPH:
+                lead_in = _as_lead_in(entry.text)
+            sections[-1].entries.append(entry._replace(lead_in=lead_in))
+        if token.nesting > 0:
+            inside.append(token.type)
+    return [section for section in sections if section.title or section.entries or with_empty]
 
 
-def entries_of(lines: Lines) -> list[Entry]:
-    return [entry for section in sections_of(lines) for entry in section.entries]
+def _section(headings: dict[int, str], start: int, end: int) -> Section:
+    below_top = {level: title for level, title in headings.items() if level > 1}
+    trail = "\n".join(f"{'#' * level} {title}" for level, title in below_top.items() if title)
+    return Section(below_top.get(max(headings), ""), start, end, trail, headings.get(1, ""))
+
+
+def _entry(lines: Lines, token: "Token", quote_depth: int, block: int) -> Entry:
+    start, end = token.map or (0, 0)
+    bare = [re.sub(rf"^(?:\s*>){{0,{quote_depth}}}", "", line) for line in lines[start:end]]
+    while bare[1:] and not bare[-1].strip():
+        bare.pop()
+    form = _FORMS[token.type]
+    text = readable("".join(bare))
+    bullet = _BULLET.match(text)
+    if bullet and form == Form.BULLET:
+        text = text[bullet.end() :]
+    return Entry(start, start + len(bare), " ".join(text.split()), form, block, "")
+
+
+def _as_lead_in(paragraph: str) -> str:
+    return paragraph.replace("**", "").rstrip(":") if paragraph.rstrip("*").endswith(":") else ""
+
+
+def frontmatter_length(lines: Lines) -> int:
+    """How many lines it takes, with any blank ones before it; 0 if there is none."""
+    first = next((number for number, line in enumerate(lines) if line.strip()), None)
+    if first is None or lines[first].strip() != "---":
+        return 0
+    return next((number + 1 for number in range(first + 2, len(lines)) if lines[number].rstrip() == "---"), 0)
 
 
 def pointed_file(text: str, holder: str) -> str | None:

@@ -28,8 +28,8 @@ _CASES = """SELECT r.id, r.at, mend, mended_by FROM failures f JOIN records r ON
     WHERE f.project = ? AND signature = ? AND NOT r.trashed ORDER BY r.at DESC, r.key DESC"""
 _ADDITIONS = f"action = '{ADD}' AND targets = json_array(?1)"
 _FOLLOW_WORDING = f"""UPDATE proposals SET text = ?2 WHERE {_ADDITIONS} AND state = '{PENDING}'
-    AND text LIKE '`%` failed: %'
-    AND NOT EXISTS (SELECT 1 FROM journal j WHERE j.action = 'reword' AND NOT undone AND instr(j.targets, proposals.id))"""
+    AND text LIKE '`%` failed: %' AND NOT EXISTS (
+    SELECT 1 FROM journal j WHERE j.action = 'reword' AND NOT undone AND instr(j.targets, proposals.id))"""
 
 
 def learn_from_changed(store: Store, progress: Progress) -> None:
