@@ -68,7 +68,7 @@ class Settings:
 
     def _settle_exclusions(self, values: dict[str, object]) -> None:
         if name := exclusions.misplaced_key(values, KEYS):
-            raise InvalidInputError(f"config.toml has {name}, where it takes exclude_projects, above any [table]")
+            raise InvalidInputError(f"config.toml has {name}; write it as exclude_projects, above any [table]")
         given = values.get(exclusions.KEY, [])
         if not all(isinstance(item, str) for item in (given if isinstance(given, list) else [given])):
             raise InvalidInputError("exclude_projects in config.toml should be a list of strings")

@@ -66,6 +66,8 @@ def test_an_upgrade_indexes_coloured_records_again_and_leaves_nothing_behind(cli
         "(?x)((a{ 9 9 9 }) {999}) {999}",
         "(" * 40 + "a" + ")+" * 40,
         "(?R)",
+        "[" + "ab" * 400 + "]{9999}",
+        pytest.param("ab" * 4000, id="long"),
     ],
 )
 def test_a_huge_regular_expression_is_refused(memory, pattern):
@@ -76,8 +78,14 @@ def test_a_huge_regular_expression_is_refused(memory, pattern):
 def test_ordinary_repeats_are_allowed(client, memory):
     client.transcript(user(f"10.0.0.1 {SESSION}"))
     memory.import_paths()
-    pattern = r"(\d{1,3}\.){3}\d+ [0-9a-f]{8}(-[0-9a-f]{4}){3}-(\w)+.{0,99999}"
+    pattern = r"(\d{1,3}\.){3}\d+ [0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}.{0,99999}"
     assert len(memory.search(f"--regex {pattern}", kinds=["prompt"])) == 1
+
+
+def test_a_long_query_of_signs_is_sought_by_its_beginning(client, memory):
+    client.transcript(user("why " + "?" * 300))
+    memory.import_paths()
+    assert len(memory.search("?" * 9999, kinds=["prompt"])) == 1
 
 
 def test_too_many_filters_are_refused(memory):

@@ -8,7 +8,8 @@ from hindbrain_store.errors import InvalidInputError
 if TYPE_CHECKING:
     import regex
 
-MAX_PATTERN_SIZE = 100_000
+MAX_PATTERN_CHARACTERS = 1000  # Preparing a long literal takes the engine a time that grows with its cube.
+MAX_PATTERN_SIZE = 50_000
 _REPEAT = re.compile(r"(?<=(.))(?:\{(\d+)(?:,\d*)?\}|(?<=[)}])\+)", re.DOTALL)
 _VERBOSE = re.compile(r"\(\?[\w-]*x")
 _CASE_FOLDING = re.compile(r"\(\?[\w-]*(?:f|V1)")
@@ -29,10 +30,13 @@ def compile_pattern(pattern: str) -> "regex.Pattern[str]":
 def _check_size(pattern: str) -> None:
     """The engine writes out each required repeat, and cannot be stopped while it does.
 
-    This errs on the large side: any repeated group is taken to hold the whole pattern.
+    This errs on the large side: any repeated group or set is taken to hold the whole pattern.
     """
-    verbose = bool(_VERBOSE.search(pattern))
-    if verbose:  # Spaces and comments may stand anywhere, even inside a number.
+    if len(pattern) > MAX_PATTERN_CHARACTERS:
+        raise InvalidInputError(
+            f"A regular expression can have {MAX_PATTERN_CHARACTERS:,} characters; this has {len(pattern):,}"
+        )
+    if _VERBOSE.search(pattern):  # Spaces and comments may stand anywhere, even inside a number.
         if "#" in pattern and "\n" in pattern:
             raise InvalidInputError("A regular expression cannot have lines of comment")
         pattern = "".join(pattern.split())
@@ -44,6 +48,8 @@ def _check_size(pattern: str) -> None:
         count = int(digits.lstrip("0")[:12] or 1)
         if before in ")}":
             copies *= count + 1
+        elif before == "]":
+            size += count * len(pattern)
         else:
             size += count
     if size * copies > MAX_PATTERN_SIZE:

@@ -29,6 +29,7 @@ _WORDS_BUDGET, _HYBRID_BUDGET = 800, 5_000
 # A nearest vector always exists. Below these similarities it is not shown, with and without words to back it.
 _RELATED, _RELATED_ALONE = 0.2, 0.33
 _LIKE_WORDS = 12
+_MAX_SIGNS = 250
 _QUICK_GREP_SECONDS = 0.25
 
 
@@ -59,7 +60,7 @@ def search(
     has_words = any(map(words_in, (*query.chunks, *query.phrases))) or query.values("like")
     # The index has no emoji, and no `?.`
     signs = "" if has_words else " ".join([*query.phrases, *query.chunks]).strip()
-    if pattern := query.pattern or re.escape(signs):
+    if pattern := query.pattern or re.escape(signs[:_MAX_SIGNS]):
         seconds = GREP_SECONDS if semantic else _QUICK_GREP_SECONDS
         order, results.matcher, stopped = grep(store, pattern, scope, limit + 1, seconds)
         results.notices += [f"Stopped after {seconds} seconds; narrow it with a filter."] * (stopped and semantic)
@@ -137,5 +138,5 @@ def _admitted(store: Store, query: Query) -> Callable[[int], bool]:
         return any(store.db.value(f"SELECT 1 FROM {index}(?) WHERE rowid = ?", expression, key) for index in INDEXES)
 
     required = " AND ".join(fts_phrase(phrase) for text in query.phrases if (phrase := phrase_of(text)))
-    excluded = " OR ".join(fts_phrase(phrase) for text in query.excluded if (phrase := phrase_of(text)))
+    excluded = " OR ".join(fts_phrase(phrase) for text in set(query.excluded) if (phrase := phrase_of(text)))
     return lambda key: (not required or has(key, required)) and not (excluded and has(key, excluded))

@@ -42,10 +42,21 @@ def scope_options(command: Command) -> Command:
 
 def open_store() -> Store:
     """Closed when the command ends."""
-    store = click.get_current_context().with_resource(Store(default_home()))
+    context = click.get_current_context()
+    store = context.with_resource(Store(default_home()))
     for warning in store.settings.warnings:
-        warn(warning)
+        if warning == store.settings.stopped:
+            context.with_resource(_warning_at_the_end(warning))
+        else:
+            warn(warning)
     return store
+
+
+@contextmanager
+def _warning_at_the_end(text: str) -> Iterator[None]:
+    """Not after an error, which may well say the same."""
+    yield
+    warn(text)
 
 
 def open_memory() -> "Memory":
