@@ -8,12 +8,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from hindbrain_store import health
+from hindbrain_store import health, own_files
 from hindbrain_store.archive import recovery
 from hindbrain_store.database.connection import FILE_NAME, DamagedError, explained
 from hindbrain_store.errors import HindbrainError
 from hindbrain_store.faults import FILE_NAME as FAULT_LOG
 from hindbrain_store.faults import read_faults
+from hindbrain_store.forgetting import erasure
 from hindbrain_store.maintenance import maintain
 from hindbrain_store.places import PRIVATE_FILE, PRIVATE_FOLDER
 from hindbrain_store.search.embedder import model_folder
@@ -97,13 +98,13 @@ def _contents(store: Store) -> Iterator[Check]:
             health.reindex(opened)
         catch_up(progress)
 
-    for path in recovery.orphaned_backups(store)[:1]:  # Not merged unasked: starting afresh may have been meant.
-        remedy = f"Run `hindbrain backup --merge {shlex.quote(path)}`, or delete the old backups."
-        yield Check("backups", False, "the database was begun afresh, and a backup has an earlier one", remedy)
+    yield from _losses(store)
+    if erasure.is_pending(store):
+        yield Check("erasure", False, "a purge is not finished", f"Close what is reading the store. {FIX}", catch_up)
     adrift = health.unindexed(store)
     yield check("indexes", adrift, f"out by {counted(adrift, 'record')}" if adrift else "complete", repair=reindex)
     yield check("spool", state.spooled, f"{counted(state.spooled, 'event')} waiting", repair=catch_up)
-    if unreadable := list(Path(home).glob("spool/*.unreadable")):
+    if unreadable := own_files.files_named(os.path.join(home, own_files.SPOOL), own_files.UNREADABLE_PARCEL):
         detail = f"{counted(len(unreadable), 'file')} could not be taken in"
         yield Check("spool", False, detail, f"Look at, then delete, {Path(home, 'spool', '*.unreadable')}.")
     files, records = health.unread_transcripts(store), backlog(store)
@@ -126,6 +127,28 @@ def _contents(store: Store) -> Iterator[Check]:
     yield check("faults", state.failing, f"{len(state.faults)} in the last day{latest}", remedy, catch_up)
 
 
+def _losses(store: Store) -> Iterator[Check]:
+    """Nothing is brought back unasked: starting afresh may have been meant."""
+    home = store.home
+
+    def accept(progress: Progress) -> str:
+        with _opened(home) as opened:
+            opened.db.note_creation()
+        return "the new database is accepted; `hindbrain import` brings in what the transcripts still have"
+
+    if orphans := recovery.orphaned_backups(store):
+        remedy = f"Run `hindbrain backup --merge {shlex.quote(orphans[0])}`, or delete the old backups."
+        yield Check("backups", False, "the database was begun afresh, and a backup has an earlier one", remedy)
+    elif store.db.was_begun_afresh():
+        remedy = (
+            "`hindbrain backup --merge FILE` brings back a copy, and `hindbrain import` what the transcripts have."
+            " `hindbrain doctor --fix` accepts the new one."
+        )
+        yield Check("history", False, "the database was emptied or deleted, and begun afresh", remedy, accept)
+    else:
+        yield Check("history", True, "no database has been lost")
+
+
 def _settings(home: str) -> Check:
     try:
         problems = load_settings(home).warnings
@@ -136,12 +159,12 @@ def _settings(home: str) -> Check:
 
 def _permissions(home: str) -> Check:
     """Windows has no mode bits; there the folder inherits its owner's access list."""
-    paths = [Path(home), *Path(home).glob("*"), *Path(home).glob("*/*")] if os.name == "posix" else []
+    paths = [*own_files.own_folders(home), *own_files.own_files(home)] if os.name == "posix" else []
     wrong = {}
-    for path in paths:
+    for path in map(Path, paths):
         with suppress(OSError):
             mode, needed = path.stat().st_mode, PRIVATE_FOLDER if path.is_dir() else PRIVATE_FILE
-            if path.name != "config.toml" and not path.is_symlink() and (mode & 0o077 or mode & needed != needed):
+            if mode & 0o077 or mode & needed != needed:
                 wrong[path] = needed
 
     def repair(progress: Progress) -> None:

@@ -57,10 +57,15 @@ def test_a_rebuild_keeps_the_marks(scripted, client, memory):
         assert rebuilt._store.db.rows(MARKS) == [("script", 1, 1)]
 
 
+@pytest.mark.parametrize("upgraded", [False, True])
 @pytest.mark.parametrize("lost_bytes", [0, 100, 4096])
-def test_a_damaged_store_of_format_1_is_rebuilt(client, lost_bytes):
+def test_a_damaged_store_of_format_1_is_rebuilt(client, lost_bytes, upgraded):
     client.home.mkdir()
-    whole = (FIXTURES / "format-1.db").read_bytes()
+    shutil.copy(FIXTURES / "format-1.db", client.home / "memory.db")
+    if upgraded:
+        Memory.open().close()
+        shutil.rmtree(client.home / "backups")
+    whole = (client.home / "memory.db").read_bytes()
     (client.home / "memory.db").write_bytes(bytes(lost_bytes) + whole[lost_bytes:])
     recovery.rebuild(str(client.home), load_settings(str(client.home)), no_progress)
     with Memory.open() as rebuilt:

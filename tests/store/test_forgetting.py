@@ -104,12 +104,11 @@ def test_undo_goes_back_one_action_at_a_time_and_refuses_a_changed_target(memory
         memory.undo()
 
 
-def test_a_purge_erases_the_bytes_and_nothing_brings_them_back(session, embeddings, client, memory, store):
+def test_a_purge_erases_the_bytes_and_nothing_brings_them_back(session, embeddings, client, memory):
     memory.remember(f"Refunds go through {WORD}", project=SHOP)
     memory.remember(f"Refunds always go through {WORD}", project=SHOP)
     memory.maintain()
-    (client.home / "backups").mkdir()
-    store.db.run("VACUUM INTO ?", str(client.home / "backups" / "memory-earlier.db"))
+    memory.backup()
     receipt = memory.purge(forget_word(memory, None))
     assert (receipt.verified, receipt.pending) == (True, False)
     assert any(str(client.path(session)) in copy for copy in receipt.out_of_reach)

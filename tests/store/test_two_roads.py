@@ -126,8 +126,8 @@ def test_a_bad_spool_file_is_set_aside_and_holds_up_no_other(client, memory):
         send(client, "UserPromptSubmit", session := new_id(), prompt="kept \ud800", prompt_id="\ud800")
     [path] = spool.waiting(str(client.home))
     with open(path) as file:
-        (client.home / "spool" / "0.json").write_text(file.read().replace('"kind": "prompt"', '"kind": null'))
-    (client.home / "spool" / "1.json").write_text("{")
+        (client.home / "spool" / f"{10**18}-1.json").write_text(file.read().replace('"kind": "prompt"', '"kind": null'))
+    (client.home / "spool" / f"{10**18}-2.json").write_text("{")
     assert memory.maintain() == []
     assert said(memory, session) == [("prompt", "kept ?")]
     assert len(list(client.home.glob("spool/*.unreadable"))) == 2

@@ -1,3 +1,5 @@
+import os
+
 from tests.support import SHOP, user
 from tests.tui.support import drive, make_app
 
@@ -26,6 +28,17 @@ def test_only_a_confirmed_purge_erases(client, store, memory):
         await user.press("X", "y")
         await user.sees("Checked: those records are in none")
         assert b"llfeather" not in client.stored_bytes()
+
+    drive(make_app(store), story)
+
+
+def test_the_purge_dialog_lists_the_backups_that_will_go(store, memory):
+    memory.forget([memory.remember("Refunds need approval", project=SHOP).id])
+    backup = os.path.basename(memory.backup())
+
+    async def story(user):
+        await user.press("6", "x")
+        assert backup in user.screen
 
     drive(make_app(store), story)
 

@@ -38,7 +38,9 @@ class ArchiveApi(Api):
         """Copy the database, by default into the store's `backups` folder. Returns the copy's path."""
         from hindbrain_store.archive.recovery import orphaned_backups
         from hindbrain_store.database.backups import back_up, back_up_to
+        from hindbrain_store.forgetting.erasure import finish_erasure
 
+        finish_erasure(self._store)  # Or the copy would keep what a killed purge had yet to erase.
         if path is None:
             return back_up(self._store.db.path, spared=orphaned_backups(self._store))
         return back_up_to(self._store.db.path, absolute(path))

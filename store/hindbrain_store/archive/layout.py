@@ -16,6 +16,7 @@ FIELDS = {
     for table, names in {
         "projects": "path name remote",
         "tombstones": "id state at",
+        "barred_phrases": "at length sieve unspaced spaced",
         "sessions": "id session_id agent folder title branch model forked_from started_at updated_at borrowed"
         " automated",
         "records": "id alias kind form thread source_id at position standing outcome relevance branch turn digest"
@@ -40,10 +41,10 @@ _OBJECTS, _LISTS = (
     frozenset({"meta", "input", "shape", "words", "details"}),
     frozenset({"sources", "withdrawn", "targets"}),
 )
-_HASHES = frozenset({"turn", "digest", "signature", "guarded", "basis", "slot", "value"})
+_HASHES = frozenset({"turn", "digest", "signature", "guarded", "basis", "slot", "value", "unspaced", "spaced"})
 _NUMBERS = frozenset(
     "position relevance borrowed negated confidence pinned line depth part dissolved events source_tokens excluded"
-    " output cache_read cache_write rewound automated".split()
+    " output cache_read cache_write rewound automated length sieve".split()
 )
 _PROSE = frozenset({"text", "quote", "object", "subject", "predicate", "reason", "branch", "title"})
 

@@ -28,6 +28,8 @@ class Merge:
         self._moves = dict(sorted(moves.items(), key=lambda move: -len(move[0])))
         self._paths: dict[str, str] = {}
         self._ids: dict[str, str] = {}
+        self.barred: set[str] = set()
+        """Records that hold a purged phrase. They count as purged, but get no tombstone that would travel back."""
         known = {path: remote_of(path) or remote for path, remote in self.db.rows("SELECT path, remote FROM projects")}
         self._remotes = ({here: remote_of(here)} if here else {}) | known
 
@@ -76,6 +78,8 @@ class Merge:
         return ref.id if (ref := find(self.store, ours)) else ours
 
     def tombstone(self, *ids: str | None) -> str | None:
+        if not self.barred.isdisjoint(ids):
+            return PURGED
         return next(filter(None, (tombstone_of(self.store, id) for id in ids)), None)
 
     def columns(self, table: str, line: Line) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from hindbrain_store.archive import layout
 from hindbrain_store.archive.merge import LeftOut, Merge
 from hindbrain_store.archive.merge_derived import DerivedMerger
 from hindbrain_store.archive.merge_facts import FactMerger
+from hindbrain_store.archive.merge_phrases import PhraseMerger
 from hindbrain_store.archive.merge_sessions import SessionMerger
 from hindbrain_store.archive.merge_tombstones import TombstoneMerger
 from hindbrain_store.archive.writing import Line
@@ -62,10 +63,12 @@ def merge_lines(merge: Merge, lines: Iterable[Line]) -> None:
     facts_before = store.db.value(count_facts)
     tombstones, sessions = TombstoneMerger(merge), SessionMerger(merge)
     facts, derived = FactMerger(merge), DerivedMerger(merge)
+    phrases = PhraseMerger(merge)
     takers: dict[str, Callable[[Change, Line], None]] = {
         "project": lambda _, line: merge.take_project(line),
         "derived-id": lambda _, line: merge.take_derived_id(line),
         "tombstone": tombstones.take,
+        "barred-phrase": phrases.take,
         "session": sessions.take_session,
         "event": sessions.take_event,
         "usage": sessions.take_usage,
@@ -87,7 +90,7 @@ def merge_lines(merge: Merge, lines: Iterable[Line]) -> None:
                 for line in batch:
                     try:
                         with suppress(LeftOut), store.db.savepoint():
-                            takers[kind](change, line)
+                            takers[kind](change, phrases.admitted(line))
                     except (LookupError, TypeError, ValueError, AttributeError, *BAD_VALUE):
                         merge.result.skipped += 1
                 sessions.save()
@@ -96,6 +99,7 @@ def merge_lines(merge: Merge, lines: Iterable[Line]) -> None:
         while facts.apply_waiting(change) | tombstones.apply_waiting(change):
             pass
         derived.link_summaries()
+        phrases.trash_arrivals(change)
     settle_queued(store, no_progress)
     after_import(store, no_progress)
     with changing(store, SYSTEM, _ACTION) as change:

@@ -11,15 +11,18 @@ from typing import Any
 
 import apsw
 
+from hindbrain_store import own_files
+from hindbrain_store.archive.first_page import HEADER_BYTES, first_page
 from hindbrain_store.archive.merge import Merge
 from hindbrain_store.archive.reading import merge_lines
 from hindbrain_store.archive.writing import export_lines
-from hindbrain_store.database.backups import DAMAGED, backups, copy_database, time_stamp
+from hindbrain_store.database.backups import backups, copy_database, time_stamp
 from hindbrain_store.database.connection import FILE_NAME, explained
 from hindbrain_store.database.lock import sole_maintainer
 from hindbrain_store.errors import InvalidInputError, StoreError
 from hindbrain_store.facts.reading import count_facts
 from hindbrain_store.models import ImportResult
+from hindbrain_store.own_files import DAMAGED, SCRATCH, UNFINISHED
 from hindbrain_store.places import private_folder
 from hindbrain_store.sessions.reading import count_sessions
 from hindbrain_store.settings import Settings
@@ -28,17 +31,17 @@ from hindbrain_store.sources.importing import import_paths
 from hindbrain_store.store import Progress, Store
 from hindbrain_store.text import counted
 
-_UNFINISHED = "rebuild-unfinished"
 _HOOKS_FINISH_SECONDS = 0.5
-_BATCH, _HEADER_BYTES = 200, 100
+_BATCH = 200
 _MERGED = "merged_backup_at"
 _TABLES = "SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND NOT wr"
-_NOT_SALVAGED = ("sqlite_", "migrations", "index_", "vector", "chunks", "journal", "told")
+_NOT_SALVAGED = ("sqlite_", "migrations", "index_", "vector", "chunks", "journal", "told", "waiting_")
 
 
 def unfinished(home: str) -> list[Path]:
     """The folders of damaged files whose rebuilding was interrupted."""
-    return sorted(marker.parent for marker in Path(home, DAMAGED).glob(f"*/{_UNFINISHED}"))
+    folders = own_files.folders_named(os.path.join(home, DAMAGED), own_files.SET_ASIDE_FOLDER)
+    return [Path(folder) for folder in folders if Path(folder, UNFINISHED).exists()]
 
 
 def rebuild(home: str, settings: Settings, progress: Progress, *, set_aside: bool = True) -> str:
@@ -56,7 +59,8 @@ def rebuild(home: str, settings: Settings, progress: Progress, *, set_aside: boo
                         break
                 if not whole and default_folders():  # Nothing says any more which of them had been imported.
                     import_paths(store, None, "", progress)
-                (folder / _UNFINISHED).unlink()
+                (folder / UNFINISHED).unlink()
+            store.db.note_creation()
             holds = f"{counted(count_sessions(store, None), 'session')} and {counted(count_facts(store, None), 'fact')}"
     loss = "What could not be read of it" if whole else "Little of it could be read, and the rest"
     return f"Rebuilt with {holds}. The old file is in {folder}. {loss} is lost, unless a backup or transcript had it."
@@ -68,7 +72,7 @@ def merge_backup(store: Store, path: str) -> ImportResult:
     if not os.path.isfile(path):
         raise InvalidInputError(f"{path} is not a file")
     with (
-        tempfile.TemporaryDirectory(prefix="scratch-", dir=private_folder(store.home, DAMAGED)) as folder,
+        tempfile.TemporaryDirectory(prefix=SCRATCH, dir=private_folder(store.home, DAMAGED)) as folder,
         explained(path),
     ):
         copy_database(path, os.path.join(folder, FILE_NAME))  # Opening it may migrate it.
@@ -78,12 +82,14 @@ def merge_backup(store: Store, path: str) -> ImportResult:
         with Store(folder, settings=store.settings) as backup:
             _merge_store(store, backup, result)
     store.set_property(_MERGED, max(store.property(_MERGED) or 0, _written_at(path)))
+    store.db.note_creation()
     return result
 
 
 def orphaned_backups(store: Store) -> list[str]:
     """Those of an earlier database, which was emptied or deleted, that were never merged into this one."""
-    made, merged = store.db.value("SELECT min(applied_at) FROM migrations"), store.property(_MERGED) or 0
+    made = store.db.created_at()
+    merged = store.property(_MERGED) or 0
     return [path for path in backups(store.home) if merged < _written_at(path) < made]
 
 
@@ -107,7 +113,7 @@ def _merge_store(store: Store, other: Store, result: ImportResult) -> None:
 def _set_aside(home: str) -> Path:
     private_folder(home, DAMAGED)
     folder = Path(private_folder(home, DAMAGED, time_stamp()))
-    (folder / _UNFINISHED).touch(0o600)
+    (folder / UNFINISHED).touch(0o600)
     for ending in ("-wal", "-shm", ""):  # The database last: a new one must not meet the old one's log.
         with suppress(FileNotFoundError):
             os.rename(os.path.join(home, FILE_NAME + ending), folder / (FILE_NAME + ending))
@@ -117,10 +123,9 @@ def _set_aside(home: str) -> Path:
 
 @contextmanager
 def _scratch(store: Store) -> Iterator[Store]:
-    for abandoned in Path(store.home, DAMAGED).glob("scratch-*"):
-        shutil.rmtree(abandoned, ignore_errors=True)
+    own_files.remove_scratch(store.home)
     with (
-        tempfile.TemporaryDirectory(prefix="scratch-", dir=private_folder(store.home, DAMAGED)) as folder,
+        tempfile.TemporaryDirectory(prefix=SCRATCH, dir=private_folder(store.home, DAMAGED)) as folder,
         Store(folder, settings=store.settings) as scratch,
     ):
         for trigger in scratch.db.column("SELECT name FROM sqlite_master WHERE type = 'trigger'"):
@@ -129,19 +134,19 @@ def _scratch(store: Store) -> Iterator[Store]:
 
 
 def _with_first_page(damaged: Path, scratch: Store) -> Path:
-    """The file, or if it does not open, a copy with a new store's header or whole first page, which seldom differ."""
+    """The file, or if it does not open, a copy with a new store's header, or with the first page made again."""
     if _opens(damaged) or not damaged.exists():
         return damaged
     with Store(os.path.join(scratch.home, "new"), settings=scratch.settings) as new:
         path, page_size = Path(new.db.path), new.db.value("PRAGMA page_size")
-    page = bytearray(path.read_bytes()[:page_size])
-    page[28:32] = bytes(4)  # The count of pages, which SQLite then takes from the file's size.
+    header = bytearray(path.read_bytes()[:HEADER_BYTES])
+    header[28:32] = bytes(4)  # The count of pages, which SQLite then takes from the file's size.
     for ending in ("", "-wal"):
         with suppress(FileNotFoundError):
             shutil.copyfile(f"{damaged}{ending}", f"{path}{ending}")
-    for size in (_HEADER_BYTES, page_size):
+    for beginning in (bytes(header), first_page(damaged, bytes(header), page_size)):
         with path.open("r+b") as file:
-            file.write(page[:size])
+            file.write(beginning)
         if _opens(path):
             return path
     return damaged

@@ -77,6 +77,7 @@ def export_lines(store: Store, project: str | None) -> Iterator[Line]:
         yield line | ({"remote": remote} if (remote := remote_of(line["path"])) else {})
     yield from _file_fact_ids(store, project)
     yield from removals(store, scope)
+    yield from _select(store, "barred-phrase", "barred_phrases", _PROJECT, f"FROM barred_phrases x WHERE {scope}")
     yield from _select(store, "session", "sessions", _PROJECT, f"FROM sessions x WHERE {scope} ORDER BY key")
     events = f"{_RECORDS} WHERE {scope} AND kind IN ('prompt', 'reply', 'tool', 'note') ORDER BY key"
     yield from _select(store, "event", "records texts", _SESSION, events)

@@ -36,11 +36,9 @@ def put(home: str, origin: Origin, records: list[Record], transcript: str | None
 
 
 def waiting(home: str) -> list[str]:
-    folder = os.path.join(home, _FOLDER)
-    try:
-        return [os.path.join(folder, name) for name in sorted(os.listdir(folder)) if name.endswith(".json")]
-    except OSError:
-        return []
+    from hindbrain_store.own_files import PARCEL, files_named  # Hooks only add to the spool.
+
+    return files_named(os.path.join(home, _FOLDER), PARCEL)
 
 
 def drain(store: Store) -> None:

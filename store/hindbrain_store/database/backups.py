@@ -8,10 +8,9 @@ from contextlib import closing, suppress
 import apsw
 
 from hindbrain_store.errors import InvalidInputError
+from hindbrain_store.own_files import BACKUP, BACKUP_DRAFT, BACKUPS, files_named
 from hindbrain_store.places import open_private, private_folder
 
-BACKUPS, DAMAGED = "backups", "damaged"
-"""The folders in the store's home that hold copies of its contents."""
 _KEPT = 3
 
 
@@ -41,7 +40,7 @@ def back_up(source: str, label: str = "", spared: Collection[str] = ()) -> str:
     folder = private_folder(home, BACKUPS)
     target = os.path.join(folder, f"memory-{time_stamp()}{label and '-' + label}.db")
     copy_database(source, target)
-    drafts = [entry.path for entry in os.scandir(folder) if ".tmp" in entry.name and _is_abandoned(entry.path)]
+    drafts = filter(_is_abandoned, files_named(folder, BACKUP_DRAFT))
     for old in {*backups(home)[_KEPT:], *drafts}.difference(spared):
         with suppress(FileNotFoundError):
             os.unlink(old)
@@ -62,9 +61,7 @@ def back_up_to(source: str, target: str) -> str:
 
 def backups(home: str) -> list[str]:
     """Latest first."""
-    folder = os.path.join(home, BACKUPS)
-    names = sorted(os.listdir(folder), reverse=True) if os.path.isdir(folder) else []
-    return [os.path.join(folder, name) for name in names if name.startswith("memory-") and name.endswith(".db")]
+    return files_named(os.path.join(home, BACKUPS), BACKUP)[::-1]
 
 
 def time_stamp() -> str:

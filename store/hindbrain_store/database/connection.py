@@ -11,7 +11,7 @@ import apsw
 
 from hindbrain_store.database.migrations import migrate
 from hindbrain_store.errors import StoreBusyError, StoreError
-from hindbrain_store.places import open_private, private_folder
+from hindbrain_store.places import AtomicFile, open_private, private_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     Row = tuple[Any, ...]
 
 FILE_NAME = "memory.db"
+_CREATED = "store.created"
 BAD_VALUE = (apsw.ConstraintError, apsw.MismatchError, OverflowError)
 _RETRY_SECONDS = 0.002
 _SHORT_LOG_BYTES = 400_000
@@ -34,6 +35,7 @@ class Database:
     def __init__(self, home: str, patience: float) -> None:
         """`patience` is how many seconds to wait for another writer."""
         self.path = os.path.join(home, FILE_NAME)
+        self._created_path = os.path.join(home, _CREATED)
         self.patience = patience
         self._waiting_since = 0.0
         with explained(self.path):
@@ -47,9 +49,25 @@ class Database:
                 self.connection.execute("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON").fetchall()
                 self.run(f"PRAGMA cache_size = -{_CACHE_KIB}")
                 migrate(self)
+                if not os.path.exists(self._created_path):
+                    self.note_creation()
             except BaseException:
                 self.close()
                 raise
+
+    def note_creation(self) -> None:
+        """Write beside the database when it was made, so that it shows if another takes its place."""
+        with suppress(OSError, apsw.CorruptError), AtomicFile(self._created_path) as file:
+            file.write(str(self.created_at()).encode())
+
+    def created_at(self) -> int:
+        return int(self.value("SELECT ifnull(min(applied_at), 0) FROM migrations"))
+
+    def was_begun_afresh(self) -> bool:
+        """Whether an earlier database in this folder was emptied or deleted."""
+        with suppress(OSError, ValueError), open(self._created_path, "rb") as file:
+            return int(file.read()) < self.created_at()
+        return False
 
     def _keep_waiting(self, attempts: int) -> bool:
         # SQLite's own handler backs off to 100 ms, and so misses the short gaps between an import's batches.

@@ -1,18 +1,29 @@
 """The methods of `Memory` for forgetting."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from hindbrain_store.api import Api, Path, several
-from hindbrain_store.forgetting import selecting, trash
+from hindbrain_store.errors import StoreError
+from hindbrain_store.forgetting import erasure, selecting, trash
 from hindbrain_store.forgetting.models import Effects, Receipt, TrashItem
+from hindbrain_store.forgetting.phrases import Phrase
+from hindbrain_store.forgetting.waiting import waiting_phrases
 from hindbrain_store.items import brief_item
 from hindbrain_store.journal import PERSON
 from hindbrain_store.models import Item
+from hindbrain_store.store import Store, no_progress
 
 
 class ForgettingApi(Api):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        if erasure.was_interrupted(store):
+            with suppress(StoreError):  # It stays pending, and `doctor` says so.
+                erasure.finish_erasure(store)
+
     def containing(self, text: str | None = None, *, project: Path | None = None, filters: str = "") -> list[Item]:
-        """The records that hold `text` literally, in any letter case, and pass search `filters`; a line of each."""
+        """The records that hold `text`, however it is spelt, and pass search `filters`; a line of each."""
         refs = selecting.selected(self._store, self._scope(project), text, filters)
         return [brief_item(self._store, ref) for ref in refs]
 
@@ -20,11 +31,26 @@ class ForgettingApi(Api):
         """What else forgetting these would touch. Changes nothing."""
         return selecting.effects_of(self._store, selecting.forgettable(self._store, several(ids)))
 
-    def forget(self, ids: Iterable[str], *, reason: str = "", edit_files: bool = False) -> list[Item]:
-        """Move records or sessions to the trash, as one action. `edit_files` also takes facts out of their files."""
-        return trash.forget(
-            self._store, selecting.forgettable(self._store, several(ids)), PERSON, reason, edit_files=edit_files
-        )
+    def forget(
+        self,
+        ids: Iterable[str],
+        *,
+        reason: str = "",
+        edit_files: bool = False,
+        text: str = "",
+        project: Path | None = None,
+    ) -> list[Item]:
+        """Move records or sessions to the trash, as one action. `edit_files` also takes facts out of their files.
+
+        Give the `text` and `project` that chose them, and their purge erases that text from the whole project.
+        """
+        refs = selecting.forgettable(self._store, several(ids))
+        scope = self._scope(project)
+        phrase = Phrase(text)
+        # A phrase that the store does not have must not get into it this way.
+        stored = phrase.text and (refs or selecting.traces_here(self._store, phrase, scope))
+        waiting = phrase if stored else None
+        return trash.forget(self._store, refs, PERSON, reason, edit_files=edit_files, phrase=waiting, project=scope)
 
     def trash(self, *, project: Path | None = None) -> list[TrashItem]:
         """What is in the trash, latest first."""
@@ -35,7 +61,11 @@ class ForgettingApi(Api):
         return trash.restore(self._store, several(ids), PERSON)
 
     def purge(self, ids: Iterable[str]) -> Receipt:
-        """Erase things that are in the trash. This alone cannot be undone."""
+        """Erase things that are in the trash. This cannot be undone."""
         from hindbrain_store.forgetting.purging import purge
+        from hindbrain_store.sources.importing import read_on
 
-        return purge(self._store, selecting.forgettable(self._store, several(ids)))
+        ids = several(ids)
+        if waiting_phrases(self._store):  # Or the next `maintain` would bring it in from lines that are unread yet.
+            read_on(self._store, no_progress)
+        return purge(self._store, selecting.forgettable(self._store, ids))

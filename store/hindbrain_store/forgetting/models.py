@@ -30,10 +30,20 @@ class Effects:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Whereabouts:
+    """Where a phrase stands, apart from the records that would go to the trash."""
+
+    traces: list[str]
+    """Sorts of thing, such as a branch name, from which the purge erases it."""
+    projects: list[str]
+    files: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Receipt:
     erased: list[str]
     verified: bool
-    """The store's files were searched afterwards, and no word that only the erased records had was found."""
+    """The store's files were searched afterwards, and had neither a forgotten phrase nor a word of the erased alone."""
     pending: bool
     """Another program is reading the database, so its log cannot be emptied yet. `maintain` finishes."""
     notes: list[str]

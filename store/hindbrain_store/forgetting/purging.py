@@ -3,16 +3,23 @@
 import json
 import os
 from collections.abc import Sequence
+from pathlib import Path
 
+from hindbrain_store import own_files
 from hindbrain_store.capture import spool
 from hindbrain_store.capture.record import BORROWED, PROVISIONAL
 from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.facts.upkeep import follow_events
-from hindbrain_store.forgetting.erasure import erase_remains, vanishing_words
+from hindbrain_store.forgetting import verifying, waiting
+from hindbrain_store.forgetting.erasure import begin_erasure, finish_erasure, is_pending
 from hindbrain_store.forgetting.models import Receipt
+from hindbrain_store.forgetting.traces import erase_traces, file_holds, files_holding
+from hindbrain_store.forgetting.trash import set_trashed
+from hindbrain_store.forgetting.waiting import Waiting
 from hindbrain_store.journal import FINAL, PERSON, Change, changing
 from hindbrain_store.lookup import Ref, find
 from hindbrain_store.store import Store, as_list
+from hindbrain_store.text import counted
 from hindbrain_store.tombstones import PURGED, purged_key
 
 _DOOMED = "key IN (SELECT value FROM json_each(?1)) OR session IN (SELECT value FROM json_each(?2))"
@@ -21,26 +28,102 @@ _DERIVED = """SELECT id FROM records WHERE key IN
 
 
 def purge(store: Store, refs: Sequence[Ref], actor: str = PERSON) -> Receipt:
+    """The rows go in one transaction, which also notes that the files have yet to be cleaned."""
     spool.drain(store)  # So that no second account of these events is left waiting there.
-    with changing(store, actor, "purge") as change:
+    finish_erasure(store)
+    with store.db.transaction():
         for ref in refs:
             if (current := find(store, ref.id)) is None or current.trashed != 1:
                 raise InvalidInputError(f"{ref.id} is not in the trash; only what is there can be purged")
-        chosen = _keys(refs)
-        words = vanishing_words(
-            store.db.stream(f"SELECT input, text FROM records JOIN texts ON record = key WHERE {_DOOMED}", *chosen)
+        phrases = waiting.due(store, refs, asked=actor == PERSON)
+        if not (refs or phrases):
+            pending = is_pending(store)
+            return Receipt(erased=[], verified=not pending, pending=pending, notes=[], out_of_reach=[])
+        refs = [*refs, *_stragglers(store, refs, phrases)]
+        words = verifying.vanishing_words(
+            store.db.stream(f"SELECT input, text FROM records JOIN texts ON record = key WHERE {_DOOMED}", *_keys(refs))
         )
         copies = _copies(store, refs)
-        derived = set(store.db.column(_DERIVED))
+        files = [path for each in phrases for path in files_holding(store, each.phrase)]
+        _erase_rows(store, refs, phrases, actor)
+        begin_erasure(store)
+    backups = own_files.database_copies(store.home)
+    pending = not finish_erasure(store)
+    verified, notes = _checked(store, words, phrases, backups, pending=pending)
+    # A published file may have lost it by now.
+    files = [path for path in files if any(file_holds(Path(path), each.phrase) for each in phrases)]
+    copies += [f"Your file {path}" for path in files]
+    copies += [f"Your own copy of the database, {path}" for path in verifying.owners_copies(store.home)]
+    copies.append("Any export or backup that you have kept elsewhere")
+    return Receipt(
+        erased=[ref.id for ref in refs],
+        verified=verified,
+        pending=pending,
+        notes=notes,
+        out_of_reach=list(dict.fromkeys(copies)),
+    )
+
+
+def also_erased(store: Store, refs: Sequence[Ref]) -> list[str]:
+    """For a preview: what purging `refs` would take besides them."""
+    phrases = waiting.due(store, refs)
+    if not (refs or phrases):
+        return []
+    lines = []
+    if phrases:
+        lines.append(f"{counted(len(phrases), 'forgotten phrase')}, from branch names, wordings and the journal too")
+    if stragglers := _stragglers(store, refs, phrases):
+        lines.append(f"{counted(len(stragglers), 'more record')} with such a phrase")
+    return lines + [f"the backup {path}" for path in own_files.database_copies(store.home)]
+
+
+def _stragglers(store: Store, refs: Sequence[Ref], phrases: list[Waiting]) -> list[Ref]:
+    chosen = {ref.id for ref in refs}
+    sessions = {ref.key for ref in refs if ref.kind == "session"}
+    found = dict.fromkeys(ref for each in phrases for ref in waiting.stragglers(store, each))
+    return [ref for ref in found if ref.id not in chosen and ref.session not in sessions]
+
+
+def _erase_rows(store: Store, refs: Sequence[Ref], phrases: list[Waiting], actor: str) -> None:
+    derived = set(store.db.column(_DERIVED))
+    with changing(store, actor, "purge") as change:
+        for ref in refs:
+            set_trashed(change, ref.id, True)  # Triggers withdraw the wordings that may quote a straggler.
         change.steps.append([FINAL])
         erased = delete_for_good(change, refs)
         follow_events(store)
-    with store.db.transaction():
-        _erase_mentions(store, erased | (derived - set(store.db.column(_DERIVED))))
-    verified, pending, notes = erase_remains(store, words) if refs else (True, False, [])
-    return Receipt(
-        erased=[ref.id for ref in refs], verified=verified, pending=pending, notes=notes, out_of_reach=copies
-    )
+        for each in phrases:
+            store.db.run("DELETE FROM waiting_phrases WHERE entry = ?", each.entry)
+            store.db.run("DELETE FROM journal_details WHERE entry = ?", each.entry)
+            waiting.bar(store, each.phrase.hashed(), each.project, change.at)
+            erase_traces(change, each.phrase, each.project)
+            if not change.targets:
+                change.touch(change.id, each.project)
+    _erase_mentions(store, erased | (derived - set(store.db.column(_DERIVED))))
+
+
+def _checked(
+    store: Store, words: set[str], phrases: list[Waiting], backups: list[str], *, pending: bool
+) -> tuple[bool, list[str]]:
+    """Whether the searches found nothing, and what to tell the person, which never repeats a phrase."""
+    stuck = list(filter(os.path.exists, backups))
+    notes = []
+    if len(stuck) < len(backups):
+        notes.append("The backups in the store's folder were deleted with it; `hindbrain backup` makes a new one.")
+    problems = [f"{path} could not be deleted." for path in stuck]
+    if pending:
+        return False, notes + problems
+    places = dict.fromkeys(place for each in phrases for place in verifying.still_holding(store, each.phrase))
+    problems += [f"The forgotten phrase is still in {place}." for place in places]
+    if phrases and not places:
+        notes.append("Searched the whole store for the forgotten phrase itself, in every spelling: not found.")
+    if left := len(waiting.waiting_phrases(store)):
+        notes.append(f"Still stored, until the rest of the trash is purged: {counted(left, 'forgotten phrase')}.")
+    for branch in verifying.branches_naming(store, words)[:5]:
+        notes.append(f"The branch name {branch} has a word of it; forget that word to erase it there.")
+    if not problems and verifying.a_word_remains(store, words):
+        problems.append("A word of the erased text is still in the store; search for it, trash included.")
+    return not problems, notes + problems
 
 
 def delete_for_good(change: Change, refs: Sequence[Ref]) -> set[str]:
@@ -106,5 +189,4 @@ def _copies(store: Store, refs: Sequence[Ref]) -> list[str]:
         *(f"The client's own transcript, {path}" for path in transcripts if os.path.exists(path)),
         *(["The client's history.jsonl, which lists typed prompts"] if names else []),
         *(f"Your file {path}" for path in files if os.path.exists(path)),
-        *(["Any export or backup that you have kept elsewhere"] if refs else []),
     ]

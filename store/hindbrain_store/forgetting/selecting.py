@@ -1,23 +1,23 @@
 """Choosing what to forget, never by likeness, and seeing what else would go with it."""
 
-import json
-import unicodedata
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
-from hindbrain_store.errors import InvalidInputError
+from hindbrain_store.capture import spool
+from hindbrain_store.errors import InvalidInputError, StoreError
 from hindbrain_store.files.edits import place_of
-from hindbrain_store.forgetting.models import Effects
+from hindbrain_store.forgetting.models import Effects, Whereabouts
+from hindbrain_store.forgetting.phrases import Phrase
+from hindbrain_store.forgetting.traces import files_holding, projects_holding, records_holding, traces_of
 from hindbrain_store.forgetting.trash import set_trashed
+from hindbrain_store.forgetting.verifying import is_in_copies
 from hindbrain_store.journal import PERSON, changing
-from hindbrain_store.json_values import strings_in
 from hindbrain_store.lookup import Ref, resolve
 from hindbrain_store.search.filters import scope_of
 from hindbrain_store.search.query import parse_query
 from hindbrain_store.store import Store, as_list
-from hindbrain_store.text import storable
 from hindbrain_store.times import to_datetime
 
-_REFS = "SELECT r.id, kind, r.key, project, session, trashed"
 # Leaves are most of what is derived, and only those of the sessions concerned can change.
 _DERIVED = """SELECT id, kind, text FROM (SELECT record FROM facts UNION ALL SELECT record FROM lessons
     UNION ALL SELECT record FROM summaries WHERE depth
@@ -30,10 +30,13 @@ class _TrialOver(Exception):
 
 
 def selected(store: Store, project: str | None, text: str | None = None, filters: str = "") -> list[Ref]:
-    """Live records that hold `text` literally, in any letter case, and pass the search `filters`.
+    """Live records that hold `text`, however it is spelt, and pass the search `filters`.
 
     Of summaries, only those that a person worded are matched: the others are made again without what goes.
     """
+    with suppress(StoreError):  # If the store is busy, the purge finds them.
+        spool.drain(store)
+    phrase = Phrase(text or "")
     query = parse_query(filters, to_datetime(store.now()))
     scope = scope_of(store, query, project, every_fact=True)
     if query.chunks or query.phrases or query.excluded or query.pattern or query.values("like") or scope.notices:
@@ -41,24 +44,42 @@ def selected(store: Store, project: str | None, text: str | None = None, filters
             " ".join(scope.notices)
             or "Only filters such as kind: or since: can choose what to forget; give words as the text"
         )
-    if not (query.filters or (text and text.strip())):
+    if not (query.filters or phrase.text):
         raise InvalidInputError("Give some text, or a filter, to choose what to forget")
     # A filter alone chooses among a project's own records; text also finds global facts.
-    own = "1" if text or project is None else "r.project NOT NULL"
-    worded = f"(SELECT author FROM summary_wordings w WHERE w.record = r.key) = '{PERSON}'" if text else "0"
-    rows = store.db.stream(
-        f"{_REFS}, input, text, iif(kind = 'fact',"
-        " (SELECT group_concat(quote, char(10)) FROM evidence WHERE fact = r.key),"
-        " (SELECT group_concat(atom, char(10)) FROM json_tree(meta) WHERE type = 'text'))"
-        f" FROM records r JOIN texts ON record = r.key WHERE {scope.condition} AND {own}"
-        f" AND (kind != 'summary' OR {worded})"
+    if not phrase.text:
+        own = "1" if project is None else "r.project NOT NULL"
+        rows = store.db.rows(
+            "SELECT r.id, kind, r.key, project, session, trashed FROM records r JOIN texts ON record = r.key"
+            f" WHERE {scope.condition} AND {own} AND kind != 'summary'"
+        )
+        return [Ref(*row) for row in rows]
+    worded = f"(SELECT author FROM summary_wordings w WHERE w.record = r.key) = '{PERSON}'"
+    return records_holding(store, phrase, f"{scope.condition} AND (kind != 'summary' OR {worded})")
+
+
+def whereabouts(store: Store, text: str, project: str | None) -> Whereabouts:
+    """Where a phrase stands, apart from the records that `selected` gives."""
+    phrase = Phrase(text)
+    here = store.scope_with_global(project)
+    return Whereabouts(
+        traces=traces_here(store, phrase, project),
+        projects=projects_holding(store, phrase, f"NOT {here}"),
+        files=files_holding(store, phrase),
     )
-    needle = _folded(storable(text or ""))
-    return [
-        Ref(*ref)
-        for *ref, arguments, body, extra in rows
-        if any(needle in _folded(part) for part in (body, extra or "", *strings_in(json.loads(arguments or "{}"))))
-    ]
+
+
+def traces_here(store: Store, phrase: Phrase, project: str | None) -> list[str]:
+    """The sorts of thing, other than live records, from which a purge would erase it."""
+    key = None
+    if project is not None:
+        key = store.db.value("SELECT key FROM projects WHERE path = ?", project) or 0
+    traces = traces_of(store, phrase, key)
+    if records_holding(store, phrase, f"trashed AND {store.scope_with_global(project)}"):
+        traces.append("record in the trash")
+    if is_in_copies(store, phrase):
+        traces.append("backup or log")
+    return traces
 
 
 def whole_project(store: Store, project: str) -> list[Ref]:
@@ -98,7 +119,3 @@ def effects_of(store: Store, refs: Sequence[Ref]) -> Effects:
         rebuilt=[record for record, text in others if after.get(record, text) != text],
         files=files,
     )
-
-
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.files.edits import FileEditor
 from hindbrain_store.forgetting.models import TrashItem
+from hindbrain_store.forgetting.phrases import Phrase
+from hindbrain_store.forgetting.waiting import keep_waiting
 from hindbrain_store.items import brief_item
 from hindbrain_store.journal import TRASH, Change, changing
 from hindbrain_store.lookup import Ref, find, resolve
@@ -19,7 +21,17 @@ _IN_TRASH = f"""FROM tombstones t LEFT JOIN records r USING (id) LEFT JOIN sessi
     WHERE t.state = '{TRASHED}' AND ifnull(r.key, s.key) IS NOT NULL"""
 
 
-def forget(store: Store, refs: Sequence[Ref], actor: str, reason: str = "", *, edit_files: bool = False) -> list[Item]:
+def forget(
+    store: Store,
+    refs: Sequence[Ref],
+    actor: str,
+    reason: str = "",
+    *,
+    edit_files: bool = False,
+    phrase: Phrase | None = None,
+    project: str | None = None,
+) -> list[Item]:
+    """`phrase` waits for the purge, which erases it from the rest of `project`."""
     with changing(store, actor, "forget", PrivacyFilter(store.settings).text(reason, typed=True)) as change:
         items = [brief_item(store, ref) for ref in refs]
         editor = FileEditor(store, change.files)
@@ -28,7 +40,10 @@ def forget(store: Store, refs: Sequence[Ref], actor: str, reason: str = "", *, e
                 store.db.run("DELETE FROM retired_text WHERE fact = ?", ref.id)
             if edit_files and editor.retire(ref.id):
                 change.touch(ref.id, ref.project)
-        return [item for item in items if set_trashed(change, item.id, True)]
+        moved = [item for item in items if set_trashed(change, item.id, True)]
+        if phrase:
+            keep_waiting(change, phrase, project)
+        return moved
 
 
 def restore(store: Store, ids: Iterable[str], actor: str) -> list[Item]:

@@ -4,7 +4,9 @@ import os
 
 import click
 
-from hindbrain_store.forgetting.selecting import forgettable, whole_project
+from hindbrain_store.forgetting.models import Whereabouts
+from hindbrain_store.forgetting.selecting import forgettable, whereabouts, whole_project
+from hindbrain_store.forgetting.waiting import waiting_phrases
 from hindbrain_store.items import brief_item
 from hindbrain_store.memory import Memory
 from hindbrain_store.text import counted, one_line
@@ -39,7 +41,7 @@ def forget(
     project: str | None,
     as_json: bool,
 ) -> None:
-    """Move to the trash all that contains TEXT literally, in any letter case, or that the options choose.
+    """Move to the trash all that contains TEXT, in any case, spacing or escaping, or that the options choose.
 
     \b
     hindbrain forget "acme-internal"
@@ -57,9 +59,13 @@ def forget(
     else:
         items = memory.containing(text, project=project, filters=filters)
     effects = memory.effects(item.id for item in items)
+    phrase = "" if filters else text or ""  # With filters, only some of its occurrences are meant.
     if yes:
-        items = memory.forget([item.id for item in items], reason=reason, edit_files=edit_files)
-    report_rows(items, as_json, [(item.id, item.kind, item.text) for item in items], "Nothing to forget.")
+        chosen = [item.id for item in items]
+        items = memory.forget(chosen, reason=reason, edit_files=edit_files, text=phrase, project=project)
+    elsewhere = whereabouts(store, phrase, project and store.project_at(project)) if phrase else None
+    nothing = "No live record holds it." if elsewhere and elsewhere.traces else "Nothing to forget."
+    report_rows(items, as_json, [(item.id, item.kind, item.text) for item in items], nothing)
     for record in [] if as_json else effects.hidden:
         warn(f"also gone: {record}" if yes else f"also goes: {record} {one_line(memory.show(record).text, 80)}")
     if effects.rebuilt and not as_json:
@@ -71,9 +77,22 @@ def forget(
             warn(f"it would be taken out of {file}; a topic file goes to the trash whole")
         else:
             warn(f"taken out of {file}" if os.path.exists(file) else f"{file} went to the trash with it")
+    if elsewhere:
+        _say_where_else(elsewhere, effects.files, done=yes, any_items=bool(items))
     if items and not as_json:
         outcome = "moved to the trash; `hindbrain undo` takes that back" if yes else "would go to the trash; add --yes"
         warn(f"{counted(len(items), 'item')} {outcome}")
+
+
+def _say_where_else(elsewhere: Whereabouts, named_files: list[str], *, done: bool, any_items: bool) -> None:
+    if elsewhere.traces:
+        remedy = "`hindbrain purge` erases it there" if done or any_items else "add --yes, and then purge"
+        warn(f"also in: {', '.join(elsewhere.traces)}; {remedy}")
+    for project in elsewhere.projects:
+        warn(f"it stays in {project}; --all-projects forgets it there too")
+    for file in elsewhere.files:
+        if file not in named_files:
+            warn(f"{file} says it too")
 
 
 @click.command()
@@ -88,17 +107,25 @@ def purge(ids: tuple[str, ...], yes: bool, project: str | None, as_json: bool) -
     hindbrain purge
     hindbrain purge f3v9q --yes
     """
-    memory = open_memory()
+    from hindbrain_store.forgetting.purging import also_erased
+
+    store = open_store()
+    memory = Memory(store)
     chosen = list(ids) or [item.id for item in memory.trash(project=project)]
     if yes:
         receipt = memory.purge(chosen)
-        report(receipt, as_json, "\n".join(receipt_lines(receipt)) if chosen else "The trash is empty.")
+        idle = receipt.verified and not (receipt.erased or receipt.notes)
+        report(receipt, as_json, "The trash is empty." if idle else "\n".join(receipt_lines(receipt)))
         return
     named = {memory.show(each).id for each in ids} or set(chosen)
     items = [item for item in memory.trash() if item.id in named]
-    report_rows(items, as_json, [(item.id, item.kind, item.preview) for item in items], "Nothing to purge.")
-    if items:
-        warn(f"{counted(len(items), 'item')} would be erased for good; add --yes")
+    besides = also_erased(store, forgettable(store, [item.id for item in items]))
+    nothing = "No record to purge." if besides else "Nothing to purge."
+    report_rows(items, as_json, [(item.id, item.kind, item.preview) for item in items], nothing)
+    for line in besides:
+        warn(f"also goes: {line}")
+    if items or besides:
+        warn(f"{counted(len(items), 'item') if items else 'that'} would be erased for good; add --yes")
 
 
 @click.command()
@@ -110,9 +137,12 @@ def trash(project: str | None, as_json: bool) -> None:
     \b
     hindbrain trash
     """
-    found = open_memory().trash(project=project)
+    store = open_store()
+    found = Memory(store).trash(project=project)
     rows = [(item.id, moment(item.trashed_at), item.kind, item.preview) for item in found]
     report_rows(found, as_json, rows, "The trash is empty.")
+    if not found and (phrases := waiting_phrases(store)):
+        warn(f"still stored until a purge: {counted(len(phrases), 'forgotten phrase')}")
 
 
 @click.command()

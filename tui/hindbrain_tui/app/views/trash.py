@@ -1,5 +1,6 @@
 """The Trash tab."""
 
+import os
 from collections.abc import Sequence
 from typing import ClassVar
 
@@ -7,6 +8,7 @@ from rich.text import Text
 
 from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.forgetting.models import Receipt
+from hindbrain_store.forgetting.selecting import forgettable
 from hindbrain_store.forgetting.trash import get_trash, trash_ids
 from hindbrain_store.text import counted, one_line
 from hindbrain_tui.app.errands import run_errand
@@ -74,6 +76,8 @@ class TrashView(View):
         host.changed(f"Restored {counted(len(self.workspace.memory.restore(self._some(ids))), 'item')}.")
 
     def _purge(self, host: Host, ids: list[str]) -> None:
+        from hindbrain_store.forgetting.purging import also_erased
+
         def done(receipt: Receipt) -> None:
             host.reload()
             host.report("Receipt", plain("\n\n".join(receipt_lines(receipt))))
@@ -81,9 +85,13 @@ class TrashView(View):
         def erase() -> None:
             run_errand(host, self.store, "Erasing", lambda own: own.purge(ids), done)
 
-        listed = "".join(f"· {one_line(item.preview, 60)}\n" for item in get_trash(self.store, self._some(ids)[:5]))
-        body = f"{listed}\nThis cannot be undone, and backups in the store's folder are deleted with it."
-        host.confirm(f"Erase {counted(len(ids), 'item')} for good?", body, "erase", erase)
+        besides = also_erased(self.store, forgettable(self.store, ids))
+        self._some(ids + besides)
+        lines = [f"· {one_line(item.preview, 60)}" for item in get_trash(self.store, ids[:5])]
+        # Without the store's folder, so that each backup fits on a line.
+        lines += [f"· {line.replace(self.store.home + os.sep, '')}" for line in besides]
+        body = "\n".join([*lines, "", "This cannot be undone."])
+        host.confirm(f"Erase {counted(len(ids), 'item') if ids else 'this'} for good?", body, "erase", erase)
 
     @staticmethod
     def _some(ids: list[str]) -> list[str]:
