@@ -2,9 +2,10 @@
 
 from hindbrain_store.capture.record import MID_TURN, NOTE, PROMPT, TOOL, USAGE, Note, Record
 from hindbrain_store.privacy.filter import PrivacyFilter
+from hindbrain_store.privacy.known_secrets import KnownSecrets
+from hindbrain_store.privacy.limits import MAX_MESSAGE_BYTES, clip, clip_name
 from hindbrain_store.privacy.marks import PrivateMarks
 from hindbrain_store.privacy.spans import has_private_span, withholds_turn
-from hindbrain_store.text import storable
 
 _TYPED_NOTES = (Note.ANSWER, Note.COMMAND, Note.PLAN, Note.REFUSAL, Note.SHELL)
 # The client writes these from the whole conversation, private parts included.
@@ -16,17 +17,24 @@ class Gate:
     """`private` is whether the turn under way is withheld; a reader that stops must keep it and pass it back."""
 
     def __init__(self, marks: PrivateMarks, privacy: PrivacyFilter, *, private: bool, subagent: bool = False) -> None:
-        self._marks, self._privacy, self._subagent = marks, privacy, subagent
+        self._marks = marks
+        self._known = KnownSecrets(marks)
+        self._privacy = privacy.knowing(self._known)
+        self._subagent = subagent
         self.private = private
 
     def admit(self, record: Record) -> Record | None:
         """The record as it may be stored, a placeholder for it, or None."""
         if record.kind == USAGE:  # Only its model's name and its counts are stored.
-            record.form = storable(record.form)
+            record.form = clip_name(record.form)
             return record
+        # A hook's message is matched with the transcript's by its words, so both must be told the same secrets.
+        is_matched_by_words = record.kind != TOOL and not (self._subagent or record.thread)
+        self._known.move_to(record.at, hindsight=not is_matched_by_words)
         was_private = self.private
         self._follow_turn(record)
         if self.private or record.turn in self._marks or record.thread in self._marks:
+            self._privacy.learn_from(record.text, record.input)
             if record.kind == TOOL:
                 self._marks.add(record.key, record.meta.get("agent"))
             opens_turn = record.kind == PROMPT and self.private and not (was_private and record.form == MID_TURN)
@@ -68,16 +76,26 @@ class Gate:
 
     def _filtered(self, record: Record) -> Record | None:
         privacy = self._privacy
-        if record.kind == TOOL or record.form == Note.SHELL_OUTPUT:
-            record.text = privacy.tool_output(record.text)
-        else:
-            record.text = privacy.text(record.text, typed=record.kind == PROMPT or record.form in _TYPED_NOTES).strip()
-        record.input = record.input and privacy.fields(record.input)
+        known_before = len(self._marks.secrets)
+        text = self._filtered_text(record)
+        arguments = record.input and privacy.fields(record.input)
+        if record.input and len(self._marks.secrets) > known_before:  # One part may give away what another repeats.
+            text = self._filtered_text(record)
+            arguments = privacy.fields(record.input)
+        record.text = text
+        record.input = arguments
         record.meta = record.meta and privacy.fields(record.meta)
-        record.branch = record.branch and privacy.text(record.branch)
-        record.source_id = record.source_id and storable(record.source_id)
-        record.form, record.thread = storable(record.form), storable(record.thread)
+        record.branch = record.branch and clip_name(privacy.text(record.branch))
+        record.source_id = record.source_id and clip_name(record.source_id)
+        record.form = clip_name(record.form)
+        record.thread = clip_name(record.thread)
         return record if record.text or record.kind == TOOL else None
+
+    def _filtered_text(self, record: Record) -> str:
+        if record.kind == TOOL or record.form == Note.SHELL_OUTPUT:
+            return self._privacy.tool_output(record.text)
+        typed = record.kind == PROMPT or record.form in _TYPED_NOTES
+        return clip(self._privacy.text(record.text, typed=typed).strip(), MAX_MESSAGE_BYTES)
 
 
 def _placeholder(record: Record, text: str) -> Record:

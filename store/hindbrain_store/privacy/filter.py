@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from hindbrain_store.privacy.secrets import redact, redact_field
-from hindbrain_store.privacy.spans import remove_opening_span, remove_spans
+from hindbrain_store.privacy.limits import MAX_DEPTH, MAX_FIELD_BYTES, MAX_INPUT_BYTES, MAX_NAME_BYTES, clip, clip_name
+from hindbrain_store.privacy.secret_assignments import field_kind
+from hindbrain_store.privacy.secret_listings import label_of_value
+from hindbrain_store.privacy.secrets import find_secrets, replace_secrets, without_colours
+from hindbrain_store.privacy.spans import remove_spans
 from hindbrain_store.settings import Settings
 from hindbrain_store.text import storable
 
@@ -11,39 +14,122 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-MAX_FIELD_BYTES = 50_000
-_MAX_DEPTH = 40
+    from hindbrain_store.privacy.known_secrets import KnownSecrets
+
+_OMITTED = "[… the rest is omitted …]"
+_PUNCTUATION_BYTES = 4  # What JSON puts around a value.
 
 
 class PrivacyFilter:
     def __init__(self, settings: Settings) -> None:
+        self._settings = settings
         self._redacting = settings.redact_secrets
+        self._known: KnownSecrets | None = None
+
+    def knowing(self, known: KnownSecrets) -> PrivacyFilter:
+        """A filter for one session, which learns its secrets and redacts them wherever they come again."""
+        privacy = PrivacyFilter(self._settings)
+        privacy._known = known
+        return privacy
 
     def text(self, text: str, *, typed: bool = False) -> str:
-        text = remove_spans(storable(text), typed=typed)
-        return redact(text) if self._redacting else text
+        text = storable(text)
+        kept = remove_spans(text, typed=typed)
+        if not self._redacting:
+            return kept
+        if self._known and kept != text:
+            self._known.learn(text, find_secrets(text))
+        return self._redact(kept)
 
     def tool_output(self, text: str) -> str:
-        # Clipped last: a cut could leave half a secret that no pattern knows, or drop an opening tag.
-        return _clip(remove_opening_span(self.text(text)))
+        return clip(self.text(text), MAX_FIELD_BYTES)
 
-    def fields(self, value: Any, name: str = "", depth: int = 0) -> Any:
-        """A JSON value with every string in it, keys too, filtered and clipped."""
-        if isinstance(value, str):
-            text = remove_spans(storable(value))
-            return _clip(redact_field(name, text) if self._redacting else text)
-        if depth > _MAX_DEPTH:
-            return "[nested too deeply]"
-        if isinstance(value, dict):
-            return {self.text(key): self.fields(item, key, depth + 1) for key, item in value.items()}
-        if isinstance(value, list):
-            return [self.fields(item, name, depth + 1) for item in value]
-        return None if isinstance(value, float) and value - value != 0 else value  # NaN and infinity are not JSON.
+    def field(self, name: str, value: str) -> str:
+        """A string from structured data, where the field's name may be all that gives it away."""
+        if not self._redacting:
+            return self.text(value)
+        if name.lower() in ("authorization", "cookie"):
+            return self._redact(f"{name}: {remove_spans(storable(value))}").partition(": ")[2]
+        kind = field_kind(name, value)
+        if not kind:
+            return self.text(value)
+        if self._known:
+            self._known.learn(value, ((0, len(value), kind),))
+        return f"[REDACTED:{kind}]"
 
+    def fields(self, value: Any) -> Any:
+        """A JSON value with everything in it, keys too, filtered, and clipped to the limit for a tool's input."""
+        return _FieldWalk(self).filtered(value, "", 0)
 
-def _clip(text: str) -> str:
-    if len(text) * 4 <= MAX_FIELD_BYTES or len(data := text.encode()) <= MAX_FIELD_BYTES:
+    def learn_from(self, text: str, fields: Any) -> None:
+        """Note the secrets in what will not be stored, since a later turn may repeat them."""
+        self.text(text)
+        self.fields(fields)
+
+    def _redact(self, text: str) -> str:
+        # A colour code can stand between a name and its value. They are dropped only from text that has a secret.
+        for version in dict.fromkeys((without_colours(text), text)):
+            spans = list(find_secrets(version))
+            if self._known:
+                self._known.learn(version, spans)
+                spans += self._known.find(version)
+            if spans:
+                return replace_secrets(version, spans)
         return text
-    half = MAX_FIELD_BYTES // 2 - 50  # Leaves room for the notice, so that clipping twice changes nothing.
-    head, tail = data[:half].decode(errors="ignore"), data[-half:].decode(errors="ignore")
-    return f"{head}\n[… {len(data) - 2 * half:,} bytes omitted …]\n{tail}"
+
+
+class _FieldWalk:
+    """One pass over a JSON value, which stops when the room for it is used up."""
+
+    def __init__(self, privacy: PrivacyFilter) -> None:
+        self._privacy = privacy
+        self._room = MAX_INPUT_BYTES
+
+    def filtered(self, value: Any, name: str, depth: int) -> Any:
+        self._room -= _PUNCTUATION_BYTES
+        if not isinstance(value, dict | list):
+            return self._scalar(value, name)
+        if depth > MAX_DEPTH:
+            return self._scalar("[nested too deeply]", "")
+        if isinstance(value, dict):
+            return self._object(value, name, depth + 1)
+        kept: list[Any] = []
+        for item in value:
+            if self._room <= 0:
+                return [*kept, _OMITTED]
+            kept.append(self.filtered(item, name, depth + 1))
+        return kept
+
+    def _object(self, fields: dict[str, Any], name: str, depth: int) -> dict[str, Any]:
+        kept = {}
+        # Short values first, so that a huge one does not crowd out the command or the path beside it.
+        for key in sorted(fields, key=lambda key: _rough_size(fields[key])):
+            if self._room <= 0:
+                break
+            stored_key = clip_name(self._privacy.text(key))
+            self._room -= len(stored_key.encode()) + _PUNCTUATION_BYTES
+            label = label_of_value(fields, name) if key in ("value", "Value") else key
+            kept[key] = (stored_key, self.filtered(fields[key], label, depth))
+        result = dict(kept[key] for key in fields if key in kept)
+        if len(kept) < len(fields):
+            result["…"] = _OMITTED
+        return result
+
+    def _scalar(self, value: Any, name: str) -> Any:
+        if isinstance(value, float) and value - value != 0:  # NaN and infinity are not JSON.
+            value = None
+        if isinstance(value, str):
+            limit = max(MAX_NAME_BYTES, min(MAX_FIELD_BYTES, self._room))
+            value = clip(self._privacy.field(name, value), limit)
+        elif isinstance(value, int | float) and abs(value) >= 1000:
+            redacted = self._privacy.field(name, str(value))
+            if redacted != str(value):
+                value = redacted
+        self._room -= len(str(value).encode())
+        return value
+
+
+def _rough_size(value: Any) -> int:
+    if isinstance(value, dict | list):
+        return MAX_FIELD_BYTES + len(value)
+    return min(len(value), MAX_FIELD_BYTES) if isinstance(value, str) else 0

@@ -1,4 +1,4 @@
-"""Which turns of a session are private. Kept in a file, so that it holds while the database is locked."""
+"""A session's private turns and known secrets. Kept in a file, so that they hold while the database is locked."""
 
 import os
 from contextlib import suppress
@@ -10,15 +10,22 @@ _FOLDER = "private"
 
 
 class PrivateMarks:
-    """One line a mark: `open TIME`, `close TIME`, or `key HASH` for a turn, tool call or subagent."""
+    """One line a mark: `open TIME`, `close TIME`, `key HASH` for a turn, call or subagent, or `secret TRACE TIME`."""
 
     def __init__(self, home: str, session_id: str) -> None:
         self._home = home
-        self._name = f"{fingerprint(session_id):x}"
+        self.name = f"{fingerprint(session_id):x}"
         self._marks: set[tuple[str, int]] = set()
-        with suppress(FileNotFoundError), open(os.path.join(home, _FOLDER, self._name), encoding="utf-8") as file:
-            fields = (line.strip().partition(" ") for line in file)
-            self._marks = {(word, int(number)) for word, _, number in fields if number.isdigit()}
+        # The trace of each secret that the session has shown, and when it first did.
+        self.secrets: dict[str, int] = {}
+        path = os.path.join(home, _FOLDER, self.name)
+        with suppress(FileNotFoundError), open(path, encoding="utf-8", errors="replace") as file:
+            for line in file:
+                match line.split():
+                    case [word, number] if word != "secret" and number.isdecimal():
+                        self._marks.add((word, int(number)))
+                    case ["secret", trace, at] if at.isdecimal():
+                        self.secrets[trace] = min(int(at), self.secrets.get(trace, int(at)))
 
     def __bool__(self) -> bool:
         return bool(self._marks)
@@ -41,7 +48,16 @@ class PrivateMarks:
         for key in filter(None, keys):
             self._add("key", fingerprint(key))
 
+    def add_secrets(self, traces: list[str], at: int) -> None:
+        new = {trace: at for trace in traces if at < self.secrets.get(trace, at + 1)}
+        if new:
+            self.secrets.update(new)
+            self._append("\n".join(f"secret {trace} {at}" for trace in new))
+
     def _add(self, word: str, number: int) -> None:
         if (word, number) not in self._marks:
             self._marks.add((word, number))
-            append_line(os.path.join(private_folder(self._home, _FOLDER), self._name), f"{word} {number}")
+            self._append(f"{word} {number}")
+
+    def _append(self, lines: str) -> None:
+        append_line(os.path.join(private_folder(self._home, _FOLDER), self.name), lines)

@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterator
 
 from hindbrain_store.privacy.secret_values import (
     Span,
-    could_be_password,
-    is_code,
     is_location,
     is_opaque,
+    is_password_like,
     is_placeholder,
-    is_technical_term,
     looks_random,
+    stands_out,
 )
 
 _ARGUMENT = r"""(?:"([^"\n]{3,200})"|'([^'\n]{3,200})'|([^\s"'`-][^\s"'`]{2,}))"""
@@ -21,21 +20,10 @@ def _anything(value: str) -> bool:
     return True
 
 
-def _not_code(value: str) -> bool:
-    return could_be_password(value) and not is_code(value) and not is_technical_term(value)
-
-
 def _no_plain_word(value: str) -> bool:
     """After a flag, letters alone are a secret unless they read as a word of its help text."""
     scrambled = len(value) >= 12 and value.isalpha() and not (value[1:].islower() or value.isupper())
-    return scrambled or _not_code(value)
-
-
-def _stands_out(value: str) -> bool:
-    """Enough unlike a word or a name to be taken from the middle of a sentence."""
-    if not any(map(str.isdigit, value)):
-        return len(value) >= 20 and value.isalpha() and looks_random(value)
-    return _not_code(value) and (len(value) >= 8 or value.isalnum())
+    return scrambled or is_password_like(value)
 
 
 # Kind, lower-case markers, pattern over lower-cased text, and a test of the value in its last matching group.
@@ -46,7 +34,12 @@ _CONTEXTS: tuple[tuple[str, tuple[str, ...], str, Callable[[str], bool]], ...] =
     ("PASSWORD", ("jdbc:oracle", "sqlplus"), r"(?:jdbc:oracle:\w{1,8}:|sqlplus )\w{1,80}/([^\s@]{3,200})@", _anything),
     ("TOKEN", ("://",), r"://([\w-]{20,200})@\w", looks_random),
     ("TOKEN", ("bearer ",), r"bearer +([\w.~+/=-]{12,})", is_opaque),
-    ("TOKEN", ("authorization",), r"authorization[\\\"':= ]{1,8}(?:[a-z-]{3,12} +)?([\w.~+/=:-]{8,})", _not_code),
+    (
+        "TOKEN",
+        ("authorization",),
+        r"authorization[\\\"':= ]{1,8}(?:[a-z-]{3,12} +)?([\w.~+/=:-]{8,})",
+        is_password_like,
+    ),
     ("TOKEN", ("basic ",), r"authorization[\\\"':= ]{1,8}basic +([a-z0-9+/]{8,}=*)", _anything),
     ("TOKEN", ("sig=", "signature=", "key="), r"[?&](?:sig|(?:x-\w{3,4}-)?signature|key)=([\w%+/=.-]{16,})", is_opaque),
     ("PASSWORD", ("curl",), r"curl\b(?s:.){0,500}? (?:-u ?|--user[ =])[\"']?[^\s:\"']{1,80}:([^\s\"']{3,})", _anything),
@@ -55,7 +48,7 @@ _CONTEXTS: tuple[tuple[str, tuple[str, ...], str, Callable[[str], bool]], ...] =
         "PASSWORD",
         ("sshpass", " login ", "mongo"),
         r"(?:sshpass| login|mongo)[^\n|;&]{0,200}? -p +" + _ARGUMENT,
-        _not_code,
+        is_password_like,
     ),
     ("PASSWORD", ("redis-cli",), r"redis-cli[^\n|;&]{0,200}? -a +" + _ARGUMENT, _anything),
     (
@@ -76,41 +69,52 @@ _CONTEXTS: tuple[tuple[str, tuple[str, ...], str, Callable[[str], bool]], ...] =
         ("password", "passphrase", "passcode", "token", "secret", "api key", "pw "),
         r"(?:pass(?:word|phrase|code)|pw|token|secret|api key)(?: (?:for|of|on|to)(?: \S{1,40}){1,3}?)?"
         r"(?: (?:is|was|to)(?: now| still)?:?)? [\"'`]?([^\s\"'`]{5,200}[^\s\"'`.,;:)?])",
-        _stands_out,
+        stands_out,
+    ),
+    (
+        "PASSWORD",
+        ('password is "', "password is '", "password is `", 'passphrase is "', "passphrase is '"),
+        r"pass(?:word|phrase) is (?:\"([^\"\n]{4,200})\"|'([^'\n]{4,200})'|`([^`\n]{4,200})`)",
+        _anything,
     ),
     (  # Markdown, tables, template strings, YAML blocks, and commands that set a value by name.
         "SECRET",
         ("password", "secret", "token", "apikey", "api key", "api_key", "requirepass"),
         r"(?:password|secret|token|api[ _]?key|secret_access_key|requirepass)"
         r"(?::?\*\*:? | {1,20}\| | ?[:=] ?(?=`)|:(?: [|>]-?)?\r?\n {1,20}| )`?([\w!@#$%^&+=/.~-]{8,200}+)(?![:(\[])",
-        _stands_out,
+        stands_out,
     ),
     (
         "PASSWORD",
         ("creds", "credentials", " pass "),
         r"(?:cred(?:ential)?s(?: are|:) \S{1,80}?(?::| ?/ ?)"
         r"|user(?:name)? \S{1,80} (?:and )?pass )([^\s\"'`/]{5,200}\w)",
-        _stands_out,
+        stands_out,
     ),
     (  # A label, and the value on a line of its own.
         "SECRET",
         (":\n", ": \n", ":\r\n"),
         r"(?:password|secret|token|api[ _]?key): ?(?:\r?\n){1,3}([\w!@#$%^&+/.~-]{8,200}+=*)(?!\S)",
-        _stands_out,
+        stands_out,
     ),
     (
         "SECRET",
         ('variable "',),
         r'variable "\w{0,60}(?:password|secret|token|api_key|secret_key)" ?\{[^}]{0,400}?default *= *"([^"\n]{4,200})"',
-        _not_code,
+        is_password_like,
     ),
     (  # A default or an argument in code.
         "SECRET",
         ("password", "secret", "token", "apikey", "api_key"),
         r"(?:password|secret|token|api_?key|secret_key)(?:[\"'], ?|\(| (?:\|\||\?\?) )[\"']([^\s\"']{8,200})[\"']",
-        _stands_out,
+        stands_out,
     ),
-    ("PASSWORD", ("auth(", "auth=("), r"auth=?\([\"'][^\"'\n]{1,80}[\"'], ?[\"']([^\"'\n]{4,200})[\"']\)", _not_code),
+    (
+        "PASSWORD",
+        ("auth(", "auth=("),
+        r"auth=?\([\"'][^\"'\n]{1,80}[\"'], ?[\"']([^\"'\n]{4,200})[\"']\)",
+        is_password_like,
+    ),
     (
         "PASSWORD",
         ("sudo -s", "--password-stdin", "--with-token"),
@@ -122,15 +126,15 @@ _CONTEXTS: tuple[tuple[str, tuple[str, ...], str, Callable[[str], bool]], ...] =
         ("htpasswd", "-storepass", "-keypass", "securestring", "secret set", "sqlcmd"),
         r"(?:htpasswd -\w{0,3}b\w{0,3} \S{1,200} \S{1,80}|-(?:store|key)pass|convertto-securestring"
         r"|secret set \w{1,80} (?:-b|--body)|sqlcmd[^\n|;&]{0,200}? -p) " + _ARGUMENT,
-        _not_code,
+        is_password_like,
     ),
-    ("SECRET", ("%3d",), r"(?:password|secret|token|api_?key)%3d([\w.~-]{8,})", _not_code),
+    ("SECRET", ("%3d",), r"(?:password|secret|token|api_?key)%3d([\w.~-]{8,})", is_password_like),
     (
         "PASSWORD",
         ("密码", "密碼", "密钥", "パスワード", "비밀번호", "contraseña", "senha", "пароль", "mot de passe"),
         r"(?:密[码碼钥]|パスワード|비밀번호|contraseña|senha|пароль|mot de passe)"
         r" ?(?:[:=：是为は는]|es |est ){1,2} ?([!-~]{6,200})",
-        _not_code,
+        is_password_like,
     ),
     (
         "SECRET",
@@ -142,7 +146,7 @@ _CONTEXTS: tuple[tuple[str, tuple[str, ...], str, Callable[[str], bool]], ...] =
         "SECRET",
         ("value:", "value=", 'value"', "value'"),
         r"(?:password|secret|token|api_?key|secret_key)[\"']?,?\s{1,40}[\"']?value[\"']?[:=] ?" + _ARGUMENT,
-        _not_code,
+        is_password_like,
     ),
 )
 

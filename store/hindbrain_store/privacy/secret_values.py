@@ -11,7 +11,7 @@ _PLACEHOLDER_WORDS = frozenset(
 _NOT_VALUES = frozenset(
     "true false none null nil undefined string str bytes bool boolean number int any text varchar required "
     "optional empty hidden unknown invalid missing incorrect failed expired include omit same-origin inherit "
-    "write read yes no on off".split()
+    "write read yes no on off enabled disabled".split()
 )
 
 
@@ -40,11 +40,20 @@ def is_location(value: str) -> bool:
 
 def is_code(value: str) -> bool:
     """An expression, or a name made of words, as opposed to a literal."""
-    if re.match(r"[&*!@:]?[A-Za-z_$][\w$]*(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*)*[(\[<]", value):
+    if re.match(r"[&*!@:]?[A-Za-z_$][\w$]*(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*)*(?:[(\[<]|\{\}?$|\{\w+:)", value):
         return True
+    if _is_words_and_number(value):
+        return False
     if not re.fullmatch(r"[&*!@]?[A-Za-z_$][\w$]*(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*)*[!?]?", value):
         return False
     return not looks_random(value) and ("." in value or "_" in value or not any(map(str.isdigit, value)))
+
+
+def _is_words_and_number(value: str) -> bool:
+    """As people make passwords, and seldom names: `green_Heron_42`, `Summer_2019!`."""
+    if "." in value or "pass" in value.lower() or value.isupper():
+        return False
+    return value.rstrip("!?")[-2:].isdigit() or (value[-1] == "!" and any(map(str.isdigit, value)))
 
 
 def looks_random(value: str) -> bool:
@@ -66,6 +75,25 @@ def is_opaque(value: str) -> bool:
 
 def could_be_password(value: str) -> bool:
     return len(value) >= 6 and (is_mixed(value) or looks_random(value)) and not is_location(value)
+
+
+def is_password_like(value: str) -> bool:
+    return could_be_password(value) and not is_code(value) and not is_technical_term(value)
+
+
+def stands_out(value: str) -> bool:
+    """Enough unlike a word or a name to be taken from the middle of a sentence."""
+    if not any(map(str.isdigit, value)):
+        return len(value) >= 20 and value.isalpha() and looks_random(value)
+    return is_password_like(value) and (len(value) >= 8 or value.isalnum())
+
+
+def is_generated(value: str) -> bool:
+    """Made by a machine, and neither an id nor a path: enough when the name beside it only hints at a secret."""
+    if len(value) < 16 or not re.fullmatch(r"[\w+/=.~-]+", value) or is_location(value):
+        return False
+    is_uuid = len(value) == 36 and value.count("-") == 4
+    return not is_uuid and looks_random(value) and not is_technical_term(value)
 
 
 def is_technical_term(value: str) -> bool:

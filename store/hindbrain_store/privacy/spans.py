@@ -5,49 +5,42 @@ from contextlib import suppress
 
 CONTEXT_TAG = "hindbrain-memory"
 WITHHELD = "[the rest is withheld]"
+_BEGINNING_WITHHELD = "[the beginning is withheld]"
 _PRIVATE_TAGS = ("private", "no-memory", "secret")
-_MARKERS = tuple(f"<{tag}" for tag in (*_PRIVATE_TAGS, CONTEXT_TAG))
-_TAG = rf"(?ai)<(/?)({'|'.join(_PRIVATE_TAGS)}|{CONTEXT_TAG})(?:\s[^<>]{{0,200}})?(?<!/)>"
 _ATTACHMENT = r"(?i)\[(?:image|document|audio)(?: #\d+)?\]"
 
 
 def remove_spans(text: str, *, typed: bool = False) -> str:
-    """`text` without its tagged spans. A span that never closes takes the rest of the text with it.
+    """`text` without its tagged spans. A lone opening tag takes all that follows, a lone closing tag all before it.
 
     `<secret>` is also a common placeholder in manuals, so a lone one counts only in what a person `typed`.
     """
-    kept, unclosed = _split(text, typed)
+    kept, unopened, unclosed = _split(text, (*_PRIVATE_TAGS, CONTEXT_TAG), typed)
+    if unopened:
+        kept = _BEGINNING_WITHHELD + kept
     return kept + WITHHELD if unclosed else kept
-
-
-def remove_opening_span(output: str) -> str:
-    """The tail of a file may begin inside a span, and so have a closing tag alone. Call after `remove_spans`."""
-    if "</" not in output or not (ends := list(re.finditer(r"(?i)</(?:private|no-memory)>", output))):
-        return output
-    return "[the beginning is withheld]" + output[ends[-1].end() :]
 
 
 def withholds_turn(prompt: str) -> bool:
     """Whether a prompt asks that neither it nor what follows from it be recorded."""
     if "<" not in prompt:
         return False
-    lowered = prompt.lower()
-    if "<no-recall" in lowered and re.search(r"<no-recall\s*/?>", lowered):
+    if _has_no_recall(prompt):
         return True
-    kept, unclosed = _split(prompt, typed=True)
-    return bool(unclosed & {"private", "no-memory"}) or (
-        has_private_span(prompt) and not re.sub(_ATTACHMENT, "", kept).strip()
-    )
+    kept, _, unclosed = _split(prompt, (*_PRIVATE_TAGS, CONTEXT_TAG), typed=True)
+    if unclosed & {"private", "no-memory"}:
+        return True
+    return has_private_span(prompt) and not re.sub(_ATTACHMENT, "", kept).strip()
 
 
 def has_private_span(text: str) -> bool:
-    lowered = text.lower()
-    return any(f"<{tag}" in lowered for tag in _PRIVATE_TAGS) and _split(text, typed=True)[0] != text
+    return _split(text, _PRIVATE_TAGS, typed=True)[0] != text
 
 
 def file_has_private_tag(path: str) -> bool:
     """A quick look through a transcript, without parsing it."""
-    markers, tail = [f"<{tag}".encode() for tag in (*_PRIVATE_TAGS, "no-recall")], b""
+    markers = [f"{bracket}{tag}".encode() for tag in (*_PRIVATE_TAGS, "no-recall") for bracket in ("<", "</")]
+    tail = b""
     with suppress(OSError), open(path, "rb") as file:
         while chunk := file.read(1 << 20):
             window = tail + chunk.lower()
@@ -67,26 +60,33 @@ def remove_element(text: str, tag: str) -> str:
     return "".join(kept) + text[done:]
 
 
-def _split(text: str, typed: bool) -> tuple[str, set[str]]:
-    """In one pass: the text outside every span, and the tags still open at the end."""
+def _has_no_recall(prompt: str) -> bool:
+    if "<no-recall" not in prompt.lower():
+        return False
+    from hindbrain_store.privacy.tags import Code  # Few hooks meet a tag.
+
+    code = Code(prompt)
+    return any(tag.start() not in code for tag in re.finditer(r"(?i)<no-recall\s*/?>", prompt))
+
+
+def _split(text: str, names: tuple[str, ...], typed: bool) -> tuple[str, bool, set[str]]:
+    """The text outside every span, whether a closing tag had no opening, and the tags still open at the end."""
     lowered = text.lower() if "<" in text else ""
-    if not any(marker in lowered for marker in _MARKERS):
-        return text, set()
-    tags = [(match.start(), match.end(), bool(match[1]), match[2].lower()) for match in re.finditer(_TAG, text)]
-    last_closed = {name: start for start, _, closing, name in tags if closing}
-    depth: dict[str, int] = {}
-    kept, done = [], 0
-    for start, end, closing, name in tags:
-        if closing and name in depth:
-            depth[name] -= 1
-            if not depth[name]:
-                del depth[name]
-            done = end
-        elif not closing:
-            merely_mentioned = name == CONTEXT_TAG or (name == "secret" and not typed)
-            if merely_mentioned and last_closed.get(name, -1) < start:
-                continue
-            if not depth:
-                kept.append(text[done:start])
-            depth[name] = depth.get(name, 0) + 1
-    return "".join(kept) + ("" if depth else text[done:]), set(depth)
+    if not any(f"<{name}" in lowered or f"</{name}" in lowered for name in names):
+        return text, False, set()
+    from hindbrain_store.privacy.tags import find_tags, pair_up  # Few hooks meet a tag.
+
+    pairs, lone = pair_up(find_tags(text, names, typed=typed))
+    lone = [tag for tag in lone if tag.name != CONTEXT_TAG]
+    hidden = [(0, tag.end) if tag.closing else (tag.start, len(text)) for tag in lone]
+    for opening, closing in pairs:
+        is_example = opening.doubtful and closing.doubtful and closing.start - opening.end <= 5
+        if not is_example or text[opening.end : closing.start].strip(" .…"):
+            hidden.append((opening.start, closing.end))
+    kept = []
+    done = 0
+    for start, end in sorted(hidden):
+        kept.append(text[done:start])
+        done = max(done, end)
+    kept.append(text[done:])
+    return "".join(kept), any(tag.closing for tag in lone), {tag.name for tag in lone if not tag.closing}
