@@ -2,8 +2,7 @@
 
 import pytest
 
-from hindbrain_store.privacy.known_secrets import KnownSecrets
-from hindbrain_store.privacy.marks import PrivateMarks
+from hindbrain_store.privacy.known_secrets import find_traced, traces_of
 from tests.support import assistant, bash, new_id, ran, said, send, user
 
 SECRET = "Heron&reed_42"
@@ -56,9 +55,9 @@ def test_a_password_that_is_a_word_stays_elsewhere(client, memory):
     assert said(memory, session) == [("prompt", "DB_PASSWORD=[REDACTED:PASSWORD]"), ("reply", "Start postgres.")]
 
 
-def test_what_is_kept_cannot_confirm_a_guess(tmp_path):
-    KnownSecrets(PrivateMarks(str(tmp_path), "s")).learn("Heron000042", [(0, 11, "PASSWORD")])
+def test_what_is_kept_cannot_confirm_a_guess():
+    traces = frozenset(traces_of("Heron000042", [(0, 11, "PASSWORD")], "salt"))
     guesses = " ".join(f"Heron{number:06}" for number in range(300_000))
-    fitting = [guesses[start:end] for start, end, _ in KnownSecrets(PrivateMarks(str(tmp_path), "s")).find(guesses)]
+    fitting = [guesses[start:end] for start, end, _ in find_traced(guesses, traces, "salt")]
     assert "Heron000042" in fitting
     assert 1 < len(fitting) < 20

@@ -1,8 +1,7 @@
 """Deciding what of a session may be stored, and filtering it. Every record passes here, whatever its source."""
 
 from hindbrain_store.capture.record import MID_TURN, NOTE, PROMPT, TOOL, USAGE, Note, Record
-from hindbrain_store.privacy.filter import PrivacyFilter
-from hindbrain_store.privacy.known_secrets import KnownSecrets
+from hindbrain_store.privacy.filter import PrivacyFilter, SessionFilter
 from hindbrain_store.privacy.limits import MAX_MESSAGE_BYTES, clip, clip_name
 from hindbrain_store.privacy.marks import PrivateMarks
 from hindbrain_store.privacy.spans import has_private_span, withholds_turn
@@ -18,8 +17,7 @@ class Gate:
 
     def __init__(self, marks: PrivateMarks, privacy: PrivacyFilter, *, private: bool, subagent: bool = False) -> None:
         self._marks = marks
-        self._known = KnownSecrets(marks)
-        self._privacy = privacy.knowing(self._known)
+        self._privacy = SessionFilter(privacy.settings, marks)
         self._subagent = subagent
         self.private = private
 
@@ -30,7 +28,7 @@ class Gate:
             return record
         # A hook's message is matched with the transcript's by its words, so both must be told the same secrets.
         is_matched_by_words = record.kind != TOOL and not (self._subagent or record.thread)
-        self._known.move_to(record.at, hindsight=not is_matched_by_words)
+        self._privacy.move_to(record.at, hindsight=not is_matched_by_words)
         was_private = self.private
         self._follow_turn(record)
         if self.private or record.turn in self._marks or record.thread in self._marks:

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from hindbrain_store.privacy.limits import MAX_DEPTH, MAX_FIELD_BYTES, MAX_INPUT_BYTES, MAX_NAME_BYTES, clip, clip_name
-from hindbrain_store.privacy.secret_assignments import field_kind
-from hindbrain_store.privacy.secret_listings import label_of_value
-from hindbrain_store.privacy.secrets import find_secrets, replace_secrets, without_colours
+from hindbrain_store.privacy.secrets import field_kind, find_secrets, replace_secrets, without_colours
 from hindbrain_store.privacy.spans import remove_spans
 from hindbrain_store.settings import Settings
 from hindbrain_store.text import storable
@@ -14,7 +12,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from hindbrain_store.privacy.known_secrets import KnownSecrets
+    from hindbrain_store.privacy.marks import PrivateMarks
+    from hindbrain_store.privacy.secret_values import Span
 
 _OMITTED = "[… the rest is omitted …]"
 _PUNCTUATION_BYTES = 4  # What JSON puts around a value.
@@ -22,23 +21,15 @@ _PUNCTUATION_BYTES = 4  # What JSON puts around a value.
 
 class PrivacyFilter:
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._redacting = settings.redact_secrets
-        self._known: KnownSecrets | None = None
-
-    def knowing(self, known: KnownSecrets) -> PrivacyFilter:
-        """A filter for one session, which learns its secrets and redacts them wherever they come again."""
-        privacy = PrivacyFilter(self._settings)
-        privacy._known = known
-        return privacy
+        self.settings = settings
 
     def text(self, text: str, *, typed: bool = False) -> str:
         text = storable(text)
         kept = remove_spans(text, typed=typed)
-        if not self._redacting:
+        if not self.settings.redact_secrets:
             return kept
-        if self._known and kept != text:
-            self._known.learn(text, find_secrets(text))
+        if kept != text:
+            self._learn(text, list(find_secrets(text)))
         return self._redact(kept)
 
     def tool_output(self, text: str) -> str:
@@ -46,36 +37,69 @@ class PrivacyFilter:
 
     def field(self, name: str, value: str) -> str:
         """A string from structured data, where the field's name may be all that gives it away."""
-        if not self._redacting:
+        if not self.settings.redact_secrets:
             return self.text(value)
         if name.lower() in ("authorization", "cookie"):
             return self._redact(f"{name}: {remove_spans(storable(value))}").partition(": ")[2]
         kind = field_kind(name, value)
         if not kind:
             return self.text(value)
-        if self._known:
-            self._known.learn(value, ((0, len(value), kind),))
+        self._learn(value, [(0, len(value), kind)])
         return f"[REDACTED:{kind}]"
 
     def fields(self, value: Any) -> Any:
         """A JSON value with everything in it, keys too, filtered, and clipped to the limit for a tool's input."""
         return _FieldWalk(self).filtered(value, "", 0)
 
+    def _redact(self, text: str) -> str:
+        # A colour code can stand between a name and its value. They are dropped only from text that has a secret.
+        for version in dict.fromkeys((without_colours(text), text)):
+            spans = list(find_secrets(version))
+            self._learn(version, spans)
+            spans += self._find_known(version)
+            if spans:
+                return replace_secrets(version, spans)
+        return text
+
+    def _learn(self, text: str, spans: list[Span]) -> None:
+        """Outside a session, nothing is remembered."""
+
+    def _find_known(self, text: str) -> list[Span]:
+        return []
+
+
+class SessionFilter(PrivacyFilter):
+    """The filter for one session, which learns its secrets and redacts them wherever they come again."""
+
+    def __init__(self, settings: Settings, marks: PrivateMarks) -> None:
+        super().__init__(settings)
+        self._marks = marks
+        self._now = 0
+        self._hindsight = True
+
+    def move_to(self, at: int, *, hindsight: bool) -> None:
+        """What follows was said at `at`. Without `hindsight`, secrets first shown later than that do not count."""
+        self._now = max(at, 0)
+        self._hindsight = hindsight
+
     def learn_from(self, text: str, fields: Any) -> None:
         """Note the secrets in what will not be stored, since a later turn may repeat them."""
         self.text(text)
         self.fields(fields)
 
-    def _redact(self, text: str) -> str:
-        # A colour code can stand between a name and its value. They are dropped only from text that has a secret.
-        for version in dict.fromkeys((without_colours(text), text)):
-            spans = list(find_secrets(version))
-            if self._known:
-                self._known.learn(version, spans)
-                spans += self._known.find(version)
-            if spans:
-                return replace_secrets(version, spans)
-        return text
+    def _learn(self, text: str, spans: list[Span]) -> None:
+        if spans:
+            from hindbrain_store.privacy.known_secrets import traces_of  # Few sessions have a secret.
+
+            self._marks.add_secrets(traces_of(text, spans, self._marks.name), self._now)
+
+    def _find_known(self, text: str) -> list[Span]:
+        if not self._marks.secrets:
+            return []
+        from hindbrain_store.privacy.known_secrets import find_traced
+
+        traces = frozenset(trace for trace, at in self._marks.secrets.items() if self._hindsight or at <= self._now)
+        return find_traced(text, traces, self._marks.name)
 
 
 class _FieldWalk:
@@ -108,7 +132,7 @@ class _FieldWalk:
                 break
             stored_key = clip_name(self._privacy.text(key))
             self._room -= len(stored_key.encode()) + _PUNCTUATION_BYTES
-            label = label_of_value(fields, name) if key in ("value", "Value") else key
+            label = _label_of_value(fields, name) if key in ("value", "Value") else key
             kept[key] = (stored_key, self.filtered(fields[key], label, depth))
         result = dict(kept[key] for key in fields if key in kept)
         if len(kept) < len(fields):
@@ -127,6 +151,16 @@ class _FieldWalk:
                 value = redacted
         self._room -= len(str(value).encode())
         return value
+
+
+def _label_of_value(record: dict[str, Any], parent: str) -> str:
+    """The name that a record's `value` field stands for."""
+    if record.get("Type") == "SecureString" or record.get("sensitive") is True:
+        return "password"
+    for key in ("name", "Name", "key", "Key", "keyName"):
+        if isinstance(record.get(key), str):
+            return str(record[key])
+    return parent
 
 
 def _rough_size(value: Any) -> int:

@@ -5,10 +5,10 @@ password. A trace is the secret's outline and a hash cut so short that many wron
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import lru_cache
 
 from hindbrain_store.ids import fingerprint
-from hindbrain_store.privacy.marks import PrivateMarks
 from hindbrain_store.privacy.secret_values import Span, is_mixed, looks_random
 
 _SHORTEST = 6
@@ -21,57 +21,40 @@ _KINDS = ("PASSWORD", "SECRET", "TOKEN", "API_KEY", "COOKIE")  # The others are 
 _PIECE = r"\\[nrt]|%[0-9A-F]{2}|(?<!\S)-[a-z]|[A-Za-z0-9]+|."
 
 
-class KnownSecrets:
-    def __init__(self, marks: PrivateMarks) -> None:
-        self._marks = marks
-        self._now = 0
-        self._hindsight = True
-        self._outlines: dict[int, set[str]] = {}
-        self._add_outlines(list(marks.secrets))
+def traces_of(text: str, spans: list[Span], salt: str) -> list[str]:
+    values = [text[start:end] for start, end, kind in spans if _is_worth_knowing(text[start:end], kind)]
+    return [_trace(value, salt) for value in list(dict.fromkeys(values))[:_MOST_FROM_ONE_TEXT]]
 
-    def move_to(self, at: int, *, hindsight: bool) -> None:
-        """What follows was said at `at`. Without `hindsight`, secrets first shown later than that do not count."""
-        self._now = max(at, 0)
-        self._hindsight = hindsight
 
-    def learn(self, text: str, spans: Sequence[Span]) -> None:
-        values = [text[start:end] for start, end, kind in spans if _is_worth_knowing(text[start:end], kind)]
-        traces = [self._trace(value) for value in list(dict.fromkeys(values))[:_MOST_FROM_ONE_TEXT]]
-        self._marks.add_secrets(traces, self._now)
-        self._add_outlines(traces)
+def find_traced(text: str, traces: frozenset[str], salt: str) -> list[Span]:
+    """The parts of `text` that fit one of the `traces`."""
+    outlines = _outlines_in(traces)
+    if not outlines:
+        return []
+    lengths = sorted({length for length, _ in outlines})
+    has_phrase = any("w" in outline for _, outline in outlines)
+    needs_digit = all("d" in outline for _, outline in outlines)
+    character = "." if has_phrase else r"\S"
+    spans = []
+    for stretch in re.finditer(f"{character}{{{lengths[0]},}}", text):
+        if needs_digit and not re.search(r"\d", stretch[0]):
+            continue
+        for start, end in _windows(stretch[0], lengths):
+            value = stretch[0][start:end]
+            if (len(value), _outline(value)) in outlines and _trace(value, salt) in traces:
+                spans.append((stretch.start() + start, stretch.start() + end, "SECRET"))
+    return spans
 
-    def find(self, text: str) -> list[Span]:
-        if not self._outlines:
-            return []
-        lengths = sorted(self._outlines)
-        outlines = set().union(*self._outlines.values())
-        has_phrase = any("w" in outline for outline in outlines)
-        needs_digit = all("d" in outline for outline in outlines)
-        stretches = rf"[^\n]{{{lengths[0]},}}" if has_phrase else rf"\S{{{lengths[0]},}}"
-        spans = []
-        for stretch in re.finditer(stretches, text):
-            if needs_digit and not re.search(r"\d", stretch[0]):
-                continue
-            for start, end in _windows(stretch[0], lengths):
-                if self._is_known(stretch[0][start:end]):
-                    spans.append((stretch.start() + start, stretch.start() + end, "SECRET"))
-        return spans
 
-    def _is_known(self, value: str) -> bool:
-        if _outline(value) not in self._outlines[len(value)]:
-            return False
-        since = self._marks.secrets.get(self._trace(value))
-        return since is not None and (self._hindsight or since <= self._now)
+def _trace(value: str, salt: str) -> str:
+    bits = min(max(len(value), _FEWEST_BITS), _MOST_BITS)
+    return f"{len(value)}:{_outline(value)}:{fingerprint(salt, value) % (1 << bits):x}"
 
-    def _trace(self, value: str) -> str:
-        bits = min(max(len(value), _FEWEST_BITS), _MOST_BITS)
-        return f"{len(value)}:{_outline(value)}:{fingerprint(self._marks.name, value) % (1 << bits):x}"
 
-    def _add_outlines(self, traces: list[str]) -> None:
-        for trace in traces:
-            match trace.split(":"):
-                case [length, outline, _] if length.isdecimal():
-                    self._outlines.setdefault(int(length), set()).add(outline)
+@lru_cache(maxsize=8)
+def _outlines_in(traces: frozenset[str]) -> set[tuple[int, str]]:
+    parts = [trace.split(":") for trace in traces]
+    return {(int(part[0]), part[1]) for part in parts if len(part) == 3 and part[0].isdecimal()}
 
 
 def _is_worth_knowing(value: str, kind: str) -> bool:

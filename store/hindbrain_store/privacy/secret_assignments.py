@@ -3,11 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from hindbrain_store.privacy.secret_names import is_telling, secret_kind
 from hindbrain_store.privacy.secret_values import Span, is_code, is_placeholder, stands_out
 
-_MARKERS = ("pass", "pw", "secret", "token", "key", "credential", "auth", "sessionid=", "_pat", "psk", "salt", "pin")
-_LONGEST_VALUE = 4000
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 # A telling word, the rest of its name, and what parts that from the value: a sign, or the gap in a table.
 _NAME = (
@@ -27,20 +24,12 @@ _COMMANDS = frozenset(
 )
 
 
-def field_kind(name: str, value: str) -> str | None:
-    """What sort of secret a field of structured data holds, going by its name."""
-    lowered = name[-80:].lower()
-    if len(value) > _LONGEST_VALUE or not any(marker in lowered for marker in _MARKERS):
-        return None
-    return secret_kind(name[-80:], value, literal=True)
-
-
 def assignments(text: str, lowered: str) -> Iterator[Span]:
-    if not any(marker in lowered for marker in _MARKERS):
-        return
     pattern = re.compile(_NAME)
     done = 0
     while match := pattern.search(lowered, done):
+        from hindbrain_store.privacy.secret_names import is_telling, secret_kind  # Not for a mere word in prose.
+
         done = match.end(1)
         line = text[max(0, match.start() - 80) : match.start()].rpartition("\n")[2]
         lead = line.rstrip(_NAME_CHARACTERS)
@@ -64,7 +53,7 @@ def _value(text: str, lowered: str, match: re.Match[str], name: str, lead: str) 
     start = match.end()
     sign = match[2].strip()
     if sign in ("", "|", "│"):
-        return _cell(text, start)
+        return None if name.lower() in ("pass", "auth") else _cell(text, start)  # A verdict, or a topic.
     if text.startswith(("\n", "\r\n", "(\n", "\\\n"), start):
         return _on_next_line(text, start)
     if text.startswith(('"', "'", "\\"), start):
@@ -80,6 +69,8 @@ def _value(text: str, lowered: str, match: re.Match[str], name: str, lead: str) 
     if not (word := re.compile(_UNQUOTED).match(lowered, start)):
         return None
     value = text[start : word.end()]
+    if value.startswith("<") and value.endswith(">"):
+        return None
     end = start + len(value.rstrip(",;)}]>.\\") or value)
     is_alone = begins_line and text[end : end + 1] in "\r\n"
     is_settled = is_variable or (match[2] == "=" and lead.endswith(";"))  # A connection string.

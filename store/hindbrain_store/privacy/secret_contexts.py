@@ -93,7 +93,7 @@ _CONTEXTS: tuple[tuple[str, tuple[str, ...], str, Callable[[str], bool]], ...] =
     ),
     (  # A label, and the value on a line of its own.
         "SECRET",
-        (":\n", ": \n", ":\r\n"),
+        ("password:", "secret:", "token:", "key:"),
         r"(?:password|secret|token|api[ _]?key): ?(?:\r?\n){1,3}([\w!@#$%^&+/.~-]{8,200}+=*)(?!\S)",
         stands_out,
     ),

@@ -1,42 +1,21 @@
 """Credentials whose name stands apart from them: at the head of a column, or in another field of their record."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 
 from hindbrain_store.privacy.secret_names import is_telling, secret_kind
 from hindbrain_store.privacy.secret_values import Span, is_generated, is_placeholder, stands_out
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-_VALUE_MARKERS = ('value":', 'value\\":', "value':", "value: ")
 _VALUE = r"""value\\?["']?: ?\\?["']?([^\s"'\\]{4,4000}+)"""
 _LABEL = r"""(?i)(?:name|key)\\?["']?: ?\\?["']?([\w./:-]{1,200})"""
 _SECRET_RECORDS = ("securestring", '"sensitive": true', ".vault.azure.net/secrets/")
 _HINTS = ("keyname", "secret", "password", "token", "credential", "apikey", "api_key", "api-key")
 _NEARBY = 300
-_HEADINGS = ("password", "passwd", "secret", "token", "api key", "api_key", "apikey", "access key", "keyname")
 _CELL_GAPS = {"|": r"[^|]+", "│": r"[^│]+", "\t": r"[^\t]+", "  ": r"\S+(?: \S+)*", ",": r"(?:^|(?<=,))[^,]*"}
-_LONGEST_HEADER = 300
-
-
-def label_of_value(record: dict[str, Any], parent: str) -> str:
-    """The name that a record's `value` field stands for."""
-    if record.get("Type") == "SecureString" or record.get("sensitive") is True:
-        return "password"
-    for key in ("name", "Name", "key", "Key", "keyName"):
-        if isinstance(record.get(key), str):
-            return str(record[key])
-    return parent
 
 
 def labelled_values(text: str, lowered: str) -> Iterator[Span]:
     """Cloud tools print `{"name": "key1", …, "value": "…"}`."""
-    if not any(marker in lowered for marker in _VALUE_MARKERS):
-        return
     if not any(marker in lowered for marker in (*_HINTS, *_SECRET_RECORDS)):
         return
     for match in re.finditer(_VALUE, lowered):
@@ -57,14 +36,15 @@ def labelled_values(text: str, lowered: str) -> Iterator[Span]:
             yield start, end, "SECRET"
 
 
-def table_columns(text: str, lowered: str) -> Iterator[Span]:
+def table_columns(text: str, header_starts: list[int]) -> Iterator[Span]:
+    """`header_starts` are the offsets of the lines that may head a table, in order."""
     done = 0
-    for start in _lines_with_a_heading(lowered):
+    for start in header_starts:
         if start < done:
             continue
         line = _line_at(text, start)
         gap, headings = _header(line)
-        columns = [column for column, name in enumerate(headings) if name.count(" ") < 3 and is_telling(name)]
+        columns = [column for column, name in enumerate(headings) if _is_telling_heading(name)]
         if not columns or _follows_a_row(text, start, gap, len(headings)):
             continue
         done = start + len(line) + 1
@@ -91,20 +71,8 @@ def _since_record_began(before: str) -> str:
     return outer[max(outer.rfind("- "), outer.rfind("{"), 0) :]
 
 
-def _lines_with_a_heading(lowered: str) -> list[int]:
-    starts = set()
-    for heading in _HEADINGS:
-        done = 0
-        while (found := lowered.find(heading, done)) >= 0 and (end := lowered.find("\n", found)) >= 0:
-            starts.add(lowered.rfind("\n", 0, found) + 1)
-            done = end
-    return sorted(starts)
-
-
 def _header(line: str) -> tuple[str, list[str]]:
     """If `line` could head a table: what parts its cells, and their text."""
-    if len(line) > _LONGEST_HEADER or any(sign in line for sign in "=:;{."):
-        return "", []
     gap = next((gap for gap in _CELL_GAPS if gap in line.strip()), "")
     headings = [cell[0].strip(' \r*`"') for cell in _cells(line, gap)] if gap else []
     if len(headings) < 2 or headings[0].isdigit():  # A numbered line of a file.
@@ -114,8 +82,12 @@ def _header(line: str) -> tuple[str, list[str]]:
     return gap, headings
 
 
+def _is_telling_heading(heading: str) -> bool:
+    return heading.count(" ") < 3 and heading.lower() not in ("pass", "auth") and is_telling(heading)
+
+
 def _follows_a_row(text: str, start: int, gap: str, width: int) -> bool:
-    above = text[max(0, start - 2 * _LONGEST_HEADER) : start].splitlines()[-2:]
+    above = text[max(0, start - 2 * _NEARBY) : start].splitlines()[-2:]
     rows = [line for line in above if not _is_rule(line)]
     return bool(rows) and len(_cells(rows[-1], gap)) == width
 

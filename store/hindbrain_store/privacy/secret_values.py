@@ -11,7 +11,7 @@ _PLACEHOLDER_WORDS = frozenset(
 _NOT_VALUES = frozenset(
     "true false none null nil undefined string str bytes bool boolean number int any text varchar required "
     "optional empty hidden unknown invalid missing incorrect failed expired include omit same-origin inherit "
-    "write read yes no on off enabled disabled".split()
+    "write read yes no on off enabled disabled pending skipped completed".split()
 )
 
 
@@ -23,10 +23,14 @@ def is_placeholder(value: str) -> bool:
         ("...", "…")
     ):
         return True
+    if value.startswith("**") or value.endswith("**"):  # Masked, or bold in Markdown.
+        return True
     if value[0] + value[-1] in ("<>", "{}", "[]", "%%"):
         return True
     if value[0] == "$" and value[1:].replace("_", "").replace(":", "").isalnum():
         return value.isupper() or not any(map(str.isdigit, value))
+    if value[0] == "$" and "/" in value and value.partition("/")[0].isupper():
+        return True
     words = lowered.replace("_", " ").replace("-", " ").split()
     return not _PLACEHOLDER_WORDS.isdisjoint(words) and all(word.isalpha() for word in words)
 
@@ -40,7 +44,9 @@ def is_location(value: str) -> bool:
 
 def is_code(value: str) -> bool:
     """An expression, or a name made of words, as opposed to a literal."""
-    if re.match(r"[&*!@:]?[A-Za-z_$][\w$]*(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*)*(?:[(\[<]|\{\}?$|\{\w+:)", value):
+    if "](" in value or "\x1b" in value or value.startswith(("!!", "[^", "[A-Z", "[a-z", "[0-9")):
+        return True
+    if re.match(r"[&*!@:{+]?[A-Za-z_$][\w$]*(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*)*(?:[(\[<]|\{\}?$|\{\w+:)", value):
         return True
     if _is_words_and_number(value):
         return False
@@ -100,4 +106,4 @@ def is_technical_term(value: str) -> bool:
     """An algorithm, version or date: it has digits, and is still no secret."""
     term = r"(?:base|sha|md|utf|aes|rsa?|[he]s|argon|pbkdf|oauth|x|ed|u?int)-?\d{1,5}(?:id)?(?:[-_][a-z]+)*"
     version_or_date = r"v?\d+\.\d+\.\d+(?:-[a-z]+\.?\d*)?|\d{4}-\d\d-\d\dt[\d:.+z-]+"
-    return len(value) <= 32 and bool(re.fullmatch(f"{term}|{version_or_date}", value.lower()))
+    return len(value) <= 32 and bool(re.fullmatch(f"{term}|{version_or_date}", value.lower().lstrip("(")))
