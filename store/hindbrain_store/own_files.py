@@ -32,6 +32,7 @@ _IN_FOLDERS = {
     SPOOL: f"{PARCEL}({_DRAFT})?|{UNREADABLE_PARCEL}",
     "applying": rf"j[0-9a-z]{{12}}\.json({_DRAFT})?",
     "private": _HASH,
+    "excluded": _HASH,
     "handoff": f"{_HASH}({_DRAFT})?",
 }
 

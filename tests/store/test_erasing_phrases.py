@@ -170,6 +170,17 @@ def test_other_projects_and_files_are_named_and_left(client, memory, tmp_path):
     assert memory.sessions(project=BLOG)[0].branch == WORD
 
 
+def test_a_published_file_is_named_only_while_it_says_it(client, memory, tmp_path):
+    shop = tmp_path / "shop"
+    shop.mkdir()
+    memory.remember(f"Refunds go through {WORD}", project=shop)
+    client.run("publish", "--project", shop)
+    [published] = shop.rglob("*.md")
+    assert str(published) in client.run("forget", WORD, "--project", shop).stderr
+    said = client.run("forget", WORD, "--project", shop, "--yes").stderr
+    assert (str(published) in said, "also in" in said, WORD in published.read_text()) == (False, False, False)
+
+
 @pytest.fixture
 def laptop(tmp_path):
     """Another machine, with records that this one never had."""

@@ -36,7 +36,7 @@ class Whereabouts:
     traces: list[str]
     """Sorts of thing, such as a branch name, from which the purge erases it."""
     projects: list[str]
-    files: list[str]
+    """The other projects that have it, with their counts."""
 
 
 @dataclass(frozen=True, kw_only=True)

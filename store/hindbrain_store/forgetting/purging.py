@@ -119,7 +119,7 @@ def _checked(
         notes.append("Searched the whole store for the forgotten phrase itself, in every spelling: not found.")
     if left := len(waiting.waiting_phrases(store)):
         notes.append(f"Still stored, until the rest of the trash is purged: {counted(left, 'forgotten phrase')}.")
-    for branch in verifying.branches_naming(store, words)[:5]:
+    for branch in [] if phrases else verifying.branches_naming(store, words)[:5]:
         notes.append(f"The branch name {branch} has a word of it; forget that word to erase it there.")
     if not problems and verifying.a_word_remains(store, words):
         problems.append("A word of the erased text is still in the store; search for it, trash included.")

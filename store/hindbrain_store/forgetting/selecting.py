@@ -8,7 +8,7 @@ from hindbrain_store.errors import InvalidInputError, StoreError
 from hindbrain_store.files.edits import place_of
 from hindbrain_store.forgetting.models import Effects, Whereabouts
 from hindbrain_store.forgetting.phrases import Phrase
-from hindbrain_store.forgetting.traces import files_holding, projects_holding, records_holding, traces_of
+from hindbrain_store.forgetting.traces import projects_holding, records_holding, traces_of
 from hindbrain_store.forgetting.trash import set_trashed
 from hindbrain_store.forgetting.verifying import is_in_copies
 from hindbrain_store.journal import PERSON, changing
@@ -65,7 +65,6 @@ def whereabouts(store: Store, text: str, project: str | None) -> Whereabouts:
     return Whereabouts(
         traces=traces_here(store, phrase, project),
         projects=projects_holding(store, phrase, f"NOT {here}"),
-        files=files_holding(store, phrase),
     )
 
 

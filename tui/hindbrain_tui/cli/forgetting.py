@@ -5,7 +5,9 @@ import os
 import click
 
 from hindbrain_store.forgetting.models import Whereabouts
+from hindbrain_store.forgetting.phrases import Phrase
 from hindbrain_store.forgetting.selecting import forgettable, whereabouts, whole_project
+from hindbrain_store.forgetting.traces import files_holding
 from hindbrain_store.forgetting.waiting import waiting_phrases
 from hindbrain_store.items import brief_item
 from hindbrain_store.memory import Memory
@@ -60,10 +62,10 @@ def forget(
         items = memory.containing(text, project=project, filters=filters)
     effects = memory.effects(item.id for item in items)
     phrase = "" if filters else text or ""  # With filters, only some of its occurrences are meant.
+    elsewhere = whereabouts(store, phrase, project and store.project_at(project)) if phrase else None
     if yes:
         chosen = [item.id for item in items]
         items = memory.forget(chosen, reason=reason, edit_files=edit_files, text=phrase, project=project)
-    elsewhere = whereabouts(store, phrase, project and store.project_at(project)) if phrase else None
     nothing = "No live record holds it." if elsewhere and elsewhere.traces else "Nothing to forget."
     report_rows(items, as_json, [(item.id, item.kind, item.text) for item in items], nothing)
     for record in [] if as_json else effects.hidden:
@@ -78,21 +80,21 @@ def forget(
         else:
             warn(f"taken out of {file}" if os.path.exists(file) else f"{file} went to the trash with it")
     if elsewhere:
-        _say_where_else(elsewhere, effects.files, done=yes, any_items=bool(items))
+        files = [file for file in files_holding(store, Phrase(phrase)) if file not in effects.files]
+        _say_where_else(elsewhere, files, done=yes, any_items=bool(items))
     if items and not as_json:
         outcome = "moved to the trash; `hindbrain undo` takes that back" if yes else "would go to the trash; add --yes"
         warn(f"{counted(len(items), 'item')} {outcome}")
 
 
-def _say_where_else(elsewhere: Whereabouts, named_files: list[str], *, done: bool, any_items: bool) -> None:
+def _say_where_else(elsewhere: Whereabouts, files: list[str], *, done: bool, any_items: bool) -> None:
     if elsewhere.traces:
         remedy = "`hindbrain purge` erases it there" if done or any_items else "add --yes, and then purge"
         warn(f"also in: {', '.join(elsewhere.traces)}; {remedy}")
     for project in elsewhere.projects:
         warn(f"it stays in {project}; --all-projects forgets it there too")
-    for file in elsewhere.files:
-        if file not in named_files:
-            warn(f"{file} says it too")
+    for file in files:
+        warn(f"{file} says it too")
 
 
 @click.command()
