@@ -45,6 +45,6 @@ def test_a_long_edit_and_a_long_paste_are_whole(gate):
 @pytest.mark.parametrize("kind", [PROMPT, REPLY])
 def test_a_huge_message_keeps_its_beginning_and_end(gate, kind):
     text = gate.admit(Record(kind, "first " + "word " * 200_000 + "last")).text
-    assert len(text.encode()) <= 150_000
+    assert len(text.encode()) <= 180_000
     assert text.startswith("first ")
     assert text.endswith(" last")

@@ -2,7 +2,7 @@
 
 from hindbrain_store.text import storable
 
-MAX_MESSAGE_BYTES = 150_000
+MAX_MESSAGE_BYTES = 180_000
 MAX_FIELD_BYTES = 50_000
 MAX_INPUT_BYTES = 120_000  # Room for both sides of an edit at their longest.
 MAX_NAME_BYTES = 500

@@ -104,6 +104,8 @@ def is_generated(value: str) -> bool:
 
 def is_technical_term(value: str) -> bool:
     """An algorithm, version or date: it has digits, and is still no secret."""
+    if len(value) > 32 or not any(map(str.isdigit, value)):
+        return False
     term = r"(?:base|sha|md|utf|aes|rsa?|[he]s|argon|pbkdf|oauth|x|ed|u?int)-?\d{1,5}(?:id)?(?:[-_][a-z]+)*"
     version_or_date = r"v?\d+\.\d+\.\d+(?:-[a-z]+\.?\d*)?|\d{4}-\d\d-\d\dt[\d:.+z-]+"
-    return len(value) <= 32 and bool(re.fullmatch(f"{term}|{version_or_date}", value.lower().lstrip("(")))
+    return bool(re.fullmatch(f"{term}|{version_or_date}", value.lower().lstrip("(")))
