@@ -7,9 +7,8 @@ from importlib import import_module
 import click
 import pytest
 
-from hindbrain_hooks import doctor, installer
+from hindbrain_hooks import installer
 from hindbrain_hooks.ask_rules import FIRST_RELEASE_RULES
-from hindbrain_store.store import no_progress
 from hindbrain_tui import cli
 from hindbrain_tui.cli.root import GUARDED_COMMANDS, hindbrain
 
@@ -83,7 +82,6 @@ def test_uninstall_needs_no_receipt(client):
 
 def test_doctor_notices_missing_rules_and_adds_them(client):
     install_as_first_released(client, ["Bash(rm:*)"])
-    place = str(client.home), str(client.root)
-    assert [each.name for each in doctor.examine(*place, GUARDED_COMMANDS) if not each.ok] == ["ask rules"]
-    assert doctor.repair(*place, no_progress, GUARDED_COMMANDS)[0] == ["ask rules"]
+    assert "FAIL  ask rules" in client.run("doctor", status=1).stdout
+    assert "fixed ask rules" in client.run("doctor", "--fix").stdout
     assert "Bash(hindbrain backup:*)" in rules(client)

@@ -11,12 +11,13 @@ from hindbrain_hooks import doctor, installer
 from hindbrain_store.archive import recovery
 from hindbrain_store.memory import Memory
 from hindbrain_store.store import Store, no_progress
+from hindbrain_tui.cli.root import GUARDED_COMMANDS
 from tests.support import SHOP, bash, new_id, ran, send, user
 
 
 @pytest.fixture(autouse=True)
 def installed(client):
-    installer.install(str(client.home), None)
+    installer.install(str(client.home), None, GUARDED_COMMANDS)
 
 
 def wrong(client):

@@ -42,6 +42,19 @@ def test_nothing_moves_until_the_owner_approves(client, memory, project, fact, w
     }[way]
     assert "waits for the user's review" in forget(client, project, **arguments)
     assert not memory.trash() and [each.id for each in memory.facts()] == [fact.id]
+    [proposal] = memory.proposals()
+    assert (proposal.action, proposal.actor) == ("REMOVE", "agent")
+    assert memory.approve([proposal.id]).complete and not memory.facts()
+    assert set(arguments.get("ids", [])) <= {each.id for each in memory.trash()}
+    assert not [path for path in project.rglob("*.md") if "PostgreSQL" in path.read_text()]
+    memory.undo()
+    assert [each.id for each in memory.facts()] == [fact.id]
+
+
+def test_a_request_that_was_rejected_does_not_return(client, memory, project, fact):
+    forget(client, project, ids=[fact.id])
+    memory.reject([memory.proposals()[0].id])
+    assert "decided on this before" in forget(client, project, ids=[fact.id]) and not memory.proposals()
 
 
 def test_what_they_do_not_rest_on_is_trashed_at_once(client, memory, project, fact):

@@ -88,6 +88,8 @@ def test_no_control_character_is_exported(client, memory):
         client, memory, user(f"mend {noise} it", gitBranch=noise) + tool(noise, {noise: [noise]}, noise)
     )
     assert not CONTROL.search(document) and "mend" in document
+    memory.export(client.root / "all.jsonl")
+    assert not CONTROL.search((client.root / "all.jsonl").read_bytes().decode())
 
 
 def test_only_the_owner_is_called_you(client, memory, store):

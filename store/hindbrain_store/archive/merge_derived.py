@@ -3,7 +3,7 @@
 from hindbrain_store.archive.merge import LeftOut, Merge
 from hindbrain_store.archive.writing import Line
 from hindbrain_store.audit.models import ACTIONS, ADD, CLUSTER, FINDINGS
-from hindbrain_store.audit.standing import APPROVED, PENDING, REJECTED
+from hindbrain_store.audit.standing import APPROVED, PENDING, REJECTED, REQUESTED
 from hindbrain_store.ids import LESSON, PROPOSAL, SUMMARY, make_id
 from hindbrain_store.journal import PERSON, SYSTEM, Change
 from hindbrain_store.lessons.models import ACTIVE, FIX, PROPOSED, RECORDED_KINDS
@@ -60,7 +60,7 @@ class DerivedMerger:
     def take_proposal(self, change: Change, line: Line) -> None:
         """The audit finds its own pending ones again, and one that would write a file belongs to its machine."""
         merge, state, action = self._merge, line["state"], line["action"]
-        if state not in _STATES or action not in ACTIONS or line["finding"] not in FINDINGS:
+        if state not in _STATES or action not in ACTIONS or line["finding"] not in (*FINDINGS, REQUESTED):
             raise ValueError("not a proposal")
         targets, kept = list(map(merge.id, line["targets"])), merge.id(line.get("kept"))
         local = state == PENDING and (line["actor"] == SYSTEM or action in (ADD, CLUSTER))

@@ -22,7 +22,8 @@ from hindbrain_store.times import iso, to_datetime
 
 Line = dict[str, Any]
 
-_LINE_BREAKS = re.compile(r"[\x85\u2028\u2029]")  # Legal inside JSON strings, but some readers split lines at them.
+# Legal inside JSON strings, but a terminal obeys them, or a reader splits lines at them.
+_CONTROLS = re.compile(r"[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _PROJECT = "(SELECT path FROM projects WHERE key = x.project) AS project"
 _SESSION = "(SELECT id FROM sessions WHERE key = x.session) AS session"
 _RECORDS = "FROM records x CROSS JOIN texts ON texts.record = x.key"
@@ -38,7 +39,7 @@ def export_to(store: Store, path: str, project: str | None) -> None:
             store,
             path,
             layout.FORMAT,
-            (_LINE_BREAKS.sub(lambda found: f"\\u{ord(found[0]):04x}", line) + "\n" for line in lines),
+            (_CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", line) + "\n" for line in lines),
         )
     finally:
         store.db.run("COMMIT")

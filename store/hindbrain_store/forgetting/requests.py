@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hindbrain_store.audit.models import REMOVE, Proposal
 from hindbrain_store.audit.proposals import file_proposal
-from hindbrain_store.audit.standing import PENDING
+from hindbrain_store.audit.standing import PENDING, REQUESTED
 from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.facts.models import Fact
 from hindbrain_store.facts.reading import get_facts
@@ -16,8 +16,6 @@ from hindbrain_store.journal import AGENT
 from hindbrain_store.lookup import Ref
 from hindbrain_store.store import Store
 from hindbrain_store.text import counted, one_line
-
-REQUESTED = "REQUESTED"
 
 
 def protected_facts(store: Store, refs: Sequence[Ref]) -> list[str]:

@@ -3,6 +3,7 @@
 import click
 
 from hindbrain_store.places import absolute, default_home
+from hindbrain_tui.cli.root import GUARDED_COMMANDS
 from hindbrain_tui.cli.shared import json_option, open_memory, open_store, progress_bar, project_option, report
 from hindbrain_tui.wording import import_outcome
 
@@ -22,7 +23,11 @@ def doctor(fix: bool, project: str, as_json: bool) -> None:
 
     home, folder = default_home(), absolute(project)
     with progress_bar() as progress:
-        mended, checks = repair(home, folder, progress) if fix else ([], examine(home, folder))
+        if fix:
+            mended, checks = repair(home, folder, progress, GUARDED_COMMANDS)
+        else:
+            mended = []
+            checks = examine(home, folder, GUARDED_COMMANDS)
     shown = [
         {"name": each.name, "ok": each.ok, "detail": each.detail, "remedy": each.remedy, "fixed": each.name in mended}
         for each in checks
