@@ -139,6 +139,8 @@ def _capture(home: str) -> Iterator[Check]:
     """Hooks that are installed and do not run leave no fault behind; only the client's transcripts show it."""
     try:
         with Store(home, settings=load_settings(home, forgiving=True)) as store:
+            if store.settings.stopped:  # The settings check says why.
+                return
             last, excluded = health(store).last_capture, store.settings.exclude_projects
     except Exception:  # The database check says what is wrong with it.
         return

@@ -17,6 +17,7 @@ from hindbrain_store.faults import read_faults
 from hindbrain_store.forgetting import erasure
 from hindbrain_store.maintenance import maintain
 from hindbrain_store.places import PRIVATE_FILE, PRIVATE_FOLDER
+from hindbrain_store.privacy.exclusions import require_known
 from hindbrain_store.search.embedder import model_folder
 from hindbrain_store.search.index import backlog
 from hindbrain_store.search.vectors import vector_backlog
@@ -52,7 +53,9 @@ def check_store(home: str) -> Iterator[Check]:
     yield _space(home)
 
     def rebuild(progress: Progress, set_aside: bool = True) -> str:
-        outcome = recovery.rebuild(home, load_settings(home, forgiving=True), progress, set_aside=set_aside)
+        settings = load_settings(home, forgiving=True)
+        require_known(settings.exclude_projects)
+        outcome = recovery.rebuild(home, settings, progress, set_aside=set_aside)
         _catch_up(home, progress)
         return outcome
 
@@ -154,7 +157,7 @@ def _settings(home: str) -> Check:
         problems = load_settings(home).warnings
     except HindbrainError as error:
         problems = [str(error)]
-    return check("settings", problems, "; ".join(problems) or "read", "Correct it; hooks go on meanwhile.")
+    return check("settings", problems, "; ".join(problems) or "read", "Correct it.")
 
 
 def _permissions(home: str) -> Check:

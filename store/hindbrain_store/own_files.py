@@ -20,6 +20,7 @@ _HASH = r"[0-9a-f]{12,15}"
 BACKUP = rf"memory-{_STAMP}(-format\d+)?\.db"
 BACKUP_DRAFT = BACKUP + _DRAFT + _SQLITE
 PARCEL = r"\d{19}-\d+\.json"
+INTENT = rf"j[0-9a-z]{{12}}\.json({_DRAFT})?"
 UNREADABLE_PARCEL = PARCEL + r"\.unreadable"
 SET_ASIDE_FOLDER = _STAMP
 _SCRATCH_FOLDER = SCRATCH + r"[a-z0-9_]{8}"
@@ -30,7 +31,7 @@ _IN_A_HOME = f"{_DATABASE}|{_FAULT_LOGS}|{_SMALL_FILES}"
 _IN_FOLDERS = {
     BACKUPS: f"{BACKUP}({_DRAFT})?{_SQLITE}",
     SPOOL: f"{PARCEL}({_DRAFT})?|{UNREADABLE_PARCEL}",
-    "applying": rf"j[0-9a-z]{{12}}\.json({_DRAFT})?",
+    "applying": INTENT,
     "private": _HASH,
     "excluded": _HASH,
     "handoff": f"{_HASH}({_DRAFT})?",

@@ -95,7 +95,7 @@ def receipt_lines(receipt: Receipt) -> list[str]:
         state = (
             "Checked: those records are in none of Hindbrain's files."
             if receipt.verified
-            else "The check afterwards failed."
+            else "The search afterwards found some of it:"
         )
     beyond = [f"Out of reach: {copy}" for copy in receipt.out_of_reach]
     return [f"Purged {counted(len(receipt.erased), 'item')}. {state}", *receipt.notes, *beyond]

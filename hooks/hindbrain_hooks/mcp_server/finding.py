@@ -7,6 +7,7 @@ from hindbrain_hooks.mcp_server.call import Call, cut, more_from, size
 from hindbrain_store.capture.record import OK, PROMPT, TOOL
 from hindbrain_store.capture.tools import headline
 from hindbrain_store.context.recovering import events_before
+from hindbrain_store.context.turns import speaker_label
 from hindbrain_store.errors import HindbrainError, InvalidInputError
 from hindbrain_store.facts.reading import get_fact
 from hindbrain_store.injection import quoted, wrap
@@ -99,7 +100,9 @@ def _spoken(event: Event) -> str:
     if event.kind == TOOL:
         outcome = f" ({event.outcome})" if event.outcome not in ("", OK) else ""
         return f"{event.id} Tool: {quoted(headline(event.form, event.input))}{outcome}"
-    speaker = f"User, {event.at:%m-%d %H:%M} UTC" if event.kind == PROMPT else "Agent"
+    speaker = speaker_label(event.kind, event.speaker)
+    if event.kind == PROMPT:
+        speaker += f", {event.at:%m-%d %H:%M} UTC"
     return f"{event.id} {speaker}: {quoted(event.text, keep_lines=True)}"
 
 

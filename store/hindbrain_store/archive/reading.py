@@ -16,6 +16,7 @@ from hindbrain_store.archive.writing import Line
 from hindbrain_store.database.connection import BAD_VALUE
 from hindbrain_store.derived import after_import
 from hindbrain_store.errors import InvalidInputError
+from hindbrain_store.facts.upgrading import doubt_format_1_export
 from hindbrain_store.facts.upkeep import settle_queued
 from hindbrain_store.journal import SYSTEM, Change, changing
 from hindbrain_store.models import ImportResult
@@ -54,6 +55,8 @@ def import_archive(
         if version not in range(1, layout.VERSION + 1):
             raise InvalidInputError(f"{path} is an export of version {version!r}; upgrade Hindbrain to read it")
         merge_lines(Merge(store, result, moves or {}, here), lines())
+    if version == 1:
+        doubt_format_1_export(store)
     if last.get("type") != layout.END:
         raise InvalidInputError(f"{path} was cut short; what it has was taken in")
 

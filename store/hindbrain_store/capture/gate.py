@@ -6,7 +6,8 @@ from hindbrain_store.privacy.limits import MAX_MESSAGE_BYTES, clip, clip_name
 from hindbrain_store.privacy.marks import PrivateMarks
 from hindbrain_store.privacy.spans import has_private_span, withholds_turn
 
-_TYPED_NOTES = (Note.ANSWER, Note.COMMAND, Note.PLAN, Note.REFUSAL, Note.SHELL)
+# A notice is among them because it may be a prompt that we took for a program's.
+_TYPED_NOTES = (Note.ANSWER, Note.COMMAND, Note.NOTICE, Note.PLAN, Note.REFUSAL, Note.SHELL)
 # The client writes these from the whole conversation, private parts included.
 _RETELLINGS = (Note.COMPACTION, Note.OBSERVATION, Note.RECAP, Note.TITLE)
 _HAS_PRIVATE_SPAN = "span"
@@ -106,4 +107,5 @@ def _placeholder(record: Record, text: str) -> Record:
         position=record.position,
         turn=record.turn,
         standing=record.standing,
+        abandons=record.abandons,
     )

@@ -32,10 +32,14 @@ def migrate(db: Database) -> None:
         for name in MIGRATIONS[applied:]:
             folder = os.path.join(os.path.dirname(__file__), name)
             for part in sorted(name for name in os.listdir(folder) if name.endswith(".sql")):
-                with open(os.path.join(folder, part), encoding="utf-8") as script:
-                    db.run(script.read())
+                run_script(db, name, part)
             db.insert("migrations", name=name, applied_at=time.time_ns() // 1_000_000)
         db.run(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+
+def run_script(db: Database, migration: str, name: str) -> None:
+    with open(os.path.join(os.path.dirname(__file__), migration, name), encoding="utf-8") as script:
+        db.run(script.read())
 
 
 def _applied(db: Database) -> int:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from hindbrain_store.capture.record import NOTE, PROMPT, PROVISIONAL, Note, Record, Speaker, usual_speaker
 from hindbrain_store.capture.speakers import mark_automated, mark_rewound
+from hindbrain_store.database.migrations import run_script
 from hindbrain_store.facts.status import UNSURE
 from hindbrain_store.facts.upkeep import follow_events
 from hindbrain_store.ids import EVENT, fingerprint, make_id
@@ -43,9 +44,18 @@ def find_speakers(store: Store, progress: Progress = no_progress, *, only_believ
         follow_events(store)
 
 
+def doubt_format_1_export(store: Store) -> None:
+    """Do to what an export has brought what the migration does to a store."""
+    with store.db.transaction():
+        run_script(store.db, "002_trust", "02_usual_speakers.sql")
+        run_script(store.db, "002_trust", "60_agents_claims.sql")
+    find_speakers(store)
+    follow_events(store)
+
+
 def _read_again(store: Store, session: int) -> Iterator[Record]:
     """What the transcript, if it is still there, shows not to be the owner's live word. None of its text is stored."""
-    from hindbrain_store.sources.transcripts import _parser, head_of
+    from hindbrain_store.sources.transcripts import head_of, parser_for
 
     paths = store.db.column(
         "SELECT path FROM sessions, sources WHERE key = ? AND path LIKE '%' || session_id || '.jsonl'", session
@@ -56,7 +66,7 @@ def _read_again(store: Store, session: int) -> Iterator[Record]:
             head = head_of(path, lines)
             if not head:
                 continue
-            parser = _parser(head, path, lines, {"at": head.started_at or 0})
+            parser = parser_for(head, path, lines, {"at": head.started_at or 0})
             for offset, _, line in lines.read():
                 for record in parser.parse(line or {}, offset):
                     if record.kind in (PROMPT, NOTE) and not record.thread:

@@ -5,6 +5,7 @@ Only the changed lines are kept for undo, with hashes of the whole, so the rest 
 
 import json
 import os
+import re
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -14,6 +15,7 @@ from typing import Any
 
 from hindbrain_store.errors import InvalidInputError, OutOfDateError
 from hindbrain_store.ids import fingerprint
+from hindbrain_store.own_files import INTENT, files_named
 from hindbrain_store.places import AtomicFile, private_folder
 from hindbrain_store.store import Store
 from hindbrain_store.text import detect_encoding
@@ -138,11 +140,12 @@ def declare_intent(home: str, entry_id: str, patches: list[Patch]) -> None:
 def recover(store: Store) -> None:
     """Roll back the files of every run that did not commit. A file edited since is left as it is."""
     folder = os.path.join(store.home, _INTENTS)
-    if not (os.path.isdir(folder) and os.listdir(folder)):
+    if not files_named(folder, INTENT):
         return
     with store.db.transaction():  # While this lock is held, no run is under way.
-        for name in os.listdir(folder):
-            path, drafts = os.path.join(folder, name), Drafts()
+        for path in files_named(folder, INTENT):
+            name = os.path.basename(path)
+            drafts = Drafts()
             if name.endswith(".json") and not store.db.value("SELECT 1 FROM journal WHERE id = ?", name[:-5]):
                 with open(path, "rb") as file:
                     for patch in json.load(file):
@@ -154,10 +157,9 @@ def recover(store: Store) -> None:
 
 def _remove_half_written(path: str) -> None:
     folder, name = os.path.split(os.path.realpath(path))
-    with suppress(OSError):
-        for entry in os.scandir(folder):
-            if entry.name.startswith(f"{name}.") and entry.name.endswith(".tmp") and len(entry.name) == len(name) + 13:
-                os.unlink(entry.path)
+    for draft in files_named(folder, re.escape(name) + r"\.[0-9a-f]{8}\.tmp"):
+        with suppress(OSError):
+            os.unlink(draft)
 
 
 def _load(path: str) -> _Draft:

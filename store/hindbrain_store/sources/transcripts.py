@@ -52,7 +52,7 @@ def import_transcript(store: Store, path: Path, result: ImportResult, reached: C
         if offset and source.state.get("signature") != lines.signature(offset):  # Shortened or replaced.
             offset, source.state = 0, {}
         saved = source.state.get("parser", {"at": head.started_at or int(path.stat().st_mtime * 1000)})
-        parser = _parser(head, path, lines, saved)
+        parser = parser_for(head, path, lines, saved)
         gate = Gate(
             PrivateMarks(store.home, head.session_id),
             PrivacyFilter(store.settings),
@@ -102,7 +102,9 @@ def head_of(path: Path, lines: JsonLines) -> TranscriptHead | None:
     return read_rollout_head(lines) or read_head(path, lines)
 
 
-def _parser(head: TranscriptHead, path: Path, lines: JsonLines, saved: JsonObject) -> TranscriptParser | RolloutParser:
+def parser_for(
+    head: TranscriptHead, path: Path, lines: JsonLines, saved: JsonObject
+) -> TranscriptParser | RolloutParser:
     if head.agent == CODEX:
         return RolloutParser(head, RolloutState(**saved))
     results = project_folder(path) / head.session_id / "tool-results"

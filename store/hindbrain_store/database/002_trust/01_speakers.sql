@@ -5,15 +5,6 @@ ALTER TABLE records ADD COLUMN rewound INTEGER NOT NULL DEFAULT 0;
 -- A script ran it.
 ALTER TABLE sessions ADD COLUMN automated INTEGER NOT NULL DEFAULT 0;
 
-UPDATE records SET speaker = CASE
-    WHEN kind = 'reply' THEN 'agent'
-    WHEN kind = 'tool' OR form = 'shell-output' THEN 'tool'
-    WHEN form IN ('answer', 'command', 'custom-title', 'interrupt', 'refusal', 'shell') THEN 'owner'
-    WHEN form IN ('brief', 'compaction', 'plan', 'recap', 'thinking', 'title') THEN 'agent'
-    WHEN form = 'observation' THEN 'other-agent'
-    ELSE 'client' END
-WHERE kind IN ('reply', 'tool', 'note');
-
 -- Format 1 does not say who sent a prompt. These wait to be read again.
 CREATE INDEX prompts_of_unknown_speakers ON records (session) WHERE kind = 'prompt' AND speaker = '';
 
@@ -22,13 +13,10 @@ UPDATE summaries SET version = 0;
 
 -- A statement acts on beliefs only while its event is the owner's live word. 0.7 is `facts.status.BELIEVED`.
 CREATE TRIGGER speaker_corrected AFTER UPDATE OF speaker, rewound ON records
-WHEN old.speaker != new.speaker OR old.rewound != new.rewound BEGIN
+WHEN (old.speaker != new.speaker AND (old.speaker != '' OR old.kind = 'prompt')) OR old.rewound != new.rewound BEGIN
     UPDATE statements SET shape = json_set(shape, '$.firm',
         json(iif(new.speaker = 'owner' AND NOT new.rewound AND words ->> 'confidence' >= 0.7, 'true', 'false')))
     WHERE event_id = new.id AND words IS NOT NULL;
     INSERT OR IGNORE INTO unsettled_statements SELECT key FROM statements WHERE event_id = new.id;
     UPDATE sessions SET summarised_by = 0 WHERE key = new.session AND summarised_by != 0;
 END;
-
-UPDATE records SET form = 'message', speaker = 'other-agent'
-WHERE kind = 'note' AND form = 'notification' AND (SELECT text FROM texts WHERE record = key) LIKE '<teammate-message%';
