@@ -61,3 +61,12 @@ def test_what_is_kept_cannot_confirm_a_guess():
     fitting = [guesses[start:end] for start, end, _ in find_traced(guesses, traces, "salt")]
     assert "Heron000042" in fitting
     assert 1 < len(fitting) < 20
+
+
+def test_purging_a_session_erases_the_traces_of_its_secrets(memory, client):
+    session = client.transcript(user("the token is gbx_live_9f8e7d6c5b4a") + assistant("Noted."))
+    memory.import_paths([client.config])
+    [marks] = (client.home / "private").iterdir()
+    assert "secret" in marks.read_text()
+    memory.purge([item.id for item in memory.forget([session])])
+    assert marks.read_text() == ""

@@ -22,6 +22,7 @@ from hindbrain_store.capture.record import (
 from hindbrain_store.capture.relevance import is_about_bug_or_design, relevance
 from hindbrain_store.capture.session_row import SessionRow
 from hindbrain_store.ids import SESSION, fingerprint, make_id
+from hindbrain_store.privacy.limits import MAX_MESSAGE_BYTES, clip
 from hindbrain_store.store import Store, to_json
 from hindbrain_store.tombstones import TRASHED, WITH_SOURCE, is_purged, mark_purged, purged_key, tombstone_of
 
@@ -242,7 +243,8 @@ class _EventWriter:
         )[0]
         if record.meta["parts"] <= json.loads(meta or "{}").get("parts", 1):
             return
-        record.text, record.source_id = f"{text}\n\n{record.text}", source_id
+        record.text = clip(f"{text}\n\n{record.text}", MAX_MESSAGE_BYTES)
+        record.source_id = source_id
         digest = content_digest(record)
         # Only now can the reply match the whole text that a Stop hook stored.
         if self._is_purged(record, event_id, digest) or (

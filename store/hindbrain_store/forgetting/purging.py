@@ -18,6 +18,7 @@ from hindbrain_store.forgetting.trash import set_trashed
 from hindbrain_store.forgetting.waiting import Waiting
 from hindbrain_store.journal import FINAL, PERSON, Change, changing
 from hindbrain_store.lookup import Ref, find
+from hindbrain_store.privacy.marks import PrivateMarks
 from hindbrain_store.store import Store, as_list
 from hindbrain_store.text import counted
 from hindbrain_store.tombstones import PURGED, purged_key
@@ -146,6 +147,8 @@ def delete_for_good(change: Change, refs: Sequence[Ref]) -> set[str]:
     for ref in refs:
         change.touch(ref.id, ref.project)
         if ref.kind == "session":
+            clients_id = db.value("SELECT session_id FROM sessions WHERE key = ?", ref.key)
+            PrivateMarks(change.store.home, clients_id or "").drop_secrets()
             change.rebuild(ref.key)
             change.sessions.discard(ref.key)
             db.run("DELETE FROM records WHERE session = ?", ref.key)

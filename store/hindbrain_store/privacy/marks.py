@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 
 from hindbrain_store.ids import fingerprint
-from hindbrain_store.places import append_line, private_folder
+from hindbrain_store.places import AtomicFile, append_line, private_folder
 
 _FOLDER = "private"
 
@@ -53,6 +53,13 @@ class PrivateMarks:
         if new:
             self.secrets.update(new)
             self._append("\n".join(f"secret {trace} {at}" for trace in new))
+
+    def drop_secrets(self) -> None:
+        """For a session that is purged. Its private turns stay marked, since a fork may repeat them."""
+        if self.secrets:
+            self.secrets.clear()
+            with AtomicFile(os.path.join(self._home, _FOLDER, self.name)) as file:
+                file.write("".join(f"{word} {number}\n" for word, number in sorted(self._marks)).encode())
 
     def _add(self, word: str, number: int) -> None:
         if (word, number) not in self._marks:
