@@ -45,7 +45,7 @@ def maintain(store: Store, progress: Progress, seconds: float | None = None) -> 
         "erasure": finish_erasure,
         "spool": lambda store, _: spool.drain(store),
         "transcripts": lambda store, progress: problems.extend(read_on(store, progress).problems),
-        "repositories": read_project_files,
+        "repositories": lambda store, progress: problems.extend(read_project_files(store, progress)),
         "extraction": extract,
         "facts": settle_queued,
         "lessons": learn_from_changed,

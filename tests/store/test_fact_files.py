@@ -5,7 +5,8 @@ import pytest
 
 from hindbrain_store import OutOfDateError
 from hindbrain_store.audit import decisions
-from hindbrain_store.facts.manifests import read_repository
+from hindbrain_store.facts.manifests import read_repository, watched_files
+from hindbrain_store.sources.text_files import Unread
 from tests.support import user
 
 
@@ -50,7 +51,8 @@ def texts(memory, **options):
 @pytest.mark.parametrize("saved", [str.encode, lambda text: codecs.BOM_UTF8 + text.replace("\n", "\r\n").encode()])
 def test_manifests(repository, name, content, found, saved):
     (repository / name).write_bytes(saved(content))
-    assert [each.technology.name for each in read_repository(repository)] == found.split()
+    findings = read_repository(repository, watched_files(repository, Unread()), Unread())
+    assert [each.technology.name for each in findings] == found.split()
 
 
 @pytest.mark.parametrize("overlap", [False, True])
@@ -70,7 +72,8 @@ def test_a_half_edited_manifest_retracts_nothing_but_a_removed_dependency_does(r
     manifest.write_text(json.dumps({"dependencies": {"react": "19"}}))
     before = texts(memory)
     manifest.write_text('{"dependencies": {')
-    assert texts(memory) == before == ["Uses React", "Written in JavaScript"]
+    assert memory.maintain() == [f"{manifest} does not parse"]
+    assert sorted(fact.text for fact in memory.facts()) == before == ["Uses React", "Written in JavaScript"]
     manifest.write_text("{}")
     assert texts(memory) == ["Written in JavaScript"]
 
@@ -87,7 +90,7 @@ def test_instruction_files_are_followed_and_our_own_are_not_read(repository, mem
     client.config.mkdir()
     (client.config / "CLAUDE.md").write_text("Answer in British English.\n")
     (repository / ".claude/rules/api.md").write_text("---\npaths: src/**\n---\n- Handlers return JSON\n")
-    (repository / ".claude/rules/ours.md").write_text("<!-- Written by Hindbrain -->\n- An echo of a fact\n")
+    (repository / ".claude/rules/ours.md").write_text("<!-- hindbrain:generated -->\n- An echo of a fact\n")
     (repository / "CLAUDE.md").write_text("## Releases\n- Tag them on Mondays\n")
     assert texts(memory, scope="global") == ["Answer in British English."]
     assert texts(memory, scope="project") == ["Handlers return JSON", "Releases: Tag them on Mondays"]
@@ -155,7 +158,7 @@ def test_topic_files_are_known_by_their_bodies_too(client, memory):
     assert [hit.preview for hit in memory.search("snapshot")] == [
         "Deployment notes for the shop → Snapshot the database first."
     ]
-    [proposal] = memory.audit()
+    [proposal] = [each for each in memory.audit() if each.action == "REMOVE"]
     assert memory.explain(proposal.targets[0]).fact.evidence[0].quote == "Never drain node one."
 
 

@@ -1,69 +1,79 @@
-"""Sections of a memory index that have grown too large."""
+"""A memory index that is near, or past, what the client loads."""
 
 import os
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from hindbrain_store.audit.models import CLUSTER, OVERFLOW, Proposal
+from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.facts.models import Fact
-from hindbrain_store.files.drafts import Drafts, Lines
+from hindbrain_store.files.drafts import Lines, split_lines
 from hindbrain_store.files.outline import Section, pointed_file, sections_of
-from hindbrain_store.sources.memory_files import INDEX_FILE
-from hindbrain_store.store import Store
+from hindbrain_store.sources.memory_files import (
+    INDEX_FILE,
+    LOADED_CHARACTERS,
+    LOADED_LINES,
+    client_length,
+    counted_lines,
+)
+from hindbrain_store.sources.text_files import read_text
 
-MAX_ENTRIES = 25
-LOADED_LINES, LOADED_BYTES = 200, 25_000
+_NEAR = 0.9
 _WORTH_MOVING_LINES = 4
+_POINTER_CHARACTERS = 80
 
 
-def overflow_findings(store: Store, project: str | None, facts: Sequence[Fact]) -> Iterator[Proposal]:
-    for folder in store.db.column("SELECT path FROM sources WHERE format = 'memory' AND project = ?", project):
-        index = os.path.join(folder, INDEX_FILE)
-        for section, reason in overflowing(Drafts().read(index) or []):
-            files = {pointed_file(entry.text, index) for entry in section.entries}
-            quotes = {entry.text for entry in section.entries}
-            inside = [
-                fact
-                for fact in facts
-                if any(
-                    e.file and (e.file in files or (e.file == index and " ".join(e.quote.split()) in quotes))
-                    for e in fact.evidence
-                )
-            ]
-            if inside and not any(fact.pinned for fact in inside):
-                targets = [fact.id for fact in inside]
-                yield Proposal(
-                    action=CLUSTER,
-                    finding=OVERFLOW,
-                    targets=targets,
-                    reason=reason,
-                    text=section.title,
-                    file=index,
-                    project=project,
-                )
+def overflow_findings(folder: str, project: str | None, facts: Sequence[Fact]) -> Iterator[Proposal]:
+    index = os.path.join(folder, INDEX_FILE)
+    try:
+        lines = split_lines(read_text(Path(index)))
+    except (InvalidInputError, OSError):  # `maintain` names an index that cannot be read.
+        return
+    for section, reason in overflowing(lines):
+        files = {pointed_file(entry.text, index) for entry in section.entries}
+        quotes = {entry.text for entry in section.entries}
+        inside = [
+            fact
+            for fact in facts
+            if any(
+                e.file and (e.file in files or (e.file == index and " ".join(e.quote.split()) in quotes))
+                for e in fact.evidence
+            )
+        ]
+        if inside and not any(fact.pinned for fact in inside):
+            yield Proposal(
+                action=CLUSTER,
+                finding=OVERFLOW,
+                targets=[fact.id for fact in inside],
+                reason=reason,
+                text=section.title,
+                file=index,
+                project=project,
+            )
 
 
 def overflowing(lines: Lines) -> Iterator[tuple[Section, str]]:
-    """Every section with too many entries, then the longest others until the client would load all of the index."""
-    count, size = len(lines), _bytes(lines)
-    whole = (
-        f"The index has {count} lines and {size / 1000:.0f} kB, and the client loads only {LOADED_LINES} lines or "
-        "25 kB."
+    """The longest sections, until the rest of the index would be well within the client's limits."""
+    counted = counted_lines("\n".join(line.rstrip("\r\n") for line in lines))
+    count = len(counted)
+    size = sum(map(client_length, counted.values()))
+    reason = (
+        f"The index has {count:,} lines and {size:,} characters, and the client loads only {LOADED_LINES} lines or "
+        f"{LOADED_CHARACTERS:,} characters."
     )
-    for section in sorted(
-        sections_of(lines), key=lambda each: (len(each.entries) <= MAX_ENTRIES, each.start - each.end)
-    ):
-        body = lines[section.start : section.end]
-        if len(section.entries) > MAX_ENTRIES:
-            yield (
-                section,
-                f"The section has {len(section.entries)} entries; more than {MAX_ENTRIES} crowd out the rest.",
-            )
-        elif section.entries and ((count > LOADED_LINES and len(body) > _WORTH_MOVING_LINES) or size > LOADED_BYTES):
-            yield section, whole
-        else:
-            continue
-        count, size = count - len(body) + 3, size - _bytes(body) + 80
-
-
-def _bytes(lines: Lines) -> int:
-    return len("".join(lines).encode(errors="replace"))
+    too_large = size >= _NEAR * LOADED_CHARACTERS
+    if count < _NEAR * LOADED_LINES and not too_large:
+        return
+    bodies = []
+    for section in sections_of(lines):
+        lengths = [client_length(counted[n]) for n in range(section.start + 1, section.end + 1) if n in counted]
+        if section.entries:
+            bodies.append((section, lengths))
+    bodies.sort(key=lambda body: sum(body[1]) if too_large else len(body[1]), reverse=True)
+    for section, lengths in bodies:
+        saves_lines = count >= _NEAR * LOADED_LINES and len(lengths) > _WORTH_MOVING_LINES
+        saves_characters = size >= _NEAR * LOADED_CHARACTERS and sum(lengths) > _POINTER_CHARACTERS
+        if saves_lines or saves_characters:
+            yield section, reason
+            count -= len(lengths) - 3  # The pointer stays, with a blank line on either side.
+            size -= sum(lengths) - _POINTER_CHARACTERS

@@ -13,11 +13,13 @@ from hindbrain_store.audit.proposals import file_proposal
 from hindbrain_store.audit.schedule import is_due, note_audit
 from hindbrain_store.audit.staleness import stale_findings
 from hindbrain_store.audit.standing import APPROVED, PENDING
+from hindbrain_store.audit.unlisted import unlisted_findings
 from hindbrain_store.facts.models import Fact
 from hindbrain_store.facts.reading import fact_ids, get_facts
 from hindbrain_store.files.syncing import sync_memory_files
 from hindbrain_store.journal import SYSTEM
 from hindbrain_store.search.vectors import vector_of
+from hindbrain_store.sources.client_settings import memory_is_on
 from hindbrain_store.store import Progress, Store, as_list, no_progress
 
 
@@ -62,9 +64,13 @@ def _findings(store: Store, project: str | None, facts: Sequence[Fact]) -> Itera
         if proposal.finding != REDUNDANT or copied.isdisjoint(proposal.targets):
             gone.update(proposal.targets)
             yield proposal
+    staying = [fact for fact in facts if fact.id not in gone]
+    if memory_is_on(project or ""):  # Otherwise the client reads no index, long or short.
+        for folder in store.db.column("SELECT path FROM sources WHERE format = 'memory' AND project IS ?", project):
+            yield from overflow_findings(folder, project, facts)
+            yield from unlisted_findings(folder, project, staying)
     if project:
-        yield from overflow_findings(store, project, facts)
-        yield from learned_findings(store, project, [fact for fact in facts if fact.id not in gone])
+        yield from learned_findings(store, project, staying)
 
 
 def _similarity(store: Store) -> Similarity:

@@ -4,15 +4,22 @@ import os
 
 from hindbrain_store.audit.standing import STANDING
 from hindbrain_store.context.entries import EXCLUDED, EXCLUDED_IDS, FACTS, Entry, day
+from hindbrain_store.context.loading import loaded_words, loading_in, plain
 from hindbrain_store.facts.status import FILE_ORIGINS
 from hindbrain_store.injection import quoted
 from hindbrain_store.places import client_folder
+from hindbrain_store.sources.client_settings import AT_START, NEVER, ON_DEMAND
 from hindbrain_store.store import Store
 from hindbrain_store.text import counted
 
 RULES_FILE = os.path.join("rules", "hindbrain.md")
 FROM_FILES = f"f.origin IN {FILE_ORIGINS}"
 _LOADED = "Claude Code loads it from its own files."
+_REFUSALS = {
+    AT_START: _LOADED,
+    ON_DEMAND: "Claude Code reads its file when needed, and a prompt can recall it.",
+    NEVER: "",
+}
 _MAX_RULES_BYTES = 1 << 20
 # Rules apply to any task, so they outrank what a prompt can call up; a person's word outranks a reading of it.
 _USEFULNESS = """2 * (r.form IN ('convention', 'preference', 'feedback', 'instruction', 'rule'))
@@ -35,25 +42,37 @@ def fact_entries(store: Store, project: str, folder: str, limit: int, since: int
         f"FROM facts f CROSS JOIN records r ON r.key = f.record WHERE status = 'active' AND NOT trashed"
         f" AND {store.scope_with_global(project)} AND (pinned OR ifnull(approved_at, recorded_at) >= {since:d})"
     )
+    loading = loading_in(project, folder)
     rows = store.db.rows(
-        "SELECT id, at, is_global, pinned, excluded, loaded, text FROM (SELECT key, id, at, pinned,"
-        f" project IS NULL AS is_global, id IN {EXCLUDED_IDS} AS excluded, {FROM_FILES} AND NOT pinned AS loaded"
-        f" {chosen}"
-        f" ORDER BY excluded DESC, pinned DESC, loaded, {_USEFULNESS} DESC, at DESC, key DESC LIMIT ?)"
+        "SELECT id, at, is_global, pinned, excluded, in_file, loads, text FROM (SELECT key, id, at, pinned,"
+        f" project IS NULL AS is_global, id IN {EXCLUDED_IDS} AS excluded, {FROM_FILES} AND NOT pinned AS in_file,"
+        f" iif(pinned, '{NEVER}', {loading}) AS loads {chosen} ORDER BY excluded DESC, pinned DESC,"
+        f" loads != '{NEVER}', in_file, {_USEFULNESS} DESC, at DESC, key DESC LIMIT ?)"
         " CROSS JOIN texts ON record = key",
         limit,
     )
-    published, entries = published_text(project, folder) if rows else "", []
-    for fact_id, at, is_global, pinned, excluded, loaded, text in rows:
-        why = (
-            "You pinned it." if pinned else "An active global fact." if is_global else "An active fact of this project."
-        )
-        refusal = EXCLUDED if excluded else _LOADED if loaded or fact_id in published else ""
+    published = published_text(project, folder) if rows else ""
+    tells_of_files = any(in_file and loads == NEVER for *_, in_file, loads, _ in rows)
+    loaded = loaded_words(store, project, loading) if tells_of_files else set()
+    entries = []
+    for fact_id, at, is_global, pinned, excluded, in_file, loads, text in rows:
+        if pinned:
+            why = "You pinned it."
+        elif in_file and loads == NEVER:
+            why = "It is in a file, where Claude Code does not load it."
+        else:
+            why = "An active global fact." if is_global else "An active fact of this project."
+        if excluded:
+            refusal = EXCLUDED
+        elif fact_id in published or (in_file and plain(text) in loaded):
+            refusal = _LOADED
+        else:
+            refusal = _REFUSALS[loads]
         entries.append(Entry(fact_id, FACTS, f"- {quoted(text)} [{fact_id}, {day(at)}]", why, refusal=refusal))
         entries[-1].pinned = bool(pinned)
     if len(rows) < limit:
         return entries, 0
-    return entries, max(0, store.db.value(f"SELECT count(*) {chosen} AND (pinned OR NOT {FROM_FILES})") - limit)
+    return entries, max(0, store.db.value(f"SELECT count(*) {chosen} AND (pinned OR {loading} = '{NEVER}')") - limit)
 
 
 def waiting_note(store: Store, project: str) -> list[str]:

@@ -3,14 +3,17 @@
 Facts are scanned, not looked up in the index: that knows a new one only after `maintain`.
 """
 
+import os
 from collections import Counter
 
 from hindbrain_store.context.beliefs import FROM_FILES, published_text
 from hindbrain_store.context.entries import EXCLUDED_IDS, FACTS, Entry, day
+from hindbrain_store.context.loading import loaded_words, loading_in, plain
 from hindbrain_store.context.topics import stems_in
 from hindbrain_store.injection import already_told, quoted
 from hindbrain_store.lessons.recall import STANDING
 from hindbrain_store.privacy.spans import remove_spans, withholds_turn
+from hindbrain_store.sources.client_settings import AT_START
 from hindbrain_store.store import Store, as_list
 
 MOST = 3
@@ -20,13 +23,22 @@ _SCANNED, _WEIGHED, _RECORD_CHARACTERS = 5000, 30, 900
 _MUCH, _FAIR_PART = 0.4, 0.14
 _RARE = 4
 """A stem in more records than this, and in more than a twentieth of them, singles none out."""
-_MATCHES = f"""SELECT key, {{mask}} FROM (
-    SELECT * FROM (SELECT key FROM facts f CROSS JOIN records r ON key = record WHERE status = 'active' AND NOT trashed
-        AND NOT {FROM_FILES} AND {{scope}} ORDER BY record DESC LIMIT {_SCANNED})
-    UNION ALL SELECT * FROM (SELECT key FROM lessons CROSS JOIN records r ON key = record WHERE status = 'active'
-        AND {STANDING} AND {{scope}} ORDER BY record DESC LIMIT {_SCANNED})) CROSS JOIN texts ON record = key"""
-_RECORDS = f"""SELECT r.id, kind, at, substr(text, 1, {_RECORD_CHARACTERS + 1}) FROM json_each(?) wanted
-    CROSS JOIN records r ON r.key = wanted.value CROSS JOIN texts ON record = r.key WHERE r.id NOT IN {EXCLUDED_IDS}"""
+_BODY_CHARACTERS = 4000
+"""Of a topic file, whose body is the `input` beside its description."""
+_MATCHES = f"""WITH scanned AS MATERIALIZED (
+    SELECT key, iif(in_file AND input NOT NULL, text || substr(input, 1, {_BODY_CHARACTERS}), text) AS text FROM (
+        SELECT * FROM (SELECT key, {FROM_FILES} AS in_file FROM facts f CROSS JOIN records r ON key = record
+            WHERE status = 'active' AND NOT trashed AND {{scope}} AND {{loading}} != '{AT_START}'
+            ORDER BY record DESC LIMIT {_SCANNED})
+        UNION ALL SELECT * FROM (SELECT key, 0 FROM lessons CROSS JOIN records r ON key = record
+            WHERE status = 'active' AND {STANDING} AND {{scope}} ORDER BY record DESC LIMIT {_SCANNED}))
+    CROSS JOIN texts ON record = key)
+    SELECT key, {{mask}} FROM scanned"""
+_RECORDS = f"""SELECT r.id, kind, at, substr(text, 1, {_RECORD_CHARACTERS + 1}),
+    iif({FROM_FILES}, (SELECT file FROM evidence WHERE fact = r.key AND file NOT NULL), NULL),
+    iif({FROM_FILES}, substr(input ->> 'body', 1, {_BODY_CHARACTERS}), NULL)
+    FROM json_each(?) wanted CROSS JOIN records r ON r.key = wanted.value CROSS JOIN texts t ON t.record = r.key
+    LEFT JOIN facts f ON f.record = r.key WHERE r.id NOT IN {EXCLUDED_IDS}"""
 
 
 def bearing_on(store: Store, project: str, folder: str, session_id: str, prompt: str) -> list[Entry]:
@@ -36,17 +48,20 @@ def bearing_on(store: Store, project: str, folder: str, session_id: str, prompt:
     # LIKE folds the case of ASCII only, so another script's first letter, which may be a capital, is left off.
     patterns = [f"%{stem if stem[0].isascii() or stem[0].upper() == stem[0] else stem[1:]}%" for stem in stems]
     mask = " | ".join(f"((text LIKE ?) << {place})" for place in range(len(stems)))
-    rows = store.db.rows(_MATCHES.format(mask=mask, scope=store.scope_with_global(project)), *patterns)
+    loading = loading_in(project, folder)
+    rows = store.db.rows(_MATCHES.format(mask=mask, scope=store.scope_with_global(project), loading=loading), *patterns)
     masks = Counter(found for _, found in rows if found)
     holders = [sum(count for found, count in masks.items() if found >> place & 1) for place in range(len(stems))]
     rare = {stem for stem, count in zip(stems, holders, strict=True) if count <= max(_RARE, len(rows) // 20)}
     rare_mask = sum(1 << place for place, stem in enumerate(stems) if stem in rare)
     likely = sorted((row for row in rows if row[1] & rare_mask), key=lambda row: -row[1].bit_count())[:_WEIGHED]
-    weighed = [
-        (weight, at, record_id, kind, text)
-        for record_id, kind, at, text in store.db.rows(_RECORDS, as_list(key for key, _ in likely))
-        if (weight := _weight(set(stems), set(stems_in(text)), rare))
-    ]
+    records = store.db.rows(_RECORDS, as_list(key for key, _ in likely))
+    loaded = loaded_words(store, project, loading) if any(file for *_, file, _ in records) else set()
+    weighed = []
+    for record_id, kind, at, text, file, body in records:
+        weight, words = _weigh(text, body or "", set(stems), rare)
+        if weight and not (file and plain(words) in loaded):
+            weighed.append((weight, at, record_id, _line(record_id, kind, at, words, file)))
     if not weighed:
         return []
     # Chosen before what was told is dropped, so that asking again does not dredge up the next best.
@@ -56,8 +71,8 @@ def bearing_on(store: Store, project: str, folder: str, session_id: str, prompt:
         published_text(project, folder),
     )
     return [
-        Entry(record_id, FACTS, _line(record_id, kind, at, text), _WHY)
-        for _, at, record_id, kind, text in best
+        Entry(record_id, FACTS, line, _WHY)
+        for _, _, record_id, line in best
         if record_id not in told and record_id not in published
     ]
 
@@ -69,6 +84,19 @@ def _asked(prompt: str) -> list[str]:
         return stems
     head, tail = stems_in(prompt[:_PROMPT_END_CHARACTERS]), stems_in(prompt[-_PROMPT_END_CHARACTERS:])
     return list(dict.fromkeys([*head[: _STEMS // 2], *tail[-_STEMS // 2 :]]))
+
+
+def _weigh(text: str, body: str, asked: set[str], rare: set[str]) -> tuple[float, str]:
+    """A record's weight, and the words to tell. A long body is told from its line that bears most on the prompt."""
+    weight = _weight(asked, set(stems_in(text)), rare)
+    if not body or plain(body) == plain(text):
+        return weight, text
+    lines = body.split("\n")
+    weights = [_weight(asked, set(stems_in(line)), rare) for line in lines]
+    if len(text) + len(body) > _RECORD_CHARACTERS and max(weights) > weight:
+        body = "\n".join(lines[weights.index(max(weights)) :])
+    words = body if plain(body).startswith(plain(text)) else f"{text} → {body}"
+    return max(weight, *weights), words
 
 
 def _weight(asked: set[str], held: set[str], rare: set[str]) -> float:
@@ -85,6 +113,12 @@ def _weight(asked: set[str], held: set[str], rare: set[str]) -> float:
     return len(shared) + len(shared & rare) + of_record if enough or identifier else 0
 
 
-def _line(record_id: str, kind: str, at: int, text: str) -> str:
-    words = quoted(text[:_RECORD_CHARACTERS]) + "…" * (len(text) > _RECORD_CHARACTERS)
-    return f"- {'Lesson: ' * (kind == 'lesson')}{words} [{record_id}, {day(at)}]"
+def _line(record_id: str, kind: str, at: int, text: str, file: str | None) -> str:
+    words = quoted(text[:_RECORD_CHARACTERS])
+    if len(text) > _RECORD_CHARACTERS:
+        words += "…"
+    if kind == "lesson":
+        words = f"Lesson: {words}"
+    if file:
+        words += f" (from {quoted(os.path.basename(file))})"
+    return f"- {words} [{record_id}, {day(at)}]"

@@ -1,15 +1,17 @@
 """What a repository's manifests, lockfiles and CI files say that it is built with."""
 
 import json
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from hindbrain_store.facts.language.lexicon import Technology, lexicon
-from hindbrain_store.text import decode, one_line
+from hindbrain_store.facts.workspaces import MAX_MANIFEST_MEGABYTES, workspace_members
+from hindbrain_store.sources.text_files import Unread, read_text
+from hindbrain_store.text import one_line
 
-_MAX_BYTES = 1024 * 1024
 # Files whose presence says it all.
 _MARKERS = {
     "package-lock.json": "npm", "pnpm-lock.yaml": "pnpm", "yarn.lock": "Yarn", "bun.lock": "Bun", "bun.lockb": "Bun",
@@ -76,22 +78,30 @@ class Finding(NamedTuple):
     quote: str
 
 
-def watched_files(root: Path) -> list[Path]:
-    names = dict.fromkeys(name for name in (*_MARKERS, *_MANIFESTS) if "*" not in name)
-    return [path for name in names if (path := root / name).exists()] + sorted(root.glob("*.csproj"))
+def watched_files(root: Path, unread: Unread) -> list[Path]:
+    """The repository's own, then those of its workspace's members, whose lockfiles and CI files do not count."""
+    files = _present(root, [*_MARKERS, *_MANIFESTS])
+    for member in workspace_members(root, unread):
+        files += _present(member, ["tsconfig.json", *_MANIFESTS])
+    return files
 
 
-def read_repository(root: Path) -> list[Finding]:
-    """Raises ValueError or OSError if a manifest cannot be read: it may be in the middle of an edit."""
+def _present(folder: Path, names: list[str]) -> list[Path]:
+    named = [folder / name for name in dict.fromkeys(names) if os.path.exists(os.path.join(folder, name))]
+    return named + sorted(folder.glob("*.csproj"))
+
+
+def read_repository(root: Path, files: list[Path], unread: Unread) -> list[Finding]:
     found: dict[str, Finding] = {}
-    for path in watched_files(root):
+    for path in files:
         name = path.relative_to(root).as_posix()
-        language, naming = _MANIFESTS.get(name) or _MANIFESTS.get(f"*{path.suffix}") or ("", None)
-        for implied in filter(None, (_MARKERS.get(name), language)):
+        language, naming = _MANIFESTS.get(path.name) or _MANIFESTS.get(f"*{path.suffix}") or ("", None)
+        for implied in filter(None, (_MARKERS.get(name) or _MARKERS.get(path.name), language)):
             found.setdefault(implied, Finding(lexicon().named(implied), path, None, f"{name} is in the repository"))
-        if naming is not None and path.is_file() and path.stat().st_size <= _MAX_BYTES:
-            for finding in _dependencies(path, naming):
-                found.setdefault(finding.technology.name, finding)
+        if naming is not None and os.path.isfile(path):
+            with unread.guard(path):
+                for finding in _dependencies(path, naming):
+                    found.setdefault(finding.technology.name, finding)
     if "TypeScript" in found:
         found.pop("JavaScript", None)
     return list(found.values())
@@ -100,7 +110,7 @@ def read_repository(root: Path) -> list[Finding]:
 def _dependencies(path: Path, naming: str) -> Iterator[Finding]:
     import tomllib
 
-    text = "\n".join(decode(path.read_bytes()).splitlines())
+    text = read_text(path, MAX_MANIFEST_MEGABYTES)
     if naming:
         packages = re.findall(naming, text, re.MULTILINE)
     else:

@@ -15,7 +15,9 @@ from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.projects import UNLINKED, is_excluded, project_of
 from hindbrain_store.sources import known
 from hindbrain_store.sources.claude_layout import folder_with_slug, slug
-from hindbrain_store.sources.memory_files import MemoryEntry, markdown_files, read_folder
+from hindbrain_store.sources.client_settings import AT_START, moved_memory
+from hindbrain_store.sources.memory_files import INDEX_FILE, MemoryEntry, markdown_files, read_folder
+from hindbrain_store.sources.text_files import Unread, stamp_of_all
 from hindbrain_store.store import Store, to_json
 from hindbrain_store.text import storable
 from hindbrain_store.tombstones import is_purged
@@ -23,18 +25,52 @@ from hindbrain_store.tombstones import is_purged
 _SAME_ENTRY_SCORE = 70
 
 
-def sync_memory_folder(store: Store, folder: Path, fallback_project: str | None) -> int:
-    """Add what is new in the files and close what has left them. Returns how many facts are new."""
+def sync_memory_folder(store: Store, folder: Path, fallback_project: str | None) -> tuple[int, list[str]]:
+    """Add what is new in the files and close what has left them.
+
+    Returns how many facts are new, and a message for each file that cannot be read, for as long as that is so.
+    """
     source = known.load(store, storable(str(folder)), known.MEMORY)
-    stamp = str(fingerprint(*(f"{path}:{known.stamp_of(path)}" for path in markdown_files(folder))))
-    if stamp == source.stamp or not folder.is_dir():  # A folder that is gone retracts nothing.
-        return 0
-    in_client_folder = folder.name == "memory" and folder.parent.parent.name == "projects"
-    project = source.project or (_project_of_folder(store, folder) if in_client_folder else fallback_project)
+    if not os.path.isdir(folder):  # A folder that is gone retracts nothing.
+        return 0, []
+    if source.stamp is None and not source.state and not _assign(store, source, fallback_project):
+        return 0, []
+    if is_excluded(store.settings.exclude_projects, source.project or source.path):
+        return 0, []
+    unread = Unread()
+    files = markdown_files(folder, unread)
+    stamp = stamp_of_all(files, unread)
+    added = 0
+    if stamp != source.stamp:
+        source.stamp = stamp
+        entries = read_folder(folder, files, PrivacyFilter(store.settings), unread)
+        added = sync_entries(store, source, folder, entries, MEMORY_FILE, unread)
+    return added, source.state.get("problems", [])
+
+
+def moved_folders(store: Store) -> dict[str, str | None]:
+    """The memory folders that `autoMemoryDirectory` names, each with its project. The user's serves all projects."""
+    folders: dict[str | None, str | None] = {moved_memory(): None}
+    for project in store.db.column("SELECT path FROM projects ORDER BY key"):
+        folders.setdefault(moved_memory(project), project)
+    # Without an index, a repository's settings could have us read any folder.
+    return {path: owner for path, owner in folders.items() if path and os.path.isfile(os.path.join(path, INDEX_FILE))}
+
+
+def _assign(store: Store, source: known.Source, fallback_project: str | None) -> bool:
+    """Give a new folder its project, or none if it serves them all. False if it is not to be read."""
+    folder = Path(source.path)
+    if folder.name == "memory" and folder.parent.parent.name == "projects":
+        project = _project_of_folder(store, folder)
+    else:
+        moved = moved_folders(store)
+        project = moved.get(source.path, fallback_project)
+        if source.path in moved and project is None:
+            return True
     if not project or is_excluded(store.settings.exclude_projects, project):
-        return 0
-    source.project, source.stamp = source.project or _take_over(store, source, project), stamp
-    return sync_entries(store, source, folder, read_folder(folder, PrivacyFilter(store.settings)), MEMORY_FILE)
+        return False
+    source.project = _take_over(store, source, project)
+    return True
 
 
 def entry_hash(words: str, origin: str, occurrence: int = 1) -> str:
@@ -45,13 +81,25 @@ def entry_hash(words: str, origin: str, occurrence: int = 1) -> str:
     return f"{fingerprint(*words.split(), origin, occurrence):x}"
 
 
-def sync_entries(store: Store, source: known.Source, folder: Path, read: list[MemoryEntry], origin: str) -> int:
-    """Make the facts of `source` those that were `read` from its files."""
-    placed = {f"{fingerprint(entry.text, entry.topic and entry.file):x}": entry for entry in read}
+def sync_entries(
+    store: Store, source: known.Source, folder: Path, read: list[MemoryEntry], origin: str, unread: Unread
+) -> int:
+    """Make the facts of `source` those that were `read` from its files. Those of `unread` files stay as they are."""
+    placed: dict[str, MemoryEntry] = {}
+    for entry in read:
+        place = f"{fingerprint(entry.text, entry.topic and entry.file):x}"
+        # Of two entries that say the same, one that the client loads stands for both.
+        if place not in placed or placed[place].loading != AT_START or entry.loading == AT_START:
+            placed[place] = entry
     earlier: dict[str, str] = source.state.get("entries", {})
-    hashes = _hashes(placed, earlier, origin)
+    standing = {
+        place: hashed
+        for place, hashed in earlier.items()
+        if place not in placed and _is_unread(store, make_id(FACT, source.project, hashed), unread)
+    }
+    hashes = _hashes(placed, earlier, origin, standing)
     entries = {make_id(FACT, source.project, hashes[place]): entry for place, entry in placed.items()}
-    before = {make_id(FACT, source.project, hashed) for hashed in earlier.values()}
+    before = {make_id(FACT, source.project, hashed) for place, hashed in earlier.items() if place not in standing}
     with changing(store, SYSTEM, f"read {origin.replace('-', ' ')}s") as change:
         key = store.project_key(source.project) if source.project else None
         added = 0
@@ -68,19 +116,31 @@ def sync_entries(store: Store, source: known.Source, folder: Path, read: list[Me
             store.db.run("DELETE FROM evidence WHERE fact = ? AND file IS NOT NULL", fact.key)
             where = {"file": storable(str(path)), "line": entry.line, "speaker": FILE}
             store.db.insert("evidence", fact=fact.key, at=written, quote=entry.quote, **where)
+            store.db.run("DELETE FROM unloaded_facts WHERE fact = ?", fact.key)
+            if entry.loading != AT_START:
+                store.db.insert("unloaded_facts", fact=fact.key, loading=entry.loading)
         arrivals = {new: entries[new] for new in entries.keys() - before if find(store, new)}
         for fact_id in sorted(before - entries.keys()):
             _retract(change, folder, fact_id, arrivals)
         # An export needs the hashes of entries that have gone, as another machine's files may still have them.
         gone = {*source.state.get("gone", []), *earlier.values()} - {*hashes.values()}
-        source.state = {"entries": hashes, "gone": sorted(gone)}
+        source.state |= {"entries": hashes, "gone": sorted(gone), "problems": unread.problems}
         known.save(store, source)
     return added
 
 
-def _hashes(placed: dict[str, MemoryEntry], earlier: dict[str, str], origin: str) -> dict[str, str]:
+def _is_unread(store: Store, fact_id: str, unread: Unread) -> bool:
+    file = store.db.value(
+        "SELECT file FROM records r JOIN evidence ON fact = r.key WHERE r.id = ? AND file NOT NULL", fact_id
+    )
+    return bool(file) and unread.covers(Path(file))
+
+
+def _hashes(
+    placed: dict[str, MemoryEntry], earlier: dict[str, str], origin: str, standing: dict[str, str]
+) -> dict[str, str]:
     """Entries with the same words are numbered, and one that has stayed in its place keeps its number."""
-    hashes = {place: earlier[place] for place in placed if place in earlier}
+    hashes = standing | {place: earlier[place] for place in placed if place in earlier}
     taken = set(hashes.values())
     for place, entry in placed.items():
         if place not in hashes:

@@ -8,19 +8,24 @@ from hindbrain_store.facts.manifests import Finding, read_repository, watched_fi
 from hindbrain_store.facts.memory_sync import follow_files, sync_entries
 from hindbrain_store.facts.statements import ALONGSIDE, ASSERT, CHANGE, RETRACT, record_statement
 from hindbrain_store.facts.status import CONVENTION, FILE, INFERRED, INSTRUCTION_FILE, REPOSITORY
+from hindbrain_store.facts.workspaces import DECLARATIONS
 from hindbrain_store.ids import fingerprint
 from hindbrain_store.places import client_folder
 from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.projects import is_excluded
 from hindbrain_store.sources import known
-from hindbrain_store.sources.memory_files import instruction_files, read_instructions
+from hindbrain_store.sources.instruction_files import InstructionReader, project_instructions, user_instructions
+from hindbrain_store.sources.text_files import Unread, stamp_of_all
 from hindbrain_store.store import Progress, Store
 from hindbrain_store.text import storable
 
 _REPOSITORY, _INSTRUCTIONS = "repository", "instructions"
 
 
-def read_project_files(store: Store, progress: Progress) -> None:
+def read_project_files(store: Store, progress: Progress) -> list[str]:
+    """Returns a message for each file that cannot be read, for as long as that is so."""
+    problems = []
+    vanished = Unread()
     projects = store.db.column("SELECT path FROM projects")
     for done, project in enumerate(projects):
         progress("Reading repositories", done, len(projects))
@@ -30,13 +35,12 @@ def read_project_files(store: Store, progress: Progress) -> None:
             and os.path.isdir(project)
             and not is_excluded(store.settings.exclude_projects, project)
         ):
-            try:
-                _sync_instructions(store, Path(project), project)
-                _sync_repository(store, project)
-            except (OSError, ValueError, RecursionError):
-                continue  # Unreadable, or half edited. What was known stands, and the next run tries again.
+            with vanished.guard(Path(project)):
+                problems += _sync_instructions(store, Path(project), project)
+                problems += _sync_repository(store, project)
     if os.path.isdir(client_folder()):
-        _sync_instructions(store, Path(client_folder()), None)
+        problems += _sync_instructions(store, Path(client_folder()), None)
+    return list(dict.fromkeys([*problems, *vanished.problems]))  # Projects share the files of a folder above them.
 
 
 def follow_instructions(store: Store, project: str, target: str) -> None:
@@ -46,37 +50,65 @@ def follow_instructions(store: Store, project: str, target: str) -> None:
     follow_files(store, project, target)
 
 
-def _changed(store: Store, format: str, root: Path, files: list[Path]) -> known.Source | None:
-    source = known.load(store, storable(f"{format}:{root}"), format)
-    stamp = str(fingerprint(*(f"{path}:{known.stamp_of(path)}" for path in files))) if files else None
-    return None if stamp == source.stamp else replace(source, stamp=stamp)
+def _sync_instructions(store: Store, root: Path, project: str | None) -> list[str]:
+    source = known.load(store, storable(f"{_INSTRUCTIONS}:{root}"), _INSTRUCTIONS)
+    unread = Unread()
+    files = project_instructions(root, unread) if project else user_instructions(unread)
+    imports: dict[str, list[str]] = source.state.get("imports", {})
+    imported = [Path(target) for targets in imports.values() for target in targets]
+    # Taken before reading, so that an edit made meanwhile is not missed. A new import costs one more reading.
+    stamp = stamp_of_all([*files, *imported], unread)
+    if stamp != source.stamp and (files or source.state or unread.problems):
+        reader = InstructionReader(root, store.settings, unread)
+        reader.read(files, imports)
+        source.project = source.project or project
+        source.stamp = stamp
+        source.state["imports"] = {
+            storable(file): list(map(storable, targets)) for file, targets in reader.imports.items() if targets
+        }
+        entries = [replace(entry, kind=CONVENTION) for entry in reader.entries]
+        sync_entries(store, source, root, entries, INSTRUCTION_FILE, unread)
+    return list(source.state.get("problems", []))
 
 
-def _sync_instructions(store: Store, root: Path, project: str | None) -> None:
-    files = instruction_files(root, of_project=project is not None)
-    if project:  # In a session started in the home folder, the user's own files would count twice.
-        files = [path for path in files if not path.is_relative_to(client_folder())]
-    if source := _changed(store, _INSTRUCTIONS, root, files):
-        entries = [
-            replace(each, kind=CONVENTION) for each in read_instructions(root, files, PrivacyFilter(store.settings))
-        ]
-        sync_entries(store, replace(source, project=source.project or project), root, entries, INSTRUCTION_FILE)
+def _sync_repository(store: Store, project: str) -> list[str]:
+    source = known.load(store, storable(f"{_REPOSITORY}:{project}"), _REPOSITORY)
+    unread = Unread()
+    files = watched_files(Path(project), unread)
+    stamp = stamp_of_all(files, unread)
+    if stamp != source.stamp and (files or source.state or unread.problems):
+        source.stamp = stamp
+        _record_findings(store, source, project, read_repository(Path(project), files, unread), unread)
+    return list(source.state.get("problems", []))
 
 
-def _sync_repository(store: Store, project: str) -> None:
-    root = Path(project)
-    if not (source := _changed(store, _REPOSITORY, root, watched_files(root))):
-        return
+def _is_in_doubt(root: Path, file: str | None, unread: Unread) -> bool:
+    """Whether what `file` said may still hold, though it was not found. The first release did not note the file."""
+    if file is None:
+        return bool(unread.problems)
+    members_unknown = any(unread.covers(root / name) for name in DECLARATIONS)
+    return unread.covers(root / file) or (members_unknown and "/" in file and os.path.exists(root / file))
+
+
+def _record_findings(store: Store, source: known.Source, project: str, findings: list[Finding], unread: Unread) -> None:
     from hindbrain_store.facts.language.lexicon import lexicon
     from hindbrain_store.facts.language.stack import about, describe
 
-    found = {str(fingerprint(each.technology.value)): each for each in read_repository(root)}
+    root = Path(project)
+    found = {str(fingerprint(each.technology.value)): each for each in findings}
+    earlier_files = source.state.get("files", {})
+    files = {key: storable(finding.file.relative_to(root).as_posix()) for key, finding in found.items()}
+    for key in source.state.get("values", []):
+        if key not in found and _is_in_doubt(root, earlier_files.get(key), unread):
+            files[key] = earlier_files.get(key)
     by_hash = {str(fingerprint(each.value)): each for each in lexicon().names.values()}
     before = [by_hash[key] for key in source.state.get("values", []) if key in by_hash]
-    gone = [each for each in before if str(fingerprint(each.value)) not in found]
+    gone = [each for each in before if str(fingerprint(each.value)) not in files]
     first_reading = "at" not in source.state
     now = max(store.now(), source.state.get("at", 0) + 1)
-    privacy, held = PrivacyFilter(store.settings), [finding.technology for finding in found.values()]
+    privacy = PrivacyFilter(store.settings)
+    held = [finding.technology for finding in found.values()]
+    held += [by_hash[key] for key in files if key not in found and key in by_hash]
 
     def state(finding: Finding, stance: str, at: int, replaces: str = "") -> None:
         statement = about(finding.technology, "", privacy.text(finding.quote))
@@ -102,4 +134,6 @@ def _sync_repository(store: Store, project: str) -> None:
                 gone.remove(old)
         for technology in gone:
             state(Finding(technology, root, None, f"{technology.name} is no longer in the repository"), RETRACT, now)
-        known.save(store, replace(source, project=project, state={"values": list(found), "at": now}))
+        source.project = project
+        source.state = {"values": list(files), "files": files, "at": now, "problems": unread.problems}
+        known.save(store, source)

@@ -7,7 +7,7 @@ from pathlib import Path
 from hindbrain_store.archive.reading import import_archive, is_archive
 from hindbrain_store.derived import after_import
 from hindbrain_store.errors import InvalidInputError
-from hindbrain_store.facts.memory_sync import sync_memory_folder
+from hindbrain_store.facts.memory_sync import moved_folders, sync_memory_folder
 from hindbrain_store.models import ImportResult
 from hindbrain_store.search.index import catch_up
 from hindbrain_store.sources import known
@@ -31,7 +31,10 @@ def import_paths(
 
     `moves` maps the folders in an export to folders here.
     """
-    result = _take_in(store, discover(default_folders() if paths is None else paths), project, progress, moves)
+    found = discover(default_folders() if paths is None else paths)
+    result = _take_in(store, found, project, progress, moves)
+    if paths is None:  # Only now are the projects known, whose settings may name a folder.
+        _read_memory(store, sorted(_memory_folders(store) - set(found.memory_folders)), None, result)
     after_import(store, progress)
     catch_up(store, progress)
     return result
@@ -42,11 +45,28 @@ def read_on(store: Store, progress: Progress) -> ImportResult:
     stamps = known.stamps(store, known.TRANSCRIPT)
     paths = [*stamps, *(file for path in stamps for file in subagent_files(path))]
     changed = [Path(path) for path in paths if (stamp := known.stamp_of(path)) and stamp != stamps.get(path)]
-    one_a_folder = {os.path.dirname(path): path for path in stamps}.values()
+    result = _take_in(store, Found(in_reading_order(changed)), None, progress)
+    _read_memory(store, sorted(_memory_folders(store)), None, result)
+    return result
+
+
+def _memory_folders(store: Store) -> set[Path]:
+    """Those already known, those beside known transcripts, and those that the client's settings name."""
+    one_a_folder = {os.path.dirname(path): path for path in known.stamps(store, known.TRANSCRIPT)}.values()
     beside = {project_folder(Path(path)) / "memory" for path in one_a_folder}
-    folders = {folder for folder in beside if folder.parent.parent.name == "projects" and folder.is_dir()}
-    folders |= set(map(Path, known.stamps(store, known.MEMORY)))
-    return _take_in(store, Found(in_reading_order(changed), sorted(folders)), None, progress)
+    folders = {folder for folder in beside if folder.parent.parent.name == "projects" and os.path.isdir(folder)}
+    return folders | set(map(Path, [*known.stamps(store, known.MEMORY), *moved_folders(store)]))
+
+
+def _read_memory(store: Store, folders: list[Path], project: str | None, result: ImportResult) -> None:
+    for folder in folders:
+        try:
+            added, problems = sync_memory_folder(store, folder, project)
+        except OSError as error:
+            result.problems.append(f"{folder} cannot be read: {error.strerror}")
+        else:
+            result.facts += added
+            result.problems += problems
 
 
 def _take_in(
@@ -59,13 +79,11 @@ def _take_in(
     def reached(offset: int) -> None:
         progress("Reading", min(done + offset, total), total)
 
-    for path in [*found.files, *found.memory_folders]:
+    for path in found.files:
         try:
-            if path not in sizes:
-                result.facts += sync_memory_folder(store, path, project)
-            elif os.path.exists(store.db.path) and path.samefile(store.db.path):  # Opening it would drop our locks.
+            if os.path.exists(store.db.path) and path.samefile(store.db.path):  # Opening it would drop our locks.
                 raise InvalidInputError(f"{path} is the store itself")
-            elif is_database(path):
+            if is_database(path):
                 import_peer(store, path, project, result, lambda: reached(0))
             elif is_archive(path):
                 import_archive(store, path, result, reached, moves, project)
@@ -79,6 +97,9 @@ def _take_in(
             result.problems.append(f"{path} is nested too deeply to be read")
         except OSError as error:
             result.problems.append(f"{path} cannot be read: {error.strerror}")
-        done += sizes.get(path, 0)
+        done += sizes[path]
+        reached(0)
+    for folder in found.memory_folders:
+        _read_memory(store, [folder], project, result)
         reached(0)
     return result

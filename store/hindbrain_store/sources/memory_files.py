@@ -1,23 +1,25 @@
-"""The entries in a memory folder (`MEMORY.md` and its topic files) and in instruction files."""
+"""The entries in a memory folder (`MEMORY.md` and its topic files), and which of them the client loads."""
 
+import os
 import posixpath
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import unquote
 
-from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.privacy.filter import PrivacyFilter
-from hindbrain_store.text import decode, one_line
+from hindbrain_store.sources.client_settings import AT_START, NEVER, ON_DEMAND
+from hindbrain_store.sources.passages import FRONTMATTER, Document, Passage
+from hindbrain_store.sources.text_files import Unread
+from hindbrain_store.text import one_line
 
 INDEX_FILE = "MEMORY.md"
-MAX_FILE_BYTES = 4 * 1024 * 1024
+LOADED_LINES = 200
+LOADED_CHARACTERS = 25_000
+MIN_CHARACTERS = 8
+_MAX_FOLDERS = 1000
 _POINTER = re.compile(r"\[(?P<title>[^\]]*)\]\(<?(?P<file>[^)>]+\.md)>?\)\s*[-–—:]*\s*(?P<hint>.*)", re.DOTALL)
-_FRONTMATTER = re.compile(r"\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)", re.DOTALL)
-_MIN_CHARACTERS = 8
-# A file that we wrote says so in a comment near its top, and is never read back as evidence.
-_GENERATED = re.compile(r"<!--[^>]*\bhindbrain\b", re.IGNORECASE)
+_COMMENT_LINES = re.compile(r"^ {0,3}<!--(?:(?!-->|<!--).)*+-->[ \t]*$", re.DOTALL | re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -25,124 +27,137 @@ class MemoryEntry:
     text: str
     quote: str
     file: str
-    """Relative to the folder."""
+    """Relative to the folder, or absolute."""
     line: int
     heading: str = ""
     kind: str = ""
     topic: bool = False
     """It stands for a whole topic file, so a new text there is a new version of it."""
+    loading: str = AT_START
 
 
-@dataclass(frozen=True)
-class _Passage:
-    text: str
-    line: int
-    heading: str
+def markdown_files(folder: Path, unread: Unread | None = None) -> list[Path]:
+    """Through linked folders too, each once. A link back up to where `folder` itself lies is a loop."""
+    unread = unread or Unread()
+    top = Path(os.path.realpath(folder))
+    seen = {top, *top.parents}
+    waiting = [folder] if os.path.isdir(folder) else []
+    found = []
+    for count, current in enumerate(waiting, 1):
+        if count > _MAX_FOLDERS:
+            unread.note(folder, f"has over {_MAX_FOLDERS:,} folders, and the rest were not read")
+            break
+        with unread.guard(current):
+            for path in sorted(current.iterdir(), key=lambda path: (os.path.islink(path), path)):
+                if not os.path.isdir(path):
+                    if path.suffix == ".md":
+                        found.append(path)
+                elif path.name not in (".git", "node_modules") and path.resolve() not in seen:
+                    seen.add(path.resolve())
+                    waiting.append(path)
+    return sorted(found)
 
 
-def markdown_files(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.rglob("*.md") if path.is_file())
-
-
-def read_folder(folder: Path, privacy: PrivacyFilter) -> list[MemoryEntry]:
-    documents = {path.relative_to(folder).as_posix(): _read(path, privacy) for path in markdown_files(folder)}
+def read_folder(folder: Path, files: list[Path], privacy: PrivacyFilter, unread: Unread) -> list[MemoryEntry]:
+    documents: dict[str, Document] = {}
+    passages: dict[str, list[Passage]] = {}
+    for path in files:
+        name = path.relative_to(folder).as_posix()
+        with unread.guard(path):
+            document = Document(path, privacy)
+            if document.frontmatter is None or name == INDEX_FILE:
+                passages[name] = document.passages()
+            documents[name] = document
     entries: list[MemoryEntry] = []
     pointers: dict[str, MemoryEntry] = {}
-    for name, text in documents.items():
-        if _FRONTMATTER.match(text) and name != INDEX_FILE:
-            continue
-        for passage in _passages(text):
-            if pointer := _POINTER.fullmatch(passage.text):
+    for name, found in passages.items():
+        for passage in found:
+            if pointer := _POINTER.fullmatch(passage.quote):
                 title = "" if pointer["title"].endswith(".md") else pointer["title"]
                 said = ": ".join(filter(None, (title, pointer["hint"])))
                 target = posixpath.normpath((Path(name).parent / unquote(pointer["file"])).as_posix())
                 if target.startswith("clusters/") and target in documents:
                     continue  # It stands for a section, whose entries are read where they are.
-                pointers[target] = MemoryEntry(said, passage.text, name, passage.line, passage.heading)
-            elif len(passage.text) >= _MIN_CHARACTERS:
-                entries.append(_entry(name, passage))
-    for name, text in documents.items():
-        if name != INDEX_FILE and (frontmatter := _FRONTMATTER.match(text)):
-            entries.append(_topic(name, frontmatter[1], text[frontmatter.end() :].strip(), pointers.pop(name, None)))
-    return [entry for entry in (*entries, *pointers.values()) if entry.text]
+                if not unread.covers(folder / target):  # What was known of that file stands for it.
+                    pointers[target] = MemoryEntry(said, passage.quote, name, passage.line, passage.heading)
+            elif len(passage.words) >= MIN_CHARACTERS:
+                entries.append(entry_of(name, passage))
+    for name, document in documents.items():
+        if name not in passages:
+            entries.append(_topic(name, document, pointers.pop(name, None)))
+    return _with_loading([entry for entry in (*entries, *pointers.values()) if entry.text], documents)
 
 
-def instruction_files(root: Path, *, of_project: bool) -> list[Path]:
-    """Those that the client loads from a project, or from its own folder."""
-    own = root / ".claude" if of_project else root
-    named = [root / "CLAUDE.md", root / "CLAUDE.local.md", own / "CLAUDE.md"] if of_project else [own / "CLAUDE.md"]
-    return [path for path in named if path.is_file()] + markdown_files(own / "rules")
+def entry_of(file: str, passage: Passage) -> MemoryEntry:
+    said = f"{passage.heading}: {passage.words}" if passage.heading else passage.words
+    return MemoryEntry(said, passage.quote, file, passage.line, passage.heading)
 
 
-def read_instructions(root: Path, files: list[Path], privacy: PrivacyFilter) -> list[MemoryEntry]:
-    entries = []
-    for path in files:
-        text = _read(path, privacy) if path.stat().st_size <= MAX_FILE_BYTES else ""
-        if path.stem == "hindbrain" or _GENERATED.search(text[:1000]):
-            continue
-        if frontmatter := _FRONTMATTER.match(text):
-            text = "\n" * frontmatter[0].count("\n") + text[frontmatter.end() :]
-        entries += [
-            _entry(path.relative_to(root).as_posix(), passage)
-            for passage in _passages(text)
-            if len(passage.text) >= _MIN_CHARACTERS and not re.match(r"@\S+$|This file provides guidance", passage.text)
-        ]
-    return entries
+def counted_lines(index: str) -> dict[int, str]:
+    """The lines of an index that count towards the client's limits, by their numbers.
+
+    Frontmatter, comments and the blank lines at either end do not.
+    """
+    dropped = [FRONTMATTER.match(index), *_COMMENT_LINES.finditer(index)]
+    lines = dict(enumerate(index.rstrip().split("\n"), 1))
+    for match in filter(None, dropped):
+        first = index.count("\n", 0, match.start()) + 1
+        for number in range(first, first + match[0].rstrip("\n").count("\n") + 1):
+            lines.pop(number, None)
+    start = next((number for number, line in lines.items() if line.strip()), 0)
+    return {number: line for number, line in lines.items() if number >= start}
 
 
-def _entry(name: str, passage: _Passage) -> MemoryEntry:
-    said = f"{passage.heading}: {passage.text}" if passage.heading else passage.text
-    return MemoryEntry(said, passage.text, name, passage.line, passage.heading)
+def client_length(line: str) -> int:
+    """With its line break, in the UTF-16 units that the client counts as characters."""
+    return len(line.encode("utf-16-le", "replace")) // 2 + 1
 
 
-def _read(path: Path, privacy: PrivacyFilter) -> str:
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise InvalidInputError(f"{path} is over {MAX_FILE_BYTES >> 20} MB, too large for a memory file")
-    text = decode(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n")
-    return privacy.text(text.replace("\xa0", " "))  # After a no-break space, Markdown sees no bullet.
+def listed_in(index: str, texts: dict[str, str]) -> set[str]:
+    """The files among `texts` that `index` names, or that a file so named does, and so on."""
+    listed: set[str] = set()
+    waiting = [index]
+    for text in waiting:
+        unescaped = unquote(text)
+        for name in texts.keys() - listed - {INDEX_FILE}:
+            if _names(unescaped, posixpath.basename(name)):
+                listed.add(name)
+                waiting.append(texts[name])
+    return listed
 
 
-def _topic(name: str, frontmatter: str, body: str, pointer: MemoryEntry | None) -> MemoryEntry:
-    fields = _fields(frontmatter)
+def _names(text: str, file: str) -> bool:
+    if f"[[{file.removesuffix('.md')}]]" in text:
+        return True
+    return file in text and bool(re.search(rf"(?<![\w.-]){re.escape(file)}", text))
+
+
+def _with_loading(entries: list[MemoryEntry], documents: dict[str, Document]) -> list[MemoryEntry]:
+    loaded = _loaded_lines(documents[INDEX_FILE].on_disk) if INDEX_FILE in documents else {}
+    listed = listed_in("\n".join(loaded.values()), {name: each.on_disk for name, each in documents.items()})
+
+    def loading(entry: MemoryEntry) -> str:
+        if entry.file == INDEX_FILE and entry.line in loaded:
+            return AT_START
+        return ON_DEMAND if entry.file in listed else NEVER
+
+    return [replace(entry, loading=loading(entry)) for entry in entries]
+
+
+def _loaded_lines(index: str) -> dict[int, str]:
+    loaded: dict[int, str] = {}
+    size = -1  # The last line needs no line break.
+    for number, line in counted_lines(index).items():
+        size += client_length(line)
+        if len(loaded) == LOADED_LINES or size > LOADED_CHARACTERS:
+            break
+        loaded[number] = line
+    return loaded
+
+
+def _topic(name: str, document: Document, pointer: MemoryEntry | None) -> MemoryEntry:
+    fields = document.fields
+    body = document.body.strip()
     said = fields.get("description") or (pointer and pointer.text) or one_line(body.partition("\n\n")[0], 300)
     heading = pointer.heading if pointer else ""
     return MemoryEntry(said or fields.get("name", ""), body or said, name, 1, heading, fields.get("type", ""), True)
-
-
-def _fields(frontmatter: str) -> dict[str, str]:
-    """Flat or nested under `metadata`. Real files are often not valid YAML, so fall back on reading lines."""
-    import yaml  # Only when a memory file has changed: `maintain` runs after every turn.
-
-    try:
-        loaded = yaml.load(frontmatter, yaml.BaseLoader)  # Builds only strings, lists and dicts.
-    except (yaml.YAMLError, RecursionError):
-        loaded = None
-    by_line = {key: value.strip() for key, value in re.findall(r"^\s*(\w+):[ \t]+(.+)$", frontmatter, re.MULTILINE)}
-    if not isinstance(loaded, dict):
-        return by_line
-    nested = loaded.get("metadata")
-    fields = {**(nested if isinstance(nested, dict) else {}), **loaded}
-    # YAML takes the " #12" of "see PR #12" for a comment.
-    commented = {key: value for key, value in by_line.items() if " #" in value and value[0] not in "\"'"}
-    return {key: " ".join(value.split()) for key, value in fields.items() if isinstance(value, str)} | commented
-
-
-def _passages(text: str) -> Iterator[_Passage]:
-    """Each top-level bullet and paragraph, under the heading and lead-in that give it meaning."""
-    from markdown_it import MarkdownIt
-
-    tokens, lines = MarkdownIt("commonmark").enable("table").parse(text), text.split("\n")
-    heading = lead_in = ""
-    for index, token in enumerate(tokens):
-        if token.type == "heading_open":
-            heading, lead_in = "" if token.tag == "h1" else tokens[index + 1].content, ""
-        elif token.map and token.type == "list_item_open" and token.level == 1:
-            first, *rest = (line.strip() for line in lines[token.map[0] : token.map[1]])
-            item = " ".join([re.sub(r"^(?:[-*+]|\d+[.)])\s*", "", first), *filter(None, rest)])
-            yield _Passage(item, token.map[0] + 1, " › ".join(filter(None, (heading, lead_in))))
-        elif token.map and token.type == "paragraph_open" and token.level == 0:
-            paragraph = " ".join(tokens[index + 1].content.split())
-            introduces = paragraph.rstrip("*").endswith(":")
-            lead_in = paragraph.replace("**", "").rstrip(":") if introduces else ""
-            if not introduces:
-                yield _Passage(paragraph, token.map[0] + 1, heading)
