@@ -33,7 +33,9 @@ def fact_with(memory, words):
 
 
 def crowded(count, extra=""):
-    return "## Hosts\n" + "".join(f"- [{name}]({name}.md) — {name}host\n" for name in NAMES[:count]) + extra
+    """With 26 entries it has 180 lines, which is near the client's limit."""
+    first, *rest = (f"- [{name}]({name}.md) — {name}host\n" for name in NAMES[:count])
+    return "".join(["## Hosts\n", first, "\n" * 153, *rest, extra])
 
 
 def topics(count):

@@ -141,8 +141,8 @@ SPOILERS = {
     "is over 4 MB": lambda path: path.write_text("x y z\n" * 900_000),
     "is not text": lambda path: path.write_bytes(bytes(range(256)) * 9),
     "has over 10,000 entries": lambda path: path.write_text("- x\n" * 10_001),
-    "cannot be read": lambda path: (path.unlink(), path.symlink_to(path)),
     "is not a file": lambda path: (path.unlink(), os.mkfifo(path)),
+    "cannot be read": lambda path: (path.unlink(), path.symlink_to(path)),
 }
 
 
@@ -168,6 +168,14 @@ def test_a_bad_file_keeps_what_it_imported(shop, memory):
     write(shop, {"CLAUDE.md": bytes(100)})
     assert len(memory.maintain()) == 1
     assert [fact.text for fact in memory.facts()] == ["Imported rule"]
+
+
+def test_the_memory_of_an_excluded_folder_that_is_gone_is_not_read(client, memory, store):
+    store.settings.exclude_projects = ("**/clients/**",)
+    client.memory_files({"MEMORY.md": "- Acme pays late\n"}, "/srv/clients/acme")
+    client.memory_files({"MEMORY.md": "- The blog is static\n"}, "/srv/blog")
+    memory.import_paths()
+    assert texts(memory) == ["The blog is static"]
 
 
 def test_import_names_an_apple_double_file_and_reads_the_rest(client, memory):

@@ -14,6 +14,7 @@ from hindbrain_store.audit.schedule import is_due, note_audit
 from hindbrain_store.audit.staleness import stale_findings
 from hindbrain_store.audit.standing import APPROVED, PENDING
 from hindbrain_store.audit.unlisted import unlisted_findings
+from hindbrain_store.facts.memory_sync import facts_of_unread_files
 from hindbrain_store.facts.models import Fact
 from hindbrain_store.facts.reading import fact_ids, get_facts
 from hindbrain_store.files.syncing import sync_memory_files
@@ -27,8 +28,10 @@ def run_audit(store: Store, project: str | None, progress: Progress = no_progres
     """File a proposal for each finding, and withdraw our earlier ones that no longer hold."""
     sync_memory_files(store)
     by_project: dict[str | None, list[Fact]] = defaultdict(list, {project: []})
+    unread = facts_of_unread_files(store)
     for fact in get_facts(store, fact_ids(store, project)):
-        by_project[fact.project].append(fact)
+        if fact.id not in unread:
+            by_project[fact.project].append(fact)
     if project is None:
         for path in store.db.column(
             "SELECT DISTINCT path FROM lessons JOIN records r ON r.key = record JOIN projects p ON p.key = project"

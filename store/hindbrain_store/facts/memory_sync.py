@@ -1,6 +1,7 @@
 """Keeping facts in step with memory and instruction files."""
 
 import os
+from fnmatch import fnmatch
 from itertools import count
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from hindbrain_store.facts.status import ACTIVE, FILE, MEMORY_FILE, SUPERSEDED
 from hindbrain_store.ids import FACT, fingerprint, make_id
 from hindbrain_store.journal import SYSTEM, Change, changing
 from hindbrain_store.lookup import Ref, find, resolve
+from hindbrain_store.privacy.exclusions import expanded, require_known
 from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.projects import UNLINKED, is_excluded, project_of
 from hindbrain_store.sources import known
@@ -125,8 +127,16 @@ def sync_entries(
         # An export needs the hashes of entries that have gone, as another machine's files may still have them.
         gone = {*source.state.get("gone", []), *earlier.values()} - {*hashes.values()}
         source.state |= {"entries": hashes, "gone": sorted(gone), "problems": unread.problems}
+        source.state["unread"] = [make_id(FACT, source.project, hashed) for hashed in standing.values()]
         known.save(store, source)
     return added
+
+
+def facts_of_unread_files(store: Store) -> set[str]:
+    """They stand as they were last read, so nothing can be said of their place in the file."""
+    return set(
+        store.db.column("SELECT value FROM sources, json_each(state, '$.unread') WHERE format != ?", known.TRANSCRIPT)
+    )
 
 
 def _is_unread(store: Store, fact_id: str, unread: Unread) -> bool:
@@ -229,7 +239,12 @@ def _project_of_folder(store: Store, folder: Path) -> str | None:
     if on_disk := folder_with_slug(name):
         return project_of(on_disk)
     # The folder is gone, so the slug is all that an exclusion can be held against.
-    excluded = any(
-        name.startswith(slug(os.path.expanduser(path).rstrip("/*"))) for path in store.settings.exclude_projects
-    )
+    patterns = store.settings.exclude_projects
+    require_known(patterns)
+    excluded = any(fnmatch(name, _slug_pattern(pattern)) for pattern in patterns)
     return None if excluded else storable(UNLINKED + name)
+
+
+def _slug_pattern(exclusion: str) -> str:
+    """A glob for the slugs of the folders that `exclusion` matches, and of those inside them."""
+    return "*".join(map(slug, expanded(exclusion).rstrip("/*").split("*"))) + "*"

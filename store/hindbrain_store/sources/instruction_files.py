@@ -20,7 +20,7 @@ _MAX_HOPS = 4
 _MAX_IMPORTS = 200
 _MARKDOWN = (".md", ".markdown", ".mdx", ".mdc")
 _PLAIN_TEXT = ("", ".txt", ".rst")
-_NO_INSTRUCTION = re.compile(r"(?:@\S+\s*)+$|This file provides guidance")
+_NO_INSTRUCTION = re.compile(r"(?:@(?:\\ |\S)++\s*)+$|This file provides guidance")
 
 
 def user_instructions(unread: Unread) -> dict[Path, str]:

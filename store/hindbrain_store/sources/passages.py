@@ -81,8 +81,8 @@ class Document:
 
     def imports(self) -> list[str]:
         """The paths written as `@path`, outside code and comments."""
-        texts = [child.content for token in self._tokens for child in token.children or () if child.type == "text"]
-        return [path.replace("\\ ", " ").partition("#")[0] for text in texts for path in _IMPORT.findall(text)]
+        prose = "\n".join("".join(map(_prose, token.children or ())) for token in self._tokens)
+        return [path.replace("\\ ", " ").partition("#")[0] for path in _IMPORT.findall(prose)]
 
     @cached_property
     def _tokens(self) -> list[Token]:
@@ -157,6 +157,12 @@ def _passages(tokens: Sequence[Token], lines: list[str], numbers: list[int]) -> 
             columns = _cells(tokens, index)
         elif token.type == "tr_open":
             yield Passage(_row(columns, _cells(tokens, index)), lines[start].strip(), numbers[start], context)
+
+
+def _prose(inline: Token) -> str:
+    if inline.type == "text_special" and inline.content == "@":
+        return inline.markup
+    return inline.content if inline.type in ("text", "text_special") else " "
 
 
 def _item(lines: list[str], quotes: int) -> str:
