@@ -10,6 +10,7 @@ from tests.support import SHOP, user
 RULE = "Never run migrations by hand"
 PORT = "- Runs on port 3000 in development\n"
 LONGER = "- It runs on port 3000 in development, behind the VPN\n"
+TABLE = "| Rule | For |\n|---|---|\n"
 SAVED = {
     "plain": str.encode,
     "CRLF and BOM": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
@@ -52,6 +53,13 @@ def fact_with(memory, *words):
         ("## Staging\n- First\n", f"- {RULE}\n  - Not even once\n\n  ```\n  ## no heading\n  ```\n", "- Last\n"),
         (f"## Production\n{RULE}\n\n## Staging\nIt is small.\n\n", f"{RULE}\n", "\nIt is cheap.\n"),
         ("## Staging\n", f"- {RULE}\n- {RULE}\n", "- Last\n"),
+        (f"## Production\n{TABLE}| {RULE} | all |\n\n## Staging\n{TABLE}", f"| {RULE} | all |\n", "| Ask | me |\n"),
+        (f"{TABLE}| {RULE} | all |\n\n| Rule | Staging |\n|---|---|\n", f"| {RULE} | all |\n", "\nThe end of it.\n"),
+        ("## Staging\n> | Rule | For |\n> |---|---|\n", f"> | {RULE} | all |\n", ""),
+        (f"## Production\n> {RULE}\n\n## Staging\n> It is small.\n>\n", f"> {RULE}\n> at all\n", ">\n> Ask.\n"),
+        ("## Staging\n> - Ask\n", f"> - {RULE}\n>   - Not once\n", "> - Last\n"),
+        ("## Staging\n\n", f"> [!WARNING]\n> {RULE}\n", "\nThe end of it.\n"),
+        (f"## Staging\n<private>\n\n- {RULE}\n\n</private>\n\n- Ask\n", f"- {RULE}\n", ""),
         (f"---\npaths: db\n---\n- {RULE}\n\nStaging\n-------\n", f"1. {RULE}\n", ""),
     ],
 )
@@ -136,6 +144,21 @@ def test_the_same_words_under_two_headings_are_no_redundancy(index, memory, layo
     assert memory.audit() == []
 
 
+def test_the_same_row_under_two_headings_is_no_redundancy(index, memory):
+    index(f"## Shop\n{TABLE}| {RULE} | all |\n\n## Admin\n{TABLE}| {RULE} | all |\n")
+    assert (len(memory.facts()), memory.audit()) == (2, [])
+
+
+@pytest.mark.parametrize("file", ["repo/AGENTS.md", "repo/docs/more.md", "CLAUDE.md"])
+def test_an_entry_is_taken_from_the_file_that_it_was_read_from(repository, memory, tmp_path, file):
+    (repository / "docs").mkdir()
+    (repository / "AGENTS.md").write_text("@docs/more.md\n")
+    (path := tmp_path / file).write_text(f"## Production\n- {RULE}\n## Staging\n- {RULE}\n")
+    memory.maintain()
+    memory.forget([fact_with(memory, "Staging")], edit_files=True)
+    assert path.read_text() == f"## Production\n- {RULE}\n## Staging\n"
+
+
 def test_a_redundant_line_goes_and_its_twin_under_another_heading_stays(index, memory):
     path = index(f"## Shop\n{PORT}\n## Admin\n{PORT}{LONGER}")
     assert memory.approve(each.id for each in memory.audit()).complete
@@ -162,14 +185,16 @@ def test_the_last_copy_is_not_removed_for_one_that_has_gone(repository, client, 
 
 
 def test_of_two_sections_with_one_title_the_proposed_one_is_clustered(index, memory):
+    names = [first + second for first in "abcdefgh" for second in "abcdefghijklmnopqrstuvwxyz"]
+
     def hosts(ending):
-        return "".join(f"- {letter}{ending}host {letter}{ending}port\n" for letter in "abcdefghijklmnopqrstuvwxyz")
+        return "".join(f"- {letter}{ending}host {letter}{ending}port\n" for letter in names)
 
     first = f"## Shop\n### Hosts\n{hosts('oak')}## Admin\n### Hosts\n"
     path = index(first + hosts("elm") + "```\n[a](b.md)\n```\n")
-    [proposal] = [each for each in memory.audit() if fact_with(memory, "aelmhost") in each.targets]
+    [proposal] = [each for each in memory.audit() if fact_with(memory, "aaelmhost") in each.targets]
     memory.approve([proposal.id])
-    assert path.read_text() == first + "- [Hosts](clusters/hosts.md) — 26 entries\n"
+    assert path.read_text() == first + "- [Hosts](clusters/hosts.md) — 208 entries\n"
     assert (path.parent / "clusters" / "hosts.md").read_text().endswith(hosts("elm") + "```\n[a](b.md)\n```\n")
 
 
@@ -181,6 +206,13 @@ def test_an_addition_goes_under_no_other_subject(index, memory, store):
     path = index(text := "## Staging\n### Learned\n- It is small\n")
     memory.approve([addition(memory, store, RULE), addition(memory, store, "Tabs are for Makefiles")])
     assert path.read_text() == f"{text}\n## Learned\n- {RULE}\n- Tabs are for Makefiles\n"
+
+
+def test_an_unlisted_file_gets_a_pointer_that_leads_to_it(index, memory):
+    path = index("- It is small\n", style="---\ndescription: Tabs for @all\n---\nThe reasons.\n")
+    assert memory.approve(each.id for each in memory.audit()).complete
+    assert path.read_text().endswith("\n- [style](style.md) — Tabs for \\@all\n")
+    assert memory.audit() == []
 
 
 def test_nothing_is_added_inside_an_open_code_block(index, memory, store):

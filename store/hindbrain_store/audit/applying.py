@@ -2,7 +2,7 @@
 
 import os
 
-from hindbrain_store.audit.models import ADD, CLUSTER, MERGE, Proposal
+from hindbrain_store.audit.models import ADD, CLUSTER, MERGE, UNLISTED, Proposal
 from hindbrain_store.audit.overflow import overflowing
 from hindbrain_store.audit.overlaps import are_apart
 from hindbrain_store.errors import OutOfDateError
@@ -11,7 +11,6 @@ from hindbrain_store.files.edits import FileEditor
 from hindbrain_store.files.locating import Snapshot, place_of
 from hindbrain_store.files.outline import Section, pointed_file
 from hindbrain_store.journal import SYSTEM
-from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.store import Store
 
 
@@ -26,7 +25,9 @@ class FileApplier:
 
     def apply(self, proposal: Proposal) -> bool:
         """False if there turned out to be no need."""
-        if proposal.action == ADD and proposal.file:
+        if proposal.finding == UNLISTED and proposal.actor == SYSTEM and proposal.file:
+            self._editor.add_pointer(proposal.file, proposal.text)
+        elif proposal.action == ADD and proposal.file:
             self._editor.add(proposal.file, proposal.text)
         elif proposal.action == CLUSTER and proposal.file:
             return self._cluster(proposal, proposal.file)
@@ -52,7 +53,7 @@ class FileApplier:
 
     def _cluster(self, proposal: Proposal, index: str) -> bool:
         if index not in self._indexes:
-            snapshot = Snapshot(self._drafts, index, PrivacyFilter(self._store.settings))
+            snapshot = Snapshot(self._drafts, index)
             self._indexes[index] = (snapshot, {section.start for section, _ in overflowing(snapshot.lines)})
         snapshot, too_large = self._indexes[index]
         sections = [each for each in snapshot.sections if each.title == proposal.text and each.entries]

@@ -11,7 +11,7 @@ from pathlib import Path
 from hindbrain_store.errors import InvalidInputError, OutOfDateError
 from hindbrain_store.files import returning
 from hindbrain_store.files.drafts import Drafts, Lines, split_lines
-from hindbrain_store.files.locating import Found, Place, Setting, Snapshot, Snapshots, place_of
+from hindbrain_store.files.locating import Found, Locator, Place, Setting, Snapshot, place_of
 from hindbrain_store.files.outline import (
     Form,
     Section,
@@ -44,7 +44,7 @@ class FileEditor:
         self._store = store
         self._drafts = drafts
         self._privacy = PrivacyFilter(store.settings)
-        self._snapshots = Snapshots(drafts, self._privacy)
+        self._locator = Locator(drafts, self._privacy)
         self._pointers: dict[str, dict[str, list[tuple[str, Found]]]] = {}
         self._last_added: dict[str, tuple[list[int], int]] = {}
 
@@ -55,7 +55,7 @@ class FileEditor:
             return False
         self._lines(place.file)
         if not place.is_topic:
-            first, *repeats = self._snapshots.of(place.file).find(place)
+            first, *repeats = self._locator.find(place)
             retired = [self._remove_entry(place.file, each) for each in reversed(repeats)]
             retired.append(self._remove_entry(place.file, first, replacement))
         else:
@@ -69,19 +69,21 @@ class FileEditor:
         name = os.path.basename(place.file)
         if place.is_topic:
             raise InvalidInputError(f"{name} is a whole topic file; merge it by hand")
-        for section, entry in self._snapshots.of(place.file).candidates(place):
+        for section, entry in self._locator.candidates(place):
             if entry.form == Form.ROW or not section.verbatim.isdisjoint(range(entry.start, entry.end)):
                 raise InvalidInputError(f"That entry of {name} is a table row or holds code; merge it by hand")
 
     def still_says(self, place: Place) -> bool:
         """Whether the file, with the edits so far, has the fact."""
-        if place.is_topic:
-            return self._drafts.read(place.file) is not None
-        snapshot = self._snapshots.of(place.file)
-        return any(snapshot.position(entry.start, entry.end) is not None for _, entry in snapshot.candidates(place))
+        exists = self._drafts.read(place.file) is not None
+        if place.is_topic or not exists:
+            return exists
+        snapshot = self._locator.snapshot(place.file)
+        entries = [found.entry for found in self._locator.candidates(place)]
+        return any(snapshot.position(entry.start, entry.end) is not None for entry in entries)
 
     def setting(self, place: Place) -> Setting:
-        return () if place.is_topic else self._snapshots.of(place.file).setting(place)
+        return self._locator.setting(place)
 
     def put_back(self, fact_id: str) -> None:
         """Return what `retire` took out, unless the files have it again."""
@@ -130,6 +132,13 @@ class FileEditor:
         hint = as_markdown_text(line if len(line) <= 120 else line[:119] + "…")
         self._append_bullet(os.path.join(os.path.dirname(path), INDEX_FILE), f"[{name}]({name}.md) — {hint}")
 
+    def add_pointer(self, index: str, text: str) -> None:
+        """`text` is a link to a file, and a hint."""
+        link = re.match(r"\[[^\]<@]*\]\([^)\s]*\)", text)
+        if not link or not os.path.isfile(pointed_file(link[0], index) or ""):
+            raise OutOfDateError("It does not begin with a link to a memory file that exists")
+        self._append_bullet(index, f"{link[0]} {as_markdown_text(text[link.end() :])}".rstrip())
+
     def _append_bullet(self, path: str, text: str) -> None:
         self._refuse_outside(path)
         serials, place = self._last_added.get(path, (None, None))
@@ -173,14 +182,14 @@ class FileEditor:
             lines = self._drafts.read(path) or []
             is_topic = frontmatter_length(lines) and os.path.basename(path) != INDEX_FILE
             if not is_topic and any("](" in line for line in lines):
-                sections = self._snapshots.of(path).sections
+                sections = self._locator.snapshot(path).sections
                 return [Found(section, entry) for section in sections for entry in section.entries]
         return []
 
     def _remove_entry(self, path: str, found: Found, replacement: str = "") -> Retired | None:
         """None if this change has taken it out already."""
         section, entry = found
-        snapshot = self._snapshots.of(path)
+        snapshot = self._locator.snapshot(path)
         position = snapshot.position(entry.start, entry.end)
         taken = snapshot.lines[entry.start : entry.end]
         if position is None and replacement:

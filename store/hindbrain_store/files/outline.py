@@ -35,7 +35,7 @@ class Entry(NamedTuple):
     block: int
     """The first line of the list, table or block quote that it is part of; else its own."""
     lead_in: str
-    """The paragraph, such as "In staging:", that introduces it; for such a paragraph, itself."""
+    """The paragraph, such as "In staging:", that introduces it or that it is. A row's includes its header."""
 
 
 @dataclass
@@ -52,6 +52,8 @@ class Section:
     entries: list[Entry] = field(default_factory=list)
     verbatim: set[int] = field(default_factory=set)
     """The lines of its code and HTML blocks."""
+    tables: dict[int, str] = field(default_factory=dict)
+    """The line at which each table's rows begin, and their lead-in."""
 
 
 def sections_of(lines: Lines, *, with_empty: bool = False) -> list[Section]:
@@ -64,7 +66,8 @@ def sections_of(lines: Lines, *, with_empty: bool = False) -> list[Section]:
     headings: dict[int, str] = {}
     inside: list[str] = []
     block = 0
-    lead_in = ""
+    columns = ""
+    lead_ins = [""]  # One more for each block quote that is open.
     for index, token in enumerate(tokens):
         start, end = token.map or (0, 0)
         if token.nesting < 0:
@@ -77,14 +80,22 @@ def sections_of(lines: Lines, *, with_empty: bool = False) -> list[Section]:
             headings[level] = readable(tokens[index + 1].content)
             sections[-1].end = start
             sections.append(_section(headings, end, len(lines)))
-            lead_in = ""
+            lead_ins = [""]
+        elif token.type == "blockquote_open":
+            lead_ins.append("")
+        elif token.type == "blockquote_close":
+            lead_ins.pop()
         elif token.type in ("fence", "code_block", "html_block"):
             sections[-1].verbatim.update(range(start, end))
+        elif token.type == "table_open":
+            header = re.sub(r"[\s|>]+", " ", readable(lines[start])).strip()
+            columns = f"{lead_ins[-1]} | {header}"
+            sections[-1].tables[start + 2] = columns
         elif token.type in _FORMS and not {"list_item_open", "thead_open"} & set(inside):
             entry = _entry(lines, token, inside.count("blockquote_open"), block)
             if entry.form == Form.PARAGRAPH:
-                lead_in = _as_lead_in(entry.text)
-            sections[-1].entries.append(entry._replace(lead_in=lead_in))
+                lead_ins[-1] = _as_lead_in(entry.text)
+            sections[-1].entries.append(entry._replace(lead_in=columns if entry.form == Form.ROW else lead_ins[-1]))
         if token.nesting > 0:
             inside.append(token.type)
     return [section for section in sections if section.title or section.entries or with_empty]

@@ -9,6 +9,7 @@ from hindbrain_store.files.drafts import Drafts, Lines, split_lines
 from hindbrain_store.files.outline import Entry, Form, Section, newline_of, sections_of
 from hindbrain_store.files.writing import append_section, insert_lines
 from hindbrain_store.ids import fingerprint
+from hindbrain_store.privacy.spans import remove_spans
 from hindbrain_store.store import Store
 
 
@@ -50,6 +51,7 @@ def is_back(drafts: Drafts, retired: Retired) -> bool:
     taken = split_lines(retired.text)
     if retired.after_line is None:
         return lines == taken
+    lines = split_lines(remove_spans("".join(lines)))  # What is private is not read, so it does not count.
     wanted = "".join(taken).split()
     return any(
         "".join(lines[entry.start : entry.end]).split() == wanted
@@ -108,7 +110,7 @@ def _after_anchor(lines: Lines, section: Section, retired: Retired) -> list[tupl
             continue
         before = [entry for entry in section.entries if entry.start < place]
         is_inside = {place - 1, place} <= section.verbatim or any(entry.end > place for entry in before[-1:])
-        lead_in = before[-1].lead_in if before else ""
+        lead_in = section.tables.get(place, before[-1].lead_in if before else "")
         if not is_inside and retired.lead_in in (None, _hash(lead_in), _hash("") if retired.gap else None):
             places.append((section, place))
     return places
