@@ -50,3 +50,12 @@ def test_the_index_does_not_matter_while_the_clients_memory_is_off(audit, client
     assert len(audit({"MEMORY.md": "- Deploys need approval\n", "refunds.md": TOPIC})) == 1
     (client.config / "settings.json").write_text('{"autoMemoryEnabled": false}')
     assert audit({}) == []
+
+
+def test_approving_an_unlisted_file_writes_a_link_to_it(memory, client):
+    client.transcript(user("look at the cart page"))
+    folder = client.memory_files({"MEMORY.md": "# Memory\n", "hosts.md": "- The staging host is called alder\n"})
+    memory.import_paths([client.config])
+    memory.approve([proposal.id for proposal in memory.audit()])
+    assert "- [hosts](hosts.md) — The staging host is called alder\n" in (folder / "MEMORY.md").read_text()
+    assert memory.audit() == []

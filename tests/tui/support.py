@@ -1,6 +1,7 @@
 """Driving the real app with real key presses."""
 
 import asyncio
+import os
 from datetime import UTC, datetime
 
 from textual._xterm_parser import XTermParser
@@ -15,6 +16,7 @@ NOW = to_millis(datetime(2026, 6, 18, 15, 30, tzinfo=UTC))
 
 
 def demo_store(folder):
+    os.environ["CLAUDE_CONFIG_DIR"] = str(folder / "demo")  # As `hindbrain demo` does.
     return build_demo(folder / "demo", clock=lambda: NOW)
 
 

@@ -11,6 +11,7 @@ from hindbrain_store.files.edits import file_stem
 from hindbrain_store.lessons.reading import get_lessons, lesson_ids
 from hindbrain_store.places import client_folder
 from hindbrain_store.sources.claude_layout import slug
+from hindbrain_store.sources.client_settings import moved_memory
 from hindbrain_store.sources.memory_files import INDEX_FILE
 from hindbrain_store.store import Store
 
@@ -53,7 +54,8 @@ def destination(store: Store, project: str, kind: str, text: str) -> str | None:
     if kind == CONVENTION and os.path.isfile(instructions := os.path.join(project, "CLAUDE.md")):
         return instructions
     usual = os.path.join(client_folder(), "projects", slug(project), "memory")
-    folder = store.db.value("SELECT path FROM sources WHERE format = 'memory' AND project = ?", project) or usual
+    known = store.db.value("SELECT path FROM sources WHERE format = 'memory' AND project = ?", project)
+    folder = moved_memory(project) or known or usual
     if not os.path.isdir(os.path.dirname(folder)):
         return None
     return os.path.join(folder, INDEX_FILE if len(text) <= _INDEX_LINE_CHARACTERS else f"learned-{file_stem(text)}.md")

@@ -23,6 +23,7 @@ from hindbrain_store.text import detect_encoding
 Lines = list[str]
 Patch = dict[str, Any]
 _INTENTS = "applying"
+_MAX_BYTES = 4 << 20
 _NEW_FILE_MODE = 0o644
 
 
@@ -163,6 +164,10 @@ def _remove_half_written(path: str) -> None:
 
 
 def _load(path: str) -> _Draft:
+    if os.path.exists(path) and not (os.path.isfile(path) and os.path.getsize(path) <= _MAX_BYTES):
+        raise InvalidInputError(
+            f"{path} is not an ordinary file of at most {_MAX_BYTES >> 20} MB, so it was left alone"
+        )
     try:
         with open(path, "rb") as file:
             data = file.read()
