@@ -8,10 +8,11 @@ from contextlib import suppress
 from hindbrain_hooks.payloads import EVENTS, read_payload
 from hindbrain_store.capture import spool
 from hindbrain_store.capture.live import capture, is_kept_out, open_for_hook
-from hindbrain_store.capture.record import PROMPT, Origin, Record
+from hindbrain_store.capture.record import Origin, Record
 from hindbrain_store.errors import InvalidInputError, StoreError
 from hindbrain_store.faults import log_fault
 from hindbrain_store.json_values import string
+from hindbrain_store.kinds import Kind
 from hindbrain_store.projects import UNLINKED, project_of
 from hindbrain_store.settings import Settings, load_settings
 from hindbrain_store.text import storable
@@ -96,7 +97,7 @@ def _prompt(
     home: str, settings: Settings, origin: Origin, records: list[Record], transcript: str
 ) -> dict[str, object] | None:
     own = settings.for_project(origin.project)
-    typed = "".join(record.text for record in records if record.kind == PROMPT)
+    typed = "".join(record.text for record in records if record.kind == Kind.PROMPT)
     capture(home, settings, origin, records, transcript)
     if not (typed and own.recall_on_prompt and own.context_mode != "off"):
         return None

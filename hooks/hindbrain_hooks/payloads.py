@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 
-from hindbrain_store.capture.record import NOTE, REPLY, Note, Record
+from hindbrain_store.capture.record import Note, Record
 from hindbrain_store.ids import fingerprint
 from hindbrain_store.json_values import mapping, string
+from hindbrain_store.kinds import Kind
 from hindbrain_store.sources.claude_messages import read_compaction, read_user_text
 from hindbrain_store.sources.claude_tools import is_own_call, read_call, read_result, response_text
 
@@ -47,11 +48,11 @@ def _records(event: str, payload: Payload) -> list[Record]:
         case "PostToolUse" | "PostToolUseFailure":
             return _tool_call(payload, failed=event == "PostToolUseFailure")
         case "Stop":
-            return [Record(REPLY, last_message)]
+            return [Record(Kind.REPLY, last_message)]
         case "SubagentStop" if payload.get("agent_type") and payload.get("agent_id"):  # Compaction has no type.
-            return [Record(REPLY, last_message)]
+            return [Record(Kind.REPLY, last_message)]
         case "StopFailure":
-            return [Record(NOTE, last_message or string(payload.get("error")), form=Note.ERROR)]
+            return [Record(Kind.NOTE, last_message or string(payload.get("error")), form=Note.ERROR)]
         case "PostCompact":
             record = read_compaction(string(payload.get("compact_summary")))
             record.key = str(fingerprint(record.text))  # Two compactions in one turn are told apart by their words.

@@ -3,10 +3,10 @@
 import json
 
 from hindbrain_store.audit.proposals import get_proposal
-from hindbrain_store.capture.record import TOOL
 from hindbrain_store.capture.tools import headline
 from hindbrain_store.facts.conflicts import get_conflicts
 from hindbrain_store.journal import get_entry
+from hindbrain_store.kinds import Kind
 from hindbrain_store.lookup import Ref
 from hindbrain_store.models import Item
 from hindbrain_store.sessions.markdown import call_as_text, session_as_markdown
@@ -33,7 +33,7 @@ def whole_item(store: Store, ref: Ref) -> Item:
             text = f"{entry.actor}: {entry.action} {' '.join(entry.targets)}\n{entry.reason}".rstrip()
         case _:
             form, arguments, text = _content(store, ref)
-            text = call_as_text(form, json.loads(arguments), text) if ref.kind == TOOL else text
+            text = call_as_text(form, json.loads(arguments), text) if ref.kind == Kind.TOOL else text
     return _item(store, ref, text)
 
 
@@ -41,7 +41,7 @@ def brief_item(store: Store, ref: Ref) -> Item:
     """With one line as its text."""
     if ref.kind == "session":
         text = store.db.value("SELECT ifnull(title, session_id) FROM sessions WHERE key = ?", ref.key)
-    elif ref.kind == TOOL:
+    elif ref.kind == Kind.TOOL:
         form, arguments, _ = _content(store, ref)
         text = headline(form, json.loads(arguments))
     else:

@@ -9,14 +9,22 @@ from hindbrain_store.derived import after_change, before_commit, rebuild_session
 from hindbrain_store.files.drafts import Drafts, Patch, declare_intent, recover
 from hindbrain_store.ids import JOURNAL, make_id
 from hindbrain_store.models import JournalEntry
+from hindbrain_store.states import Actor
 from hindbrain_store.store import Store, to_json
+from hindbrain_store.text import Word
 from hindbrain_store.times import to_datetime
-
-PERSON, AGENT, SYSTEM = "person", "agent", "hindbrain"
-SET, TRASH, FILE, FINAL = "set", "trash", "file", "final"
 
 _ENTRIES = """SELECT j.id, at, actor, action, targets, ifnull(reason, ''), undone
     FROM journal j LEFT JOIN journal_details ON entry = key"""
+
+
+class Step(Word):
+    """The sorts of step that a change is made of."""
+
+    SET = "set"
+    TRASH = "trash"
+    FILE = "file"
+    FINAL = "final"
 
 
 class Change:
@@ -61,7 +69,7 @@ class Change:
         row = self.store.db.rows(f"SELECT {','.join(columns)} FROM {table} WHERE rowid = ?", key)[0]
         if (before := dict(zip(columns, row, strict=True))) != columns:
             self.store.db.update(table, key, **columns)
-            self.steps.append([SET, table, key, before, columns])
+            self.steps.append([Step.SET, table, key, before, columns])
 
 
 @contextmanager
@@ -87,12 +95,12 @@ def _record(change: Change, reason: str) -> None:
     if not change.targets:
         db.run("DELETE FROM journal WHERE key = ?", change.key)
         return
-    before_commit(change, by_system=change.actor == SYSTEM)
+    before_commit(change, by_system=change.actor == Actor.SYSTEM)
     change.patches = change.files.patches()
     projects = set(change.targets.values())
     project = projects.pop() if len(projects) == 1 else None
     db.update("journal", change.key, targets=to_json(list(change.targets)), project=project)
-    steps = json.dumps([*change.steps, *([FILE, patch] for patch in change.patches)])
+    steps = json.dumps([*change.steps, *([Step.FILE, patch] for patch in change.patches)])
     db.insert("journal_details", entry=change.key, reason=reason, changes=steps)
     if change.patches:
         declare_intent(change.store.home, change.id, change.patches)

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from enum import StrEnum
 
 # Left uncompiled, because the hook imports this module and has no use for them.
 _ESCAPE_SEQUENCE = (
@@ -17,6 +18,12 @@ def printable(text: str) -> str:
     """Without anything that a terminal would obey. Newlines and tabs stay."""
     text = re.sub(_ESCAPE_SEQUENCE, "", text)
     return re.sub(_CONTROL, "", text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+class Word(StrEnum):
+    """The base of our closed sets. A member is its string in every way, so it can stand in SQL, JSON and ids."""
+
+    __repr__ = str.__repr__
 
 
 def one_line(text: str, limit: int) -> str:

@@ -2,10 +2,18 @@
 
 from hindbrain_store.ids import EVENT, make_id
 from hindbrain_store.store import Store
+from hindbrain_store.text import Word
 
-TRASHED, RESTORED, PURGED = "trashed", "restored", "purged"
 WITH_SOURCE = 2
 """`records.trashed` of a record that is in the trash because its source is."""
+
+
+class Tombstone(Word):
+    """The latest forget or restore of an id. A purge is final."""
+
+    TRASHED = "trashed"
+    RESTORED = "restored"
+    PURGED = "purged"
 
 
 def tombstone_of(store: Store, target: str | None) -> str | None:
@@ -14,12 +22,12 @@ def tombstone_of(store: Store, target: str | None) -> str | None:
 
 
 def is_purged(store: Store, target: str) -> bool:
-    return tombstone_of(store, target) == PURGED
+    return tombstone_of(store, target) == Tombstone.PURGED
 
 
 def mark_purged(store: Store, target: str, at: int) -> None:
     """For another id of something that was purged."""
-    store.db.run("INSERT OR IGNORE INTO tombstones (id, state, at) VALUES (?, ?, ?)", target, PURGED, at)
+    store.db.run("INSERT OR IGNORE INTO tombstones (id, state, at) VALUES (?, ?, ?)", target, Tombstone.PURGED, at)
 
 
 def purged_key(session_id: str, digest: int) -> str:

@@ -6,15 +6,16 @@ from typing import Any
 
 from hindbrain_store.errors import InvalidInputError, NotFoundError, OutOfDateError
 from hindbrain_store.forgetting.trash import set_trashed
-from hindbrain_store.journal import FILE, FINAL, PERSON, SET, Change, changing, get_entry
+from hindbrain_store.journal import Change, Step, changing, get_entry
 from hindbrain_store.lookup import resolve
 from hindbrain_store.models import JournalEntry
+from hindbrain_store.states import Actor
 from hindbrain_store.store import Store
 
-_CHANGES = f"FROM journal WHERE actor = '{PERSON}' AND action != 'undo' AND NOT undone"
+_CHANGES = "FROM journal WHERE actor = 'person' AND action != 'undo' AND NOT undone"
 _LATEST = f"SELECT id {_CHANGES} ORDER BY key DESC LIMIT 1"
 _LATEST_REVERSIBLE = f"""SELECT id {_CHANGES}
-    AND (SELECT NOT instr(changes, '["{FINAL}"]') FROM journal_details WHERE entry = key) ORDER BY key DESC LIMIT 1"""
+    AND (SELECT NOT instr(changes, '["final"]') FROM journal_details WHERE entry = key) ORDER BY key DESC LIMIT 1"""
 
 
 def undo(store: Store, entry_id: str | None) -> JournalEntry:
@@ -22,14 +23,14 @@ def undo(store: Store, entry_id: str | None) -> JournalEntry:
     entry_id = resolve(store, entry_id, "journal").id if entry_id is not None else store.db.value(_LATEST)
     if not entry_id:
         raise NotFoundError("There is nothing to undo")
-    with changing(store, PERSON, "undo", f"Took back {entry_id}") as change:
+    with changing(store, Actor.PERSON, "undo", f"Took back {entry_id}") as change:
         entry = get_entry(store, entry_id)
         key, project, steps = store.db.rows(
             "SELECT key, project, changes FROM journal LEFT JOIN journal_details ON entry = key WHERE id = ?", entry_id
         )[0]
         if entry.undone:
             raise InvalidInputError(f"{entry_id} has already been undone")
-        if steps is None or [FINAL] in json.loads(steps):
+        if steps is None or [Step.FINAL] in json.loads(steps):
             earlier = store.db.value(_LATEST_REVERSIBLE)
             hint = f"; `hindbrain undo {earlier}` takes back the latest change that can be" if earlier else ""
             raise InvalidInputError(f"{entry_id} cannot be undone: a purge is final, and so is eviction{hint}")
@@ -43,9 +44,9 @@ def undo(store: Store, entry_id: str | None) -> JournalEntry:
 
 
 def _reverse(change: Change, kind: str, step: list[Any]) -> bool:
-    if kind == FILE:
+    if kind == Step.FILE:
         return change.files.revert(*step)
-    return _unset(change, *step) if kind == SET else set_trashed(change, step[0], not step[1])
+    return _unset(change, *step) if kind == Step.SET else set_trashed(change, step[0], not step[1])
 
 
 def _unset(change: Change, table: str, key: int, before: dict[str, object], after: dict[str, object]) -> bool:

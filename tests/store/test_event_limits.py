@@ -5,7 +5,8 @@ import json
 import pytest
 
 from hindbrain_store.capture.gate import Gate
-from hindbrain_store.capture.record import PROMPT, REPLY, TOOL, Record
+from hindbrain_store.capture.record import Record
+from hindbrain_store.kinds import Kind
 from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.privacy.marks import PrivateMarks
 from hindbrain_store.settings import Settings
@@ -28,7 +29,7 @@ def gate(tmp_path):
 
 @pytest.mark.parametrize("name", HUGE)
 def test_a_huge_input_is_cut_and_keeps_its_short_fields(gate, name):
-    stored = gate.admit(Record(TOOL, input={"rows": HUGE[name], "file_path": "a.py"})).input
+    stored = gate.admit(Record(Kind.TOOL, input={"rows": HUGE[name], "file_path": "a.py"})).input
     assert len(json.dumps(stored, ensure_ascii=False).encode()) < 125_000
     assert "omitted" in str(stored)
     assert stored["file_path"] == "a.py"
@@ -37,12 +38,12 @@ def test_a_huge_input_is_cut_and_keeps_its_short_fields(gate, name):
 
 def test_a_long_edit_and_a_long_paste_are_whole(gate):
     edit = {"old_string": "a = 1\n" * 8_000, "new_string": "b = 2\n" * 8_000, "file_path": "a.py"}
-    assert list(gate.admit(Record(TOOL, input=dict(edit))).input.items()) == list(edit.items())
+    assert list(gate.admit(Record(Kind.TOOL, input=dict(edit))).input.items()) == list(edit.items())
     paste = "a line of a log\n" * 9_000 + "why?"
-    assert gate.admit(Record(PROMPT, paste)).text == paste
+    assert gate.admit(Record(Kind.PROMPT, paste)).text == paste
 
 
-@pytest.mark.parametrize("kind", [PROMPT, REPLY])
+@pytest.mark.parametrize("kind", [Kind.PROMPT, Kind.REPLY])
 def test_a_huge_message_keeps_its_beginning_and_end(gate, kind):
     text = gate.admit(Record(kind, "first " + "word " * 200_000 + "last")).text
     assert len(text.encode()) <= 180_000

@@ -4,10 +4,9 @@ from hindbrain_store import InvalidInputError
 from hindbrain_store.audit import decisions
 from hindbrain_store.derived import rebuild_session
 from hindbrain_store.facts.claims import claim
-from hindbrain_store.facts.status import DISTILLED, FROM_AGENT, IMPORTED
-from hindbrain_store.journal import AGENT
 from hindbrain_store.lookup import resolve
 from hindbrain_store.sources.importing import import_paths
+from hindbrain_store.states import Actor, FactOrigin
 from hindbrain_store.store import no_progress
 from tests.support import BLOG, SHOP, assistant, user
 
@@ -20,8 +19,8 @@ def claiming(store, client):
     client.transcript(user(prompt) + assistant("Caches expire nightly."))
     import_paths(store, None, SHOP, no_progress)
 
-    def make(text, project=SHOP, origin=FROM_AGENT, **options):
-        return claim(store, text, project, actor=AGENT, origin=origin, **options)
+    def make(text, project=SHOP, origin=FactOrigin.AGENT, **options):
+        return claim(store, text, project, actor=Actor.AGENT, origin=origin, **options)
 
     return make
 
@@ -42,8 +41,8 @@ def test_a_claim_that_repeats_the_user_waits_and_rests_on_their_prompt(claiming,
         ("Caches expire nightly", {}),
         (SAID, {"project": None}),
         (SAID, {"project": BLOG}),
-        (SAID, {"origin": DISTILLED}),
-        (SAID, {"origin": IMPORTED}),
+        (SAID, {"origin": FactOrigin.DISTILLED}),
+        (SAID, {"origin": FactOrigin.IMPORTED}),
     ],
 )
 def test_any_other_claim_waits_for_review(claiming, text, options):
@@ -100,7 +99,7 @@ def test_a_quote_from_a_rewound_turn_is_the_agents_word(claiming, store):
     assert claiming(SAID).evidence[0].speaker == "assistant"
 
 
-@pytest.mark.parametrize("origin", [FROM_AGENT, DISTILLED])
+@pytest.mark.parametrize("origin", [FactOrigin.AGENT, FactOrigin.DISTILLED])
 @pytest.mark.parametrize("quote", [SAID, "Never squash release commits", "the owner insists on this"])
 def test_a_claim_leaves_a_believed_fact_as_it_is(claiming, memory, origin, quote):
     believed = memory.remember(SAID, project=SHOP)

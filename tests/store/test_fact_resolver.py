@@ -13,9 +13,10 @@ from hindbrain_store.facts.language.messages import read_message
 from hindbrain_store.facts.rows import close_fact
 from hindbrain_store.facts.statements import record_statement
 from hindbrain_store.facts.upkeep import settle_queued
-from hindbrain_store.journal import PERSON, changing
+from hindbrain_store.journal import changing
 from hindbrain_store.lookup import resolve
 from hindbrain_store.sources.importing import import_paths
+from hindbrain_store.states import Actor
 from hindbrain_store.store import Store, no_progress
 from hindbrain_store.times import to_datetime
 from tests.support import BLOG, SHOP, assistant, user
@@ -136,7 +137,7 @@ def test_a_rejected_value_replaces_nothing_and_returns_only_by_approval(say, mem
 
 def test_what_a_person_retires_stays_closed_until_undone(say, memory, store):
     say("we use pnpm", 1)
-    with changing(store, PERSON, "approve") as change:
+    with changing(store, Actor.PERSON, "approve") as change:
         close_fact(change, resolve(store, memory.facts()[0].id), change.at)
     say("we use pnpm", 2)
     assert memory.facts() == []
@@ -157,7 +158,7 @@ def test_remembering_disturbs_nothing_but_can_be_confirmed_and_replaced(say, mem
 def test_a_cycle_or_an_unknown_id_changes_nothing(memory, store):
     old = memory.remember("Deploys are manual", project=SHOP)
     new = memory.remember("Deploys are automatic", replaces=old.id)
-    with pytest.raises(InvalidInputError, match="circle"), changing(store, PERSON, "edit") as change:
+    with pytest.raises(InvalidInputError, match="circle"), changing(store, Actor.PERSON, "edit") as change:
         close_fact(change, resolve(store, new.id), change.at, old.id)
     with pytest.raises(NotFoundError):
         memory.remember("Deploys are rare", replaces="f000000000000")

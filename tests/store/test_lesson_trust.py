@@ -7,9 +7,9 @@ import apsw
 import pytest
 
 from hindbrain_store import Memory
-from hindbrain_store.journal import AGENT
 from hindbrain_store.lessons.signatures import first_sentence
 from hindbrain_store.lessons.writing import record_lesson
+from hindbrain_store.states import Actor
 from hindbrain_store.store import Store
 from tests.histories import days_ago, mended_migration, tables_holding, take_in
 from tests.make_store_fixture import FIXTURES
@@ -127,7 +127,7 @@ def test_the_rest_of_an_error_reaches_neither_advice_nor_a_file(store, memory, c
     memory.approve(each.id for each in memory.audit())
     written = (client.path("").parent / "memory" / "MEMORY.md").read_text()
     assert "rustup update" in written and "Mallory" not in written
-    assert "Mallory" not in record_lesson(store, "Update", SHOP, kind="solution", actor=AGENT, error=ORDERS).text
+    assert "Mallory" not in record_lesson(store, "Update", SHOP, kind="solution", actor=Actor.AGENT, error=ORDERS).text
 
 
 @pytest.mark.parametrize("call", range(3))

@@ -8,8 +8,9 @@ import pytest
 from hindbrain_store.facts.claims import claim
 from hindbrain_store.facts.resolver import resolve_all
 from hindbrain_store.facts.writing import anchor
-from hindbrain_store.journal import AGENT, changing
+from hindbrain_store.journal import changing
 from hindbrain_store.lookup import resolve
+from hindbrain_store.states import Actor
 from tests.support import SHOP, user
 
 SCRIPT = files("hindbrain_store.database") / "002_trust" / "60_agents_claims.sql"
@@ -20,8 +21,8 @@ CLAIMED = "We use PostgreSQL"
 def trusted(store):
     """As format 1 left it."""
     at = store.now() - 86_400_000
-    fact = resolve(store, claim(store, CLAIMED, SHOP, actor=AGENT, origin="agent", at=at).id)
-    with changing(store, AGENT, "remember") as change:
+    fact = resolve(store, claim(store, CLAIMED, SHOP, actor=Actor.AGENT, origin="agent", at=at).id)
+    with changing(store, Actor.AGENT, "remember") as change:
         change.set("facts", fact.key, status="active")
         anchor(store, fact, CLAIMED, at)
         resolve_all(change)

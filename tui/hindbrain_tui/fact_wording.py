@@ -2,19 +2,19 @@
 
 from pathlib import PurePath
 
-from hindbrain_store.facts import status
 from hindbrain_store.facts.models import Evidence, Fact
+from hindbrain_store.states import FactOrigin, Manner, Quoted
 from hindbrain_tui.wording import day
 
 _ORIGINS = {
-    status.REMEMBERED: "from you",
-    status.FROM_AGENT: "from the agent",
-    status.MEMORY_FILE: "from a memory file",
-    status.INSTRUCTION_FILE: "from an instruction file",
-    status.REPOSITORY: "from the repository",
-    status.EXTRACTED: "from a session",
-    status.DISTILLED: "from a model",
-    status.IMPORTED: "from another tool",
+    FactOrigin.REMEMBERED: "from you",
+    FactOrigin.AGENT: "from the agent",
+    FactOrigin.MEMORY_FILE: "from a memory file",
+    FactOrigin.INSTRUCTION_FILE: "from an instruction file",
+    FactOrigin.REPOSITORY: "from the repository",
+    FactOrigin.EXTRACTED: "from a session",
+    FactOrigin.DISTILLED: "from a model",
+    FactOrigin.IMPORTED: "from another tool",
 }
 
 
@@ -29,8 +29,8 @@ def period(fact: Fact) -> str:
 def source_name(evidence: Evidence) -> str:
     if evidence.file:
         return "/".join(PurePath(evidence.file).parts[-2:]) + (f":{evidence.line}" if (evidence.line or 0) > 1 else "")
-    if evidence.speaker != status.USER:
-        return "from another tool" if evidence.speaker == status.TOOL else "said by the agent"
-    if evidence.manner == status.RETRACTED:
+    if evidence.speaker != Quoted.USER:
+        return "from another tool" if evidence.speaker == Quoted.TOOL else "said by the agent"
+    if evidence.manner == Manner.RETRACTED:
         return "taken back by you"
     return "said by you" if evidence.event_id else "remembered by you"

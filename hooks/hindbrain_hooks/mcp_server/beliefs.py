@@ -9,11 +9,11 @@ from hindbrain_store.facts.conflicts import open_conflict_ids
 from hindbrain_store.facts.models import Fact
 from hindbrain_store.facts.reading import count_facts, fact_ids, get_fact
 from hindbrain_store.facts.selection import view_ids
-from hindbrain_store.facts.status import ACTIVE, PROPOSED, STATED
 from hindbrain_store.health import health
 from hindbrain_store.injection import quoted
 from hindbrain_store.lessons.reading import lesson_ids
 from hindbrain_store.sessions.reading import stats
+from hindbrain_store.states import Manner, Status
 from hindbrain_store.text import counted
 from hindbrain_store.times import iso
 
@@ -37,7 +37,9 @@ def explain(call: Call, id: str) -> str:
     lines += ["## Quotes"] * bool(found.fact.evidence)
     for each in found.fact.evidence:
         source = each.event_id or (each.file and f"{each.file}:{each.line or 1}")
-        about = filter(None, (f"{each.at:%Y-%m-%d}", each.speaker, each.manner * (each.manner != STATED), source))
+        about = filter(
+            None, (f"{each.at:%Y-%m-%d}", each.speaker, each.manner * (each.manner != Manner.STATED), source)
+        )
         lines.append(quoted(f"{' '.join(about)}: “{each.quote}”"))
     lines += listed("Its chain, oldest first", found.chain)
     for conflict in found.conflicts:
@@ -49,9 +51,12 @@ def status(call: Call) -> str:
     store, scope = call.store, call.scope
     stored, capture = stats(store, scope), health(store)
     counts = {"session": stored.sessions, "prompt": stored.prompts, "tool call": stored.tool_calls}
-    counts |= {"active fact": stored.facts, "lesson": len(lesson_ids(store, scope, ACTIVE))}
-    waiting = {"proposed fact": count_facts(store, scope, PROPOSED), "proposal": len(pending_ids(store, scope))}
-    waiting |= {"lesson": len(lesson_ids(store, scope, PROPOSED)), "conflict": len(open_conflict_ids(store, scope))}
+    counts |= {"active fact": stored.facts, "lesson": len(lesson_ids(store, scope, Status.ACTIVE))}
+    waiting = {"proposed fact": count_facts(store, scope, Status.PROPOSED), "proposal": len(pending_ids(store, scope))}
+    waiting |= {
+        "lesson": len(lesson_ids(store, scope, Status.PROPOSED)),
+        "conflict": len(open_conflict_ids(store, scope)),
+    }
     last = f"last at {iso(capture.last_capture)}" if capture.last_capture else "no hook has run yet"
     trouble = capture.failing or capture.spooled or not capture.last_capture
     return call.page(
@@ -66,5 +71,5 @@ def status(call: Call) -> str:
 
 def fact_line(call: Call, fact: Fact) -> str:
     ended = f" on {fact.valid_to:%Y-%m-%d}" if fact.valid_to else ""
-    marks = quoted(fact.kind), "pinned" * fact.pinned, f"[{fact.status}{ended}]" * (fact.status != ACTIVE)
+    marks = quoted(fact.kind), "pinned" * fact.pinned, f"[{fact.status}{ended}]" * (fact.status != Status.ACTIVE)
     return f"{call.label(fact.id, fact.valid_from, fact.project, *marks)}: {quoted(fact.text)}"

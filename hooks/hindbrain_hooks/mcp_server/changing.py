@@ -8,17 +8,16 @@ from hindbrain_hooks.mcp_server.definitions import LESSON_KINDS
 from hindbrain_store.audit import proposals
 from hindbrain_store.errors import InvalidInputError, NotFoundError
 from hindbrain_store.facts.claims import claim
-from hindbrain_store.facts.status import ACTIVE, FROM_AGENT, PROPOSED
 from hindbrain_store.forgetting import trash
 from hindbrain_store.forgetting.requests import protected_facts, request_removal
 from hindbrain_store.forgetting.selecting import forgettable, selected
 from hindbrain_store.ids import fingerprint
 from hindbrain_store.injection import quoted, wrap
 from hindbrain_store.items import brief_item
-from hindbrain_store.journal import AGENT
 from hindbrain_store.lessons.writing import record_lesson
 from hindbrain_store.privacy.turns import private_turn_under_way
 from hindbrain_store.projects import is_excluded
+from hindbrain_store.states import Actor, FactOrigin, Status
 from hindbrain_store.text import counted
 
 _PREVIEWED = 20
@@ -47,7 +46,7 @@ def propose(
 ) -> str:
     _refuse_in_private_turn(call)
     ids, kept = [call.reach(given).id for given in targets], kept and call.reach(kept).id
-    filed = proposals.propose(call.store, action, finding, ids, reason, kept=kept or None, text=text, actor=AGENT)
+    filed = proposals.propose(call.store, action, finding, ids, reason, kept=kept or None, text=text, actor=Actor.AGENT)
     return f"{filed.id} {_WAITS}. Nothing changes until they approve it."
 
 
@@ -65,7 +64,7 @@ def forget(call: Call, ids: Sequence[str] = (), text: str = "", confirm: str = "
         proposal_id = request_removal(store, refs, protected, call.project)
         return f"Nothing has moved: the user pinned or published some of this. {proposal_id} {_WAITS}."
     if confirm == code:
-        moved = trash.forget(store, refs, AGENT)
+        moved = trash.forget(store, refs, Actor.AGENT)
         return f"Moved {counted(len(moved), 'record')} to the trash. The user can restore or erase them there."
     lines = [f"{ref.id} {ref.kind}: {quoted(brief_item(store, ref).text)}" for ref in refs[:_PREVIEWED]]
     lines += [f"…and {len(refs) - _PREVIEWED:,} more."] * (len(refs) > _PREVIEWED)
@@ -90,19 +89,21 @@ def _remember(call: Call, item: dict[str, Any]) -> str:
         if "replaces" in item:
             raise InvalidInputError("A lesson replaces nothing; leave out `replaces`")
         kind, error = kind or LESSON_KINDS[0], item.get("error", "")
-        lesson = record_lesson(call.store, item["text"], project, kind=kind, actor=AGENT, error=error)
-        return f"{lesson.id} {_WAITS if lesson.status == PROPOSED else 'is known already'}."
+        lesson = record_lesson(call.store, item["text"], project, kind=kind, actor=Actor.AGENT, error=error)
+        return f"{lesson.id} {_WAITS if lesson.status == Status.PROPOSED else 'is known already'}."
     replaces = call.reach(item["replaces"], "fact").id if item.get("replaces") else None
     fact = claim(
         call.store,
         item["text"],
         project,
-        actor=AGENT,
-        origin=FROM_AGENT,
+        actor=Actor.AGENT,
+        origin=FactOrigin.AGENT,
         kind=kind,
         quote=item.get("quote", ""),
         replaces=replaces,
     )
-    if fact.status != PROPOSED:
-        return f"{fact.id} is {fact.status}" + (" already." if fact.status == ACTIVE else "; `explain` says why.")
+    if fact.status != Status.PROPOSED:
+        return f"{fact.id} is {fact.status}" + (
+            " already." if fact.status == Status.ACTIVE else "; `explain` says why."
+        )
     return f"{fact.id} {_WAITS}."

@@ -2,8 +2,9 @@
 
 from typing import Any, NamedTuple
 
-from hindbrain_store.audit.models import ADD, FINDINGS, MERGE, REMOVE
+from hindbrain_store.audit.models import FINDINGS
 from hindbrain_store.facts.selection import VIEWS
+from hindbrain_store.states import Action
 
 Schema = dict[str, Any]
 
@@ -85,7 +86,7 @@ TOOLS = {
         "Ask the user to REMOVE facts (kept: one that stands in), MERGE them into text, or ADD one to the memory "
         "files. Changes nothing by itself.",
         {
-            "action": {"enum": [REMOVE, MERGE, ADD]},
+            "action": {"enum": [Action.REMOVE, Action.MERGE, Action.ADD]},
             "finding": {"enum": [*FINDINGS]},
             "targets": _TEXTS,
             "reason": _TEXT,

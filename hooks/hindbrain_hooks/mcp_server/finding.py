@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from hindbrain_hooks.mcp_server.beliefs import fact_line
 from hindbrain_hooks.mcp_server.call import Call, cut, more_from, size
-from hindbrain_store.capture.record import OK, PROMPT, TOOL
+from hindbrain_store.capture.record import Outcome
 from hindbrain_store.capture.tools import headline
 from hindbrain_store.context.recovering import events_before
 from hindbrain_store.context.turns import speaker_label
@@ -12,7 +12,7 @@ from hindbrain_store.errors import HindbrainError, InvalidInputError
 from hindbrain_store.facts.reading import get_fact
 from hindbrain_store.injection import quoted, wrap
 from hindbrain_store.items import brief_item, whole_item
-from hindbrain_store.lessons.models import ACTIVE
+from hindbrain_store.kinds import Kind
 from hindbrain_store.lessons.reading import get_lessons
 from hindbrain_store.lookup import Ref
 from hindbrain_store.models import Event, Item
@@ -21,6 +21,7 @@ from hindbrain_store.search import timeline as timelines
 from hindbrain_store.search.matching import Matcher
 from hindbrain_store.search.models import Hit
 from hindbrain_store.search.query import parse_query
+from hindbrain_store.states import Status
 from hindbrain_store.summaries.reading import get_summaries
 from hindbrain_store.text import estimate_tokens
 from hindbrain_store.times import to_datetime
@@ -90,18 +91,18 @@ def recover(call: Call, session: str = "", before: str = "") -> str:
 
 def _preview(hit: Hit, matcher: Matcher) -> str:
     """Shorter than a person's, but for a fact, whose preview is often the whole answer."""
-    if hit.kind != TOOL:
+    if hit.kind != Kind.TOOL:
         return hit.preview if hit.kind == "fact" else matcher.excerpt(hit.preview, _PREVIEW)
     lead, arrow, match = hit.preview.partition(" → ")
     return lead + arrow + matcher.excerpt(match, _PREVIEW // 2)
 
 
 def _spoken(event: Event) -> str:
-    if event.kind == TOOL:
-        outcome = f" ({event.outcome})" if event.outcome not in ("", OK) else ""
+    if event.kind == Kind.TOOL:
+        outcome = f" ({event.outcome})" if event.outcome not in ("", Outcome.OK) else ""
         return f"{event.id} Tool: {quoted(headline(event.form, event.input))}{outcome}"
     speaker = speaker_label(event.kind, event.speaker)
-    if event.kind == PROMPT:
+    if event.kind == Kind.PROMPT:
         speaker += f", {event.at:%m-%d %H:%M} UTC"
     return f"{event.id} {speaker}: {quoted(event.text, keep_lines=True)}"
 
@@ -138,7 +139,7 @@ def _sources(call: Call, ref: Ref) -> Iterator[str]:
 
 def _label(call: Call, record: Hit | Item) -> str:
     """A lesson that nobody has approved must not pass for one that was."""
-    waits = record.kind == "lesson" and get_lessons(call.store, [record.id])[0].status != ACTIVE
+    waits = record.kind == "lesson" and get_lessons(call.store, [record.id])[0].status != Status.ACTIVE
     return call.label(record.id, record.at, record.project, record.kind, "[proposed]" * waits)
 
 

@@ -13,7 +13,7 @@ from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.projects import is_excluded, plain_remote, remote_of
 from hindbrain_store.store import Store
 from hindbrain_store.text import storable
-from hindbrain_store.tombstones import PURGED, TRASHED, tombstone_of
+from hindbrain_store.tombstones import Tombstone, tombstone_of
 
 
 class LeftOut(Exception):
@@ -79,7 +79,7 @@ class Merge:
 
     def tombstone(self, *ids: str | None) -> str | None:
         if not self.barred.isdisjoint(ids):
-            return PURGED
+            return Tombstone.PURGED
         return next(filter(None, (tombstone_of(self.store, id) for id in ids)), None)
 
     def columns(self, table: str, line: Line) -> dict[str, Any]:
@@ -94,9 +94,9 @@ class Merge:
         """It starts in the trash if its tombstone says so."""
         if not line["id"].startswith(prefix):
             raise ValueError("the id is of another kind")
-        if (state := self.tombstone(line["id"], line.get("alias"))) == PURGED:
+        if (state := self.tombstone(line["id"], line.get("alias"))) == Tombstone.PURGED:
             raise LeftOut
-        key = self.insert("records", line, **more | ({"trashed": 1} if state == TRASHED else {}))
+        key = self.insert("records", line, **more | ({"trashed": 1} if state == Tombstone.TRASHED else {}))
         self.insert("texts", line, record=key)
         return key
 

@@ -2,18 +2,18 @@
 
 from hindbrain_store.archive.merge import LeftOut, Merge
 from hindbrain_store.archive.writing import Line
-from hindbrain_store.audit.models import ACTIONS, ADD, CLUSTER, FINDINGS
-from hindbrain_store.audit.standing import APPROVED, PENDING, REJECTED, REQUESTED
+from hindbrain_store.audit.models import FINDINGS
 from hindbrain_store.ids import LESSON, PROPOSAL, SUMMARY, make_id
-from hindbrain_store.journal import PERSON, SYSTEM, Change
-from hindbrain_store.lessons.models import ACTIVE, FIX, PROPOSED, RECORDED_KINDS
+from hindbrain_store.journal import Change
+from hindbrain_store.lessons.models import RECORDED_KINDS
 from hindbrain_store.lookup import find
+from hindbrain_store.states import ACTIONS, Action, Actor, Finding, LessonKind, ProposalState, Status
 from hindbrain_store.store import to_json
 from hindbrain_store.summaries.editing import EXTRACT, reword
 from hindbrain_store.summaries.tree import KEPT_APART, add_node, get_node
-from hindbrain_store.tombstones import PURGED
+from hindbrain_store.tombstones import Tombstone
 
-_STATES = (PENDING, REJECTED, APPROVED)
+_STATES = (ProposalState.PENDING, ProposalState.REJECTED, ProposalState.APPROVED)
 """A later one wins: an approval has had its effect already."""
 
 
@@ -25,22 +25,26 @@ class DerivedMerger:
         self._wordings: dict[str, tuple[str, str]] = {}
 
     def take_lesson(self, change: Change, line: Line) -> None:
-        if line["form"] == FIX:
+        if line["form"] == LessonKind.FIX:
             return
-        if line["kind"] != "lesson" or line["form"] not in RECORDED_KINDS or line["status"] not in (ACTIVE, PROPOSED):
+        if (
+            line["kind"] != "lesson"
+            or line["form"] not in RECORDED_KINDS
+            or line["status"] not in (Status.ACTIVE, Status.PROPOSED)
+        ):
             raise ValueError("not a lesson")
         if not (known := find(self._store, line["id"])):
             key = self._merge.add_record(line, LESSON, project=self._merge.project(line))
             self._merge.insert("lessons", line, record=key)
-        elif line["status"] == ACTIVE:
-            self._db.update("lessons", known.key, status=ACTIVE)
+        elif line["status"] == Status.ACTIVE:
+            self._db.update("lessons", known.key, status=Status.ACTIVE)
 
     def take_summary(self, change: Change, line: Line) -> None:
         merge, summary_id = self._merge, line["id"]
         project, session = merge.project(line), find(self._store, line.get("session", ""))
         if not (summary_id.startswith(SUMMARY) and project):
             raise ValueError("not a summary")
-        if merge.tombstone(summary_id) == PURGED or not (line["depth"] or session):
+        if merge.tombstone(summary_id) == Tombstone.PURGED or not (line["depth"] or session):
             raise LeftOut
         theirs, sources = merge.columns("summaries", line), list(map(merge.id, line["sources"]))
         if not (known := find(self._store, summary_id)):
@@ -60,13 +64,15 @@ class DerivedMerger:
     def take_proposal(self, change: Change, line: Line) -> None:
         """The audit finds its own pending ones again, and one that would write a file belongs to its machine."""
         merge, state, action = self._merge, line["state"], line["action"]
-        if state not in _STATES or action not in ACTIONS or line["finding"] not in (*FINDINGS, REQUESTED):
+        if state not in _STATES or action not in ACTIONS or line["finding"] not in (*FINDINGS, Finding.REQUESTED):
             raise ValueError("not a proposal")
         targets, kept = list(map(merge.id, line["targets"])), merge.id(line.get("kept"))
-        local = state == PENDING and (line["actor"] == SYSTEM or action in (ADD, CLUSTER))
-        if local or any(merge.tombstone(target) == PURGED for target in (*targets, kept)):
+        local = state == ProposalState.PENDING and (
+            line["actor"] == Actor.SYSTEM or action in (Action.ADD, Action.CLUSTER)
+        )
+        if local or any(merge.tombstone(target) == Tombstone.PURGED for target in (*targets, kept)):
             raise LeftOut
-        section = action == CLUSTER and line.get("text", "")
+        section = action == Action.CLUSTER and line.get("text", "")
         proposal_id = make_id(PROPOSAL, action, *sorted(targets), int(line["basis"], 16), section)
         if not (known := self._db.row("SELECT key, state FROM proposals WHERE id = ?", proposal_id)):
             place = {"id": proposal_id, "project": merge.project(line), "targets": to_json(targets), "kept": kept}
@@ -91,7 +97,7 @@ class DerivedMerger:
         for summary_id, (author, text) in self._wordings.items():
             if (ref := find(self._store, summary_id)) and self._is_all_live(summary_id, set()):
                 held_by, held = self._db.rows("SELECT author, text FROM summary_wordings WHERE record = ?", ref.key)[0]
-                if held_by == EXTRACT or (author == PERSON, text) > (held_by == PERSON, held):
+                if held_by == EXTRACT or (author == Actor.PERSON, text) > (held_by == Actor.PERSON, held):
                     reword(change, get_node(self._store, ref.key), text, author)
 
     def _is_all_live(self, summary_id: str, seen: set[str]) -> bool:

@@ -6,7 +6,6 @@ from typing import Any
 
 from hindbrain_store.archive.merge import LeftOut, Merge
 from hindbrain_store.archive.writing import Line
-from hindbrain_store.facts import status
 from hindbrain_store.facts.reading import get_fact, leads_to
 from hindbrain_store.facts.replay import Said
 from hindbrain_store.facts.resolver import resolve_all
@@ -15,7 +14,8 @@ from hindbrain_store.facts.statements import Statement, record_statement
 from hindbrain_store.ids import CONFLICT, FACT, fingerprint, make_id
 from hindbrain_store.journal import Change
 from hindbrain_store.lookup import Ref, find, resolve
-from hindbrain_store.tombstones import PURGED
+from hindbrain_store.states import STATUSES, ConflictState, FactOrigin, Status
+from hindbrain_store.tombstones import Tombstone
 
 _STATE = ("status", "valid_to", "superseded_by", "approved_at", "closed_at")
 _LINKS = ("superseded_by", "replaces")
@@ -35,7 +35,7 @@ class FactMerger:
 
     def take_fact(self, change: Change, line: Line) -> None:
         merge = self._merge
-        if line["status"] not in status.STATUSES or line["kind"] != "fact":
+        if line["status"] not in STATUSES or line["kind"] != "fact":
             raise ValueError("not a fact")
         project, fact_id = merge.project(line), merge.id(line["id"])
         theirs = merge.columns("facts", line) | {name: merge.id(line.get(name)) for name in _LINKS}
@@ -46,7 +46,7 @@ class FactMerger:
         evidence = [
             merge.columns("evidence", each) | {"event_id": merge.id(each.get("event_id"))} for each in line["evidence"]
         ]
-        evidence = [each for each in evidence if merge.tombstone(each["event_id"]) != PURGED]
+        evidence = [each for each in evidence if merge.tombstone(each["event_id"]) != Tombstone.PURGED]
         if not find(self._store, fact_id):
             if not evidence:
                 raise LeftOut
@@ -68,7 +68,7 @@ class FactMerger:
         theirs["project"] = merge.project(line)
         theirs |= {name: merge.id(line.get(name)) for name in ("event_id", "assent_id", "fact")}
         _check_statement(json.loads(theirs["shape"]), json.loads(theirs.get("words") or "null"))
-        if PURGED in (merge.tombstone(theirs[name]) for name in ("event_id", "assent_id", "fact")):
+        if Tombstone.PURGED in (merge.tombstone(theirs[name]) for name in ("event_id", "assent_id", "fact")):
             theirs["words"] = None
         known = "SELECT 1 FROM statements WHERE id = ?1 OR (?2 AND event_id = ?3 AND slot = ?4 AND value = ?5)"
         renamed = theirs["event_id"] != line.get("event_id")
@@ -77,7 +77,7 @@ class FactMerger:
 
     def take_conflict(self, change: Change, line: Line) -> None:
         """Open ones follow from the statements."""
-        if line["state"] == status.SETTLED:
+        if line["state"] == ConflictState.SETTLED:
             self._settled.append(make_id(CONFLICT, self._merge.id(line["earlier"]), self._merge.id(line["later"])))
 
     def take_choice(self, change: Change, line: Line) -> None:
@@ -94,8 +94,8 @@ class FactMerger:
             self._rule(change, fact, *self._waiting.pop(fact.id))
         for conflict in filter(None, (find(self._store, conflict_id) for conflict_id in self._settled)):
             self._settled.remove(conflict.id)
-            if self._db.value("SELECT state != ? FROM conflicts WHERE key = ?", status.SETTLED, conflict.key):
-                change.set("conflicts", conflict.key, state=status.SETTLED)
+            if self._db.value("SELECT state != ? FROM conflicts WHERE key = ?", ConflictState.SETTLED, conflict.key):
+                change.set("conflicts", conflict.key, state=ConflictState.SETTLED)
                 self._db.run(
                     "INSERT OR IGNORE INTO unsettled_statements SELECT key FROM statements"
                     " WHERE fact = (SELECT later FROM conflicts WHERE key = ?)",
@@ -122,7 +122,7 @@ class FactMerger:
             self._rivals.append([fact.id, *sorted(map(str, successors))])
         follows_statements = not _ruled_at(state) and self._db.value("SELECT 1 FROM statements WHERE fact = ?", fact.id)
         same_ruling = (
-            _ruled_at(state) == _ruled_at(ours) and not state["closed_at"] and state["status"] == status.DISPUTED
+            _ruled_at(state) == _ruled_at(ours) and not state["closed_at"] and state["status"] == Status.DISPUTED
         )
         if _precedence(state) > _precedence(ours) and not (follows_statements or same_ruling):
             if leads_to(self._store, state["superseded_by"], fact.id):
@@ -158,7 +158,7 @@ class FactMerger:
                 topic=replaced,
                 kind=fact.kind,
                 single_valued=True,
-                origin=status.REMEMBERED,
+                origin=FactOrigin.REMEMBERED,
             )
             record_statement(self._store, said, head.project, at, source=head.id)
         resolve_all(change)
@@ -174,7 +174,7 @@ class FactMerger:
             fact = get_fact(self._store, fact_id)
             if not fact.superseded_by:
                 head = resolve(self._store, fact_id)
-                return head if fact.status == status.ACTIVE and not head.trashed else None
+                return head if fact.status == Status.ACTIVE and not head.trashed else None
             fact_id = fact.superseded_by
         return None
 
@@ -186,7 +186,7 @@ def _ruled_at(state: dict[str, Any]) -> int:
 def _precedence(state: dict[str, Any]) -> tuple[object, ...]:
     return (
         _ruled_at(state),
-        status.STATUSES.index(state["status"]),
+        STATUSES.index(state["status"]),
         state["valid_to"] or 0,
         state["superseded_by"] or "",
     )

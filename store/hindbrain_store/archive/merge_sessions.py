@@ -5,14 +5,15 @@ from typing import Any
 
 from hindbrain_store.archive.merge import LeftOut, Merge
 from hindbrain_store.archive.writing import Line
-from hindbrain_store.capture.record import BORROWED, COPIED, EVENT_KINDS, PROVISIONAL, TOOL, Note
+from hindbrain_store.capture.record import Note, Sighting
 from hindbrain_store.ids import EVENT, SESSION
 from hindbrain_store.journal import Change
+from hindbrain_store.kinds import EVENT_KINDS, Kind
 from hindbrain_store.lookup import Ref, find
 from hindbrain_store.sessions.titles import refresh_title
-from hindbrain_store.tombstones import PURGED, TRASHED, WITH_SOURCE, mark_purged, purged_key
+from hindbrain_store.tombstones import WITH_SOURCE, Tombstone, mark_purged, purged_key
 
-_UNSURE = (PROVISIONAL, BORROWED)
+_UNSURE = (Sighting.PROVISIONAL, Sighting.BORROWED)
 _OWNER = "owner"
 
 
@@ -40,14 +41,14 @@ class SessionMerger:
                 theirs.get("automated"),
                 known.key,
             )
-        elif state != PURGED:
+        elif state != Tombstone.PURGED:
             # A title follows the live events, and a session in the trash has none to follow.
-            standing = {"trashed": True} if state == TRASHED else {"title": None}
+            standing = {"trashed": True} if state == Tombstone.TRASHED else {"title": None}
             merge.insert("sessions", line, project=merge.project(line), folder=merge.folder(line), **standing)
 
     def take_event(self, change: Change, line: Line) -> None:
         merge, session = self._merge, self._session(line)
-        if line["kind"] not in EVENT_KINDS or (line["kind"] == TOOL) != isinstance(line.get("input"), dict):
+        if line["kind"] not in EVENT_KINDS or (line["kind"] == Kind.TOOL) != isinstance(line.get("input"), dict):
             raise ValueError("not an event")
         theirs = merge.columns("records", line)
         place = {"project": session.project, "session": session.key}
@@ -57,7 +58,10 @@ class SessionMerger:
             or self._twin(session, theirs)
         ):
             self._complete(known, line, theirs, place)
-        elif line["kind"] == TOOL or merge.tombstone(purged_key(session.id, theirs.get("digest", 0))) != PURGED:
+        elif (
+            line["kind"] == Kind.TOOL
+            or merge.tombstone(purged_key(session.id, theirs.get("digest", 0))) != Tombstone.PURGED
+        ):
             merge.add_record(line, EVENT, trashed=WITH_SOURCE * session.trashed, **place)
             self._grown.add(session.key)
             merge.result.events += 1
@@ -90,7 +94,7 @@ class SessionMerger:
         unsure = theirs.get("standing") in _UNSURE
         found = not theirs.get("alias") and self._db.value(
             "SELECT id FROM records WHERE session = ?1 AND digest = ?2 AND kind = ?3 AND thread = ?4 AND alias IS NULL"
-            f" AND (standing IN {_UNSURE}) != ?5 AND (kind != 'tool' OR '{BORROWED}' IN (standing, ?6))"
+            f" AND (standing IN {_UNSURE}) != ?5 AND (kind != 'tool' OR 'borrowed' IN (standing, ?6))"
             " AND abs(at - ?7) < 30000 ORDER BY abs(at - ?7)",
             *(session.key, theirs.get("digest"), theirs["kind"], theirs.get("thread", ""), unsure),
             *(theirs.get("standing"), theirs["at"]),
@@ -134,7 +138,7 @@ def _fullness(columns: list[str], meta: dict[str, Any]) -> tuple[object, ...]:
         form == Note.WITHHELD,
         bool(outcome),
         standing not in _UNSURE,
-        standing != COPIED,
+        standing != Sighting.COPIED,
         bool(form),
         meta.get("parts", 1),
     )

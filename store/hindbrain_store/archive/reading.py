@@ -18,9 +18,10 @@ from hindbrain_store.derived import after_import
 from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.facts.upgrading import doubt_format_1_export
 from hindbrain_store.facts.upkeep import settle_queued
-from hindbrain_store.journal import SYSTEM, Change, changing
+from hindbrain_store.journal import Change, changing
 from hindbrain_store.models import ImportResult
 from hindbrain_store.sources.json_lines import JsonLines
+from hindbrain_store.states import Actor
 from hindbrain_store.store import Store, no_progress
 from hindbrain_store.summaries.tree import settle
 
@@ -89,7 +90,7 @@ def merge_lines(merge: Merge, lines: Iterable[Line]) -> None:
             if kind not in takers:
                 merge.result.skipped += sum("type" not in line for line in batch)
                 continue
-            with changing(store, SYSTEM, _ACTION) as change:
+            with changing(store, Actor.SYSTEM, _ACTION) as change:
                 for line in batch:
                     try:
                         with suppress(LeftOut), store.db.savepoint():
@@ -98,14 +99,14 @@ def merge_lines(merge: Merge, lines: Iterable[Line]) -> None:
                         merge.result.skipped += 1
                 sessions.save()
         tombstones.erase_purged()
-    with changing(store, SYSTEM, _ACTION) as change:  # As one, so that nothing ruled out there ever shows here.
+    with changing(store, Actor.SYSTEM, _ACTION) as change:  # As one, so that nothing ruled out there ever shows here.
         while facts.apply_waiting(change) | tombstones.apply_waiting(change):
             pass
         derived.link_summaries()
         phrases.trash_arrivals(change)
     settle_queued(store, no_progress)
     after_import(store, no_progress)
-    with changing(store, SYSTEM, _ACTION) as change:
+    with changing(store, Actor.SYSTEM, _ACTION) as change:
         settle(store)
         derived.reword_summaries(change)
     merge.result.facts += max(0, store.db.value(count_facts) - facts_before)

@@ -9,10 +9,10 @@ from hindbrain_store.archive.writing import beliefs, removals
 from hindbrain_store.database.lock import sole_maintainer
 from hindbrain_store.errors import InvalidInputError, NotFoundError
 from hindbrain_store.facts.project_files import follow_instructions
-from hindbrain_store.lessons.models import FIX
 from hindbrain_store.models import ImportResult
 from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.projects import is_excluded, project_name
+from hindbrain_store.states import LessonKind
 from hindbrain_store.store import Store
 from hindbrain_store.text import one_line
 from hindbrain_store.times import to_datetime
@@ -84,7 +84,7 @@ def move(store: Store, project: str, target: str) -> None:
         decided = [*removals(store, f"x.project = {old}"), *beliefs(store, f"x.project = {old}")]
         db.run("DELETE FROM former_paths WHERE path = ?", target)
         new = store.project_key(target)
-        db.run("DELETE FROM records WHERE project = ? AND kind = 'lesson' AND form = ?", old, FIX)
+        db.run("DELETE FROM records WHERE project = ? AND kind = 'lesson' AND form = ?", old, LessonKind.FIX)
         db.run("INSERT OR IGNORE INTO unsettled_statements SELECT key FROM statements WHERE project = ?", old)
         db.run("UPDATE sessions SET summarised_by = 0 WHERE project = ?", old)
         for table in db.column(_WITH_PROJECT):

@@ -9,14 +9,13 @@ from typing import Any
 from hindbrain_store.archive import layout
 from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.facts.memory_sync import entry_hash
-from hindbrain_store.facts.statements import ANCHOR
-from hindbrain_store.facts.status import FILE_ORIGINS
 from hindbrain_store.ids import FACT, LESSON, make_id
 from hindbrain_store.lookup import resolve
 from hindbrain_store.places import AtomicFile
 from hindbrain_store.projects import remote_of
 from hindbrain_store.sessions.markdown import session_as_markdown
 from hindbrain_store.sessions.reading import get_session
+from hindbrain_store.states import FILE_ORIGINS
 from hindbrain_store.store import Store, to_json
 from hindbrain_store.times import iso, to_datetime
 
@@ -27,7 +26,7 @@ _CONTROLS = re.compile(r"[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _PROJECT = "(SELECT path FROM projects WHERE key = x.project) AS project"
 _SESSION = "(SELECT id FROM sessions WHERE key = x.session) AS session"
 _RECORDS = "FROM records x CROSS JOIN texts ON texts.record = x.key"
-_RESOLVED = f"EXISTS (SELECT 1 FROM statements WHERE fact = x.id AND shape ->> 'stance' != '{ANCHOR}')"
+_RESOLVED = "EXISTS (SELECT 1 FROM statements WHERE fact = x.id AND shape ->> 'stance' != 'anchor')"
 _MAX_TIMES_HELD = 100
 
 
@@ -122,7 +121,7 @@ def _derived_ids(store: Store, scope: str) -> Iterator[Line]:
     """Extracted facts and mined lessons have their project's path in their id. These lines give the rest of it."""
     for fact_id, path, *claim, negated in store.db.stream(
         "SELECT DISTINCT fact, path, slot, shape ->> 'subject', value, shape ->> 'negated' FROM statements x"
-        f" JOIN projects p ON p.key = project WHERE {scope} AND shape ->> 'stance' != '{ANCHOR}'"
+        f" JOIN projects p ON p.key = project WHERE {scope} AND shape ->> 'stance' != 'anchor'"
     ):
         for times_held in range(1, _MAX_TIMES_HELD):
             if make_id(FACT, path, *(parts := [*map(str, claim), str(bool(negated)), str(times_held)])) == fact_id:

@@ -2,7 +2,7 @@
 
 import os
 
-from hindbrain_store.audit.models import ADD, CLUSTER, MERGE, UNLISTED, Proposal
+from hindbrain_store.audit.models import Proposal
 from hindbrain_store.audit.overflow import overflowing
 from hindbrain_store.audit.overlaps import are_apart
 from hindbrain_store.errors import OutOfDateError
@@ -10,7 +10,7 @@ from hindbrain_store.files.drafts import Drafts
 from hindbrain_store.files.edits import FileEditor
 from hindbrain_store.files.locating import Snapshot, place_of
 from hindbrain_store.files.outline import Section, pointed_file
-from hindbrain_store.journal import SYSTEM
+from hindbrain_store.states import Action, Actor, Finding
 from hindbrain_store.store import Store
 
 
@@ -25,16 +25,16 @@ class FileApplier:
 
     def apply(self, proposal: Proposal) -> bool:
         """False if there turned out to be no need."""
-        if proposal.finding == UNLISTED and proposal.actor == SYSTEM and proposal.file:
+        if proposal.finding == Finding.UNLISTED and proposal.actor == Actor.SYSTEM and proposal.file:
             self._editor.add_pointer(proposal.file, proposal.text)
-        elif proposal.action == ADD and proposal.file:
+        elif proposal.action == Action.ADD and proposal.file:
             self._editor.add(proposal.file, proposal.text)
-        elif proposal.action == CLUSTER and proposal.file:
+        elif proposal.action == Action.CLUSTER and proposal.file:
             return self._cluster(proposal, proposal.file)
         else:
-            wording = proposal.text if proposal.action == MERGE else ""
+            wording = proposal.text if proposal.action == Action.MERGE else ""
             for target in proposal.targets:
-                if proposal.action == MERGE and (place := place_of(self._store, target)):
+                if proposal.action == Action.MERGE and (place := place_of(self._store, target)):
                     self._editor.refuse_merging(place)
                 if self._editor.retire(target, wording):
                     wording = ""
@@ -48,7 +48,7 @@ class FileApplier:
             raise OutOfDateError(f"{os.path.basename(kept.file)} would no longer have the entry that is to be kept")
         places = [kept, *(place_of(self._store, target) for target in proposal.targets)]
         settings = [self._editor.setting(place) for place in places if place]
-        if proposal.actor == SYSTEM and any(are_apart(settings[0], other) for other in settings[1:]):
+        if proposal.actor == Actor.SYSTEM and any(are_apart(settings[0], other) for other in settings[1:]):
             raise OutOfDateError("These entries stand under different headings, so they are about different things")
 
     def _cluster(self, proposal: Proposal, index: str) -> bool:

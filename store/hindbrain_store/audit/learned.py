@@ -3,16 +3,16 @@
 import os
 from collections.abc import Iterator, Sequence
 
-from hindbrain_store.audit.models import ADD, LEARNED, Proposal
+from hindbrain_store.audit.models import Proposal
 from hindbrain_store.audit.wording import wording_of
 from hindbrain_store.facts.models import Fact
-from hindbrain_store.facts.status import CONVENTION, FILE_ORIGINS
 from hindbrain_store.files.edits import file_stem
 from hindbrain_store.lessons.reading import get_lessons, lesson_ids
 from hindbrain_store.places import client_folder
 from hindbrain_store.sources.claude_layout import slug
 from hindbrain_store.sources.client_settings import moved_memory
 from hindbrain_store.sources.memory_files import INDEX_FILE
+from hindbrain_store.states import FILE_ORIGINS, Action, FactKind, Finding
 from hindbrain_store.store import Store
 
 _RECURRENCES = 3
@@ -39,8 +39,8 @@ def learned_findings(store: Store, project: str, facts: Sequence[Fact]) -> Itera
         in_files = any(len(roots & other) >= _ALREADY_SAID * len(roots) for other in written)
         if not in_files and (file := destination(store, project, kind, text)):
             yield Proposal(
-                action=ADD,
-                finding=LEARNED,
+                action=Action.ADD,
+                finding=Finding.LEARNED,
                 targets=[target],
                 reason=reason,
                 text=" ".join(text.split()),
@@ -51,7 +51,7 @@ def learned_findings(store: Store, project: str, facts: Sequence[Fact]) -> Itera
 
 def destination(store: Store, project: str, kind: str, text: str) -> str | None:
     """A convention goes with the project's instructions, a line in the index, and anything longer in a topic file."""
-    if kind == CONVENTION and os.path.isfile(instructions := os.path.join(project, "CLAUDE.md")):
+    if kind == FactKind.CONVENTION and os.path.isfile(instructions := os.path.join(project, "CLAUDE.md")):
         return instructions
     usual = os.path.join(client_folder(), "projects", slug(project), "memory")
     known = store.db.value("SELECT path FROM sources WHERE format = 'memory' AND project = ?", project)

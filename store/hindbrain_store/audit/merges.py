@@ -2,15 +2,13 @@
 
 import json
 
-from hindbrain_store.audit.models import MERGE
-from hindbrain_store.audit.standing import APPROVED
-from hindbrain_store.facts.status import ACTIVE
 from hindbrain_store.forgetting.trash import set_trashed
 from hindbrain_store.journal import Change
 from hindbrain_store.lookup import find
+from hindbrain_store.states import Status
 
-_BROKEN = f"""SELECT kept, targets FROM proposals x JOIN records merged ON merged.id = kept
-    WHERE action = '{MERGE}' AND state = '{APPROVED}' AND NOT merged.trashed AND EXISTS (
+_BROKEN = """SELECT kept, targets FROM proposals x JOIN records merged ON merged.id = kept
+    WHERE action = 'MERGE' AND state = 'approved' AND NOT merged.trashed AND EXISTS (
         SELECT 1 FROM json_each(x.targets) JOIN records part ON part.id = value JOIN facts ON record = part.key
         WHERE part.trashed AND superseded_by = kept)"""
 
@@ -25,5 +23,5 @@ def dissolve_broken_merges(change: Change) -> None:
         )
         set_trashed(change, merged, True)
         for part in filter(None, (find(store, each) for each in json.loads(parts) if still_held)):
-            change.set("facts", part.key, status=ACTIVE, valid_to=None, superseded_by=None, closed_at=None)
+            change.set("facts", part.key, status=Status.ACTIVE, valid_to=None, superseded_by=None, closed_at=None)
             change.touch(part.id, part.project)

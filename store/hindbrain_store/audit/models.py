@@ -2,20 +2,19 @@
 
 from dataclasses import dataclass
 
-REMOVE, MERGE, CLUSTER, ADD = ACTIONS = "REMOVE", "MERGE", "CLUSTER", "ADD"
-"""In the order in which they are applied."""
-SUPERSEDED, REDUNDANT, LOW_VALUE, STALE, OVERFLOW, LEARNED = (
-    "SUPERSEDED",
-    "REDUNDANT",
-    "LOW-VALUE",
-    "STALE",
-    "OVERFLOW",
-    "LEARNED",
+from hindbrain_store.states import Finding
+
+FINDINGS = (
+    Finding.SUPERSEDED,
+    Finding.STALE,
+    Finding.OVERFLOW,
+    Finding.UNLISTED,
+    Finding.REDUNDANT,
+    Finding.LOW_VALUE,
+    Finding.MERGE,
+    Finding.LEARNED,
 )
-UNLISTED = "UNLISTED"
-FINDINGS = (SUPERSEDED, STALE, OVERFLOW, UNLISTED, REDUNDANT, LOW_VALUE, MERGE, LEARNED)
 """Most valuable first: what is false does more harm than what is idle."""
-DONE, REFUSED, NOT_NEEDED = "done", "refused", "not needed"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from hindbrain_store.audit.models import CLUSTER, OVERFLOW, Proposal
+from hindbrain_store.audit.models import Proposal
 from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.facts.models import Fact
 from hindbrain_store.files.drafts import Lines, split_lines
@@ -17,6 +17,7 @@ from hindbrain_store.sources.memory_files import (
     counted_lines,
 )
 from hindbrain_store.sources.text_files import read_text
+from hindbrain_store.states import Action, Finding
 
 _NEAR = 0.9
 _WORTH_MOVING_LINES = 4
@@ -42,8 +43,8 @@ def overflow_findings(folder: str, project: str | None, facts: Sequence[Fact]) -
         ]
         if inside and not any(fact.pinned for fact in inside):
             yield Proposal(
-                action=CLUSTER,
-                finding=OVERFLOW,
+                action=Action.CLUSTER,
+                finding=Finding.OVERFLOW,
                 targets=[fact.id for fact in inside],
                 reason=reason,
                 text=section.title,

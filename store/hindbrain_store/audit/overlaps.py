@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from hindbrain_store.audit import wording
-from hindbrain_store.audit.models import LOW_VALUE, MERGE, REDUNDANT, REMOVE, SUPERSEDED, Proposal
+from hindbrain_store.audit.models import Proposal
 from hindbrain_store.facts.models import Fact
-from hindbrain_store.facts.status import FILE_ORIGINS, INSTRUCTION_FILE, REPOSITORY
 from hindbrain_store.files.locating import Setting, settings_of
+from hindbrain_store.states import FILE_ORIGINS, Action, FactOrigin, Finding
 
 Similarity = Callable[[Fact, Fact], float]
 
@@ -31,7 +31,7 @@ class _Claim:
     @property
     def fixed(self) -> bool:
         """Never retired: what a person pinned, what they keep in their instructions, and what the repository says."""
-        return self.fact.pinned or self.fact.origin in (INSTRUCTION_FILE, REPOSITORY)
+        return self.fact.pinned or self.fact.origin in (FactOrigin.INSTRUCTION_FILE, FactOrigin.REPOSITORY)
 
     @property
     def file(self) -> str | None:
@@ -46,12 +46,12 @@ def overlap_findings(facts: Sequence[Fact], similarity: Similarity) -> Iterator[
     retired: dict[_Claim, tuple[str, _Claim | None, str]] = {}
     for claim in claims:
         if not (claim.fixed or claim.is_topic) and wording.is_passing(claim.words.text):
-            retired[claim] = LOW_VALUE, None, "It tells of a passing moment, and will not help a later session."
+            retired[claim] = Finding.LOW_VALUE, None, "It tells of a passing moment, and will not help a later session."
     pairs = [pair for pair in _related(claims) if retired.keys().isdisjoint(pair)]
     pairs = [(older, newer) for older, newer in pairs if not are_apart(older.setting, newer.setting)]
     for older, newer in pairs:
         if not older.fixed and (reason := _replaced_because(older, newer)):
-            retired[older] = SUPERSEDED, newer, reason
+            retired[older] = Finding.SUPERSEDED, newer, reason
     for pair in pairs:
         lesser, keeper = sorted(
             pair,
@@ -66,11 +66,11 @@ def overlap_findings(facts: Sequence[Fact], similarity: Similarity) -> Iterator[
         if not (lesser.fixed or lesser in retired or _last_kept(keeper, retired) in (lesser, None)) and (
             reason := _redundant_because(lesser, keeper, similarity)
         ):
-            retired[lesser] = REDUNDANT, keeper, reason
+            retired[lesser] = Finding.REDUNDANT, keeper, reason
     for claim, (finding, kept, reason) in retired.items():
         kept = kept and _last_kept(kept, retired)
         yield Proposal(
-            action=REMOVE,
+            action=Action.REMOVE,
             finding=finding,
             targets=[claim.fact.id],
             kept=kept.fact.id if kept else None,
@@ -123,7 +123,7 @@ def _replaced_because(older: _Claim, newer: _Claim) -> str:
 
 
 def _redundant_because(lesser: _Claim, keeper: _Claim, similarity: Similarity) -> str:
-    other = "The instruction file" if keeper.fact.origin == INSTRUCTION_FILE else "Another fact"
+    other = "The instruction file" if keeper.fact.origin == FactOrigin.INSTRUCTION_FILE else "Another fact"
     if lesser.is_topic:  # Its body may hold what its description does not.
         body, kept = (wording.wording_of(_whole_text(claim)) for claim in (lesser, keeper))
         if wording.says_all_of(keeper.words, body) or (keeper.is_topic and body.tokens == kept.tokens):
@@ -171,8 +171,8 @@ def _merges(pairs: Sequence[tuple[_Claim, _Claim]]) -> Iterator[Proposal]:
                 groups[older] = groups[newer] = group
     for group in {id(group): group for group in groups.values()}.values():
         yield Proposal(
-            action=MERGE,
-            finding=MERGE,
+            action=Action.MERGE,
+            finding=Action.MERGE,
             targets=[claim.fact.id for claim in group],
             reason="They are about one thing, and would read better as one entry.",
             text=" ".join(claim.words.text.rstrip(".") + "." for claim in group),

@@ -4,13 +4,14 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 
-from hindbrain_store.audit.models import ACTIONS, ADD, CLUSTER, FINDINGS, MERGE, REMOVE, Proposal
-from hindbrain_store.audit.standing import PENDING, STANDING
+from hindbrain_store.audit.models import FINDINGS, Proposal
+from hindbrain_store.audit.standing import STANDING
 from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.ids import PROPOSAL, fingerprint, make_id
-from hindbrain_store.journal import AGENT, PERSON, SYSTEM, changing
+from hindbrain_store.journal import changing
 from hindbrain_store.lookup import resolve
 from hindbrain_store.privacy.filter import PrivacyFilter
+from hindbrain_store.states import ACTIONS, Action, Actor
 from hindbrain_store.store import Store, as_list, to_json
 from hindbrain_store.text import one_line
 
@@ -24,15 +25,15 @@ def file_proposal(store: Store, proposal: Proposal) -> str:
     """Adds it unless it is known, and returns its id. Call inside a transaction."""
     basis = basis_of(store, proposal.targets)
     proposal_id = make_id(
-        PROPOSAL, proposal.action, *sorted(proposal.targets), basis, proposal.action == CLUSTER and proposal.text
+        PROPOSAL, proposal.action, *sorted(proposal.targets), basis, proposal.action == Action.CLUSTER and proposal.text
     )
     project = store.project_key(proposal.project) if proposal.project else None
     store.db.run(
         "INSERT INTO proposals"
         " (id, project, action, finding, targets, kept, reason, text, file, basis, actor, state, created_at)"
-        f" VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '{PENDING}', ?) ON CONFLICT (id) DO UPDATE"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'pending', ?) ON CONFLICT (id) DO UPDATE"
         " SET kept = excluded.kept, finding = excluded.finding, reason = excluded.reason"
-        f" WHERE state = '{PENDING}' AND actor = excluded.actor",
+        " WHERE state = 'pending' AND actor = excluded.actor",
         *(proposal_id, project, proposal.action, proposal.finding, to_json(proposal.targets), proposal.kept),
         *(proposal.reason, proposal.text, proposal.file, basis, proposal.actor, store.now()),
     )
@@ -48,22 +49,22 @@ def propose(
     *,
     kept: str | None = None,
     text: str = "",
-    actor: str = AGENT,
+    actor: str = Actor.AGENT,
 ) -> Proposal:
     """File a proposal on behalf of an agent or a model."""
     from hindbrain_store.audit.learned import destination
 
     action, finding, privacy = action.upper(), finding.upper().replace("_", "-"), PrivacyFilter(store.settings)
-    if action not in set(ACTIONS) - {CLUSTER} or finding not in FINDINGS:
+    if action not in set(ACTIONS) - {Action.CLUSTER} or finding not in FINDINGS:
         raise InvalidInputError(f"The action is REMOVE, MERGE or ADD, and the finding one of {', '.join(FINDINGS)}")
-    refs = list(dict.fromkeys(resolve(store, given, "fact", *["lesson"] * (action == ADD)) for given in targets))
+    refs = list(dict.fromkeys(resolve(store, given, "fact", *["lesson"] * (action == Action.ADD)) for given in targets))
     kept = kept and resolve(store, kept, "fact").id
     text, reason = one_line(privacy.text(text), _MAX_WORDING), one_line(privacy.text(reason), 500)
     if (
-        len(refs) < 1 + (action == MERGE)
+        len(refs) < 1 + (action == Action.MERGE)
         or not reason
-        or (action == MERGE and not text)
-        or (action == ADD and refs[1:])
+        or (action == Action.MERGE and not text)
+        or (action == Action.ADD and refs[1:])
     ):
         raise InvalidInputError(
             "A proposal needs a reason and a target: one for ADD; for MERGE, two or more and the merged text"
@@ -77,11 +78,13 @@ def propose(
         targets=[ref.id for ref in refs],
         reason=reason,
         project=project,
-        kept=kept if action == REMOVE else None,
+        kept=kept if action == Action.REMOVE else None,
         text=text,
-        actor=AGENT if actor == SYSTEM else actor,  # The audit withdraws those of its own that it does not find again.
+        actor=Actor.AGENT
+        if actor == Actor.SYSTEM
+        else actor,  # The audit withdraws those of its own that it does not find again.
     )
-    if action == ADD:
+    if action == Action.ADD:
         text = text or store.db.value("SELECT text FROM texts WHERE record = ?", refs[0].key)
         if not (file := project and destination(store, project, "", text)):
             raise InvalidInputError("That project has no memory folder on this machine to add to")
@@ -98,9 +101,9 @@ def reword(store: Store, given: str, text: str) -> Proposal:
         one_line(PrivacyFilter(store.settings).text(text, typed=True), _MAX_WORDING),
     )
     proposal = get_proposal(store, ref.id)
-    if not text or proposal.action not in (MERGE, ADD) or not is_standing(store, ref.id):
+    if not text or proposal.action not in (Action.MERGE, Action.ADD) or not is_standing(store, ref.id):
         raise InvalidInputError("Only a pending MERGE or ADD has a wording, and it cannot be empty")
-    with changing(store, PERSON, "reword") as change:
+    with changing(store, Actor.PERSON, "reword") as change:
         change.set("proposals", ref.key, text=text)
         for target in (ref.id, *proposal.targets):
             change.touch(target, ref.project)

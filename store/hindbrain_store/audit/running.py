@@ -6,21 +6,20 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from hindbrain_store.audit.learned import learned_findings
-from hindbrain_store.audit.models import ADD, REDUNDANT, Proposal
+from hindbrain_store.audit.models import Proposal
 from hindbrain_store.audit.overflow import overflow_findings
 from hindbrain_store.audit.overlaps import Similarity, overlap_findings
 from hindbrain_store.audit.proposals import file_proposal
 from hindbrain_store.audit.schedule import is_due, note_audit
 from hindbrain_store.audit.staleness import stale_findings
-from hindbrain_store.audit.standing import APPROVED, PENDING
 from hindbrain_store.audit.unlisted import unlisted_findings
 from hindbrain_store.facts.memory_sync import facts_of_unread_files
 from hindbrain_store.facts.models import Fact
 from hindbrain_store.facts.reading import fact_ids, get_facts
 from hindbrain_store.files.syncing import sync_memory_files
-from hindbrain_store.journal import SYSTEM
 from hindbrain_store.search.vectors import vector_of
 from hindbrain_store.sources.client_settings import memory_is_on
+from hindbrain_store.states import Finding
 from hindbrain_store.store import Progress, Store, as_list, no_progress
 
 
@@ -44,7 +43,7 @@ def run_audit(store: Store, project: str | None, progress: Progress = no_progres
     with store.db.transaction():
         filed = [file_proposal(store, proposal) for proposal in found]
         store.db.run(
-            f"DELETE FROM proposals WHERE state = '{PENDING}' AND actor = '{SYSTEM}' AND"
+            f"DELETE FROM proposals WHERE state = 'pending' AND actor = 'hindbrain' AND"
             f" {store.scope_with_global(project, 'project')} AND id NOT IN (SELECT value FROM json_each(?))",
             as_list(filed),
         )
@@ -60,11 +59,11 @@ def _findings(store: Store, project: str | None, facts: Sequence[Fact]) -> Itera
     stale = list(stale_findings(store, project, facts))
     gone = {target for proposal in stale for target in proposal.targets}
     # What a person had written into a file is there twice on purpose: the fact keeps its quotes.
-    added = store.db.column(f"SELECT targets FROM proposals WHERE action = '{ADD}' AND state = '{APPROVED}'")
+    added = store.db.column("SELECT targets FROM proposals WHERE action = 'ADD' AND state = 'approved'")
     copied = {target for targets in added for target in json.loads(targets)}
     yield from stale
     for proposal in overlap_findings([fact for fact in facts if fact.id not in gone], _similarity(store)):
-        if proposal.finding != REDUNDANT or copied.isdisjoint(proposal.targets):
+        if proposal.finding != Finding.REDUNDANT or copied.isdisjoint(proposal.targets):
             gone.update(proposal.targets)
             yield proposal
     staying = [fact for fact in facts if fact.id not in gone]

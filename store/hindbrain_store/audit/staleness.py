@@ -8,11 +8,11 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from hindbrain_store.audit.models import REMOVE, STALE, Proposal
+from hindbrain_store.audit.models import Proposal
 from hindbrain_store.audit.wording import wording_of
 from hindbrain_store.facts.models import Fact
-from hindbrain_store.facts.status import INSTRUCTION_FILE, MEMORY_FILE, REPOSITORY
 from hindbrain_store.files.outline import pointed_file
+from hindbrain_store.states import Action, FactOrigin, Finding
 from hindbrain_store.store import Store
 from hindbrain_store.text import decode
 
@@ -37,18 +37,22 @@ _MAX_FILES = 200_000
 def stale_findings(store: Store, project: str | None, facts: Sequence[Fact]) -> Iterator[Proposal]:
     repository = _Repository(store, project) if project and os.path.isdir(project) else None
     for fact in facts:
-        if fact.pinned or fact.origin in (INSTRUCTION_FILE, REPOSITORY):
+        if fact.pinned or fact.origin in (FactOrigin.INSTRUCTION_FILE, FactOrigin.REPOSITORY):
             continue
         # Retiring a topic file takes its body too, which may hold more than its description.
-        is_topic = fact.origin == MEMORY_FILE and not all(fact.text.endswith(each.quote) for each in fact.evidence)
+        is_topic = fact.origin == FactOrigin.MEMORY_FILE and not all(
+            fact.text.endswith(each.quote) for each in fact.evidence
+        )
         text = fact.evidence[0].quote if is_topic else fact.text
         lacking = repository and len(text) <= _ONE_POINT and repository.lacks(text)
         if reason := _dangling(fact) or lacking:
-            yield Proposal(action=REMOVE, finding=STALE, targets=[fact.id], reason=reason, project=project)
+            yield Proposal(
+                action=Action.REMOVE, finding=Finding.STALE, targets=[fact.id], reason=reason, project=project
+            )
 
 
 def _dangling(fact: Fact) -> str:
-    for evidence in fact.evidence if fact.origin == MEMORY_FILE else ():
+    for evidence in fact.evidence if fact.origin == FactOrigin.MEMORY_FILE else ():
         holder = evidence.file or ""
         if (target := pointed_file(evidence.quote, holder)) and os.path.isfile(holder) and not os.path.exists(target):
             return f"It points to {os.path.basename(target)}, which does not exist."
@@ -117,7 +121,7 @@ class _Repository:
     def _dropped(self) -> dict[str, re.Pattern[str]]:
         """What the manifests once named, and name no more."""
         names = self._store.db.column(
-            f"SELECT object FROM facts CROSS JOIN records r ON key = record WHERE origin = '{REPOSITORY}'"
+            f"SELECT object FROM facts CROSS JOIN records r ON key = record WHERE origin = 'repository'"
             f" AND {self._store.scope(self._project)} AND NOT trashed GROUP BY 1 HAVING count(valid_to) = count(*)"
         )
         return {name: re.compile(rf"(?i)(?<![\w-]){re.escape(name)}(?![\w-])") for name in names if len(name) > 2}

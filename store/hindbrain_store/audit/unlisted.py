@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from urllib.parse import quote
 
-from hindbrain_store.audit.models import ADD, UNLISTED, Proposal
+from hindbrain_store.audit.models import Proposal
 from hindbrain_store.facts.models import Fact
 from hindbrain_store.sources.memory_files import INDEX_FILE, listed_in, markdown_files
 from hindbrain_store.sources.text_files import Unread, read_text
+from hindbrain_store.states import Action, Finding
 from hindbrain_store.text import one_line
 
 _HINT_CHARACTERS = 120
@@ -24,8 +25,8 @@ def unlisted_findings(folder: str, project: str | None, facts: Sequence[Fact]) -
         if first := first_facts.get(os.path.normpath(os.path.join(folder, name))):
             title = Path(name).stem.replace("[", "").replace("]", "")
             yield Proposal(
-                action=ADD,
-                finding=UNLISTED,
+                action=Action.ADD,
+                finding=Finding.UNLISTED,
                 targets=[first.id],
                 reason=f"{INDEX_FILE} does not list {name}, so the client never hears of it.",
                 text=f"[{title}]({quote(name)}) — {one_line(first.text, _HINT_CHARACTERS)}",

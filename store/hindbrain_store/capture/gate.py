@@ -1,6 +1,7 @@
 """Deciding what of a session may be stored, and filtering it. Every record passes here, whatever its source."""
 
-from hindbrain_store.capture.record import MID_TURN, NOTE, PROMPT, TOOL, USAGE, Note, Record
+from hindbrain_store.capture.record import MID_TURN, USAGE, Note, Record
+from hindbrain_store.kinds import Kind
 from hindbrain_store.privacy.filter import PrivacyFilter, SessionFilter
 from hindbrain_store.privacy.limits import MAX_MESSAGE_BYTES, clip, clip_name
 from hindbrain_store.privacy.marks import PrivateMarks
@@ -28,19 +29,19 @@ class Gate:
             record.form = clip_name(record.form)
             return record
         # A hook's message is matched with the transcript's by its words, so both must be told the same secrets.
-        is_matched_by_words = record.kind != TOOL and not (self._subagent or record.thread)
+        is_matched_by_words = record.kind != Kind.TOOL and not (self._subagent or record.thread)
         self._privacy.move_to(record.at, hindsight=not is_matched_by_words)
         was_private = self.private
         self._follow_turn(record)
         if self.private or record.turn in self._marks or record.thread in self._marks:
             self._privacy.learn_from(record.text, record.input)
-            if record.kind == TOOL:
+            if record.kind == Kind.TOOL:
                 self._marks.add(record.key, record.meta.get("agent"))
-            opens_turn = record.kind == PROMPT and self.private and not (was_private and record.form == MID_TURN)
+            opens_turn = record.kind == Kind.PROMPT and self.private and not (was_private and record.form == MID_TURN)
             return _placeholder(record, "A private turn was not recorded.") if opens_turn else None
-        if record.kind == TOOL and record.input is None and record.key in self._marks:
+        if record.kind == Kind.TOOL and record.input is None and record.key in self._marks:
             return None  # The result of a withheld call, arriving after its turn.
-        if record.kind == NOTE and record.form in _RETELLINGS and self._marks:
+        if record.kind == Kind.NOTE and record.form in _RETELLINGS and self._marks:
             # A fork that copies the summary then finds its id taken.
             kept = record.form == Note.COMPACTION
             return (
@@ -51,16 +52,16 @@ class Gate:
         return self._filtered(record)
 
     def _follow_turn(self, record: Record) -> None:
-        note = record.form if record.kind == NOTE else ""
+        note = record.form if record.kind == Kind.NOTE else ""
         if self._subagent:
             # Once a subagent has been told something private, all that it does later is withheld.
             if note == Note.BRIEF and (self._marks.open_at(record.at) or record.meta.get("call") in self._marks):
                 self.private = True
-        elif record.kind == PROMPT or note in _TYPED_NOTES:
+        elif record.kind == Kind.PROMPT or note in _TYPED_NOTES:
             if withholds_turn(record.text) or record.turn in self._marks:
                 self._open(record)
                 return
-            if (record.kind == PROMPT and record.form != MID_TURN) or note == Note.PLAN:
+            if (record.kind == Kind.PROMPT and record.form != MID_TURN) or note == Note.PLAN:
                 self.private = False
                 self._marks.close(record.at)
             if "<" in record.text and has_private_span(record.text):
@@ -88,18 +89,18 @@ class Gate:
         record.source_id = record.source_id and clip_name(record.source_id)
         record.form = clip_name(record.form)
         record.thread = clip_name(record.thread)
-        return record if record.text or record.kind == TOOL else None
+        return record if record.text or record.kind == Kind.TOOL else None
 
     def _filtered_text(self, record: Record) -> str:
-        if record.kind == TOOL or record.form == Note.SHELL_OUTPUT:
+        if record.kind == Kind.TOOL or record.form == Note.SHELL_OUTPUT:
             return self._privacy.tool_output(record.text)
-        typed = record.kind == PROMPT or record.form in _TYPED_NOTES
+        typed = record.kind == Kind.PROMPT or record.form in _TYPED_NOTES
         return clip(self._privacy.text(record.text, typed=typed).strip(), MAX_MESSAGE_BYTES)
 
 
 def _placeholder(record: Record, text: str) -> Record:
     return Record(
-        NOTE,
+        Kind.NOTE,
         text,
         form=Note.WITHHELD,
         key=record.key,

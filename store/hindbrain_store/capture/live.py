@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from hindbrain_store.capture import spool
 from hindbrain_store.capture.gate import Gate
-from hindbrain_store.capture.record import PROVISIONAL, Note, Origin, Record
+from hindbrain_store.capture.record import Note, Origin, Record, Sighting
 from hindbrain_store.errors import StoreBusyError
 from hindbrain_store.faults import log_fault
 from hindbrain_store.privacy.exclusions import Visits
@@ -62,7 +62,7 @@ def capture(home: str, settings: Settings, origin: Origin, records: list[Record]
     marks = PrivateMarks(home, origin.session_id)
     gate = Gate(marks, PrivacyFilter(settings), private=marks.open_at(now))
     for order, record in enumerate(records):
-        record.at, record.position, record.standing = now, now * 1000 + order, PROVISIONAL
+        record.at, record.position, record.standing = now, now * 1000 + order, Sighting.PROVISIONAL
     admitted = [kept for record in records if (kept := gate.admit(record))]
     if settings.stopped:  # The gate has noted any private turn, which may outlast the stop.
         return

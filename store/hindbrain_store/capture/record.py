@@ -2,21 +2,40 @@
 
 from __future__ import annotations
 
-from enum import StrEnum
+from hindbrain_store.kinds import Kind
+from hindbrain_store.text import Word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-PROMPT, REPLY, TOOL, NOTE, USAGE = "prompt", "reply", "tool", "note", "usage"
-EVENT_KINDS = (PROMPT, REPLY, TOOL, NOTE)
-OK, FAILED, REFUSED = "ok", "failed", "refused"
-PROVISIONAL, COPIED, BORROWED = "provisional", "copied", "borrowed"
+
+USAGE = "usage"
+"""The kind of a record that holds only token counts, and is no event."""
 MID_TURN = "mid-turn"
 CLAUDE_CODE, CODEX, GEMINI = "claude-code", "codex", "gemini"
 
 
-class Note:
+class Outcome(Word):
+    """How a tool call ended."""
+
+    OK = "ok"
+    FAILED = "failed"
+    REFUSED = "refused"
+
+
+class Sighting(Word):
+    """An account of an event that is less sure than its own transcript."""
+
+    PROVISIONAL = "provisional"
+    """Seen only by a hook."""
+    COPIED = "copied"
+    """Replayed by a fork."""
+    BORROWED = "borrowed"
+    """From another memory tool."""
+
+
+class Note(Word):
     """The forms of note."""
 
     ANSWER = "answer"  # The user's answers to the agent's questions.
@@ -42,7 +61,7 @@ class Note:
     WITHHELD = "withheld"
 
 
-class Speaker(StrEnum):
+class Speaker(Word):
     """Whose words an event holds. Only the owner's speak for the owner."""
 
     OWNER = "owner"
@@ -63,9 +82,11 @@ _NOTE_SPEAKERS = {
 
 def usual_speaker(kind: str, form: str) -> Speaker:
     """Who speaks in such an event, unless its source says that a script sent it."""
-    if kind == NOTE:
+    if kind == Kind.NOTE:
         return next((speaker for speaker, forms in _NOTE_SPEAKERS.items() if form in forms), Speaker.CLIENT)
-    return {PROMPT: Speaker.OWNER, REPLY: Speaker.AGENT}.get(kind, Speaker.TOOL)
+    if kind == Kind.PROMPT:
+        return Speaker.OWNER
+    return Speaker.AGENT if kind == Kind.REPLY else Speaker.TOOL
 
 
 class Origin:

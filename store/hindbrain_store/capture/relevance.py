@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from hindbrain_store.capture.record import FAILED, OK, REFUSED
+from hindbrain_store.capture.record import Outcome
 from hindbrain_store.capture.tools import AGENT_TOOLS, EDIT_TOOLS, READ_TOOLS, SEARCH_TOOLS, file_of
 
 _FOCUS_WORDS = frozenset(
@@ -28,12 +28,12 @@ def relevance(
     command = str(arguments.get("command", "")) if tool == "Bash" else ""
     program = command.lstrip().partition(" ")[0]
     searching = tool in SEARCH_TOOLS or program in _SEARCH_COMMANDS
-    if outcome in (FAILED, REFUSED):
+    if outcome in (Outcome.FAILED, Outcome.REFUSED):
         score = 0.8
     elif (
         tool.startswith(_BOOKKEEPING)
         or (tool in READ_TOOLS and repeated)
-        or (searching and outcome == OK and (not output.strip() or output.startswith(_NOTHING_FOUND)))
+        or (searching and outcome == Outcome.OK and (not output.strip() or output.startswith(_NOTHING_FOUND)))
     ):
         return 0.1
     elif tool in READ_TOOLS and file_of(arguments).endswith(_CONFIG_ENDINGS):

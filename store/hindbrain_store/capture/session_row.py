@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from hindbrain_store.capture.record import BORROWED, COPIED, NOTE, PROMPT, TOOL, USAGE, Origin, Record
+from hindbrain_store.capture.record import USAGE, Origin, Record, Sighting
 from hindbrain_store.capture.speakers import mark_automated, mark_rewound
 from hindbrain_store.ids import EVENT, SESSION, make_id
+from hindbrain_store.kinds import Kind
 from hindbrain_store.sessions.titles import refresh_title
 from hindbrain_store.store import Store
-from hindbrain_store.tombstones import TRASHED, tombstone_of
+from hindbrain_store.tombstones import Tombstone, tombstone_of
 
 TOKEN_COUNTS = ("input", "output", "cache_read", "cache_write")
 
@@ -24,7 +25,7 @@ class SessionRow:
             row := db.row("SELECT key, project, focused, trashed, title, borrowed FROM sessions WHERE id = ?", self.id)
         ):
             project = store.project_key(origin.project)
-            trashed = tombstone_of(store, self.id) == TRASHED
+            trashed = tombstone_of(store, self.id) == Tombstone.TRASHED
             key = db.insert(
                 "sessions",
                 id=self.id,
@@ -49,7 +50,7 @@ class SessionRow:
             " SET output = max(output, excluded.output), session = iif(?9, session, excluded.session)",
             *(make_id(EVENT, USAGE, record.key), self.key, record.at, record.form),
             *(record.meta[name] for name in TOKEN_COUNTS),
-            record.standing == COPIED,
+            record.standing == Sighting.COPIED,
         )
         if record.form and not record.thread:
             self._db.run("UPDATE sessions SET model = ?1 WHERE key = ?2 AND model IS NOT ?1", record.form, self.key)
@@ -83,8 +84,10 @@ class SessionRow:
             refresh_title(self._db, fork)
         if not self._changed:
             return False
-        borrowed = self.borrowed or any(record.standing == BORROWED and record.kind != NOTE for record in self._changed)
-        if any(record.kind == PROMPT for record in self._changed):
+        borrowed = self.borrowed or any(
+            record.standing == Sighting.BORROWED and record.kind != Kind.NOTE for record in self._changed
+        )
+        if any(record.kind == Kind.PROMPT for record in self._changed):
             mark_automated(self._db, self.key)
         times = [record.at for record in self._changed]
         branches = [record.branch for record in self._changed if record.branch and not record.thread]
@@ -93,7 +96,7 @@ class SessionRow:
             " branch = ifnull(?, branch), focused = ?, borrowed = ?, summarised_by = 0 WHERE key = ?",
             *(min(times), max(times), branches[-1] if branches else None, self.focused, borrowed, self.key),
         )
-        if self.trashed or (self._title and all(record.kind == TOOL for record in self._changed)):
+        if self.trashed or (self._title and all(record.kind == Kind.TOOL for record in self._changed)):
             return False
         return bool(refresh_title(self._db, self.key)) and not self._title
 

@@ -5,26 +5,14 @@ from __future__ import annotations
 import json
 
 from hindbrain_store.capture.identity import content_digest, id_of
-from hindbrain_store.capture.record import (
-    BORROWED,
-    COPIED,
-    NOTE,
-    PROMPT,
-    PROVISIONAL,
-    REPLY,
-    TOOL,
-    USAGE,
-    Note,
-    Origin,
-    Record,
-    Speaker,
-)
+from hindbrain_store.capture.record import USAGE, Note, Origin, Record, Sighting, Speaker
 from hindbrain_store.capture.relevance import is_about_bug_or_design, relevance
 from hindbrain_store.capture.session_row import SessionRow
 from hindbrain_store.ids import SESSION, fingerprint, make_id
+from hindbrain_store.kinds import Kind
 from hindbrain_store.privacy.limits import MAX_MESSAGE_BYTES, clip
 from hindbrain_store.store import Store, to_json
-from hindbrain_store.tombstones import TRASHED, WITH_SOURCE, is_purged, mark_purged, purged_key, tombstone_of
+from hindbrain_store.tombstones import WITH_SOURCE, Tombstone, is_purged, mark_purged, purged_key, tombstone_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,11 +48,11 @@ class _EventWriter:
         results: dict[str, Record] = {}
         joined = []
         for record in records:
-            if record.kind == TOOL and record.input is None and (call := calls.pop(record.key, None)):
+            if record.kind == Kind.TOOL and record.input is None and (call := calls.pop(record.key, None)):
                 call.text, call.outcome, call.meta = record.text, record.outcome, call.meta | record.meta
                 results[record.key] = record
                 continue
-            if record.kind == TOOL and record.input is not None:
+            if record.kind == Kind.TOOL and record.input is not None:
                 calls[record.key] = record
             joined.append(record)
         for record in joined:
@@ -79,7 +67,7 @@ class _EventWriter:
         if record.kind == USAGE:
             self.session.add_usage(record)
             return
-        if record.kind == PROMPT:
+        if record.kind == Kind.PROMPT:
             self.session.focused = is_about_bug_or_design(record.text)
         digest = content_digest(record)
         event_id = id_of(record, self.session.id, digest)
@@ -94,14 +82,14 @@ class _EventWriter:
         if not self._any_forgotten:
             return False
         # Both roads give a tool call the same id, so only other events need looking up by their words.
-        paired_by_words = record.kind != TOOL or self.session.borrowed
+        paired_by_words = record.kind != Kind.TOOL or self.session.borrowed
         by_words = paired_by_words and is_purged(self._store, purged_key(self.session.id, digest))
         if by_words:  # A fork's copy has this id, in another session.
             mark_purged(self._store, event_id, record.at)
         return by_words or is_purged(self._store, event_id)
 
     def _insert(self, record: Record, event_id: str, digest: int) -> None:
-        in_trash = self._any_forgotten and tombstone_of(self._store, event_id) == TRASHED
+        in_trash = self._any_forgotten and tombstone_of(self._store, event_id) == Tombstone.TRASHED
         key = self.db.insert(
             "records",
             id=event_id,
@@ -109,12 +97,12 @@ class _EventWriter:
             session=self.session.key,
             digest=digest,
             outcome=record.outcome,
-            relevance=self._relevance(record, digest) if record.kind == TOOL else None,
+            relevance=self._relevance(record, digest) if record.kind == Kind.TOOL else None,
             trashed=1 if in_trash else WITH_SOURCE * self.session.trashed,
             rewound=bool(record.thread) and self.session.was_rewound_at(record.position),
             **_placement(record),
         )
-        arguments = to_json(record.input or {}) if record.kind == TOOL else None
+        arguments = to_json(record.input or {}) if record.kind == Kind.TOOL else None
         self.db.insert("texts", record=key, meta=_json_or_null(record.meta), input=arguments, text=record.text)
         self.added += 1
         self.session.changed(record)
@@ -125,10 +113,10 @@ class _EventWriter:
             return False
         key = self.db.value(
             "SELECT key FROM records WHERE session = ? AND digest = ? AND kind = ? AND standing = ? ORDER BY position",
-            *(self.session.key, digest, record.kind, BORROWED),
+            *(self.session.key, digest, record.kind, Sighting.BORROWED),
         )
         if key:
-            arguments = to_json(record.input or {}) if record.kind == TOOL else None
+            arguments = to_json(record.input or {}) if record.kind == Kind.TOOL else None
             self.db.update("records", key, alias=event_id, outcome=record.outcome, **_placement(record))
             self.db.update("texts", key, input=arguments, text=record.text, meta=_json_or_null(record.meta))
             self.session.changed(record)
@@ -136,7 +124,7 @@ class _EventWriter:
 
     def _pair(self, record: Record, event_id: str, digest: int) -> bool:
         """Match a record with the other road's account of it, by session, content and occurrence."""
-        if record.kind == TOOL or record.standing == BORROWED:
+        if record.kind == Kind.TOOL or record.standing == Sighting.BORROWED:
             return False
         turn = fingerprint(record.turn) if record.turn else None
         twins = self.db.rows(
@@ -145,18 +133,18 @@ class _EventWriter:
             *(self.session.key, digest, record.thread, turn),
         )
         for key, standing, twin_turn, at, alias in twins:
-            if record.standing != PROVISIONAL:
-                if standing == PROVISIONAL:
+            if record.standing != Sighting.PROVISIONAL:
+                if standing == Sighting.PROVISIONAL:
                     self.db.update("records", key, alias=event_id, **_placement(record))
                     self.db.update("texts", key, text=record.text, meta=_json_or_null(record.meta))
                     self.session.changed(record)
                     return True
-            elif standing == PROVISIONAL or alias:
+            elif standing == Sighting.PROVISIONAL or alias:
                 if not turn and abs(at - record.at) < _SAME_HOOK_MS:
                     return True  # The hook is installed twice.
             elif (
                 turn == twin_turn
-                if turn and twin_turn and record.kind != NOTE
+                if turn and twin_turn and record.kind != Kind.NOTE
                 else abs(at - record.at) < _SAME_EVENT_MS
             ):
                 self.db.update("records", key, alias=event_id)
@@ -166,7 +154,7 @@ class _EventWriter:
     def _revisit(self, record: Record, key: int, session: int, standing: str) -> None:
         """The id is taken: by the same event, by its first part, or by a copy in a fork."""
         if session != self.session.key:
-            if standing != COPIED or record.standing:
+            if standing != Sighting.COPIED or record.standing:
                 self.session.is_fork_of(session)
                 self._withhold(record, key)
                 return
@@ -180,11 +168,11 @@ class _EventWriter:
                 *(self.session.key, self.session.project, record.position, WITH_SOURCE * self.session.trashed, key),
             )
             self.session.changed(record)
-        if record.standing == BORROWED:
+        if record.standing == Sighting.BORROWED:
             return
-        if record.kind == TOOL:
+        if record.kind == Kind.TOOL:
             self._complete_call(record, key, standing)
-        elif record.kind == REPLY and "parts" in record.meta:
+        elif record.kind == Kind.REPLY and "parts" in record.meta:
             self._extend_reply(record, key)
         elif record.form in (Note.TITLE, Note.CUSTOM_TITLE):  # An earlier title is in use again.
             self.db.update("records", key, position=record.position)
@@ -198,7 +186,7 @@ class _EventWriter:
         if record.standing or record.speaker is Speaker.OWNER or record.form == Note.WITHHELD:
             return
         kind, speaker = self.db.rows("SELECT kind, speaker FROM records WHERE key = ?", key)[0]
-        if kind == PROMPT and speaker != record.speaker:
+        if kind == Kind.PROMPT and speaker != record.speaker:
             self.db.update("records", key, kind=record.kind, form=record.form, speaker=record.speaker)
             self.session.changed(record)
 
@@ -219,8 +207,8 @@ class _EventWriter:
         tool, outcome, arguments, meta = self.db.rows(
             "SELECT form, outcome, input, meta FROM records JOIN texts ON record = key WHERE key = ?", key
         )[0]
-        from_transcript = record.standing != PROVISIONAL
-        if record.input is not None and (not tool or (from_transcript and standing == PROVISIONAL)):
+        from_transcript = record.standing != Sighting.PROVISIONAL
+        if record.input is not None and (not tool or (from_transcript and standing == Sighting.PROVISIONAL)):
             self.db.update("records", key, digest=content_digest(record), **_placement(record))
             self.db.update("texts", key, input=to_json(record.input))
             self.session.changed(record)
@@ -231,7 +219,7 @@ class _EventWriter:
             return
         self.db.update("texts", key, text=record.text, meta=_json_or_null(merged))
         if outcome != record.outcome:
-            whole = Record(TOOL, record.text, form=tool, input=json.loads(arguments), outcome=record.outcome)
+            whole = Record(Kind.TOOL, record.text, form=tool, input=json.loads(arguments), outcome=record.outcome)
             score = self._relevance(whole, content_digest(whole), before=key)
             self.db.update("records", key, outcome=record.outcome, relevance=score)
             self.session.changed(record)

@@ -5,10 +5,10 @@ import os
 from hindbrain_store.audit.standing import STANDING
 from hindbrain_store.context.entries import EXCLUDED, EXCLUDED_IDS, FACTS, Entry, day
 from hindbrain_store.context.loading import loaded_words, loading_in, plain
-from hindbrain_store.facts.status import FILE_ORIGINS
 from hindbrain_store.injection import quoted
 from hindbrain_store.places import client_folder
 from hindbrain_store.sources.client_settings import AT_START, NEVER, ON_DEMAND
+from hindbrain_store.states import FILE_ORIGINS
 from hindbrain_store.store import Store
 from hindbrain_store.text import counted
 

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable
 
-from hindbrain_store.journal import PERSON, changing
+from hindbrain_store.journal import changing
 from hindbrain_store.lookup import resolve
+from hindbrain_store.states import Actor
 from hindbrain_store.store import Store
 
 
 def set_excluded(store: Store, ids: Iterable[str], excluded: bool) -> list[str]:
     """An excluded record is never volunteered to the agent, which can still search for it."""
-    with changing(store, PERSON, "exclude" if excluded else "include") as change:
+    with changing(store, Actor.PERSON, "exclude" if excluded else "include") as change:
         kinds = "fact", "lesson", "summary", "session", "prompt", "reply"
         refs = list(dict.fromkeys(resolve(store, given, *kinds) for given in ids))
         for ref in refs:

@@ -2,9 +2,9 @@
 
 import os
 
-from hindbrain_store.facts.status import FILE_ORIGINS, MEMORY_FILE
 from hindbrain_store.places import client_folder
 from hindbrain_store.sources.client_settings import AT_START, NEVER, memory_is_on, moved_memory
+from hindbrain_store.states import FILE_ORIGINS
 from hindbrain_store.store import Store
 from hindbrain_store.text import storable
 
@@ -21,7 +21,7 @@ def loading_in(project: str, folder: str) -> str:
         memory = moved_memory(project, folder) or os.path.join(client_folder(), "projects")
         prefix = storable(memory + os.sep).replace("'", "''")
         in_use = f"EXISTS (SELECT 1 FROM evidence e WHERE e.fact = f.record AND instr(e.file, '{prefix}') = 1)"
-    return f"""CASE WHEN NOT {_FROM_FILES} OR (f.origin = '{MEMORY_FILE}' AND NOT {in_use}) THEN '{NEVER}'
+    return f"""CASE WHEN NOT {_FROM_FILES} OR (f.origin = 'memory-file' AND NOT {in_use}) THEN '{NEVER}'
         ELSE ifnull((SELECT loading FROM unloaded_facts u WHERE u.fact = f.record), '{AT_START}') END"""
 
 

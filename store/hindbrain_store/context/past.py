@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from hindbrain_store.context.models import Briefing, Told
-from hindbrain_store.facts.status import ACTIVE
 from hindbrain_store.items import brief_item
 from hindbrain_store.lookup import find, resolve
+from hindbrain_store.states import Status
 from hindbrain_store.store import Store, as_list
 from hindbrain_store.times import to_datetime
 
@@ -53,7 +53,7 @@ def told_to(store: Store, session: str) -> list[Told]:
         text, since = "", "forgotten"
         if (ref := find(store, record_id)) and not ref.trashed:
             status = ref.kind == "fact" and store.db.value("SELECT status FROM facts WHERE record = ?", ref.key)
-            text, since = brief_item(store, ref).text, status if status and status != ACTIVE else ""
+            text, since = brief_item(store, ref).text, status if status and status != Status.ACTIVE else ""
         why = why or _WHY.get(event, "")
         found.append(
             Told(id=record_id, text=text, at=to_datetime(at), event=event, why=why, tokens=tokens, since=since)

@@ -2,9 +2,8 @@
 
 import re
 
-from hindbrain_store.capture.record import NOTE, PROMPT, Note, Speaker
+from hindbrain_store.capture.record import Note, Speaker
 from hindbrain_store.errors import InvalidInputError
-from hindbrain_store.facts import status
 from hindbrain_store.facts.language.own_words import own_words
 from hindbrain_store.facts.models import Fact
 from hindbrain_store.facts.reading import get_fact
@@ -14,6 +13,7 @@ from hindbrain_store.ids import FACT, make_id
 from hindbrain_store.journal import changing
 from hindbrain_store.lookup import Ref, find
 from hindbrain_store.privacy.filter import PrivacyFilter
+from hindbrain_store.states import FactOrigin, Manner, Quoted, Status
 from hindbrain_store.store import Store
 from hindbrain_store.text import one_line
 from hindbrain_store.tombstones import is_purged
@@ -23,7 +23,7 @@ _QUOTE_LENGTH = 1000
 # Not answers to the agent's questions: they hold its wording too.
 _OWNERS_EVENTS = f"""SELECT id, text FROM records r CROSS JOIN texts ON record = key
     WHERE NOT trashed AND NOT rewound AND speaker = '{Speaker.OWNER}' AND thread = ''
-    AND (kind = '{PROMPT}' OR kind = '{NOTE}' AND form = '{Note.REFUSAL}')"""
+    AND (kind = 'prompt' OR kind = 'note' AND form = '{Note.REFUSAL}')"""
 
 
 def claim(
@@ -54,19 +54,19 @@ def claim(
         old = replaceable(store, replaces) if replaces else None
         key = store.project_key(project) if project else None
         fact_id = make_id(FACT, "claim", project, _folded(text), old and old.id)
-        fact = find(store, fact_id) or same_fact(store, text, key, status.REJECTED)
+        fact = find(store, fact_id) or same_fact(store, text, key, Status.REJECTED)
         if not fact and not old:
-            fact = same_fact(store, text, key, status.ACTIVE) or same_fact(store, text, key, status.DISPUTED)
+            fact = same_fact(store, text, key, Status.ACTIVE) or same_fact(store, text, key, Status.DISPUTED)
         if is_purged(store, fact_id) or (fact and fact.trashed):
             raise InvalidInputError("That fact was forgotten; only a person can bring it back")
         if not fact:
-            columns = {"status": status.PROPOSED, "confidence": 0.6 if said else 0.4, "replaces": old and old.id}
+            columns = {"status": Status.PROPOSED, "confidence": 0.6 if said else 0.4, "replaces": old and old.id}
             fact = add_fact(change, fact_id, text, key, kind=kind, origin=origin, at=at, **columns)
         event_id, quote = said or (source.id if source else None, quote or text)
-        if origin == status.IMPORTED:
-            _add_evidence(store, fact, at, quote, event_id, status.TOOL)
-        elif status_of(store, fact) == status.PROPOSED:
-            _add_evidence(store, fact, at, quote, event_id, status.USER if said else status.ASSISTANT)
+        if origin == FactOrigin.IMPORTED:
+            _add_evidence(store, fact, at, quote, event_id, Quoted.TOOL)
+        elif status_of(store, fact) == Status.PROPOSED:
+            _add_evidence(store, fact, at, quote, event_id, Quoted.USER if said else Quoted.ASSISTANT)
     return get_fact(store, fact.id)
 
 
@@ -75,7 +75,7 @@ def _add_evidence(store: Store, fact: Ref, at: int, quote: str, event_id: str | 
     store.db.run(
         "INSERT INTO evidence (fact, at, quote, event_id, speaker, manner) SELECT ?1, ?2, ?3, ?4, ?5, ?6"
         " WHERE NOT EXISTS (SELECT 1 FROM evidence WHERE fact = ?1 AND quote = ?3 AND event_id IS ?4)",
-        *(fact.key, at, quote, event_id, speaker, status.INFERRED),
+        *(fact.key, at, quote, event_id, speaker, Manner.INFERRED),
     )
 
 
@@ -85,7 +85,7 @@ def _said_by_user(
     """The event in which the user wrote `quote`, and the whole sentences that hold it."""
     if event_id:
         rows = store.db.rows(f"{_OWNERS_EVENTS} AND id = ?", event_id)
-    elif origin == status.IMPORTED:
+    elif origin == FactOrigin.IMPORTED:
         return None
     else:
         order = "key" if project is None else "at"

@@ -5,23 +5,22 @@ from collections.abc import Sequence
 from hindbrain_store.errors import InvalidInputError, OutOfDateError
 from hindbrain_store.facts.models import Conflict, Fact
 from hindbrain_store.facts.reading import get_facts
-from hindbrain_store.facts.replay import BRANCHES, OPPOSITES, TWO_VALUES
 from hindbrain_store.facts.resolver import resolve_all
 from hindbrain_store.facts.rows import close_fact
-from hindbrain_store.facts.status import DISPUTED, OPEN, SETTLED
 from hindbrain_store.facts.writing import state_fact
-from hindbrain_store.journal import PERSON, changing
+from hindbrain_store.journal import changing
 from hindbrain_store.lookup import find, resolve
+from hindbrain_store.states import Actor, ConflictCause, ConflictState
 from hindbrain_store.store import Store, as_list
 from hindbrain_store.times import to_datetime
 
 _REASONS = {
-    TWO_VALUES: "Only one of these can hold, and neither was said to replace the other.",
-    OPPOSITES: "One says what the other denies.",
-    BRANCHES: "The change was stated on another branch, so it may not hold everywhere.",
+    ConflictCause.TWO_VALUES: "Only one of these can hold, and neither was said to replace the other.",
+    ConflictCause.OPPOSITES: "One says what the other denies.",
+    ConflictCause.BRANCHES: "The change was stated on another branch, so it may not hold everywhere.",
 }
-_OPEN = f"""SELECT c.id FROM conflicts c WHERE state = '{OPEN}' AND 2 = (SELECT count(*) FROM records
-    CROSS JOIN facts ON record = key WHERE id IN (earlier, later) AND NOT trashed AND status = '{DISPUTED}')"""
+_OPEN = """SELECT c.id FROM conflicts c WHERE state = 'open' AND 2 = (SELECT count(*) FROM records
+    CROSS JOIN facts ON record = key WHERE id IN (earlier, later) AND NOT trashed AND status = 'disputed')"""
 
 
 def open_conflict_ids(store: Store, project: str | None) -> list[str]:
@@ -59,12 +58,12 @@ def settle(
     """Keep one side, keep both, or replace both with `text`. Returns the facts that stand."""
     if (keep is not None) + both + (text is not None) != 1:
         raise InvalidInputError("Choose one way to settle it: keep one fact, keep both, or write a third")
-    with changing(store, PERSON, "resolve") as change:
+    with changing(store, Actor.PERSON, "resolve") as change:
         conflict = resolve(store, given, "conflict")
         if not store.db.value(f"{_OPEN} AND c.key = ?", conflict.key):
             raise OutOfDateError(f"{conflict.id} is no longer open")
         sides = [resolve(store, fact.id) for fact in get_conflicts(store, [conflict.id])[0].facts]
-        change.set("conflicts", conflict.key, state=SETTLED)
+        change.set("conflicts", conflict.key, state=ConflictState.SETTLED)
         change.touch(conflict.id, conflict.project)
         standing = sides
         if text is not None:

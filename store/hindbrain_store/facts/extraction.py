@@ -3,12 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
-from hindbrain_store.capture.record import NOTE, PROMPT, REPLY, Note, Speaker
+from hindbrain_store.capture.record import Note, Speaker
 from hindbrain_store.facts.entities import index_entities
 from hindbrain_store.facts.statements import Statement, record_statement
-from hindbrain_store.facts.status import UNSURE
 from hindbrain_store.facts.upgrading import find_speakers
+from hindbrain_store.kinds import Kind
 from hindbrain_store.projects import is_excluded
+from hindbrain_store.states import UNSURE
 from hindbrain_store.store import Progress, Store
 
 _CURSOR = "facts read to"
@@ -17,9 +18,9 @@ _WORDS = f"""SELECT r.key, r.id, kind, form, r.project, path, session, position,
     FROM records r CROSS JOIN sessions s ON s.key = session CROSS JOIN texts ON record = r.key
     CROSS JOIN projects p ON p.key = r.project
     WHERE r.key > ? AND r.key <= ? AND thread = '' AND NOT rewound AND NOT automated
-    AND (kind = '{PROMPT}' OR kind = '{NOTE}' AND form IN ('{Note.REFUSAL}', '{Note.ANSWER}'))"""
-_TURN_BEFORE = f"""SELECT id, kind, text FROM records CROSS JOIN texts ON record = key WHERE key = (
-    SELECT key FROM records WHERE session = ? AND kind IN ('{PROMPT}', '{REPLY}') AND position < ? AND thread = ''
+    AND (kind = 'prompt' OR kind = 'note' AND form IN ('{Note.REFUSAL}', '{Note.ANSWER}'))"""
+_TURN_BEFORE = """SELECT id, kind, text FROM records CROSS JOIN texts ON record = key WHERE key = (
+    SELECT key FROM records WHERE session = ? AND kind IN ('prompt', 'reply') AND position < ? AND thread = ''
     AND NOT rewound    ORDER BY position DESC LIMIT 1)"""
 _UNINDEXED = """SELECT key, text FROM facts f CROSS JOIN records r ON key = f.record JOIN texts t ON t.record = key
     WHERE f.record > ? AND f.record <= ? AND NOT EXISTS (SELECT 1 FROM fact_entities WHERE fact = key)"""
@@ -56,9 +57,9 @@ def _read(store: Store, event: dict[str, Any]) -> tuple[list[Statement], str | N
         found = [each if own_words.is_own(each.quote, text) else _in_doubt(each) for each in found]
     if event["speaker"] != Speaker.OWNER:  # A conversation through the SDK may be a person's, or may not.
         found = [_in_doubt(each) for each in found]
-    if not found and event["kind"] == PROMPT and messages.is_assent(text):
+    if not found and event["kind"] == Kind.PROMPT and messages.is_assent(text):
         before = store.db.row(_TURN_BEFORE, event["session"], event["position"])
-        if before and before[1] == REPLY:
+        if before and before[1] == Kind.REPLY:
             return messages.read_agreed(before[2], text), before[0]
     return found, None
 

@@ -71,7 +71,7 @@ _WORTH_TELLING = frozenset(
 )
 
 
-class Finding(NamedTuple):
+class Detected(NamedTuple):
     technology: Technology
     file: Path
     line: int | None
@@ -91,13 +91,13 @@ def _present(folder: Path, names: list[str]) -> list[Path]:
     return named + sorted(folder.glob("*.csproj"))
 
 
-def read_repository(root: Path, files: list[Path], unread: Unread) -> list[Finding]:
-    found: dict[str, Finding] = {}
+def read_repository(root: Path, files: list[Path], unread: Unread) -> list[Detected]:
+    found: dict[str, Detected] = {}
     for path in files:
         name = path.relative_to(root).as_posix()
         language, naming = _MANIFESTS.get(path.name) or _MANIFESTS.get(f"*{path.suffix}") or ("", None)
         for implied in filter(None, (_MARKERS.get(name) or _MARKERS.get(path.name), language)):
-            found.setdefault(implied, Finding(lexicon().named(implied), path, None, f"{name} is in the repository"))
+            found.setdefault(implied, Detected(lexicon().named(implied), path, None, f"{name} is in the repository"))
         if naming is not None and os.path.isfile(path):
             with unread.guard(path):
                 for finding in _dependencies(path, naming):
@@ -107,7 +107,7 @@ def read_repository(root: Path, files: list[Path], unread: Unread) -> list[Findi
     return list(found.values())
 
 
-def _dependencies(path: Path, naming: str) -> Iterator[Finding]:
+def _dependencies(path: Path, naming: str) -> Iterator[Detected]:
     import tomllib
 
     text = read_text(path, MAX_MANIFEST_MEGABYTES)
@@ -121,7 +121,7 @@ def _dependencies(path: Path, naming: str) -> Iterator[Finding]:
             at = re.search(rf"(?<![\w/-]){re.escape(package)}(?![\w/-])", text) or re.search(re.escape(package), text)
             line = text.count("\n", 0, at.start()) if at else 0
             whole = text.split("\n")[line]
-            yield Finding(technology, path, line + 1, one_line(whole, 120) if len(whole) <= 120 else package)
+            yield Detected(technology, path, line + 1, one_line(whole, 120) if len(whole) <= 120 else package)
 
 
 def _declared(table: object, listing: bool = False) -> Iterator[str]:

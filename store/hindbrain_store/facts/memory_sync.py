@@ -8,9 +8,8 @@ from pathlib import Path
 from hindbrain_store.facts.entities import index_entities
 from hindbrain_store.facts.reading import leads_to
 from hindbrain_store.facts.rows import add_fact, close_fact
-from hindbrain_store.facts.status import ACTIVE, FILE, MEMORY_FILE, SUPERSEDED
 from hindbrain_store.ids import FACT, fingerprint, make_id
-from hindbrain_store.journal import SYSTEM, Change, changing
+from hindbrain_store.journal import Change, changing
 from hindbrain_store.lookup import Ref, find, resolve
 from hindbrain_store.privacy.exclusions import expanded, require_known
 from hindbrain_store.privacy.filter import PrivacyFilter
@@ -20,6 +19,7 @@ from hindbrain_store.sources.claude_layout import folder_with_slug, slug
 from hindbrain_store.sources.client_settings import AT_START, moved_memory
 from hindbrain_store.sources.memory_files import INDEX_FILE, MemoryEntry, markdown_files, read_folder
 from hindbrain_store.sources.text_files import Unread, stamp_of_all
+from hindbrain_store.states import Actor, FactOrigin, Quoted, Status
 from hindbrain_store.store import Store, to_json
 from hindbrain_store.text import storable
 from hindbrain_store.tombstones import is_purged
@@ -46,7 +46,7 @@ def sync_memory_folder(store: Store, folder: Path, fallback_project: str | None)
     if stamp != source.stamp:
         source.stamp = stamp
         entries = read_folder(folder, files, PrivacyFilter(store.settings), unread)
-        added = sync_entries(store, source, folder, entries, MEMORY_FILE, unread)
+        added = sync_entries(store, source, folder, entries, FactOrigin.MEMORY_FILE, unread)
     return added, source.state.get("problems", [])
 
 
@@ -102,7 +102,7 @@ def sync_entries(
     hashes = _hashes(placed, earlier, origin, standing)
     entries = {make_id(FACT, source.project, hashes[place]): entry for place, entry in placed.items()}
     before = {make_id(FACT, source.project, hashed) for place, hashed in earlier.items() if place not in standing}
-    with changing(store, SYSTEM, f"read {origin.replace('-', ' ')}s") as change:
+    with changing(store, Actor.SYSTEM, f"read {origin.replace('-', ' ')}s") as change:
         key = store.project_key(source.project) if source.project else None
         added = 0
         for fact_id, entry in entries.items():
@@ -116,7 +116,7 @@ def sync_entries(
                 _reopen(change, fact)
             _write_words(store, fact, entry)
             store.db.run("DELETE FROM evidence WHERE fact = ? AND file IS NOT NULL", fact.key)
-            where = {"file": storable(str(path)), "line": entry.line, "speaker": FILE}
+            where = {"file": storable(str(path)), "line": entry.line, "speaker": Quoted.FILE}
             store.db.insert("evidence", fact=fact.key, at=written, quote=entry.quote, **where)
             store.db.run("DELETE FROM unloaded_facts WHERE fact = ?", fact.key)
             if entry.loading != AT_START:
@@ -192,9 +192,9 @@ def follow_files(store: Store, folder: str, target: str) -> None:
 def _reopen(change: Change, fact: Ref) -> None:
     """A line that has come back to its file holds again, unless a person closed it."""
     if change.store.db.value(
-        "SELECT status = ? AND closed_at IS NULL FROM facts WHERE record = ?", SUPERSEDED, fact.key
+        "SELECT status = ? AND closed_at IS NULL FROM facts WHERE record = ?", Status.SUPERSEDED, fact.key
     ):
-        change.set("facts", fact.key, status=ACTIVE, valid_to=None, superseded_by=None)
+        change.set("facts", fact.key, status=Status.ACTIVE, valid_to=None, superseded_by=None)
         change.touch(fact.id, fact.project)
 
 
@@ -206,7 +206,7 @@ def _retract(change: Change, folder: Path, fact_id: str, arrivals: dict[str, Mem
     row = fact and change.store.db.row(
         "SELECT text, file, pinned FROM facts f JOIN texts USING (record) JOIN evidence ON fact = record"
         " WHERE record = ? AND status = ? AND file IS NOT NULL",
-        *(fact.key, ACTIVE),
+        *(fact.key, Status.ACTIVE),
     )
     if not fact or not row:
         return

@@ -4,10 +4,9 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from hindbrain_store.facts.manifests import Finding, read_repository, watched_files
+from hindbrain_store.facts.manifests import Detected, read_repository, watched_files
 from hindbrain_store.facts.memory_sync import follow_files, sync_entries
-from hindbrain_store.facts.statements import ALONGSIDE, ASSERT, CHANGE, RETRACT, record_statement
-from hindbrain_store.facts.status import CONVENTION, FILE, INFERRED, INSTRUCTION_FILE, REPOSITORY
+from hindbrain_store.facts.statements import record_statement
 from hindbrain_store.facts.workspaces import DECLARATIONS
 from hindbrain_store.ids import fingerprint
 from hindbrain_store.places import client_folder
@@ -16,6 +15,7 @@ from hindbrain_store.projects import is_excluded
 from hindbrain_store.sources import known
 from hindbrain_store.sources.instruction_files import InstructionReader, project_instructions, user_instructions
 from hindbrain_store.sources.text_files import Unread, stamp_of_all
+from hindbrain_store.states import FactKind, FactOrigin, Manner, Quoted, Stance
 from hindbrain_store.store import Progress, Store
 from hindbrain_store.text import storable
 
@@ -66,8 +66,8 @@ def _sync_instructions(store: Store, root: Path, project: str | None) -> list[st
         source.state["imports"] = {
             storable(file): list(map(storable, targets)) for file, targets in reader.imports.items() if targets
         }
-        entries = [replace(entry, kind=CONVENTION) for entry in reader.entries]
-        sync_entries(store, source, root, entries, INSTRUCTION_FILE, unread)
+        entries = [replace(entry, kind=FactKind.CONVENTION) for entry in reader.entries]
+        sync_entries(store, source, root, entries, FactOrigin.INSTRUCTION_FILE, unread)
     return list(source.state.get("problems", []))
 
 
@@ -90,7 +90,9 @@ def _is_in_doubt(root: Path, file: str | None, unread: Unread) -> bool:
     return unread.covers(root / file) or (members_unknown and "/" in file and os.path.exists(root / file))
 
 
-def _record_findings(store: Store, source: known.Source, project: str, findings: list[Finding], unread: Unread) -> None:
+def _record_findings(
+    store: Store, source: known.Source, project: str, findings: list[Detected], unread: Unread
+) -> None:
     from hindbrain_store.facts.language.lexicon import lexicon
     from hindbrain_store.facts.language.stack import about, describe
 
@@ -110,13 +112,15 @@ def _record_findings(store: Store, source: known.Source, project: str, findings:
     held = [finding.technology for finding in found.values()]
     held += [by_hash[key] for key in files if key not in found and key in by_hash]
 
-    def state(finding: Finding, stance: str, at: int, replaces: str = "") -> None:
+    def state(finding: Detected, stance: str, at: int, replaces: str = "") -> None:
         statement = about(finding.technology, "", privacy.text(finding.quote))
         text = f"Written in {statement.object}" if statement.predicate == "language" else describe(statement)
-        if stance == ALONGSIDE and statement.single_valued:
+        if stance == Stance.ALONGSIDE and statement.single_valued:
             text = f"Uses {statement.object} ({statement.predicate})"
         statement = replace(statement, text=text, stance=stance, replaces=replaces, file=storable(str(finding.file)))
-        statement = replace(statement, line=finding.line, origin=REPOSITORY, speaker=FILE, manner=INFERRED)
+        statement = replace(
+            statement, line=finding.line, origin=FactOrigin.REPOSITORY, speaker=Quoted.FILE, manner=Manner.INFERRED
+        )
         record_statement(store, statement, store.project_key(project), at, source=f"{project}:{at}")
 
     with store.db.transaction():
@@ -125,15 +129,25 @@ def _record_findings(store: Store, source: known.Source, project: str, findings:
             kin = [each for each in (*held, *gone) if (each.predicate, each.family) == (new.predicate, new.family)]
             old = next((each for each in kin if each in gone), None)
             if all(each.value != new.value for each in before):
-                stance = ALONGSIDE if sum(each not in gone for each in kin) > 1 else CHANGE if old else ASSERT
+                stance = (
+                    Stance.ALONGSIDE
+                    if sum(each not in gone for each in kin) > 1
+                    else Stance.CHANGE
+                    if old
+                    else Stance.ASSERT
+                )
                 at = min(now, int(finding.file.stat().st_mtime * 1000)) if first_reading else now
                 state(finding, stance, at, old.value if old else "")
                 gone = [each for each in gone if each is not old]
             elif old:  # The new lockfile came first, and the old one has now been removed.
-                state(finding, ALONGSIDE, now, old.value)
+                state(finding, Stance.ALONGSIDE, now, old.value)
                 gone.remove(old)
         for technology in gone:
-            state(Finding(technology, root, None, f"{technology.name} is no longer in the repository"), RETRACT, now)
+            state(
+                Detected(technology, root, None, f"{technology.name} is no longer in the repository"),
+                Stance.RETRACT,
+                now,
+            )
         source.project = project
         source.state = {"values": list(files), "files": files, "at": now, "problems": unread.problems}
         known.save(store, source)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from hindbrain_store.facts.models import Evidence, Fact
-from hindbrain_store.facts.status import ACTIVE
+from hindbrain_store.states import Status
 from hindbrain_store.store import Store, as_list
 from hindbrain_store.times import to_datetime
 
@@ -27,11 +27,11 @@ _CHAIN = """WITH RECURSIVE chain (id) AS (
 def fact_ids(store: Store, project: str | None) -> list[str]:
     """The active ones, newest first, global ones included."""
     return store.db.column(
-        f"SELECT id {LIVE} AND {store.scope_with_global(project)} AND status = '{ACTIVE}' ORDER BY at DESC, key DESC"
+        f"SELECT id {LIVE} AND {store.scope_with_global(project)} AND status = 'active' ORDER BY at DESC, key DESC"
     )
 
 
-def count_facts(store: Store, project: str | None, status: str = ACTIVE) -> int:
+def count_facts(store: Store, project: str | None, status: str = Status.ACTIVE) -> int:
     return int(store.db.value(f"SELECT count(*) {LIVE} AND {store.scope_with_global(project)} AND status = ?", status))
 
 

@@ -5,10 +5,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from hindbrain_store.facts.statements import ALONGSIDE, ANCHOR, CHANGE, RETRACT
 from hindbrain_store.ids import FACT, make_id
-
-TWO_VALUES, OPPOSITES, BRANCHES = "values", "opposites", "branches"
+from hindbrain_store.states import ConflictCause, Stance
 
 
 class Said(NamedTuple):
@@ -72,10 +70,10 @@ class Replay:
             self._hear(said)
 
     def _hear(self, said: Said) -> None:
-        if said.stance == RETRACT:
+        if said.stance == Stance.RETRACT:
             for link in self._holding(said.value, said, negated=said.negated) if said.firm else ():
                 self._end(link, said, None)
-        elif said.stance == ANCHOR:
+        elif said.stance == Stance.ANCHOR:
             if not self._ruling_on(str(said.fact)).trashed:
                 link = self._begin(str(said.fact))
                 link.statements, link.believed = [said], True
@@ -89,7 +87,7 @@ class Replay:
         for link in reversed(self._open):
             if link.first.claim == said.claim:
                 closed = link.ruling.closed_at
-                if link.ruling.rejected or closed is None or said.stance != CHANGE or said.at <= closed:
+                if link.ruling.rejected or closed is None or said.stance != Stance.CHANGE or said.at <= closed:
                     return link
                 self._open.remove(link)  # Going back to it, after a person retired it.
                 break
@@ -109,23 +107,23 @@ class Replay:
             return
         for other in replaced:
             if other.believed and said.branch and all(each.branch != said.branch for each in other.statements):
-                self._dispute(other, link, BRANCHES)
+                self._dispute(other, link, ConflictCause.BRANCHES)
             else:
                 self._end(other, said, link)
         for other in self._rivals(said):
             if not other.believed or other is link:
                 continue
-            if self.disputes.get((other, link)) == BRANCHES and not said.branch:
+            if self.disputes.get((other, link)) == ConflictCause.BRANCHES and not said.branch:
                 self._end(other, said, link)  # The branch's change has reached the trunk.
             elif not link.believed and other.first.value == said.value:
-                self._dispute(other, link, OPPOSITES)
-            elif not link.believed and said.single_valued and said.stance != ALONGSIDE:
-                self._dispute(other, link, TWO_VALUES)
+                self._dispute(other, link, ConflictCause.OPPOSITES)
+            elif not link.believed and said.single_valued and said.stance != Stance.ALONGSIDE:
+                self._dispute(other, link, ConflictCause.TWO_VALUES)
         link.believed = True
 
     def _replaced_by(self, said: Said) -> list[Link]:
         named = self._holding(said.replaces, said) if said.replaces else []
-        if said.stance != CHANGE:
+        if said.stance != Stance.CHANGE:
             return named
         rivals = self._rivals(said)
         opposites = [link for link in rivals if link.first.value == said.value]

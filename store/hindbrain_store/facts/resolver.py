@@ -3,15 +3,14 @@
 import json
 from typing import Any
 
-from hindbrain_store.facts import status
 from hindbrain_store.facts.entities import index_entities
 from hindbrain_store.facts.reading import leads_to
 from hindbrain_store.facts.replay import Link, Replay, Ruling, Said
 from hindbrain_store.facts.rows import add_fact
-from hindbrain_store.facts.statements import ANCHOR, RETRACT
 from hindbrain_store.ids import CONFLICT, fingerprint, make_id
 from hindbrain_store.journal import Change
 from hindbrain_store.lookup import Ref, find
+from hindbrain_store.states import ConflictState, Manner, Quoted, Stance, Status
 from hindbrain_store.store import as_list
 from hindbrain_store.tombstones import WITH_SOURCE, is_purged
 
@@ -79,7 +78,7 @@ class _Resolution:
         row = self._db.row(
             "SELECT approved_at IS NOT NULL OR pinned, status = ?, closed_at, trashed = 1"
             " FROM records JOIN facts ON record = key WHERE id = ?",
-            *(status.REJECTED, fact_id),
+            *(Status.REJECTED, fact_id),
         )
         return Ruling(*row) if row else Ruling()
 
@@ -87,7 +86,7 @@ class _Resolution:
         return [row for said in link.statements if (row := self._rows[said.key])["words"]]
 
     def _can_be_stored(self, link: Link) -> bool:
-        if link.first.stance == ANCHOR:
+        if link.first.stance == Stance.ANCHOR:
             return bool(find(self._store, link.id))
         return bool(self._worded(link)) and not is_purged(self._store, link.id)
 
@@ -100,8 +99,8 @@ class _Resolution:
             return {}
         if link.ended_by:
             successor = link.successor.id if link.successor and link.successor in stored else None
-            return {"status": status.SUPERSEDED, "valid_to": link.ended_by.at, "superseded_by": successor}
-        standing = status.DISPUTED if link.id in disputed else status.ACTIVE if link.believed else status.PROPOSED
+            return {"status": Status.SUPERSEDED, "valid_to": link.ended_by.at, "superseded_by": successor}
+        standing = Status.DISPUTED if link.id in disputed else Status.ACTIVE if link.believed else Status.PROPOSED
         waits_on = link.would_replace.id if link.would_replace and not link.believed else None
         return {"status": standing, "valid_to": None, "superseded_by": None, "replaces": waits_on}
 
@@ -117,7 +116,7 @@ class _Resolution:
             self._change.set("facts", fact.key, **state)
             if len(self._change.steps) > steps:
                 self._change.touch(fact.id, fact.project)
-        if link.first.stance != ANCHOR:
+        if link.first.stance != Stance.ANCHOR:
             self._write_words(fact, self._worded(link))
         self._write_evidence(fact, link)
 
@@ -150,16 +149,16 @@ class _Resolution:
 
     def _write_evidence(self, fact: Ref, link: Link) -> None:
         wanted: list[tuple[Any, ...]] = []
-        retraction = [link.ended_by] if link.ended_by and link.ended_by.stance == RETRACT else []
+        retraction = [link.ended_by] if link.ended_by and link.ended_by.stance == Stance.RETRACT else []
         for said in (*link.statements, *retraction):
             row = self._rows[said.key]
-            if not (words := row["words"]) or said.stance == ANCHOR:
+            if not (words := row["words"]) or said.stance == Stance.ANCHOR:
                 continue
-            manner = status.RETRACTED if said.stance == RETRACT else words["manner"]
+            manner = Manner.RETRACTED if said.stance == Stance.RETRACT else words["manner"]
             where = row["event_id"], words["file"], words["quote"], said.at, words["line"]
             wanted.append((*where, words["speaker"], manner, said.key))
             if row["assent_id"]:
-                wanted.append((row["assent_id"], None, words["assent"], said.at, None, status.USER, manner, said.key))
+                wanted.append((row["assent_id"], None, words["assent"], said.at, None, Quoted.USER, manner, said.key))
         missing, quoted = dict.fromkeys(wanted), {each[:3] for each in wanted}
         for key, *held in self._db.rows(f"SELECT key, {', '.join(_EVIDENCE)} FROM evidence WHERE fact = ?", fact.key):
             if tuple(held) in missing:
@@ -174,15 +173,17 @@ class _Resolution:
         for conflict_id, sides in disputes.items():
             self._db.run(
                 "INSERT OR IGNORE INTO conflicts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-                *(conflict_id, self._project, *sides, status.LAPSED, self._change.at),
+                *(conflict_id, self._project, *sides, ConflictState.LAPSED, self._change.at),
             )
         disputed: set[str] = set()
         for key, conflict_id, earlier, later in self._db.rows(
             "SELECT key, id, earlier, later FROM conflicts WHERE later IN (SELECT value FROM json_each(?))"
             " AND state != ?",
-            *(as_list(facts), status.SETTLED),
+            *(as_list(facts), ConflictState.SETTLED),
         ):
-            self._change.set("conflicts", key, state=status.OPEN if conflict_id in disputes else status.LAPSED)
+            self._change.set(
+                "conflicts", key, state=ConflictState.OPEN if conflict_id in disputes else ConflictState.LAPSED
+            )
             disputed |= {earlier, later} if conflict_id in disputes else set()
         return disputed
 
@@ -192,7 +193,7 @@ class _Resolution:
             for said in link.statements:
                 if said.fact != link.id:
                     self._db.update("statements", said.key, fact=link.id)
-        anchors = {row["fact"] for row in self._rows.values() if json.loads(row["shape"])["stance"] == ANCHOR}
+        anchors = {row["fact"] for row in self._rows.values() if json.loads(row["shape"])["stance"] == Stance.ANCHOR}
         before = {row["fact"] for row in self._rows.values()} | {link.id for link in links}
         for fact_id in before - anchors - {link.id for link in links if self._worded(link)} - {None}:
             self._db.run("DELETE FROM records WHERE id = ?", fact_id)

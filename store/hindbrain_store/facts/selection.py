@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, replace
 
+from hindbrain_store import states
 from hindbrain_store.errors import InvalidInputError
-from hindbrain_store.facts import status as states
 from hindbrain_store.facts.models import FactChange
 from hindbrain_store.facts.reading import LIVE, get_facts
+from hindbrain_store.states import FactKind, Status
 from hindbrain_store.store import Store, as_list
 from hindbrain_store.times import to_datetime
 
@@ -16,7 +17,7 @@ SCOPES = PROJECT, "global"
 
 @dataclass(frozen=True, kw_only=True)
 class Selection:
-    status: str | None = states.ACTIVE
+    status: str | None = Status.ACTIVE
     """None for any."""
     kinds: tuple[str, ...] = ()
     scope: str | None = None
@@ -29,11 +30,11 @@ class Selection:
 
 
 VIEWS = {
-    "decisions": Selection(kinds=(states.DECISION,)),
-    "conventions": Selection(kinds=(states.CONVENTION, states.PREFERENCE, "feedback", "instruction", "rule")),
-    "architecture": Selection(kinds=(states.STACK, "architecture")),
+    "decisions": Selection(kinds=(FactKind.DECISION,)),
+    "conventions": Selection(kinds=(FactKind.CONVENTION, FactKind.PREFERENCE, "feedback", "instruction", "rule")),
+    "architecture": Selection(kinds=(FactKind.STACK, "architecture")),
     "changes": Selection(status=None, recent=True),
-    "conflicts": Selection(status=states.DISPUTED),
+    "conflicts": Selection(status=Status.DISPUTED),
     "pinned": Selection(pinned=True),
 }
 _THEN = "(SELECT {} FROM fact_history h WHERE h.fact = r.key AND h.at <= {:d} ORDER BY h.at DESC, h.rowid DESC LIMIT 1)"
@@ -63,15 +64,15 @@ def select_ids(store: Store, project: str | None, wanted: Selection) -> list[str
         status, end = (_THEN.format(f"h.{column}", wanted.known_at) for column in (status, end))
     if wanted.as_of is not None:
         conditions.append(f"r.at <= {wanted.as_of:d}")
-        not_yet_ended = f"{status} = '{states.SUPERSEDED}' AND {end} > {wanted.as_of:d}"
-        status = f"iif({not_yet_ended}, iif({_HELD}, '{states.ACTIVE}', '{states.PROPOSED}'), {status})"
+        not_yet_ended = f"{status} = 'superseded' AND {end} > {wanted.as_of:d}"
+        status = f"iif({not_yet_ended}, iif({_HELD}, 'active', 'proposed'), {status})"
     if wanted.scope:
         conditions.append(f"r.project IS {'NOT' * (wanted.scope == PROJECT)} NULL")
     if wanted.pinned:
         conditions.append("pinned")
     if wanted.recent:
         order = "ifnull(valid_to, r.at)"
-        conditions.append(f"{order} >= {store.now() - RECENT} AND status != '{states.PROPOSED}' AND {_HELD}")
+        conditions.append(f"{order} >= {store.now() - RECENT} AND status != 'proposed' AND {_HELD}")
     return store.db.column(
         f"SELECT id {LIVE} AND {' AND '.join(conditions)} AND {status} = ifnull(?1, {status})"
         f" ORDER BY {order} DESC, valid_to IS NOT NULL, key DESC",
@@ -87,7 +88,7 @@ def kinds_in_use(store: Store, project: str | None) -> list[str]:
 
 def turning_points(store: Store, project: str | None) -> list[int]:
     """The times at which something began or ceased to be true, in order."""
-    held = f"{LIVE} AND {store.scope_with_global(project)} AND {_HELD} AND status != '{states.REJECTED}'"
+    held = f"{LIVE} AND {store.scope_with_global(project)} AND {_HELD} AND status != 'rejected'"
     return store.db.column(f"SELECT at {held} UNION SELECT valid_to {held} AND valid_to IS NOT NULL ORDER BY 1")
 
 

@@ -2,18 +2,9 @@
 
 from dataclasses import asdict, dataclass
 
-from hindbrain_store.facts.status import BELIEVED, EXTRACTED, STACK, STATED, USER
 from hindbrain_store.ids import fingerprint
+from hindbrain_store.states import BELIEVED, FactKind, FactOrigin, Manner, Quoted, Stance
 from hindbrain_store.store import Store, to_json
-
-ASSERT = "assert"
-CHANGE = "change"
-"""Said as news: it takes the place of what was there."""
-ALONGSIDE = "alongside"
-"""Said to hold together with what was there."""
-RETRACT = "retract"
-ANCHOR = "anchor"
-"""Stands for a fact that exists by itself. Later statements can confirm or replace it; it acts on nothing."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,8 +21,8 @@ class Statement:
     """Divides a wide predicate into slots."""
     family: str = ""
     """Values of different families, such as pnpm and uv, never compete."""
-    kind: str = STACK
-    stance: str = ASSERT
+    kind: str = FactKind.STACK
+    stance: str = Stance.ASSERT
     replaces: str = ""
     """The value that it names as the old one."""
     negated: bool = False
@@ -39,9 +30,9 @@ class Statement:
     is_global: bool = False
     reason: str = ""
     confidence: float = 0.9
-    origin: str = EXTRACTED
-    speaker: str = USER
-    manner: str = STATED
+    origin: str = FactOrigin.EXTRACTED
+    speaker: str = Quoted.USER
+    manner: str = Manner.STATED
     assent: str = ""
     """The user's words of agreement, when the quote is the assistant's."""
     file: str | None = None
@@ -68,7 +59,7 @@ def record_statement(
         "predicate": fingerprint(statement.predicate),
         "subject": fingerprint(statement.subject) if statement.subject else 0,
         "family": statement.family,
-        "stance": ANCHOR if anchor else statement.stance,
+        "stance": Stance.ANCHOR if anchor else statement.stance,
         "negated": statement.negated,
         "single_valued": statement.single_valued,
         "firm": statement.confidence >= BELIEVED,
@@ -77,7 +68,7 @@ def record_statement(
     words = asdict(statement) | {"branch": branch}
     added = store.db.value(
         "INSERT OR IGNORE INTO statements VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING key",
-        fingerprint(source, slot, value, statement.subject, statement.stance == RETRACT, statement.negated),
+        fingerprint(source, slot, value, statement.subject, statement.stance == Stance.RETRACT, statement.negated),
         None if statement.is_global else project,
         *(slot, value, fingerprint(statement.replaces) if statement.replaces else None, at),
         *(event_id, assent_id, anchor, to_json(shape), to_json(words)),

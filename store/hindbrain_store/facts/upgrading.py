@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from hindbrain_store.capture.record import NOTE, PROMPT, PROVISIONAL, Note, Record, Speaker, usual_speaker
+from hindbrain_store.capture.record import Note, Record, Sighting, Speaker, usual_speaker
 from hindbrain_store.capture.speakers import mark_automated, mark_rewound
 from hindbrain_store.database.migrations import run_script
-from hindbrain_store.facts.status import UNSURE
 from hindbrain_store.facts.upkeep import follow_events
 from hindbrain_store.ids import EVENT, fingerprint, make_id
+from hindbrain_store.kinds import Kind
 from hindbrain_store.sessions.titles import refresh_title
 from hindbrain_store.sources.claude_messages import form_of_relayed
 from hindbrain_store.sources.json_lines import JsonLines
+from hindbrain_store.states import UNSURE
 from hindbrain_store.store import Progress, Store, no_progress
 
 _UNKNOWN = "FROM records r INDEXED BY prompts_of_unknown_speakers WHERE kind = 'prompt' AND speaker = ''"
@@ -69,7 +70,7 @@ def _read_again(store: Store, session: int) -> Iterator[Record]:
             parser = parser_for(head, path, lines, {"at": head.started_at or 0})
             for offset, _, line in lines.read():
                 for record in parser.parse(line or {}, offset):
-                    if record.kind in (PROMPT, NOTE) and not record.thread:
+                    if record.kind in (Kind.PROMPT, Kind.NOTE) and not record.thread:
                         record.text = ""
                         yield record
 
@@ -82,7 +83,7 @@ def _correct(store: Store, session: int, record: Record) -> None:
     store.db.run(
         "UPDATE records SET kind = ?1, form = ?2, speaker = ?3 WHERE session = ?4 AND kind = 'prompt' AND speaker = ''"
         " AND (?5 IN (id, alias) OR (turn = ?6 AND standing = ?7))",
-        *(record.kind, record.form, record.speaker, session, make_id(EVENT, record.key), turn, PROVISIONAL),
+        *(record.kind, record.form, record.speaker, session, make_id(EVENT, record.key), turn, Sighting.PROVISIONAL),
     )
 
 
@@ -94,7 +95,7 @@ def _judge_by_text(store: Store, session: int) -> None:
     for key, text in store.db.rows(f"SELECT key, text {events} AND kind = 'prompt' AND speaker = ''", session):
         form = Note.SCHEDULED if text in written_by_agent else form_of_relayed(text, {})
         if form:
-            store.db.update("records", key, kind=NOTE, form=form, speaker=usual_speaker(NOTE, form))
+            store.db.update("records", key, kind=Kind.NOTE, form=form, speaker=usual_speaker(Kind.NOTE, form))
         else:
             store.db.update("records", key, speaker=Speaker.OWNER)
 

@@ -1,17 +1,17 @@
 """The pending work on facts."""
 
 from hindbrain_store.facts.resolver import resolve_all, resolve_next
-from hindbrain_store.facts.status import EXTRACTED, REPOSITORY
-from hindbrain_store.journal import SYSTEM, changing
+from hindbrain_store.journal import changing
+from hindbrain_store.states import Actor
 from hindbrain_store.store import Progress, Store, to_json
 from hindbrain_store.tombstones import WITH_SOURCE
 
 _SLOTS_AT_ONCE = 25
 _POLICY = "fact policy"
-_UNSETTLED = f"""SELECT r.key, r.trashed, count(e.key), total(e.key AND NOT ifnull(source.trashed, 0))
+_UNSETTLED = """SELECT r.key, r.trashed, count(e.key), total(e.key AND NOT ifnull(source.trashed, 0))
     FROM unsettled_facts u CROSS JOIN records r ON r.key = u.fact CROSS JOIN facts f ON f.record = r.key
     LEFT JOIN evidence e ON e.fact = r.key LEFT JOIN records source ON source.id = e.event_id
-    WHERE origin NOT IN ('{EXTRACTED}', '{REPOSITORY}') OR NOT EXISTS (SELECT 1 FROM statements WHERE fact = r.id)
+    WHERE origin NOT IN ('extracted', 'repository') OR NOT EXISTS (SELECT 1 FROM statements WHERE fact = r.id)
     GROUP BY r.key"""
 
 
@@ -25,7 +25,7 @@ def settle_queued(store: Store, progress: Progress) -> None:
     total = waiting = _waiting(store)
     while waiting:
         progress("Resolving facts", max(0, total - waiting), total)
-        with changing(store, SYSTEM, "learn") as change:
+        with changing(store, Actor.SYSTEM, "learn") as change:
             for _ in range(_SLOTS_AT_ONCE):
                 resolve_next(change)
             _follow_evidence(store)
@@ -35,7 +35,7 @@ def settle_queued(store: Store, progress: Progress) -> None:
 def follow_events(store: Store) -> None:
     """Facts go and return with their evidence. Triggers have queued those concerned, in whichever session."""
     if _waiting(store):
-        with changing(store, SYSTEM, "follow evidence") as change:
+        with changing(store, Actor.SYSTEM, "follow evidence") as change:
             resolve_all(change)
             _follow_evidence(store)
 

@@ -8,13 +8,13 @@ from hindbrain_store.facts.models import Fact
 from hindbrain_store.facts.reading import get_fact
 from hindbrain_store.facts.resolver import resolve_all
 from hindbrain_store.facts.rows import add_fact, close_fact, status_of
-from hindbrain_store.facts.statements import RETRACT, record_statement
-from hindbrain_store.facts.status import ACTIVE, BELIEVED, DISPUTED, NOTE, REMEMBERED, RETRACTED, STANDING
+from hindbrain_store.facts.statements import record_statement
 from hindbrain_store.ids import FACT, fingerprint, make_id
-from hindbrain_store.journal import PERSON, Change, changing
+from hindbrain_store.journal import Change, changing
 from hindbrain_store.lookup import Ref, find, resolve
 from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.privacy.spans import withholds_turn
+from hindbrain_store.states import BELIEVED, UNCLOSED, Actor, FactKind, FactOrigin, Manner, Stance, Status
 from hindbrain_store.store import Store
 from hindbrain_store.text import one_line
 from hindbrain_store.tombstones import is_purged
@@ -25,7 +25,7 @@ MAX_FACT_CHARACTERS = 10_000
 def remember(
     store: Store, text: str, project: str | None, *, kind: str = "", at: int | None = None, replaces: str | None = None
 ) -> Fact:
-    with changing(store, PERSON, "edit" if replaces else "remember") as change:
+    with changing(store, Actor.PERSON, "edit" if replaces else "remember") as change:
         old = [replaceable(store, replaces)] if replaces else []
         fact = state_fact(change, text, project, kind=kind, at=at, replacing=old)
     return get_fact(store, fact.id)
@@ -39,10 +39,10 @@ def state_fact(
     text, kind = clean_text(store, text), clean_kind(store, kind)
     key = store.project_key(project) if project else next((old.project for old in replacing), None)
     olds = [get_fact(store, old.id) for old in replacing]
-    if not (fact := same_fact(store, text, key, ACTIVE)):
+    if not (fact := same_fact(store, text, key, Status.ACTIVE)):
         kind, pinned = kind or next((old.kind for old in olds), ""), any(old.pinned for old in olds)
         fact_id = _unused_id(store, project, text, at)
-        fact = add_fact(change, fact_id, text, key, kind=kind, origin=REMEMBERED, at=at, pinned=pinned)
+        fact = add_fact(change, fact_id, text, key, kind=kind, origin=FactOrigin.REMEMBERED, at=at, pinned=pinned)
         anchor(store, fact, text, at)
     store.db.insert("evidence", fact=fact.key, at=at, quote=text)
     for old in replacing:
@@ -57,7 +57,7 @@ def anchor(store: Store, fact: Ref, text: str, at: int) -> None:
     from hindbrain_store.facts.language.messages import read_message  # Its patterns take a while to compile.
 
     found = read_message(text)
-    if len(found) != 1 or (said := found[0]).confidence < BELIEVED or said.stance == RETRACT:
+    if len(found) != 1 or (said := found[0]).confidence < BELIEVED or said.stance == Stance.RETRACT:
         return
     said = replace(said, replaces="", is_global=False)
     record_statement(store, said, fact.project, at, source=fact.id, anchor=fact.id)
@@ -65,15 +65,15 @@ def anchor(store: Store, fact: Ref, text: str, at: int) -> None:
         name: part for name in ("subject", "predicate", "object", "negated", "reason") if (part := getattr(said, name))
     }
     store.db.update("facts", fact.key, **parts)
-    store.db.run("UPDATE records SET form = ? WHERE key = ? AND form = ?", said.kind, fact.key, NOTE)
+    store.db.run("UPDATE records SET form = ? WHERE key = ? AND form = ?", said.kind, fact.key, FactKind.NOTE)
 
 
 def set_pinned(store: Store, ids: Iterable[str], pinned: bool) -> list[str]:
     """Returns the ids of the facts named."""
-    with changing(store, PERSON, "pin" if pinned else "unpin") as change:
+    with changing(store, Actor.PERSON, "pin" if pinned else "unpin") as change:
         facts = list(dict.fromkeys(live_fact(store, given) for given in ids))
         for fact in facts:
-            if pinned and (status := status_of(store, fact)) not in (ACTIVE, DISPUTED):
+            if pinned and (status := status_of(store, fact)) not in (Status.ACTIVE, Status.DISPUTED):
                 raise InvalidInputError(f"{fact.id} is {status}, so it cannot be pinned")
             if get_fact(store, fact.id).pinned != pinned:
                 change.set("facts", fact.key, pinned=int(pinned))
@@ -83,21 +83,23 @@ def set_pinned(store: Store, ids: Iterable[str], pinned: bool) -> list[str]:
 
 def promote(store: Store, given: str) -> Fact:
     """Make a fact true in every project. The global fact is the next link of its chain, on the same evidence."""
-    with changing(store, PERSON, "promote") as change:
+    with changing(store, Actor.PERSON, "promote") as change:
         local = live_fact(store, given)
         old = get_fact(store, local.id)
         if old.project is None:
             raise InvalidInputError(f"{old.id} is global already")
-        if old.status not in STANDING:
+        if old.status not in UNCLOSED:
             raise InvalidInputError(f"{old.id} is {old.status}, so it cannot be promoted")
-        if not (fact := same_fact(store, old.text, None, ACTIVE)):
+        if not (fact := same_fact(store, old.text, None, Status.ACTIVE)):
             fact_id = _unused_id(store, None, old.text, change.at)
             kept = {name: getattr(old, name) for name in ("predicate", "object", "negated", "reason", "pinned")}
-            fact = add_fact(change, fact_id, old.text, None, kind=old.kind, origin=REMEMBERED, at=change.at, **kept)
+            fact = add_fact(
+                change, fact_id, old.text, None, kind=old.kind, origin=FactOrigin.REMEMBERED, at=change.at, **kept
+            )
             store.db.run(
                 "INSERT INTO evidence (fact, at, quote, event_id, speaker, manner)"
                 " SELECT ?, at, quote, event_id, speaker, manner FROM evidence WHERE fact = ? AND manner != ?",
-                *(fact.key, local.key, RETRACTED),
+                *(fact.key, local.key, Manner.RETRACTED),
             )
         close_fact(change, local, change.at, successor=fact.id)
         resolve_all(change)

@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from hindbrain_store.errors import InvalidInputError, OutOfDateError
 from hindbrain_store.facts.models import Fact
-from hindbrain_store.facts.status import FILE_ORIGINS, MEMORY_FILE
 from hindbrain_store.files.drafts import Drafts
 from hindbrain_store.files.outline import Entry, Section, pointed_file, sections_of
 from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.sources.memory_files import INDEX_FILE, entry_of
 from hindbrain_store.sources.passages import Document, Passage
 from hindbrain_store.sources.text_files import Unread
+from hindbrain_store.states import FILE_ORIGINS, FactOrigin
 from hindbrain_store.store import Store
 
 Setting = tuple[str, ...]
@@ -72,7 +72,7 @@ class Snapshot:
 
     def setting(self, found: Found, origin: str) -> Setting:
         section, entry = found
-        has_own_subject = origin == MEMORY_FILE and os.path.basename(self._path) != INDEX_FILE
+        has_own_subject = origin == FactOrigin.MEMORY_FILE and os.path.basename(self._path) != INDEX_FILE
         top = section.top if self.has_many_tops or has_own_subject else ""
         titles = [top, *(heading.lstrip("# ") for heading in section.trail.split("\n")), entry.lead_in]
         return tuple(title.casefold() for title in titles if title)

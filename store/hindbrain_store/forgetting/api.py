@@ -10,8 +10,8 @@ from hindbrain_store.forgetting.models import Effects, Receipt, TrashItem
 from hindbrain_store.forgetting.phrases import Phrase
 from hindbrain_store.forgetting.waiting import waiting_phrases
 from hindbrain_store.items import brief_item
-from hindbrain_store.journal import PERSON
 from hindbrain_store.models import Item
+from hindbrain_store.states import Actor
 from hindbrain_store.store import Store, no_progress
 
 
@@ -50,7 +50,9 @@ class ForgettingApi(Api):
         # A phrase that the store does not have must not get into it this way.
         stored = phrase.text and (refs or selecting.traces_here(self._store, phrase, scope))
         waiting = phrase if stored else None
-        return trash.forget(self._store, refs, PERSON, reason, edit_files=edit_files, phrase=waiting, project=scope)
+        return trash.forget(
+            self._store, refs, Actor.PERSON, reason, edit_files=edit_files, phrase=waiting, project=scope
+        )
 
     def trash(self, *, project: Path | None = None) -> list[TrashItem]:
         """What is in the trash, latest first."""
@@ -58,7 +60,7 @@ class ForgettingApi(Api):
 
     def restore(self, ids: Iterable[str]) -> list[Item]:
         """Bring things back from the trash, as one action. A batch's id brings back all that is left of it."""
-        return trash.restore(self._store, several(ids), PERSON)
+        return trash.restore(self._store, several(ids), Actor.PERSON)
 
     def purge(self, ids: Iterable[str]) -> Receipt:
         """Erase things that are in the trash. This cannot be undone."""

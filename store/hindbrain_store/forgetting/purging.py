@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hindbrain_store import own_files
 from hindbrain_store.capture import spool
-from hindbrain_store.capture.record import BORROWED, PROVISIONAL
+from hindbrain_store.capture.record import Sighting
 from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.facts.upkeep import follow_events
 from hindbrain_store.forgetting import verifying, waiting
@@ -16,19 +16,20 @@ from hindbrain_store.forgetting.models import Receipt
 from hindbrain_store.forgetting.traces import erase_traces, file_holds, files_holding
 from hindbrain_store.forgetting.trash import set_trashed
 from hindbrain_store.forgetting.waiting import Waiting
-from hindbrain_store.journal import FINAL, PERSON, Change, changing
+from hindbrain_store.journal import Change, Step, changing
 from hindbrain_store.lookup import Ref, find
 from hindbrain_store.privacy.marks import PrivateMarks
+from hindbrain_store.states import Actor
 from hindbrain_store.store import Store, as_list
 from hindbrain_store.text import counted
-from hindbrain_store.tombstones import PURGED, purged_key
+from hindbrain_store.tombstones import Tombstone, purged_key
 
 _DOOMED = "key IN (SELECT value FROM json_each(?1)) OR session IN (SELECT value FROM json_each(?2))"
 _DERIVED = """SELECT id FROM records WHERE key IN
     (SELECT record FROM facts UNION SELECT record FROM summaries UNION SELECT record FROM lessons)"""
 
 
-def purge(store: Store, refs: Sequence[Ref], actor: str = PERSON) -> Receipt:
+def purge(store: Store, refs: Sequence[Ref], actor: str = Actor.PERSON) -> Receipt:
     """The rows go in one transaction, which also notes that the files have yet to be cleaned."""
     spool.drain(store)  # So that no second account of these events is left waiting there.
     finish_erasure(store)
@@ -36,7 +37,7 @@ def purge(store: Store, refs: Sequence[Ref], actor: str = PERSON) -> Receipt:
         for ref in refs:
             if (current := find(store, ref.id)) is None or current.trashed != 1:
                 raise InvalidInputError(f"{ref.id} is not in the trash; only what is there can be purged")
-        phrases = waiting.due(store, refs, asked=actor == PERSON)
+        phrases = waiting.due(store, refs, asked=actor == Actor.PERSON)
         if not (refs or phrases):
             pending = is_pending(store)
             return Receipt(erased=[], verified=not pending, pending=pending, notes=[], out_of_reach=[])
@@ -90,7 +91,7 @@ def _erase_rows(store: Store, refs: Sequence[Ref], phrases: list[Waiting], actor
     with changing(store, actor, "purge") as change:
         for ref in refs:
             set_trashed(change, ref.id, True)  # Triggers withdraw the wordings that may quote a straggler.
-        change.steps.append([FINAL])
+        change.steps.append([Step.FINAL])
         erased = delete_for_good(change, refs)
         follow_events(store)
         for each in phrases:
@@ -138,11 +139,11 @@ def delete_for_good(change: Change, refs: Sequence[Ref]) -> set[str]:
     barred = [ref.id for ref in refs]
     for record, alias, standing, digest, session, session_id in rows:
         # Until its transcript has been read, it is known there only by its words.
-        by_words = purged_key(session_id, digest) if standing in (PROVISIONAL, BORROWED) else None
+        by_words = purged_key(session_id, digest) if standing in (Sighting.PROVISIONAL, Sighting.BORROWED) else None
         barred += filter(None, (record, alias, by_words))
         change.sessions.update(filter(None, [session]))
     for target in barred:
-        db.run("INSERT OR REPLACE INTO tombstones VALUES (?, ?, ?, ?)", target, PURGED, change.at, change.key)
+        db.run("INSERT OR REPLACE INTO tombstones VALUES (?, ?, ?, ?)", target, Tombstone.PURGED, change.at, change.key)
     db.run(f"DELETE FROM records WHERE {_DOOMED}", *chosen)
     for ref in refs:
         change.touch(ref.id, ref.project)

@@ -11,10 +11,11 @@ from hindbrain_store.forgetting.phrases import Phrase
 from hindbrain_store.forgetting.traces import projects_holding, records_holding, traces_of
 from hindbrain_store.forgetting.trash import set_trashed
 from hindbrain_store.forgetting.verifying import is_in_copies
-from hindbrain_store.journal import PERSON, changing
+from hindbrain_store.journal import changing
 from hindbrain_store.lookup import Ref, resolve
 from hindbrain_store.search.filters import scope_of
 from hindbrain_store.search.query import parse_query
+from hindbrain_store.states import Actor
 from hindbrain_store.store import Store, as_list
 from hindbrain_store.times import to_datetime
 
@@ -54,7 +55,7 @@ def selected(store: Store, project: str | None, text: str | None = None, filters
             f" WHERE {scope.condition} AND {own} AND kind != 'summary'"
         )
         return [Ref(*row) for row in rows]
-    worded = f"(SELECT author FROM summary_wordings w WHERE w.record = r.key) = '{PERSON}'"
+    worded = "(SELECT author FROM summary_wordings w WHERE w.record = r.key) = 'person'"
     return records_holding(store, phrase, f"{scope.condition} AND (kind != 'summary' OR {worded})")
 
 
@@ -106,7 +107,7 @@ def effects_of(store: Store, refs: Sequence[Ref]) -> Effects:
     before, chosen = store.db.rows(_DERIVED, sessions), {ref.id for ref in refs}
     try:
         with store.db.transaction():
-            with changing(store, PERSON, "forget") as change:
+            with changing(store, Actor.PERSON, "forget") as change:
                 for ref in refs:
                     set_trashed(change, ref.id, True)
             after = {record: text for record, _, text in store.db.rows(_DERIVED, sessions)}

@@ -8,17 +8,17 @@ from hindbrain_store.forgetting.models import TrashItem
 from hindbrain_store.forgetting.phrases import Phrase
 from hindbrain_store.forgetting.waiting import keep_waiting
 from hindbrain_store.items import brief_item
-from hindbrain_store.journal import TRASH, Change, changing
+from hindbrain_store.journal import Change, Step, changing
 from hindbrain_store.lookup import Ref, find, resolve
 from hindbrain_store.models import Item
 from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.store import Store, as_list
 from hindbrain_store.times import to_datetime
-from hindbrain_store.tombstones import RESTORED, TRASHED, WITH_SOURCE
+from hindbrain_store.tombstones import WITH_SOURCE, Tombstone
 
-_IN_TRASH = f"""FROM tombstones t LEFT JOIN records r USING (id) LEFT JOIN sessions s USING (id)
+_IN_TRASH = """FROM tombstones t LEFT JOIN records r USING (id) LEFT JOIN sessions s USING (id)
     LEFT JOIN journal j ON j.key = t.entry LEFT JOIN journal_details d ON d.entry = t.entry
-    WHERE t.state = '{TRASHED}' AND ifnull(r.key, s.key) IS NOT NULL"""
+    WHERE t.state = 'trashed' AND ifnull(r.key, s.key) IS NOT NULL"""
 
 
 def forget(
@@ -80,9 +80,9 @@ def set_trashed(change: Change, target: str, trashed: bool, at: int | None = Non
         # Always later than the operation it follows, whatever the clock says.
         "INSERT INTO tombstones VALUES (?1, ?2, ?3, ?4)"
         " ON CONFLICT (id) DO UPDATE SET state = ?2, at = max(?3, at + 1), entry = ?4",
-        *(ref.id, TRASHED if trashed else RESTORED, at or change.at, change.key),
+        *(ref.id, Tombstone.TRASHED if trashed else Tombstone.RESTORED, at or change.at, change.key),
     )
-    change.steps.append([TRASH, ref.id, trashed])
+    change.steps.append([Step.TRASH, ref.id, trashed])
     change.touch(ref.id, ref.project)
     if ref.session:
         change.sessions.add(ref.session)

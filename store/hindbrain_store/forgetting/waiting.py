@@ -11,10 +11,9 @@ from hindbrain_store.forgetting.traces import in_scope, records_holding
 from hindbrain_store.journal import Change
 from hindbrain_store.lookup import Ref
 from hindbrain_store.store import Store
-from hindbrain_store.tombstones import RESTORED, TRASHED
 
-_IN_TRASH = f"""SELECT id FROM tombstones t LEFT JOIN records r USING (id) LEFT JOIN sessions s USING (id)
-    WHERE state = '{TRASHED}' AND ifnull(r.key, s.key) IS NOT NULL"""
+_IN_TRASH = """SELECT id FROM tombstones t LEFT JOIN records r USING (id) LEFT JOIN sessions s USING (id)
+    WHERE state = 'trashed' AND ifnull(r.key, s.key) IS NOT NULL"""
 
 
 @dataclass(frozen=True)
@@ -60,7 +59,7 @@ def stragglers(store: Store, waiting: Waiting) -> list[Ref]:
 
     What has been said or restored since then was never chosen, and stays.
     """
-    restored = f"SELECT id FROM tombstones WHERE state = '{RESTORED}' AND at > {waiting.at}"
+    restored = f"SELECT id FROM tombstones WHERE state = 'restored' AND at > {waiting.at}"
     earlier = (
         f"ifnull(f.recorded_at, r.at) <= {waiting.at} AND r.id NOT IN ({restored})"
         f" AND ifnull(session, 0) NOT IN (SELECT key FROM sessions WHERE id IN ({restored}))"

@@ -6,12 +6,12 @@ from functools import partial
 from hindbrain_store.audit.proposals import propose
 from hindbrain_store.errors import InvalidInputError, NotFoundError
 from hindbrain_store.ids import fingerprint
-from hindbrain_store.journal import SYSTEM
 from hindbrain_store.json_values import string
 from hindbrain_store.language_model.asking import ask, list_schema, listed_in
 from hindbrain_store.language_model.backends import Request
 from hindbrain_store.language_model.grounding import invented
 from hindbrain_store.language_model.spending import DAY_MS
+from hindbrain_store.states import Actor
 from hindbrain_store.store import Store
 from hindbrain_store.text import one_line
 
@@ -62,4 +62,4 @@ def audit(store: Store, project: int) -> None:
             continue
         with suppress(InvalidInputError, NotFoundError):  # A fact has changed since the model read it.
             reason = f"The model says: {reason}"
-            propose(store, "REMOVE", finding, [target[0]], reason, kept=kept[0] if kept else None, actor=SYSTEM)
+            propose(store, "REMOVE", finding, [target[0]], reason, kept=kept[0] if kept else None, actor=Actor.SYSTEM)

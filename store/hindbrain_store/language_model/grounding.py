@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from hindbrain_store.capture.record import FAILED, NOTE, PROMPT, REPLY, TOOL, Note, Speaker
+from hindbrain_store.capture.record import Note, Outcome, Speaker
 from hindbrain_store.capture.tools import headline
+from hindbrain_store.kinds import Kind
 from hindbrain_store.lessons.signatures import error_line
 from hindbrain_store.models import Event
 from hindbrain_store.summaries.extract import COMMIT_LINE
@@ -43,11 +44,15 @@ def as_material(events: Sequence[Event], characters: int) -> str:
 def _line(event: Event) -> str:
     if event.rewound:
         return ""
-    if event.kind == TOOL:
+    if event.kind == Kind.TOOL:
         commits = "".join(f" → commit {sha} {subject}" for sha, subject in COMMIT_LINE.findall(event.text)[:3])
-        ending = f" → failed: {error_line(event.text)}" if event.outcome == FAILED else commits
+        ending = f" → failed: {error_line(event.text)}" if event.outcome == Outcome.FAILED else commits
         return f"Call: {headline(event.form, event.input, 160)}{ending}"
-    speaker = {PROMPT: "User", REPLY: "Subagent" if event.subagent else "Agent", NOTE: _SPEAKERS.get(event.form)}
+    speaker = {
+        Kind.PROMPT: "User",
+        Kind.REPLY: "Subagent" if event.subagent else "Agent",
+        Kind.NOTE: _SPEAKERS.get(event.form),
+    }
     label = speaker[event.kind]
     if label == "User" and event.speaker != Speaker.OWNER:
         label = "Script" if event.speaker == Speaker.SCRIPT else "Unknown speaker"

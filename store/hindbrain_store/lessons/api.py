@@ -5,10 +5,10 @@ from contextlib import suppress
 
 from hindbrain_store.api import Api, Path, several
 from hindbrain_store.errors import StoreBusyError
-from hindbrain_store.journal import PERSON
 from hindbrain_store.lessons.models import Lesson
 from hindbrain_store.lessons.reading import get_lessons, lesson_ids
 from hindbrain_store.lessons.writing import record_lesson
+from hindbrain_store.states import Actor
 from hindbrain_store.store import Store, no_progress
 
 _UNJUDGED = "lessons_unjudged"
@@ -45,7 +45,7 @@ class LessonsApi(Api):
             text,
             self._scope(project),
             kind=kind,
-            actor=PERSON,
+            actor=Actor.PERSON,
             error=error,
             files=several(files),
             alternatives=several(alternatives),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
-from hindbrain_store.capture.record import FAILED, OK
+from hindbrain_store.capture.record import Outcome
 from hindbrain_store.capture.tools import EDIT_TOOLS, file_of
 from hindbrain_store.lessons.commands import command_words, only_looks, plain_command
 from hindbrain_store.lessons.guards import gets_round_a_guard
@@ -70,12 +70,12 @@ def find_mend(failure: Event, later: Sequence[Event]) -> Mend | None:
         same = plain_command(again) == plain_command(command)
         if same or (again and _is_variant(command, again)):
             # A pipe hides the exit status, so a call that "succeeded" may show the same error.
-            if call.outcome == OK and signature(error_line(call.text)) != signature(line):
+            if call.outcome == Outcome.OK and signature(error_line(call.text)) != signature(line):
                 mend = _judged(command, line, steps, call, same=same)
                 return mend and mend._replace(evades=gets_round_a_guard(failure, steps, call))
-            if same and call.outcome in (OK, FAILED):
+            if same and call.outcome in (Outcome.OK, Outcome.FAILED):
                 return None
-        elif call.outcome == OK and (call.form in EDIT_TOOLS or (again and not _beside_the_point(again))):
+        elif call.outcome == Outcome.OK and (call.form in EDIT_TOOLS or (again and not _beside_the_point(again))):
             steps.append(call)
     return None
 

@@ -5,17 +5,15 @@ from collections import Counter
 from itertools import takewhile
 from typing import Any
 
-from hindbrain_store.audit.models import ADD
-from hindbrain_store.audit.standing import APPROVED, PENDING
-from hindbrain_store.capture.record import FAILED
+from hindbrain_store.capture.record import Outcome
 from hindbrain_store.capture.tools import file_of
 from hindbrain_store.ids import LESSON, fingerprint, make_id
 from hindbrain_store.lessons.commands import plain_command
 from hindbrain_store.lessons.mending import WINDOW, Mend, command_of, find_mend
-from hindbrain_store.lessons.models import ACTIVE, FIX
 from hindbrain_store.lessons.signatures import error_line, first_sentence, signature
 from hindbrain_store.models import Event
 from hindbrain_store.sessions.reading import get_events
+from hindbrain_store.states import LessonKind, Status
 from hindbrain_store.store import Progress, Store, to_json
 from hindbrain_store.summaries.tree import add_derived
 from hindbrain_store.text import one_line
@@ -26,8 +24,8 @@ _CALLS = """SELECT key, id, project, thread, outcome, form, rewound FROM records
     WHERE session = ? AND kind = 'tool' AND trashed = 0 ORDER BY thread, position, key"""
 _CASES = """SELECT r.id, r.at, mend, mended_by FROM failures f JOIN records r ON r.key = f.record
     WHERE f.project = ? AND signature = ? AND NOT r.trashed ORDER BY r.at DESC, r.key DESC"""
-_ADDITIONS = f"action = '{ADD}' AND targets = json_array(?1)"
-_FOLLOW_WORDING = f"""UPDATE proposals SET text = ?2 WHERE {_ADDITIONS} AND state = '{PENDING}'
+_ADDITIONS = "action = 'ADD' AND targets = json_array(?1)"
+_FOLLOW_WORDING = f"""UPDATE proposals SET text = ?2 WHERE {_ADDITIONS} AND state = 'pending'
     AND text LIKE '`%` failed: %' AND NOT EXISTS (
     SELECT 1 FROM journal j WHERE j.action = 'reword' AND NOT undone AND instr(j.targets, proposals.id))"""
 
@@ -47,7 +45,7 @@ def relearn(store: Store, session: int) -> None:
     for project, error in store.db.rows(
         "SELECT project, signature FROM lessons CROSS JOIN records ON key = record"
         " WHERE trashed AND sources != '[]' AND form = ?",
-        FIX,
+        LessonKind.FIX,
     ):
         _refresh(store, project, error)
 
@@ -58,7 +56,7 @@ def _learn(store: Store, session: int) -> None:
     db.run("DELETE FROM lesson_queue WHERE session = ?", session)
     calls = db.rows(_CALLS, session)
     for place, (key, call_id, project, thread, outcome, tool, rewound) in enumerate(calls):
-        if outcome != FAILED:
+        if outcome != Outcome.FAILED:
             continue
         [failure] = get_events(store, [call_id])
         if not (line := error_line(failure.text)):
@@ -91,7 +89,7 @@ def _lesson_id(store: Store, project: int, error: int) -> str:
 
 def _is_approved(store: Store, lesson_id: str, failure: Event, mend: Mend) -> bool:
     """Whether a person had these very steps written into a file."""
-    wordings = store.db.column(f"SELECT text FROM proposals WHERE {_ADDITIONS} AND state = '{APPROVED}'", lesson_id)
+    wordings = store.db.column(f"SELECT text FROM proposals WHERE {_ADDITIONS} AND state = 'approved'", lesson_id)
     steps = _details(failure, mend)["steps"]
     return any(all(step in wording for step in steps) for wording in wordings)
 
@@ -106,7 +104,7 @@ def _refresh(store: Store, project: int, error: int) -> None:
     known = db.row(
         "SELECT key, trashed, sources FROM lessons JOIN records ON key = record"
         " WHERE signature = ? AND project = ? AND form = ?",
-        *(error, project, FIX),
+        *(error, project, LessonKind.FIX),
     )
     mended = [(at, mend, [failure, *json.loads(by)]) for failure, at, mend, by in cases if mend is not None]
     mended = [case for case in mended if _all_stored(store, case[2], "AND NOT trashed")]
@@ -119,7 +117,7 @@ def _refresh(store: Store, project: int, error: int) -> None:
         return
     if not known and db.value("SELECT 1 FROM records WHERE id = ?", lesson_id):
         return  # Its project has been linked to another, which has the lesson now.
-    key = known[0] if known else add_derived(store, lesson_id, "lesson", project, form=FIX)
+    key = known[0] if known else add_derived(store, lesson_id, "lesson", project, form=LessonKind.FIX)
     # The fix that worked most often; of those, the latest.
     best, worked = Counter(mend for _, mend, _ in mended).most_common(1)[0]
     at, _, sources = next(case for case in mended if case[1] == best)
@@ -131,7 +129,7 @@ def _refresh(store: Store, project: int, error: int) -> None:
     db.run(_FOLLOW_WORDING, lesson_id, " ".join(_text(details).split()))
     db.run(
         "INSERT OR REPLACE INTO lessons VALUES (?, 'hindbrain', ?, ?, ?, ?, ?, ?, ?)",
-        *(key, ACTIVE, error, to_json(details), to_json(sources), len(cases), worked),
+        *(key, Status.ACTIVE, error, to_json(details), to_json(sources), len(cases), worked),
         fingerprint(plain_command(command_of(failure))) if risky else None,
     )
 

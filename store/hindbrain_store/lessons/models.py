@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-FIX, SOLUTION, PATTERN, DECISION = "fix", "solution", "pattern", "decision"
-RECORDED_KINDS = (SOLUTION, PATTERN, DECISION)
-ACTIVE, PROPOSED = "active", "proposed"
+from hindbrain_store.states import LessonKind
+
+RECORDED_KINDS = (LessonKind.SOLUTION, LessonKind.PATTERN, LessonKind.DECISION)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.forgetting.trash import set_trashed
 from hindbrain_store.ids import LESSON, make_id
-from hindbrain_store.journal import PERSON, changing
-from hindbrain_store.lessons.models import ACTIVE, PROPOSED, RECORDED_KINDS, Lesson
+from hindbrain_store.journal import changing
+from hindbrain_store.lessons.models import RECORDED_KINDS, Lesson
 from hindbrain_store.lessons.reading import get_lessons
 from hindbrain_store.lessons.signatures import error_line, first_sentence, signature
 from hindbrain_store.lookup import find
 from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.projects import is_excluded
+from hindbrain_store.states import Actor, Status
 from hindbrain_store.store import Store, to_json
 from hindbrain_store.text import one_line, storable
 from hindbrain_store.tombstones import is_purged
@@ -46,7 +47,7 @@ def record_lesson(
         raise InvalidInputError("There is nothing to remember")
     error = error_line(error) or one_line(error, 200)
     hashed = signature(error) if error else None
-    if actor != PERSON:
+    if actor != Actor.PERSON:
         error = first_sentence(error)
     files = clean(*files)
     alternatives = clean(*alternatives)
@@ -58,14 +59,14 @@ def record_lesson(
     lesson_id, db = make_id(LESSON, project, kind, whole), store.db
     with changing(store, actor, "remember") as change:
         known = find(store, lesson_id)
-        if is_purged(store, lesson_id) or (known and known.trashed and actor != PERSON):
+        if is_purged(store, lesson_id) or (known and known.trashed and actor != Actor.PERSON):
             raise InvalidInputError("That lesson was forgotten, and stays forgotten")
         if not known:
             scope = store.project_key(storable(project)) if project else None
             key = db.insert("records", id=lesson_id, kind="lesson", form=kind, project=scope, at=change.at, trashed=1)
             db.insert("texts", record=key, text=whole)
             seen = db.value("SELECT count(*) FROM failures WHERE project = ? AND signature = ?", scope, hashed)
-            status = ACTIVE if actor == PERSON else PROPOSED
+            status = Status.ACTIVE if actor == Actor.PERSON else Status.PROPOSED
             db.insert(
                 "lessons",
                 record=key,
@@ -77,7 +78,11 @@ def record_lesson(
             )
         # It is made in the trash and taken out, so that undo puts it back there.
         set_trashed(change, lesson_id, False)
-        if known and actor == PERSON and db.value("SELECT status FROM lessons WHERE record = ?", known.key) != ACTIVE:
-            change.set("lessons", known.key, status=ACTIVE)
+        if (
+            known
+            and actor == Actor.PERSON
+            and db.value("SELECT status FROM lessons WHERE record = ?", known.key) != Status.ACTIVE
+        ):
+            change.set("lessons", known.key, status=Status.ACTIVE)
             change.touch(known.id, known.project)
     return get_lessons(store, [lesson_id])[0]

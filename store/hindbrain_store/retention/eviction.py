@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from hindbrain_store.capture.record import FAILED
+from hindbrain_store.capture.record import Outcome
 from hindbrain_store.lessons.signatures import error_line
 from hindbrain_store.store import Store, as_list
 from hindbrain_store.summaries.extract import COMMIT_LINE
@@ -59,5 +59,5 @@ def evict(store: Store, keys: Sequence[int]) -> tuple[int, int]:
 
 def _stub(outcome: str, text: str) -> str:
     """Keeps the lines that lessons and summaries are made from, so that they can be made again."""
-    kept = [error_line(text)] if outcome == FAILED else [found[0] for found in COMMIT_LINE.finditer(text)]
+    kept = [error_line(text)] if outcome == Outcome.FAILED else [found[0] for found in COMMIT_LINE.finditer(text)]
     return "\n".join(filter(None, [NOTICE, *kept])).encode()[:_STUB_BYTES].decode(errors="ignore")

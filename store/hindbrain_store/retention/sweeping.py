@@ -8,10 +8,11 @@ from hindbrain_store.database.connection import explained
 from hindbrain_store.database.lock import sole_maintainer
 from hindbrain_store.errors import HindbrainError, StoreError
 from hindbrain_store.faults import log_fault
-from hindbrain_store.journal import FINAL, SYSTEM, changing
+from hindbrain_store.journal import Step, changing
 from hindbrain_store.retention.eviction import evict, evictable, old_sessions
 from hindbrain_store.retention.models import Storage, Sweep
 from hindbrain_store.search.index import TALK_INDEX, TOOL_INDEX, catch_up
+from hindbrain_store.states import Actor
 from hindbrain_store.store import Progress, Store, as_list, no_progress, to_json
 from hindbrain_store.text import counted
 
@@ -119,9 +120,9 @@ class _Sweeper:
         reason = (
             f"A {result.level} sweep" if result.level != URGENT else "An urgent sweep"
         ) + f" evicted the output of {counted(result.evicted, 'tool call')} ({result.freed / 1e6:.1f} MB)."
-        with changing(self._store, SYSTEM, "evict", reason) as change:
+        with changing(self._store, Actor.SYSTEM, "evict", reason) as change:
             change.targets.update(self._sessions)
-            change.steps.append([FINAL])
+            change.steps.append([Step.FINAL])
             self._store.set_property(_LAST_SWEEP, to_json(asdict(result)))
 
     def _evict(self, keys: list[int], down_to: int) -> None:

@@ -7,27 +7,25 @@ from fnmatch import fnmatchcase
 
 from apsw import format_sql_value as literal
 
-from hindbrain_store.capture.record import EVENT_KINDS, FAILED, REFUSED
 from hindbrain_store.dates import parse_date
-from hindbrain_store.facts.status import REJECTED, STATUSES, SUPERSEDED
+from hindbrain_store.kinds import EVENT_KINDS
 from hindbrain_store.projects import project_name
 from hindbrain_store.search.index import TOOL_INDEX
 from hindbrain_store.search.query import Filter, Query
 from hindbrain_store.search.words import words_in
+from hindbrain_store.states import STATUSES, Status
 from hindbrain_store.store import Store
 from hindbrain_store.times import to_datetime, to_millis
 
 KINDS = (*EVENT_KINDS, "fact", "summary", "lesson")
 STATES = {
-    "error": f"(r.outcome = '{FAILED}' OR (r.kind = 'note' AND r.form = 'error'))",
-    "refused": f"r.outcome = '{REFUSED}'",
+    "error": "(r.outcome = 'failed' OR (r.kind = 'note' AND r.form = 'error'))",
+    "refused": "r.outcome = 'refused'",
     "subagent": "r.thread != ''",
     **{status: f"(SELECT status FROM facts WHERE record = r.key) IS '{status}'" for status in STATUSES},
 }
 _ALIASES = {"failed": "error", "errors": "error", "replies": "reply", "summaries": "summary", "user": "prompt"}
-_CURRENT = (
-    f"(r.kind != 'fact' OR (SELECT status FROM facts WHERE record = r.key) NOT IN ('{SUPERSEDED}', '{REJECTED}'))"
-)
+_CURRENT = "(r.kind != 'fact' OR (SELECT status FROM facts WHERE record = r.key) NOT IN ('superseded', 'rejected'))"
 _PATH = "lower(coalesce(input ->> 'file_path', input ->> 'notebook_path', input ->> 'path', input ->> 'command', ''))"
 
 
@@ -71,7 +69,7 @@ def scope_of(
         conditions.append(f"ifnull(r.project, 0) IN ({','.join(map(str, projects))})")
     if kinds:
         conditions.append(f"r.kind IN ({','.join(map(literal, kinds))})")
-    if not every_fact and not {SUPERSEDED, REJECTED} & {value.lower() for value in query.values("is")}:
+    if not every_fact and not {Status.SUPERSEDED, Status.REJECTED} & {value.lower() for value in query.values("is")}:
         conditions.append(_CURRENT)
     return Scope(" AND ".join(conditions), projects, notices, bool(query.filters))
 

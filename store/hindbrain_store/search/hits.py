@@ -4,11 +4,11 @@ import json
 
 from hindbrain_store.capture.record import Note
 from hindbrain_store.capture.tools import headline, subject_of
-from hindbrain_store.facts.status import ACTIVE
 from hindbrain_store.json_values import strings_in
 from hindbrain_store.search.index import searchable_text
 from hindbrain_store.search.matching import Matcher
 from hindbrain_store.search.models import Hit
+from hindbrain_store.states import Status
 from hindbrain_store.store import Store, as_list
 from hindbrain_store.text import estimate_tokens, one_line
 from hindbrain_store.times import to_datetime
@@ -44,7 +44,7 @@ def hits_for(store: Store, scores: dict[int, float], matcher: Matcher) -> list[H
 
 
 def _label(kind: str, form: str, status: str | None) -> str:
-    if status and status != ACTIVE:
+    if status and status != Status.ACTIVE:
         return f"[{status}] "
     return f"[{form}] " if kind == "note" and form in _LABELLED_NOTES else ""
 

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from contextlib import suppress
 
-from hindbrain_store.capture.record import NOTE, TOOL, Note
+from hindbrain_store.capture.record import Note
 from hindbrain_store.errors import StoreError
 from hindbrain_store.json_values import strings_in
 from hindbrain_store.search.words import indexed_form
@@ -13,7 +13,7 @@ from hindbrain_store.store import Progress, Store, no_progress
 # Tool calls are long and many. Kept apart, they do not skew how rare a word or how long a message looks.
 TALK_INDEX, TOOL_INDEX = INDEXES = "talk_index", "tool_index"
 _SAID = (Note.ANSWER, Note.COMPACTION, Note.CUSTOM_TITLE, Note.PLAN, Note.RECAP, Note.REFUSAL, Note.TITLE)
-WORTH_EMBEDDING = f"kind != '{TOOL}' AND (kind != '{NOTE}' OR form IN {_SAID}) AND NOT trashed"
+WORTH_EMBEDDING = f"kind != 'tool' AND (kind != 'note' OR form IN {_SAID}) AND NOT trashed"
 _BATCH = 500
 _QUEUED = """SELECT q.record, old_project, old_input, old_text, r.project, t.input, iif(r.trashed, NULL, t.text)
     FROM index_queue q LEFT JOIN records r ON r.key = q.record LEFT JOIN texts t ON t.record = q.record

@@ -4,7 +4,8 @@ import json
 import re
 from collections.abc import Mapping
 
-from hindbrain_store.capture.record import NOTE, OK, TOOL, Speaker
+from hindbrain_store.capture.record import Outcome, Speaker
+from hindbrain_store.kinds import Kind
 from hindbrain_store.models import Event, Session
 from hindbrain_store.sessions.outline import outline
 from hindbrain_store.sessions.reading import get_events
@@ -44,16 +45,16 @@ def session_as_markdown(store: Store, session: Session) -> str:
 
 def _event_as_markdown(event: Event) -> str:
     marks = []
-    if event.kind == NOTE:
+    if event.kind == Kind.NOTE:
         marks.append(event.form.replace("-", " "))
     if event.subagent:
         marks.append("subagent")
     if event.rewound:
         marks.append("rewound")
-    if event.outcome and event.outcome != OK:
+    if event.outcome and event.outcome != Outcome.OK:
         marks.append(event.outcome)
     marks.append(event.id)
-    if event.kind == TOOL:
+    if event.kind == Kind.TOOL:
         label = "Tool call"
         body = call_as_text(event.form, event.input, event.text)
     else:

@@ -3,16 +3,16 @@
 import json
 from collections.abc import Sequence
 
-from hindbrain_store.capture.record import FAILED, PROMPT, REPLY, TOOL
 from hindbrain_store.capture.session_row import TOKEN_COUNTS
 from hindbrain_store.facts.reading import count_facts
+from hindbrain_store.kinds import Kind
 from hindbrain_store.models import Event, Session, Stats
 from hindbrain_store.store import Store, as_list
 from hindbrain_store.times import to_datetime
 
 _COUNT = "(SELECT count(*) FROM records WHERE session = s.key AND kind = '{}' AND trashed = 0)"
 _SESSIONS = f"""SELECT s.id, session_id, agent, p.path, folder, ifnull(title, session_id), branch, model, forked_from,
-    {_COUNT.format(PROMPT)}, {_COUNT.format(TOOL)}, started_at, updated_at, automated
+    {_COUNT.format(Kind.PROMPT)}, {_COUNT.format(Kind.TOOL)}, started_at, updated_at, automated
     FROM json_each(?) wanted JOIN sessions s ON s.id = wanted.value JOIN projects p ON p.key = s.project"""
 _SESSION_FIELDS = "id session_id agent project folder title branch model forked_from prompts tool_calls".split()
 _VISIBLE = "s.title IS NOT NULL AND NOT s.trashed"
@@ -74,8 +74,8 @@ def token_use(store: Store, project: str | None = None, session: str | None = No
 
 def stats(store: Store, project: str | None) -> Stats:
     prompts, replies, calls, failed = store.db.rows(
-        f"""SELECT count(*) FILTER (WHERE kind = '{PROMPT}'), count(*) FILTER (WHERE kind = '{REPLY}'),
-        count(*) FILTER (WHERE kind = '{TOOL}'), count(*) FILTER (WHERE outcome = '{FAILED}')
+        f"""SELECT count(*) FILTER (WHERE kind = 'prompt'), count(*) FILTER (WHERE kind = 'reply'),
+        count(*) FILTER (WHERE kind = 'tool'), count(*) FILTER (WHERE outcome = 'failed')
         FROM records r WHERE {store.scope(project)} AND NOT trashed"""
     )[0]
     return Stats(

@@ -2,8 +2,9 @@
 
 import re
 
-from hindbrain_store.capture.record import NOTE, PROMPT, Note, Record
+from hindbrain_store.capture.record import Note, Record
 from hindbrain_store.json_values import mapping, string
+from hindbrain_store.kinds import Kind
 from hindbrain_store.privacy.spans import has_private_span, remove_element, withholds_turn
 
 _INSERTIONS = (
@@ -38,8 +39,8 @@ def read_user_text(text: str, line: dict[str, object] | None = None) -> Record |
     if not record:
         return None
     record.scripted = _is_scripted(line)
-    if record.kind == PROMPT and (form := form_of_relayed(record.text, line)):
-        record.kind = NOTE
+    if record.kind == Kind.PROMPT and (form := form_of_relayed(record.text, line)):
+        record.kind = Kind.NOTE
         record.form = form
     return record
 
@@ -105,30 +106,30 @@ def _read_text(text: str) -> Record | None:
     if text.startswith("<task-notification>"):
         meta = {"call": element(text, "tool-use-id"), "agent": element(text, "task-id")}
         told = f"{element(text, 'summary')}\n\n{element(text, 'result')}".strip()
-        return Record(NOTE, told or "A background task ended.", form=Note.NOTIFICATION, meta=meta)
+        return Record(Kind.NOTE, told or "A background task ended.", form=Note.NOTIFICATION, meta=meta)
     if text.startswith("<teammate-message"):
-        return Record(NOTE, text, form=Note.MESSAGE)
+        return Record(Kind.NOTE, text, form=Note.MESSAGE)
     if text.startswith(_COMPACTION_OPENING):
         return read_compaction(text)
     if text.startswith(("<bash-notification>", "<agent-notification>")):
-        return Record(NOTE, text, form=Note.NOTIFICATION)
+        return Record(Kind.NOTE, text, form=Note.NOTIFICATION)
     if text.startswith("<bash-input>"):
-        return Record(NOTE, element(text, "bash-input"), form=Note.SHELL)
+        return Record(Kind.NOTE, element(text, "bash-input"), form=Note.SHELL)
     if text.startswith(("<bash-stdout>", "<bash-stderr>")):
         output = f"{element(text, 'bash-stdout')}\n{element(text, 'bash-stderr')}".strip()
-        return Record(NOTE, output, form=Note.SHELL_OUTPUT)
+        return Record(Kind.NOTE, output, form=Note.SHELL_OUTPUT)
     if text.startswith("[Request interrupted by user"):
-        return Record(NOTE, "Interrupted.", form=Note.INTERRUPT)
+        return Record(Kind.NOTE, "Interrupted.", form=Note.INTERRUPT)
     if text.startswith(_PLAN_OPENING):
-        return Record(NOTE, text.removeprefix(_PLAN_OPENING).partition(_TRANSCRIPT_POINTER)[0], form=Note.PLAN)
-    return Record(PROMPT, element(text, "user-memory-input") if text.startswith("<user-memory-input>") else text)
+        return Record(Kind.NOTE, text.removeprefix(_PLAN_OPENING).partition(_TRANSCRIPT_POINTER)[0], form=Note.PLAN)
+    return Record(Kind.PROMPT, element(text, "user-memory-input") if text.startswith("<user-memory-input>") else text)
 
 
 def read_compaction(text: str) -> Record:
     """The summary itself, from the model's raw output or from the message that the client makes of it."""
     text = remove_element(remove_element(text, "analysis"), "system-reminder")
     summary = element(text, "summary") or text.partition("Summary:\n")[2] or text
-    return Record(NOTE, summary.partition(_TRANSCRIPT_POINTER)[0], form=Note.COMPACTION)
+    return Record(Kind.NOTE, summary.partition(_TRANSCRIPT_POINTER)[0], form=Note.COMPACTION)
 
 
 def element(text: str, tag: str) -> str:
@@ -141,5 +142,5 @@ def _slash_command(text: str) -> Record:
     typed = f"/{name} {arguments}".strip()
     is_skill = text.startswith("<command-message>")
     if is_skill or (arguments and name not in _HOUSEKEEPING):
-        return Record(PROMPT, typed)
-    return Record(NOTE, typed, form=Note.COMMAND)
+        return Record(Kind.PROMPT, typed)
+    return Record(Kind.NOTE, typed, form=Note.COMMAND)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 
-from hindbrain_store.capture.record import FAILED, NOTE, OK, REFUSED, TOOL, USAGE, Note, Record
+from hindbrain_store.capture.record import USAGE, Note, Outcome, Record
 from hindbrain_store.capture.tools import EDIT_TOOLS
 from hindbrain_store.ids import ID_PATTERN
 from hindbrain_store.json_values import count, mapping, string, strings_in
+from hindbrain_store.kinds import Kind
 from hindbrain_store.privacy.spans import remove_element
 
 TYPE_CHECKING = False
@@ -51,7 +52,7 @@ def read_call(call_id: str, tool: str, arguments: dict[str, Any]) -> Record:
     if is_own_call(tool, arguments):
         ids = {"ids": _ids_in("\n".join(strings_in(arguments)))}
         arguments = {"command": "hindbrain", **ids} if tool == "Bash" else ids
-    return Record(TOOL, form=tool, key=call_id, source_id=call_id, input=arguments)
+    return Record(Kind.TOOL, form=tool, key=call_id, source_id=call_id, input=arguments)
 
 
 def read_result(call_id: str, text: str, details: object, *, error: bool, denied: bool, own: bool) -> list[Record]:
@@ -59,8 +60,8 @@ def read_result(call_id: str, text: str, details: object, *, error: bool, denied
     text = remove_element(text, "system-reminder").strip("\n")
     text = text.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>")
     refused = error and (denied or text.startswith(_REFUSALS) or _is_denial(text))
-    result = Record(TOOL, _ids_in(text) if own else text, key=call_id, source_id=call_id)
-    result.outcome = REFUSED if refused else FAILED if error else OK
+    result = Record(Kind.TOOL, _ids_in(text) if own else text, key=call_id, source_id=call_id)
+    result.outcome = Outcome.REFUSED if refused else Outcome.FAILED if error else Outcome.OK
     facts = mapping(details)
     if agent := string(facts.get("agentId")):
         result.meta["agent"] = agent
@@ -81,14 +82,18 @@ def unmarked_refusal(result: Record) -> Record | None:
     """Early 2.0 clients gave the reason for refusing a command as the whole of an error result."""
     text = result.text
     prose = len(text.split()) >= 4 and "\n" not in text and ": " not in text
-    if result.outcome != FAILED or not prose or re.search(r"(?i)error|fail|denied|not found|timed out|\bno such", text):
+    if (
+        result.outcome != Outcome.FAILED
+        or not prose
+        or re.search(r"(?i)error|fail|denied|not found|timed out|\bno such", text)
+    ):
         return None
-    result.text, result.outcome = _REFUSED_BY_USER, REFUSED
+    result.text, result.outcome = _REFUSED_BY_USER, Outcome.REFUSED
     return user_words(result.key, Note.REFUSAL, text)
 
 
 def user_words(call_id: str, form: str, text: str) -> Record:
-    return Record(NOTE, text, form=form, key=f"{call_id}:{form}", source_id=call_id)
+    return Record(Kind.NOTE, text, form=form, key=f"{call_id}:{form}", source_id=call_id)
 
 
 def response_text(tool: str, response: object) -> str:

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
-from hindbrain_store.capture.record import COPIED, MID_TURN, NOTE, PROMPT, REPLY, Note, Record
+from hindbrain_store.capture.record import MID_TURN, Note, Record, Sighting
 from hindbrain_store.ids import fingerprint
 from hindbrain_store.json_values import mapping, string
+from hindbrain_store.kinds import Kind
 from hindbrain_store.sources.claude_messages import is_sent_by_machine, read_compaction, read_user_text
 from hindbrain_store.sources.claude_tools import (
     content_text,
@@ -95,7 +96,7 @@ class TranscriptParser:
             record.source_id = record.source_id or uuid or None
             record.at, record.position, record.thread, record.turn = state.at, state.position, thread, state.turn
             record.branch = string(line.get("gitBranch")) or None
-            record.standing = COPIED if state.copied else ""
+            record.standing = Sighting.COPIED if state.copied else ""
         if uuid and not thread and "parentUuid" in line:
             self._follow_link(line, uuid, records)
         return records
@@ -124,13 +125,13 @@ class TranscriptParser:
             case "queue-operation":
                 yield from self._from_queue(line, offset)
             case "system" if form := _SYSTEM_NOTES.get(string(line.get("subtype"))):
-                yield Record(NOTE, string(line.get("content")).partition(" (disable recaps in")[0], form=form)
+                yield Record(Kind.NOTE, string(line.get("content")).partition(" (disable recaps in")[0], form=form)
             case "system" if line.get("subtype") == "local_command" and "<command-name>" in string(line.get("content")):
                 yield from self._said(line["content"], line)
             case _ if kind in _SESSION_NOTES:
                 form, name = _SESSION_NOTES[kind]
                 text = string(line.get(name))
-                yield Record(NOTE, text, form=form, key=f"{self.session_id}:{kind}:{fingerprint(text)}")
+                yield Record(Kind.NOTE, text, form=form, key=f"{self.session_id}:{kind}:{fingerprint(text)}")
 
     def _thread(self, line: JsonObject, key: str) -> str:
         if self.subagent or line.get("isSidechain") is not True:
@@ -175,7 +176,7 @@ class TranscriptParser:
         if self.state.delivered and (digest := fingerprint(*record.text.split())) in self.state.delivered:
             self.state.delivered.remove(digest)
             return
-        if mid_turn and record.kind == PROMPT:
+        if mid_turn and record.kind == Kind.PROMPT:
             record.form = MID_TURN
         yield record
 
@@ -184,8 +185,8 @@ class TranscriptParser:
             self.state.warm_ups.append(thread)
         elif record := read_user_text(text):
             self.state.briefed = True
-            if record.kind == PROMPT or record.form in (Note.PLAN, Note.NOTICE):
-                record.kind, record.form = NOTE, Note.BRIEF
+            if record.kind == Kind.PROMPT or record.form in (Note.PLAN, Note.NOTICE):
+                record.kind, record.form = Kind.NOTE, Note.BRIEF
                 names = {"call": "toolUseId", "type": "agentType", "description": "description"}
                 record.meta = {ours: value for ours, name in names.items() if (value := string(self.launch.get(name)))}
             yield record
@@ -203,7 +204,7 @@ class TranscriptParser:
                 return
             queued = self.line_at(queued_at)
             record = read_user_text(content_text(queued.get("content")), {"entrypoint": self.state.entrypoint})
-            if record and record.kind == PROMPT:
+            if record and record.kind == Kind.PROMPT:
                 digest = fingerprint(*record.text.split())
                 self.state.delivered = [*self.state.delivered[-_MAX_REMEMBERED:], digest]
                 record.form, record.key = MID_TURN, f"{self.session_id}:queued:{queued.get('timestamp')}:{digest}"
@@ -213,7 +214,7 @@ class TranscriptParser:
         state, message = self.state, mapping(line.get("message"))
         content = message.get("content")
         if line.get("isApiErrorMessage"):
-            yield Record(NOTE, content_text(content), form=Note.ERROR)
+            yield Record(Kind.NOTE, content_text(content), form=Note.ERROR)
         if line.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
             return
         if not thread:
@@ -228,10 +229,10 @@ class TranscriptParser:
         if message_id != open_id:
             message_key, reply_key, parts = key, "", 0
         if thought := "\n\n".join(string(block.get("thinking")) for block in blocks).strip():
-            yield Record(NOTE, thought, form=Note.THINKING, key=f"{key}:thinking")
+            yield Record(Kind.NOTE, thought, form=Note.THINKING, key=f"{key}:thinking")
         if text := content_text(content).strip():
             reply_key, parts = reply_key or key, parts + 1
-            yield Record(REPLY, text, key=reply_key, meta={"parts": parts} if parts > 1 else None)
+            yield Record(Kind.REPLY, text, key=reply_key, meta={"parts": parts} if parts > 1 else None)
         _remember(state.messages, thread, (message_id, message_key, reply_key, parts))
         for block in calls:
             tool, arguments = string(block.get("name")), mapping(block.get("input"))
@@ -271,7 +272,7 @@ class TranscriptParser:
 
 
 def _opens_turn(record: Record) -> bool:
-    if record.kind == PROMPT:
+    if record.kind == Kind.PROMPT:
         return record.form != MID_TURN
     return record.form in _OPENING_NOTES
 

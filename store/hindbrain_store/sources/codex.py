@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from hindbrain_store.capture.record import CODEX, FAILED, NOTE, OK, PROMPT, REFUSED, REPLY, TOOL, Note, Record
+from hindbrain_store.capture.record import CODEX, Note, Outcome, Record
 from hindbrain_store.json_values import count, mapping, string
+from hindbrain_store.kinds import Kind
 from hindbrain_store.sources.claude_layout import TranscriptHead
 from hindbrain_store.sources.claude_tools import content_text, read_call, usage_record
 from hindbrain_store.sources.json_lines import JsonLines, JsonObject
@@ -83,19 +84,19 @@ class RolloutParser:
                 text = string(payload.get("message"))
                 text = (text.startswith(_IDE_PREAMBLE) and text.partition(_IDE_REQUEST)[2]) or text
                 text = "[image]\n" * bool(payload.get("images") or payload.get("local_images")) + text
-                yield Record(NOTE, text, form=Note.BRIEF) if self.head.subagent else Record(PROMPT, text)
+                yield Record(Kind.NOTE, text, form=Note.BRIEF) if self.head.subagent else Record(Kind.PROMPT, text)
             case "event_msg", "turn_aborted":
-                yield Record(NOTE, "Interrupted.", form=Note.INTERRUPT)
+                yield Record(Kind.NOTE, "Interrupted.", form=Note.INTERRUPT)
             case "event_msg", "token_count" if info := mapping(payload.get("info")):
                 yield self._usage(info)
             case "compacted", _:
-                yield Record(NOTE, string(payload.get("message")), form=Note.COMPACTION)
+                yield Record(Kind.NOTE, string(payload.get("message")), form=Note.COMPACTION)
             case "response_item", "message" if payload.get("role") == "assistant":
-                yield Record(REPLY, content_text(payload.get("content")))
+                yield Record(Kind.REPLY, content_text(payload.get("content")))
             case "response_item", "reasoning":
-                yield Record(NOTE, content_text(payload.get("summary")), form=Note.THINKING)
+                yield Record(Kind.NOTE, content_text(payload.get("summary")), form=Note.THINKING)
             case "response_item", "web_search_call":
-                yield Record(TOOL, form="WebSearch", input=mapping(payload.get("action")), outcome=OK)
+                yield Record(Kind.TOOL, form="WebSearch", input=mapping(payload.get("action")), outcome=Outcome.OK)
             case "response_item", item if call_id := string(payload.get("call_id")):
                 if item in _CALLS:
                     yield self._call(call_id, payload)
@@ -134,11 +135,11 @@ class RolloutParser:
             header, _, text = text.partition("\nOutput:\n")
             found = re.search(r"(?:exited with code|Exit code:) (-?\d{1,10})", header)
             status = int(found[1]) if found else 0
-        outcome = FAILED if status or text.startswith("apply_patch verification failed") else OK
+        outcome = Outcome.FAILED if status or text.startswith("apply_patch verification failed") else Outcome.OK
         if len(text) < 200 and ("rejected by user" in text or "aborted by user" in text):
-            outcome = REFUSED
+            outcome = Outcome.REFUSED
         text = "" if call_id in self.state.own_calls.split() else f"Exit code {status}\n{text}" if status else text
-        return Record(TOOL, text, key=call_id, source_id=call_id, outcome=outcome)
+        return Record(Kind.TOOL, text, key=call_id, source_id=call_id, outcome=outcome)
 
 
 def _decoded(value: object) -> JsonObject:

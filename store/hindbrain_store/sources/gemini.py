@@ -9,9 +9,10 @@ from hashlib import sha256
 from itertools import chain
 from pathlib import Path
 
-from hindbrain_store.capture.record import FAILED, GEMINI, NOTE, OK, PROMPT, REFUSED, REPLY, Note, Origin, Record
+from hindbrain_store.capture.record import GEMINI, Note, Origin, Outcome, Record
 from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.json_values import count, mapping, string, strings_in
+from hindbrain_store.kinds import Kind
 from hindbrain_store.models import ImportResult
 from hindbrain_store.projects import UNLINKED, project_of
 from hindbrain_store.sources import known
@@ -33,7 +34,7 @@ _TOOLS = {
     "list_directory": "LS",
     "google_web_search": "WebSearch",
 }
-_OUTCOMES = {"success": OK, "error": FAILED, "cancelled": REFUSED}
+_OUTCOMES = {"success": Outcome.OK, "error": Outcome.FAILED, "cancelled": Outcome.REFUSED}
 _MAX_PATHS = 500
 
 
@@ -80,13 +81,13 @@ def _records(message: JsonObject) -> Iterator[Record]:
     text = content_text(message.get("content"))
     match message.get("type"):
         case "user":  # The files that a prompt names with @ are pasted after it.
-            yield Record(PROMPT, text.partition("--- Content from referenced files ---")[0])
+            yield Record(Kind.PROMPT, text.partition("--- Content from referenced files ---")[0])
         case "error":
-            yield Record(NOTE, text, form=Note.ERROR)
+            yield Record(Kind.NOTE, text, form=Note.ERROR)
         case "gemini":
             thoughts = [string(thought.get("description")) for thought in _objects(message.get("thoughts"))]
-            yield Record(NOTE, "\n\n".join(thoughts), form=Note.THINKING, key="thinking")
-            yield Record(REPLY, text)
+            yield Record(Kind.NOTE, "\n\n".join(thoughts), form=Note.THINKING, key="thinking")
+            yield Record(Kind.REPLY, text)
             yield from (_call(call, number) for number, call in enumerate(_objects(message.get("toolCalls"))))
             tokens = mapping(message.get("tokens"))
             cached, output = count(tokens.get("cached")), count(tokens.get("output")) + count(tokens.get("thoughts"))
@@ -99,8 +100,8 @@ def _call(call: JsonObject, number: int) -> Record:
     responses = [mapping(part.get("functionResponse")).get("response") for part in _objects(call.get("result"))]
     text = "\n".join(strings_in(responses)) or string(call.get("resultDisplay"))
     record.outcome = _OUTCOMES.get(string(call.get("status")), "")
-    if record.form == "Bash" and record.outcome == OK and re.search(r"(?m)^Exit Code: -?[1-9]", text[-500:]):
-        record.outcome = FAILED
+    if record.form == "Bash" and record.outcome == Outcome.OK and re.search(r"(?m)^Exit Code: -?[1-9]", text[-500:]):
+        record.outcome = Outcome.FAILED
     record.text = text if record.input is arguments else ""  # Else it is a call to Hindbrain itself.
     return record
 

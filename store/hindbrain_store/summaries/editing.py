@@ -2,10 +2,11 @@
 
 from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.ids import fingerprint
-from hindbrain_store.journal import PERSON, Change, changing
+from hindbrain_store.journal import Change, changing
 from hindbrain_store.lookup import resolve
 from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.projects import is_excluded
+from hindbrain_store.states import Actor
 from hindbrain_store.store import Store, as_list, no_progress
 from hindbrain_store.summaries.reading import get_summaries
 from hindbrain_store.summaries.tree import KEPT_APART, Node, condense_all, get_node, settle, subtree
@@ -42,10 +43,10 @@ def edit(store: Store, given: str, text: str) -> str:
         raise InvalidInputError("A summary cannot be empty; to be rid of it, move it to the trash")
     if len(text) > MAX_CHARACTERS:
         raise InvalidInputError(f"A summary can have at most {MAX_CHARACTERS:,} characters")
-    with changing(store, PERSON, "edit") as change:
+    with changing(store, Actor.PERSON, "edit") as change:
         node = live_node(store, given)
         if text != get_summaries(store, [node.id])[0].text:
-            reword(change, node, text, PERSON)
+            reword(change, node, text, Actor.PERSON)
     return node.id
 
 
@@ -69,7 +70,7 @@ def basis(store: Store, node: Node) -> int:
 
 def dissolve(store: Store, given: str) -> list[str]:
     """Returns the summaries that now stand in its place."""
-    with changing(store, PERSON, "dissolve") as change:
+    with changing(store, Actor.PERSON, "dissolve") as change:
         node = live_node(store, given)
         if not node.depth:
             raise InvalidInputError(f"{node.id} summarises events, not other summaries, so it cannot be dissolved")
@@ -84,7 +85,7 @@ def transplant(store: Store, given: str, project: str) -> int:
     """Move a summary and all beneath it. Their sessions stay where they are. Returns how many moved."""
     if is_excluded(store.settings.exclude_projects, project):
         raise InvalidInputError(f"{project} is excluded from memory")
-    with changing(store, PERSON, "transplant") as change:
+    with changing(store, Actor.PERSON, "transplant") as change:
         node, target = live_node(store, given), store.project_key(storable(project))
         if target == node.project:
             raise InvalidInputError(f"{node.id} is in that project already")
@@ -99,7 +100,7 @@ def transplant(store: Store, given: str, project: str) -> int:
 
 def condense_again(store: Store, project: str | None) -> int:
     """Form again what was dissolved, and let what was transplanted join the tree. Returns the nodes gained."""
-    with changing(store, PERSON, "condense") as change:
+    with changing(store, Actor.PERSON, "condense") as change:
         rows = store.db.rows(
             "SELECT key, id, project, dissolved, parent FROM summaries JOIN records r ON key = record"
             f" WHERE {store.scope(project)} AND (dissolved OR parent = {KEPT_APART})"

@@ -5,9 +5,10 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from hindbrain_store.capture.record import FAILED, NOTE, OK, PROMPT, REPLY, TOOL, Note, Speaker
+from hindbrain_store.capture.record import Note, Outcome, Speaker
 from hindbrain_store.capture.tools import EDIT_TOOLS, READ_TOOLS, file_of
 from hindbrain_store.facts.language.own_words import own_words
+from hindbrain_store.kinds import Kind
 from hindbrain_store.models import Event
 from hindbrain_store.sessions.titles import opening_line
 from hindbrain_store.summaries.fields import leading, listed, sentences, spread, written
@@ -39,7 +40,7 @@ _CLIENT_FILES = re.compile(r"[/\\]\.claude[/\\](?:plans|projects)[/\\]")
 
 
 def is_request(event: Event) -> bool:
-    return event.kind == PROMPT or (event.kind == NOTE and event.form in (Note.PLAN, Note.BRIEF))
+    return event.kind == Kind.PROMPT or (event.kind == Kind.NOTE and event.form in (Note.PLAN, Note.BRIEF))
 
 
 def summarise(events: Sequence[Event], earlier: Event | None = None) -> str:
@@ -48,7 +49,7 @@ def summarise(events: Sequence[Event], earlier: Event | None = None) -> str:
     own = [event for event in events if not event.subagent] or events
     asked = list(dict.fromkeys(_request(event) for event in own if is_request(event)))
     asked = [text for text in asked if len(text.encode()) >= SUBSTANTIAL_PROMPT] or ([] if earlier else asked)
-    calls = [event for event in events if event.kind == TOOL]
+    calls = [event for event in events if event.kind == Kind.TOOL]
     outcome, left_open = _ending(own)
     continues = not asked or all(event.subagent for event in own)
     fields = {"Continues": one_line(_request(earlier), 140)} if earlier and continues else {}
@@ -63,12 +64,12 @@ def summarise(events: Sequence[Event], earlier: Event | None = None) -> str:
         "Open": left_open,
     }
     if calls:
-        failures = sum(call.outcome == FAILED for call in calls)
+        failures = sum(call.outcome == Outcome.FAILED for call in calls)
         read = "" if fields["Changed"] else _files(calls, READ_TOOLS)
         fields["Work"] = counted(len(calls), "tool call") + f", {failures} failed" * bool(failures)
         fields["Work"] += f"; read {read}" * bool(read)
     if not any(fields.values()):  # Replies that are all code or all courtesy.
-        fields["Outcome"] = next((one_line(event.text, 200) for event in reversed(own) if event.kind == REPLY), "")
+        fields["Outcome"] = next((one_line(event.text, 200) for event in reversed(own) if event.kind == Kind.REPLY), "")
     return written(fields)
 
 
@@ -83,7 +84,7 @@ def _request(event: Event) -> str:
 def _ending(events: Sequence[Event]) -> tuple[str, str]:
     """The outcome and what was left open: from the client's recap if it is the last word, else from a reply."""
     last_request = max((place for place, event in enumerate(events) if is_request(event)), default=-1)
-    recaps = [place for place, event in enumerate(events) if event.kind == NOTE and event.form == Note.RECAP]
+    recaps = [place for place, event in enumerate(events) if event.kind == Kind.NOTE and event.form == Note.RECAP]
     replies = [prose for reply in _closing_replies(events)[-4:] if (prose := _prose(reply.text))]
     if recaps and (recaps[-1] > last_request or not replies):
         told = last = sentences(one_line(events[recaps[-1]].text, 1000))
@@ -96,15 +97,17 @@ def _ending(events: Sequence[Event]) -> tuple[str, str]:
     pending = [line for line in pending if not _OFFER.match(line)]
     filler = (_OFFER, _CHEER, _NARRATION)
     outcome = [line for line in told if line not in pending and not any(sort.match(line) for sort in filler)]
-    if events and events[-1].kind == NOTE and events[-1].form == Note.INTERRUPT:
+    if events and events[-1].kind == Kind.NOTE and events[-1].form == Note.INTERRUPT:
         pending = [INTERRUPTED]
     return leading(outcome, 340), re.sub(r"(?i)^(?:next(?: steps?)?|次のステップ): ", "", leading(pending, 180))
 
 
 def _closing_replies(events: Sequence[Event]) -> list[Event]:
     """Replies that end a turn; failing those, any that do more than announce the next call."""
-    talk = [event for event in events if event.kind in (REPLY, TOOL) or is_request(event)]
-    replies = [(event, after) for event, after in zip(talk, [*talk[1:], None], strict=False) if event.kind == REPLY]
+    talk = [event for event in events if event.kind in (Kind.REPLY, Kind.TOOL) or is_request(event)]
+    replies = [
+        (event, after) for event, after in zip(talk, [*talk[1:], None], strict=False) if event.kind == Kind.REPLY
+    ]
     closing = [reply for reply, after in replies if after is None or is_request(after)]
     return closing or [
         reply for reply, _ in replies if len(reply.text) >= _SUBSTANTIAL_REPLY and not _NARRATION.match(reply.text)
@@ -135,32 +138,33 @@ def _prose(markdown: str) -> list[str]:
 def _decisions(events: Sequence[Event]) -> list[str]:
     found: list[str] = []
     for event in events:
-        if event.kind == NOTE and event.form == Note.ANSWER:
+        if event.kind == Kind.NOTE and event.form == Note.ANSWER:
             pairs = (pair.partition("\n→ ") for pair in event.text.split("\n\n"))
             found += [
                 f"{one_line(asked, 70)} → {answer.removesuffix(' (Recommended)')}"
                 for asked, _, answer in pairs
                 if answer
             ]
-        elif event.kind == REPLY or _is_owners_message(event):
-            text = event.text if event.kind == REPLY else own_words(event.text)
+        elif event.kind == Kind.REPLY or _is_owners_message(event):
+            text = event.text if event.kind == Kind.REPLY else own_words(event.text)
             # Only its own "we chose" makes a reply's sentence a decision: its "let's use" announces a call.
             said = (line for part in text[:1500].partition("```")[0].splitlines() for line in sentences(part))
             choices = [(line, match) for line in said if line[-1] != "?" and (match := _CHOICE.search(line))]
             found += [
                 line.replace("**", "")
                 for line, match in choices
-                if event.kind != REPLY or re.search(r"(?i)decided|chose|settled|went with|opted|decision", match[0])
+                if event.kind != Kind.REPLY
+                or re.search(r"(?i)decided|chose|settled|went with|opted|decision", match[0])
             ]
     return found
 
 
 def _is_owners_message(event: Event) -> bool:
-    return event.speaker == Speaker.OWNER and (event.kind == PROMPT or event.form == Note.REFUSAL)
+    return event.speaker == Speaker.OWNER and (event.kind == Kind.PROMPT or event.form == Note.REFUSAL)
 
 
 def _files(calls: Sequence[Event], tools: frozenset[str]) -> str:
-    paths = Counter(file_of(call.input) for call in calls if call.form in tools and call.outcome == OK)
+    paths = Counter(file_of(call.input) for call in calls if call.form in tools and call.outcome == Outcome.OK)
     ours = (path for path, _ in paths.most_common() if path and not _CLIENT_FILES.search(path))
     return named_files([os.path.basename(path.replace("\\", "/")) for path in ours], 6)
 

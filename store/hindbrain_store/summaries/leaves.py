@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
-from hindbrain_store.capture.record import NOTE, PROMPT, REPLY, TOOL, Note
+from hindbrain_store.capture.record import Note
 from hindbrain_store.ids import SUMMARY, make_id
+from hindbrain_store.kinds import Kind
 from hindbrain_store.sessions.outline import outline
 from hindbrain_store.sessions.reading import get_events
 from hindbrain_store.store import Store, to_json
@@ -64,7 +65,7 @@ def summarise_session(store: Store, session: int, *, afresh: bool = False) -> No
     session_id, project, updated_at = row
     sizes = {event_id: (at, tokens) for event_id, at, tokens in db.rows(_SIZES, session)}
     events = [
-        _Event(id, kind, not depth and (kind == PROMPT or (kind, form) == (NOTE, Note.PLAN)), *sizes[id])
+        _Event(id, kind, not depth and (kind == Kind.PROMPT or (kind, form) == (Kind.NOTE, Note.PLAN)), *sizes[id])
         for id, kind, form, depth in outline(store, session_id)
     ]
     leaves = [
@@ -99,7 +100,7 @@ def summarise_session(store: Store, session: int, *, afresh: bool = False) -> No
 
 
 def _fresh_tail(events: Sequence[_Event]) -> set[str]:
-    messages = [place for place, event in enumerate(events) if event.kind in (PROMPT, REPLY, TOOL)]
+    messages = [place for place, event in enumerate(events) if event.kind in (Kind.PROMPT, Kind.REPLY, Kind.TOOL)]
     return {event.id for event in events[messages[-FRESH_MESSAGES] if len(messages) > FRESH_MESSAGES else 0 :]}
 
 
@@ -127,7 +128,7 @@ def _share_out(events: Sequence[_Event], leaves: list[_Leaf], left_alone: set[st
             owner.take(run)
         elif after and (small or before is after):  # Restored, or read late from a transcript.
             (before or after).take(run)
-        elif before and before.key and all(event.kind == NOTE and not event.asks for event in run):
+        elif before and before.key and all(event.kind == Kind.NOTE and not event.asks for event in run):
             before.take(run)
         else:
             _append(run, before if before and before.growing else None, leaves)
@@ -136,7 +137,7 @@ def _share_out(events: Sequence[_Event], leaves: list[_Leaf], left_alone: set[st
 def _append(events: Sequence[_Event], leaf: _Leaf | None, leaves: list[_Leaf]) -> None:
     """Cuts where a turn begins if it can, and never just before a turn's closing reply."""
     for event in events:
-        limit = CHUNK_TOKENS * (0.8 if event.asks else 1.2 if event.kind == TOOL else 2)
+        limit = CHUNK_TOKENS * (0.8 if event.asks else 1.2 if event.kind == Kind.TOOL else 2)
         if not leaf or leaf.tokens >= limit:
             leaf = _Leaf(max((other.part for other in leaves), default=-1) + 1)
             leaves.append(leaf)

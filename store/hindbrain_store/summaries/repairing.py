@@ -1,8 +1,9 @@
 """Finding and mending what is amiss in the tree."""
 
-from hindbrain_store.journal import PERSON, Change, changing
+from hindbrain_store.journal import Change, changing
 from hindbrain_store.language_model.spending import is_on
 from hindbrain_store.lookup import find
+from hindbrain_store.states import Actor
 from hindbrain_store.store import Progress, Store, no_progress
 from hindbrain_store.summaries.editing import MODEL, basis, reword
 from hindbrain_store.summaries.fields import VERSION
@@ -50,7 +51,7 @@ def repair(store: Store, project: str | None, progress: Progress = no_progress) 
     for done, summary_id in enumerate(refused):
         progress("Rewording", done, len(refused))
         drafts[summary_id] = draft(store, summary_id)
-    with changing(store, PERSON, "repair") as change:
+    with changing(store, Actor.PERSON, "repair") as change:
         # Checked together and first: mending one summary changes the basis of those above it.
         usable = {key: each for key, each in drafts.items() if each.author == MODEL and _is_current(store, each)}
         mended = [problem for problem in found if _mend(change, problem, usable.get(problem.id))]

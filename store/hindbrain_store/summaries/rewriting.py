@@ -1,9 +1,10 @@
 """Wording a summary afresh: by the model if one is on, else from its sources."""
 
 from hindbrain_store.errors import OutOfDateError
-from hindbrain_store.journal import PERSON, changing
+from hindbrain_store.journal import changing
 from hindbrain_store.language_model.errors import BadReplyError
 from hindbrain_store.language_model.spending import is_on
+from hindbrain_store.states import Actor
 from hindbrain_store.store import Store
 from hindbrain_store.summaries.editing import EXTRACT, MODEL, basis, live_node, reword
 from hindbrain_store.summaries.models import Rewrite
@@ -26,7 +27,7 @@ def draft(store: Store, given: str) -> Rewrite:
 
 
 def accept(store: Store, rewrite: Rewrite) -> None:
-    with changing(store, PERSON, "rewrite") as change:
+    with changing(store, Actor.PERSON, "rewrite") as change:
         node = live_node(store, rewrite.id)
         if basis(store, node) != rewrite.basis:
             raise OutOfDateError(f"{node.id} has changed since the new wording was drafted; rewrite it again")

@@ -11,7 +11,7 @@ from hindbrain_store.ids import SUMMARY, make_id
 from hindbrain_store.store import Progress, Store, to_json
 from hindbrain_store.summaries.condensing import condense
 from hindbrain_store.summaries.fields import VERSION
-from hindbrain_store.tombstones import TRASHED, WITH_SOURCE, is_purged, tombstone_of
+from hindbrain_store.tombstones import WITH_SOURCE, Tombstone, is_purged, tombstone_of
 
 LEAVES_PER_NODE, NODES_PER_NODE = 8, 4
 KEPT_APART = 0
@@ -65,7 +65,7 @@ def ancestors(store: Store, node: Node) -> Iterator[Node]:
 
 def add_derived(store: Store, record_id: str, kind: str, project: int, **columns: object) -> int:
     """A record without words yet. It starts in the trash if it was put there on another machine."""
-    trashed = tombstone_of(store, record_id) == TRASHED
+    trashed = tombstone_of(store, record_id) == Tombstone.TRASHED
     key = store.db.insert("records", id=record_id, kind=kind, project=project, at=0, trashed=trashed, **columns)
     store.db.insert("texts", record=key, text="")
     return key

@@ -2,9 +2,9 @@
 
 import click
 
-from hindbrain_store.audit.models import REFUSED
 from hindbrain_store.errors import OutOfDateError
 from hindbrain_store.memory import Memory
+from hindbrain_store.states import RunOutcome
 from hindbrain_store.text import counted, one_line
 from hindbrain_tui.cli.shared import (
     json_option,
@@ -76,7 +76,7 @@ def approve(ids: tuple[str, ...], everything: bool, project: str | None, as_json
         say(run_totals(run))
     if run.warning:
         warn(run.warning)
-    if refused := [row for row in run.rows if row.outcome == REFUSED]:
+    if refused := [row for row in run.rows if row.outcome == RunOutcome.REFUSED]:
         raise OutOfDateError(f"{counted(len(refused), 'proposal')} refused; {refused[0].id}: {refused[0].detail}")
 
 

@@ -7,8 +7,8 @@ import click
 from hindbrain_store.dates import parse_date
 from hindbrain_store.facts.models import Conflict
 from hindbrain_store.facts.selection import SCOPES, VIEWS
-from hindbrain_store.facts.status import STATUSES
 from hindbrain_store.memory import Memory
+from hindbrain_store.states import STATUSES
 from hindbrain_store.store import Store
 from hindbrain_store.text import counted, one_line
 from hindbrain_store.times import to_datetime

@@ -2,7 +2,7 @@
 
 from hindbrain_store.facts.language.phrases import pattern
 from hindbrain_store.facts.language.stack import CLEAR, FAINT, LIKELY
-from hindbrain_store.facts.status import CONVENTION, DECISION, PREFERENCE
+from hindbrain_store.states import FactKind
 
 _WE = r"\bwe(?:'re|'ve|'ll|re|ve| are| have| will)?"
 # The first that matches a clause decides.
@@ -10,7 +10,7 @@ CUES = [
     (kind, strength, pattern(source))
     for kind, strength, source in (
         (
-            DECISION,
+            FactKind.DECISION,
             CLEAR,
             rf"^(?:final )?(?:decision|verdict|outcome)(?::| is)|(?:{_WE}|\bi|^|\bteam) ?(?:decided|agreed (?:to|on"
             r"|that)|chose|opted|(?:settled|landed|standardi[sz]ed) on|went with|ruled out)\b|\bis the (?:call"
@@ -18,14 +18,14 @@ CUES = [
             rf"|{_WE} (?:going with|sticking (?:with|to)|staying (?:on|with))",
         ),
         (
-            PREFERENCE,
+            FactKind.PREFERENCE,
             CLEAR,
             r"\bi (?:(?:always|really|generally|much|strongly) )?(?:prefer|hate|dislike|can'?t stand)\b(?! (?:it|this"
             r"|that)\b)|\bi (?:always|never) (?:want|like|use|write)\b|\bthe way i (?:like to )?work"
             r"|\bmy preference is",
         ),
         (
-            CONVENTION,
+            FactKind.CONVENTION,
             CLEAR,
             r"^(?:(?:we|you|you should|you must|we should|we must) )?(?:always|never|only ever|(?:do not"
             r"|don'?t) ever) (?!mind\b|seen\b|heard\b|been\b|had\b|knew\b|got\b|said\b|thought\b|forget\b|seems?\b"
@@ -39,7 +39,7 @@ CUES = [
             r"|have to) ",
         ),
         (
-            PREFERENCE,
+            FactKind.PREFERENCE,
             LIKELY,
             r"\bi (?:like|love|don'?t (?:like|want)|do not (?:like|want)) (?!(?:it|this|that|to|you to|a|an|the|how"
             r"|what|\w+ this)\b)|\bi don'?t want to\b|^i (?:write|use|work|live|code|read)\b|\bi(?:'m|m| am) (?:an? "
@@ -47,7 +47,7 @@ CUES = [
             r"|time ?zone) (?:is|runs)|^(?:keep|make) (?:your )?(?:answers|replies|responses)",
         ),
         (
-            DECISION,
+            FactKind.DECISION,
             LIKELY,
             r"\blet'?s (?:go with|make it|stick|stay|keep|use|standardi[sz]e|(?:also )?(?:switch|migrate|move) to|do "
             r"(?!it\b|that\b|this\b|a\b))"
@@ -57,7 +57,7 @@ CUES = [
             r"|sticking with)\b|正式名称|名は.*です|ことにし|方針|统一|統一",
         ),
         (
-            CONVENTION,
+            FactKind.CONVENTION,
             LIKELY,
             r"^stop \w+ing\b|\bevery time$|\b(?:not|never) ever\b|^(?:avoid|prefer) |^no \S+(?: \S+)? (?:in|ever"
             r"|anywhere|please)\b|s (?:all )?(?:go|live|belong) (?:in|into|under|through|next to|via|behind)\b|^we "
@@ -69,7 +69,7 @@ CUES = [
             r"|our) (?:repo|project|codebase|team)\b.* (?:is|are|use|we)\b|^always |必ず|常に|禁止|不要用",
         ),
         (
-            DECISION,
+            FactKind.DECISION,
             LIKELY,
             r"\b(?:ended up (?:going with|using|on|with|picking)|we(?:'?ll| will) (?:use|go with|keep|stay|store"
             r"|stick)|we (?:won'?t|will not|no longer)|(?:i|we)(?:'?ve| have)? (?:picked|chosen|decided|made the call)"
@@ -79,7 +79,7 @@ CUES = [
             r"|the)",
         ),
         (
-            PREFERENCE,
+            FactKind.PREFERENCE,
             LIKELY,
             r"\bi(?:'?d| would) (?:much |always )?rather\b|^call me\b|\bi(?:'?m| am) (?:not )?a fan\b|\bpet peeve\b"
             r"|\bi (?:usually|generally|tend to|only use|find \w+ (?:easier|clearer|harder))\b|\bannoys? me\b|^"
@@ -87,7 +87,7 @@ CUES = [
             r"(?:always|never)",
         ),
         (
-            CONVENTION,
+            FactKind.CONVENTION,
             LIKELY,
             r"^(?!it|this|that|i |you keep)[\w -]{2,40} (?:is|are|gets?|should|must) (?:always|never|only ever) \w|^"
             r"(?!it|this|that|i )[\w -]{2,40} (?:must(?! have| be (?:a|the|some))|may not|may only|can only|ha(?:s"
@@ -96,7 +96,7 @@ CUES = [
         ),
         # The plain present, said of "we" or of a whole class of things.
         (
-            CONVENTION,
+            FactKind.CONVENTION,
             FAINT,
             r"^(?:here |in \w+ )?we (?!need|ha(?:ve|d)|want|should|can|could|will|are|were|was|did|got|just|also|still"
             r"|now|know|see|get|lost|made|went|might|may|do\b|only|already|then|both|all\b|seem|end"

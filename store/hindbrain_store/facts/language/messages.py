@@ -8,8 +8,8 @@ from hindbrain_store.facts.language.lexicon import lexicon
 from hindbrain_store.facts.language.phrases import as_sentence, is_denial, key_of, pattern
 from hindbrain_store.facts.language.rules import read_repeal, read_rule, read_setting
 from hindbrain_store.facts.language.stack import LIKELY, about, describe, read_stack
-from hindbrain_store.facts.statements import CHANGE, RETRACT, Statement
-from hindbrain_store.facts.status import ASSISTANT, BELIEVED, DECISION, INFERRED, STACK
+from hindbrain_store.facts.statements import Statement
+from hindbrain_store.states import BELIEVED, FactKind, Manner, Quoted, Stance
 from hindbrain_store.text import one_line
 
 _MOST_IN_A_MESSAGE = 8
@@ -65,18 +65,18 @@ def read_answers(note: str) -> list[Statement]:
         technology = lexicon().named(answer)
         if technology.predicate and lexicon().role.search(question) and not is_denial(question):
             chosen = about(technology, "", quote)
-            found.append(replace(chosen, text=describe(chosen), kind=DECISION))
+            found.append(replace(chosen, text=describe(chosen), kind=FactKind.DECISION))
         elif not re.search(r"(?i)\b(?:proceed|continue|go ahead|next|commit (?:this|these|now)|now)\b", question):
             found.append(
                 Statement(
                     text=one_line(f"{question} {answer}", 300),
                     quote=quote,
-                    kind=DECISION,
-                    predicate=DECISION,
+                    kind=FactKind.DECISION,
+                    predicate=FactKind.DECISION,
                     topic=key_of(question),
                     object=answer,
                     value=answer.casefold(),
-                    stance=CHANGE,
+                    stance=Stance.CHANGE,
                     confidence=LIKELY,
                 )
             )
@@ -97,20 +97,26 @@ def read_agreed(reply: str, assent: str) -> list[Statement]:
         text = as_sentence(_SUGGESTION.sub("", suggested[0]).rstrip(".?"))
         reason, key = text.partition(" because ")[2], key_of(text.partition(" because ")[0])
         named = [each for each in read_message("We " + text[:1].lower() + text[1:]) if each.confidence >= BELIEVED]
-        decision = Statement(text=text, quote="", predicate=DECISION, topic=key, object=text, value=key, reason=reason)
-        found = [replace(each, quote=suggested[0], kind=DECISION, confidence=LIKELY) for each in named or [decision]]
+        decision = Statement(
+            text=text, quote="", predicate=FactKind.DECISION, topic=key, object=text, value=key, reason=reason
+        )
+        found = [
+            replace(each, quote=suggested[0], kind=FactKind.DECISION, confidence=LIKELY) for each in named or [decision]
+        ]
     elif not suggested and len(reply) < 400:
-        stack = [each for each in read_message(reply) if each.kind == STACK and each.confidence >= BELIEVED]
-        found = [replace(each, confidence=LIKELY) for each in stack if each.stance != RETRACT]
-    return [replace(each, speaker=ASSISTANT, manner=INFERRED, assent=assent) for each in found if each.text]
+        stack = [each for each in read_message(reply) if each.kind == FactKind.STACK and each.confidence >= BELIEVED]
+        found = [replace(each, confidence=LIKELY) for each in stack if each.stance != Stance.RETRACT]
+    return [
+        replace(each, speaker=Quoted.ASSISTANT, manner=Manner.INFERRED, assent=assent) for each in found if each.text
+    ]
 
 
 def _join_replacements(found: list[Statement]) -> list[Statement]:
     """ "X is gone" and "we use Y", said together, are one replacement."""
-    for gone in [each for each in found if each.stance == RETRACT and each.kind == STACK]:
+    for gone in [each for each in found if each.stance == Stance.RETRACT and each.kind == FactKind.STACK]:
         for index, new in enumerate(found):
-            if new.stance != RETRACT and new.predicate == gone.predicate and new.replaces in ("", gone.value):
-                found[index] = replace(new, replaces=gone.value, stance=CHANGE)
+            if new.stance != Stance.RETRACT and new.predicate == gone.predicate and new.replaces in ("", gone.value):
+                found[index] = replace(new, replaces=gone.value, stance=Stance.CHANGE)
                 found.remove(gone)
                 break
     return found

@@ -17,8 +17,8 @@ from hindbrain_store.facts.language.phrases import (
     pattern,
 )
 from hindbrain_store.facts.language.stack import CLEAR, FAINT, LIKELY
-from hindbrain_store.facts.statements import ASSERT, CHANGE, RETRACT, Statement
-from hindbrain_store.facts.status import CONVENTION, DECISION
+from hindbrain_store.facts.statements import Statement
+from hindbrain_store.states import FactKind, Stance
 
 # "The tests are always slow" has the form of a rule and is a bug report.
 _COMPLAINT = pattern(
@@ -89,11 +89,13 @@ def _cue(clause: Clause, message: str, correcting: bool) -> tuple[str, float] | 
         if cue.search(text) and (strength > FAINT or len(content_words(text)) >= 3):
             return kind, strength
     if _INSTRUCTION.match(text) and (correcting or _EVERYWHERE.search(message) or _LASTING.search(near)):
-        return CONVENTION, LIKELY
+        return FactKind.CONVENTION, LIKELY
     if _TO_REMEMBER.match(clause.sentence) and clause.sentence.rstrip(".!").endswith(text + clause.rest):
-        return (CONVENTION, LIKELY) if len(content_words(text)) >= 3 and not is_command(text) else None
+        return (FactKind.CONVENTION, LIKELY) if len(content_words(text)) >= 3 and not is_command(text) else None
     marked = _LASTING.search(near) and not re.match(r"(?i)(?:you|i'd|then)\b", text)
-    return (CONVENTION, FAINT) if (marked or _CORRECTION.search(near)) and len(content_words(text)) >= 3 else None
+    return (
+        (FactKind.CONVENTION, FAINT) if (marked or _CORRECTION.search(near)) and len(content_words(text)) >= 3 else None
+    )
 
 
 def read_rule(clause: Clause, message: str, *, correcting: bool) -> Statement | None:
@@ -102,8 +104,8 @@ def read_rule(clause: Clause, message: str, *, correcting: bool) -> Statement | 
     if not cue or not content_words(text):
         return None
     kind, strength = cue
-    everywhere = kind != DECISION and bool(_EVERYWHERE.search(message))
-    if strength == LIKELY and kind != DECISION and (everywhere or _LASTING.search(clause.sentence)):
+    everywhere = kind != FactKind.DECISION and bool(_EVERYWHERE.search(message))
+    if strength == LIKELY and kind != FactKind.DECISION and (everywhere or _LASTING.search(clause.sentence)):
         strength = CLEAR
     if leans_on_context(text) or clause.asked or len(text) > 200:
         strength = min(strength, LIKELY)
@@ -126,9 +128,9 @@ def read_rule(clause: Clause, message: str, *, correcting: bool) -> Statement | 
         object=said,
         value=key_of(text),
         negated=is_denial(_INSTEAD.sub("", text)),
-        stance=CHANGE
+        stance=Stance.CHANGE
         if is_news(text) or re.search(r"(?i)\b(?:scrap|changed my mind|forget what)", message)
-        else ASSERT,
+        else Stance.ASSERT,
         is_global=everywhere,
         reason=clause.reason,
         confidence=strength,
@@ -143,12 +145,12 @@ def read_repeal(clause: Clause) -> list[Statement]:
             rule = Statement(
                 text=as_sentence(clause.text),
                 quote=clause.sentence,
-                kind=CONVENTION,
-                predicate=CONVENTION,
+                kind=FactKind.CONVENTION,
+                predicate=FactKind.CONVENTION,
                 topic=key,
                 object=found["rule"],
                 value=key,
-                stance=RETRACT,
+                stance=Stance.RETRACT,
             )
             return [replace(_with_choice(rule, found["rule"]), negated=negated) for negated in polarities]
     return []
@@ -167,12 +169,12 @@ def read_setting(clause: Clause) -> Statement | None:
     return Statement(
         text=f"The {topic} is named {value}" if found.re is _RENAMED else as_sentence(text),
         quote=clause.sentence,
-        kind=CONVENTION if found.re is _LIMIT else DECISION,
+        kind=FactKind.CONVENTION if found.re is _LIMIT else FactKind.DECISION,
         predicate=" ".join(words),
         object=value,
         value=value.casefold(),
         single_valued=True,
-        stance=CHANGE if is_news(text) else ASSERT,
+        stance=Stance.CHANGE if is_news(text) else Stance.ASSERT,
         confidence=LIKELY if leans_on_context(topic) or topic.startswith(("this", "my ")) else CLEAR,
     )
 

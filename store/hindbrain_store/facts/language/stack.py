@@ -7,9 +7,9 @@ from dataclasses import replace
 from hindbrain_store.facts.language.clauses import Clause
 from hindbrain_store.facts.language.lexicon import Mention, Technology, lexicon
 from hindbrain_store.facts.language.phrases import as_sentence, content_words, is_command, is_denial, is_news, pattern
-from hindbrain_store.facts.statements import ALONGSIDE, ASSERT, CHANGE, RETRACT, Statement
-from hindbrain_store.facts.status import DECISION, STACK
+from hindbrain_store.facts.statements import Statement
 from hindbrain_store.search.words import STOP_WORDS
+from hindbrain_store.states import FactKind, Stance
 
 CLEAR, LIKELY, FAINT = 0.9, 0.6, 0.45
 _NAME = r"`?(?P<name>[a-z][\w+#]*(?:[.-]\w+)*)`?"
@@ -105,22 +105,26 @@ def read_stack(clause: Clause) -> Iterator[Statement]:
     for mention in mentions:
         before = text[: mention.start]
         if found and _LISTED.fullmatch(text[end : mention.start]):
-            strength, part, stance = found[-1].confidence, "", ALONGSIDE
+            strength, part, stance = found[-1].confidence, "", Stance.ALONGSIDE
         elif found or (is_denial(before) and not old):
             continue
         else:
             strength, part = _frame(before, text[mention.end :], mention.technology, old)
-            stance = ALONGSIDE if _TOGETHER.search(text) else CHANGE if old or is_news(text) else ASSERT
+            stance = (
+                Stance.ALONGSIDE if _TOGETHER.search(text) else Stance.CHANGE if old or is_news(text) else Stance.ASSERT
+            )
         if strength:
             statement = _statement(clause, mention, part, old)
             found.append(replace(statement, confidence=min(strength, LIKELY) if vague else strength, stance=stance))
             end = mention.end
     if len(found) > 1:
-        found = [replace(each, text=describe(each), stance=ALONGSIDE if not old else each.stance) for each in found]
-    yield from (replace(each, text=describe(each)) if each.stance == CHANGE else each for each in found)
+        found = [
+            replace(each, text=describe(each), stance=Stance.ALONGSIDE if not old else each.stance) for each in found
+        ]
+    yield from (replace(each, text=describe(each)) if each.stance == Stance.CHANGE else each for each in found)
     if old and not found and not re.search(r"(?i)\b(?:from|instead of|rather than) " + re.escape(old.name), text):
         gone = about(old, text, clause.sentence)
-        yield replace(gone, stance=RETRACT)
+        yield replace(gone, stance=Stance.RETRACT)
 
 
 def about(technology: Technology, text: str, quote: str) -> Statement:
@@ -145,7 +149,7 @@ def describe(statement: Statement) -> str:
         text = f"The {role}{f' for {statement.subject}' * bool(statement.subject)} is {statement.object}"
     else:
         text = f"Uses {statement.object}{f' for {statement.subject}' * bool(statement.subject)}"
-    return text + f", because {statement.reason}" * (statement.kind == DECISION and bool(statement.reason))
+    return text + f", because {statement.reason}" * (statement.kind == FactKind.DECISION and bool(statement.reason))
 
 
 def _frame(before: str, after: str, technology: Technology, old: Technology | None) -> tuple[float, str]:
@@ -208,7 +212,7 @@ def _statement(clause: Clause, mention: Mention, part: str, old: Technology | No
         text=statement.text + f", because {clause.reason}" * bool(decided and clause.reason),
         subject=subject,
         topic=subject if statement.topic and subject else statement.topic,
-        kind=DECISION if decided else STACK,
+        kind=FactKind.DECISION if decided else FactKind.STACK,
         reason=clause.reason if decided or is_news(clause.text) else "",
         replaces=old.value if old else "",
     )

@@ -3,16 +3,16 @@
 from collections.abc import Callable
 
 from hindbrain_store.errors import InvalidInputError
-from hindbrain_store.facts import status
 from hindbrain_store.facts.claims import claim
 from hindbrain_store.facts.reading import leads_to
 from hindbrain_store.facts.rows import close_fact
-from hindbrain_store.journal import SYSTEM, Change, changing
+from hindbrain_store.journal import Change, changing
 from hindbrain_store.lookup import resolve
 from hindbrain_store.models import ImportResult
 from hindbrain_store.places import client_folder
 from hindbrain_store.projects import is_excluded, project_of
 from hindbrain_store.sources.peers.reading import PeerDatabase, Row
+from hindbrain_store.states import UNCLOSED, Actor, FactKind, FactOrigin, Manner, Status
 from hindbrain_store.store import Store
 
 _COLUMNS = (
@@ -21,14 +21,14 @@ _COLUMNS = (
 )
 # Predicate: our kind of fact, and how to say it and to deny it.
 _WORDING = {
-    "uses_database": (status.STACK, "uses the database", "does not use the database"),
-    "uses_framework": (status.STACK, "uses the framework", "does not use the framework"),
-    "uses_language": (status.STACK, "uses the language", "does not use the language"),
-    "deployment_platform": (status.STACK, "deploys to", "does not deploy to"),
-    "auth_method": (status.STACK, "authenticates with", "does not authenticate with"),
+    "uses_database": (FactKind.STACK, "uses the database", "does not use the database"),
+    "uses_framework": (FactKind.STACK, "uses the framework", "does not use the framework"),
+    "uses_language": (FactKind.STACK, "uses the language", "does not use the language"),
+    "deployment_platform": (FactKind.STACK, "deploys to", "does not deploy to"),
+    "auth_method": (FactKind.STACK, "authenticates with", "does not authenticate with"),
 }
 _OLD_NAMES = {"has_convention": "convention", "primary_language": "uses_language"}
-_CLOSED = {"superseded": status.SUPERSEDED, "expired": status.SUPERSEDED, "rejected": status.REJECTED}
+_CLOSED = {"superseded": Status.SUPERSEDED, "expired": Status.SUPERSEDED, "rejected": Status.REJECTED}
 
 
 def import_facts(
@@ -51,8 +51,8 @@ def import_facts(
                     store,
                     text,
                     project,
-                    actor=SYSTEM,
-                    origin=status.IMPORTED,
+                    actor=Actor.SYSTEM,
+                    origin=FactOrigin.IMPORTED,
                     kind=kind,
                     quote=quote,
                     at=_began(peer, row),
@@ -67,7 +67,7 @@ def import_facts(
     successors = {
         link["to_fact_id"]: ours.get(link["from_fact_id"]) for link in links if link["link_type"] == "supersedes"
     }
-    with changing(store, SYSTEM, "import") as change:
+    with changing(store, Actor.SYSTEM, "import") as change:
         for fact_id, row in latest.items():
             stated = any(each["strength"] == "stated" for each in quotes[row["id"]])
             ended = peer.time(row["valid_to"] or row["created_at"])
@@ -80,15 +80,15 @@ def _follow(change: Change, fact_id: str, theirs: str, stated: bool, ended: int,
     store, fact = change.store, resolve(change.store, fact_id)
     current = store.db.value(
         "SELECT status FROM facts WHERE record = ? AND origin = ? AND approved_at IS NULL AND closed_at IS NULL",
-        *(fact.key, status.IMPORTED),
+        *(fact.key, FactOrigin.IMPORTED),
     )
-    if current not in status.STANDING:
+    if current not in UNCLOSED:
         return
     if closed := _CLOSED.get(theirs):
         close_fact(change, fact, ended, None if leads_to(store, successor, fact_id) else successor, closed)
-    elif stated and theirs in ("active", "expiring") and current == status.PROPOSED:
-        change.set("facts", fact.key, status=status.ACTIVE, confidence=0.8)
-        store.db.run("UPDATE evidence SET manner = ? WHERE fact = ?", status.STATED, fact.key)
+    elif stated and theirs in ("active", "expiring") and current == Status.PROPOSED:
+        change.set("facts", fact.key, status=Status.ACTIVE, confidence=0.8)
+        store.db.run("UPDATE evidence SET manner = ? WHERE fact = ?", Manner.STATED, fact.key)
         change.touch(fact.id, fact.project)
 
 
@@ -120,6 +120,6 @@ def _sentence(row: Row, names: dict[str, str]) -> tuple[str, str]:
         kind, affirmed, negated = _WORDING[predicate]
         return f"{subject} {negated if denied else affirmed} {value}", kind
     value = f"Not: {value}" if denied else value
-    if predicate in (status.CONVENTION, status.DECISION, status.PREFERENCE):
+    if predicate in (FactKind.CONVENTION, FactKind.DECISION, FactKind.PREFERENCE):
         return (value if subject in ("The project", "user") else f"{subject}: {value}"), predicate
-    return f"{subject}, {predicate.replace('_', ' ')}: {value}", status.NOTE
+    return f"{subject}, {predicate.replace('_', ' ')}: {value}", FactKind.NOTE

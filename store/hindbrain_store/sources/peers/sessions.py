@@ -7,21 +7,10 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from hindbrain_store.capture.record import (
-    BORROWED,
-    CLAUDE_CODE,
-    CODEX,
-    GEMINI,
-    NOTE,
-    OK,
-    PROMPT,
-    REPLY,
-    Note,
-    Origin,
-    Record,
-)
+from hindbrain_store.capture.record import CLAUDE_CODE, CODEX, GEMINI, Note, Origin, Outcome, Record, Sighting
 from hindbrain_store.ids import SESSION, make_id
 from hindbrain_store.json_values import mapping, string, strings_in
+from hindbrain_store.kinds import Kind
 from hindbrain_store.models import ImportResult
 from hindbrain_store.privacy.marks import PrivateMarks
 from hindbrain_store.privacy.spans import withholds_turn
@@ -70,7 +59,7 @@ def import_sessions(store: Store, peer: PeerDatabase, result: ImportResult, tick
         if events and not _has_private_turn(store, session_id, events):
             events = _with_replies(peer, session_id, events)
         for record in events:
-            record.standing = BORROWED
+            record.standing = Sighting.BORROWED
         _take(store, origin, events, written, result)
         tick()
     for memory_id, rows in notes.items():  # Notes whose session is gone.
@@ -112,14 +101,14 @@ def _has_own_events(store: Store, session_id: str) -> bool:
         store.db.value(
             "SELECT 1 FROM records WHERE session = (SELECT key FROM sessions WHERE id = ?)"
             " AND kind IN ('prompt', 'reply', 'tool') AND standing != ? LIMIT 1",
-            *(make_id(SESSION, session_id), BORROWED),
+            *(make_id(SESSION, session_id), Sighting.BORROWED),
         )
     )
 
 
 def _has_private_turn(store: Store, session_id: str, events: list[Record]) -> bool:
     """Replies cannot be matched to their prompts, so one private turn keeps all of them out."""
-    private = any(record.kind == PROMPT and withholds_turn(record.text) for record in events)
+    private = any(record.kind == Kind.PROMPT and withholds_turn(record.text) for record in events)
     return private or bool(PrivateMarks(store.home, session_id))
 
 
@@ -142,7 +131,7 @@ def _calls(peer: PeerDatabase, session_id: str) -> Iterator[Record]:
             arguments = given if isinstance(given, dict) else {"input": given} if given else {}
             call = read_call(f"call:{row['id']}", tool, arguments)
             call.text = response_text(tool, _decoded(row["tool_response"])) if call.input is arguments else ""
-            call.at, call.outcome, call.source_id = peer.time(row["created_at"]), OK, None
+            call.at, call.outcome, call.source_id = peer.time(row["created_at"]), Outcome.OK, None
             yield call
 
 
@@ -155,7 +144,11 @@ def _with_replies(peer: PeerDatabase, session_id: str, events: list[Record]) -> 
             number = reply.get("prompt_number")
             after = min(max(number, 1), len(events)) if isinstance(number, int) else len(events)
             places.append(
-                (after, order, Record(REPLY, string(reply.get("text")), key=f"reply:{order}", at=events[after - 1].at))
+                (
+                    after,
+                    order,
+                    Record(Kind.REPLY, string(reply.get("text")), key=f"reply:{order}", at=events[after - 1].at),
+                )
             )
     return [record for *_, record in sorted(places, key=lambda place: place[:2])]
 
@@ -194,4 +187,4 @@ def _model_notes(peer: PeerDatabase) -> dict[str | None, list[tuple[str, Record]
 
 
 def _note(peer: PeerDatabase, form: str, key: str, text: str, time: str) -> Record:
-    return Record(NOTE, text, form=form, key=f"{form}:{key}", at=peer.time(time), standing=BORROWED)
+    return Record(Kind.NOTE, text, form=form, key=f"{form}:{key}", at=peer.time(time), standing=Sighting.BORROWED)

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from hindbrain_store.facts.conflicts import get_conflicts
 from hindbrain_store.facts.models import Fact
-from hindbrain_store.facts.status import OPEN
+from hindbrain_store.states import ConflictState
 from hindbrain_store.store import Store
 from hindbrain_store.text import counted, one_line
 from hindbrain_tui.app.pages.parts import link, section, titled
@@ -23,7 +23,11 @@ def conflict_page(store: Store, conflict_id: str) -> Page:
         sides.add_column(ratio=1, overflow="fold")
     sides.add_row(*map(_side, ("Earlier", "Later"), conflict.facts))
     heading = joined(Text("▲ conflict", "warning"), conflict.state, scope_name(store, conflict.project))
-    ways = [Block(Text("Press s to keep one, keep both or write a third.", "muted"))] if conflict.state == OPEN else []
+    ways = (
+        [Block(Text("Press s to keep one, keep both or write a third.", "muted"))]
+        if conflict.state == ConflictState.OPEN
+        else []
+    )
     blocks = [
         Block(plain(conflict.reason)),
         Block(sides),

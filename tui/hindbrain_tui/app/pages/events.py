@@ -9,16 +9,17 @@ from itertools import groupby
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.text import Text
 
-from hindbrain_store.capture.record import FAILED, MID_TURN, OK, PROMPT, REFUSED, REPLY, TOOL, Note, Speaker
+from hindbrain_store.capture.record import MID_TURN, Note, Outcome, Speaker
 from hindbrain_store.capture.tools import EDIT_TOOLS, file_of, subject_of
 from hindbrain_store.facts.language.own_words import Voice, passages
+from hindbrain_store.kinds import Kind
 from hindbrain_store.models import Event
 from hindbrain_store.text import counted, one_line
 from hindbrain_tui.app.painter import Railed, joined, plain
 from hindbrain_tui.app.rich_text import changed_lines, code, diff, language_of, markdown
 from hindbrain_tui.wording import moment
 
-_LONG_LINES, _LONG_CHARACTERS = {PROMPT: 24, REPLY: 150}, {PROMPT: 3_000, REPLY: 12_000}
+_LONG_LINES, _LONG_CHARACTERS = {Kind.PROMPT: 24, Kind.REPLY: 150}, {Kind.PROMPT: 3_000, Kind.REPLY: 12_000}
 _USER_NOTES = {Note.REFUSAL: "You, refusing", Note.ANSWER: "You answered", Note.SHELL: "You ran"}
 _FOLDED_NOTES = {
     Note.BRIEF: "Brief",
@@ -32,7 +33,11 @@ _FOLDED_NOTES = {
     Note.THINKING: "Thinking",
 }
 _NOTE_LABELS = {Note.RECAP: "Recap", Note.ERROR: "✗ Error", Note.LINK: "Pull request", Note.WITHHELD: "Private"}
-_OUTCOMES = {FAILED: Text("✗ failed", "error"), REFUSED: Text("× refused", "warning"), "": Text("no result", "muted")}
+_OUTCOMES = {
+    Outcome.FAILED: Text("✗ failed", "error"),
+    Outcome.REFUSED: Text("× refused", "warning"),
+    "": Text("no result", "muted"),
+}
 _TODO_MARKS = {"completed": "✓", "in_progress": "›"}
 
 
@@ -50,11 +55,11 @@ class _Line:
 
 
 def folds(event: Event) -> bool:
-    return event.kind == TOOL or event.form in _FOLDED_NOTES or _shortened(event) != event.text
+    return event.kind == Kind.TOOL or event.form in _FOLDED_NOTES or _shortened(event) != event.text
 
 
 def is_one_line(kind: str, form: str) -> bool:
-    return kind == TOOL or form in _FOLDED_NOTES
+    return kind == Kind.TOOL or form in _FOLDED_NOTES
 
 
 def draw_event(event: Event, folder: str, *, unfolded: bool, nested: int) -> RenderableType:
@@ -64,14 +69,14 @@ def draw_event(event: Event, folder: str, *, unfolded: bool, nested: int) -> Ren
 
 
 def _draw(event: Event, folder: str, unfolded: bool, nested: int) -> RenderableType:
-    if event.kind == TOOL:
+    if event.kind == Kind.TOOL:
         return _tool_call(event, folder, unfolded, nested)
     text = event.text if unfolded else _shortened(event)
     more = [Text(f"▸ {len(event.text) - len(text):,} more characters", "muted")] if text != event.text else []
-    if event.kind == PROMPT or event.form in _USER_NOTES:
+    if event.kind == Kind.PROMPT or event.form in _USER_NOTES:
         heading = Text.assemble((_sender(event), "accent.bold"), (f"  {moment(event.at)}", "muted"))
         return Railed(Group(heading, *_with_pastes_marked(text), *more), Text("┃ ", "accent"))
-    if event.kind == REPLY:
+    if event.kind == Kind.REPLY:
         return Group(markdown(text), *more)
     if event.form in _FOLDED_NOTES:
         head = Text.assemble(_arrow(unfolded), (f"{_FOLDED_NOTES[event.form]} ", "muted"))
@@ -119,7 +124,7 @@ def _subagent_size(nested: int) -> Text:
 def _tool_call(call: Event, folder: str, unfolded: bool, nested: int) -> RenderableType:
     subject = subject_of(call.input).replace(f"{folder}/", "") if folder else subject_of(call.input)
     name = call.form.removeprefix("mcp__").replace("__", " ") or "Result"
-    head = Text.assemble(_arrow(unfolded), plain(name, "error" if call.outcome == FAILED else "primary"), " ")
+    head = Text.assemble(_arrow(unfolded), plain(name, "error" if call.outcome == Outcome.FAILED else "primary"), " ")
     head.append_text(plain(one_line(subject, 300), "" if unfolded else "muted"))
     line = _Line(head, joined(_edit_size(call), _subagent_size(nested), _OUTCOMES.get(call.outcome)))
     return Group(line, Railed(Group(*_call_details(call, nested)), Text("  "))) if unfolded else line
@@ -136,7 +141,7 @@ def _edits(call: Event) -> list[tuple[str, str]]:
 
 
 def _edit_size(call: Event) -> Text | None:
-    if call.outcome != OK or not (sizes := [changed_lines(old, new) for old, new in _edits(call)]):
+    if call.outcome != Outcome.OK or not (sizes := [changed_lines(old, new) for old, new in _edits(call)]):
         return None
     added, removed = map(sum, zip(*sizes, strict=True))
     return Text.assemble((f"+{added}", "success"), (f" −{removed}" if removed else "", "error"))
@@ -146,7 +151,7 @@ def _call_details(call: Event, nested: int) -> Iterator[RenderableType]:
     language, output = language_of(file_of(call.input)), call.text.strip("\n")
     if edits := _edits(call):
         yield from (diff(old, new, language) for old, new in edits)
-        output = "" if call.outcome == OK else output
+        output = "" if call.outcome == Outcome.OK else output
     elif isinstance(patch := call.input.get("patch"), str):
         yield code(patch, "diff")
     elif isinstance(command := call.input.get("command"), str):
@@ -154,14 +159,14 @@ def _call_details(call: Event, nested: int) -> Iterator[RenderableType]:
     elif isinstance(todos := call.input.get("todos"), list) and all(isinstance(todo, dict) for todo in todos):
         yield from (plain(f"{_TODO_MARKS.get(str(todo.get('status')), '·')} {todo.get('content')}") for todo in todos)
         output = ""
-    elif call.form == "Read" and call.outcome == OK:
+    elif call.form == "Read" and call.outcome == Outcome.OK:
         yield code(re.sub(r"(?m)^ *\d+[→\t]", "", output), language)
         output = ""
     elif nested:  # Its brief and its answer follow as events of their own.
-        output = "" if call.outcome == OK else output
+        output = "" if call.outcome == Outcome.OK else output
     else:
         for name, value in call.input.items():
             shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
             yield markdown(shown) if name == "plan" else Text.assemble(plain(f"{name}: ", "muted"), plain(shown))
     if output:
-        yield plain(output, "error" if call.outcome == FAILED else "muted")
+        yield plain(output, "error" if call.outcome == Outcome.FAILED else "muted")

@@ -5,8 +5,8 @@ from rich.text import Text
 
 from hindbrain_store.facts.explaining import explain
 from hindbrain_store.facts.models import Conflict, Evidence, Explanation, Fact
-from hindbrain_store.facts.status import ACTIVE, PROPOSED, SUPERSEDED
 from hindbrain_store.journal import entries_about
+from hindbrain_store.states import Status
 from hindbrain_store.store import Store
 from hindbrain_store.text import one_line
 from hindbrain_tui.app.pages.parts import MAX_LINKS, labelled, link, section, status_mark, status_name, titled
@@ -33,7 +33,9 @@ def fact_page(store: Store, fact_id: str) -> Page:
     blocks = [
         Block(plain(fact.text, "bold")),
         *titled("In conflict with", [_rival(conflict, fact) for conflict in found.conflicts]),
-        *titled("Would replace", [link(store, fact.replaces)] if fact.replaces and fact.status == PROPOSED else []),
+        *titled(
+            "Would replace", [link(store, fact.replaces)] if fact.replaces and fact.status == Status.PROPOSED else []
+        ),
         *titled("Timeline", timeline if len(links) > 1 else []),
         *titled("Evidence", [_evidence(each) for each in fact.evidence[-MAX_LINKS:]]),
         Block(section("About", labelled(_particulars(found)))),
@@ -47,7 +49,7 @@ def _particulars(found: Explanation) -> list[tuple[str, RenderableType]]:
     fact = found.fact
     parts = [fact.subject, fact.predicate, "not " * fact.negated + fact.object]
     rows = {
-        "True" if fact.status in (ACTIVE, SUPERSEDED) else "Said": period(fact),
+        "True" if fact.status in (Status.ACTIVE, Status.SUPERSEDED) else "Said": period(fact),
         "Recorded": f"{day(fact.recorded_at)}, {origin_name(fact)}",
         "Reason": fact.reason,
         "Reads as": " › ".join(parts) if fact.predicate != fact.kind and fact.object != fact.text else "",

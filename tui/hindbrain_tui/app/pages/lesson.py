@@ -3,8 +3,9 @@
 from rich.console import RenderableType
 from rich.text import Text
 
-from hindbrain_store.lessons.models import FIX, PROPOSED, Lesson
+from hindbrain_store.lessons.models import Lesson
 from hindbrain_store.lessons.reading import get_lessons
+from hindbrain_store.states import LessonKind, Status
 from hindbrain_store.store import Store
 from hindbrain_tui.app.pages.parts import labelled, link, status_name, titled
 from hindbrain_tui.app.painter import joined, plain
@@ -13,7 +14,7 @@ from hindbrain_tui.wording import day, scope_name
 
 
 def track_record(lesson: Lesson) -> str:
-    if lesson.kind == FIX:
+    if lesson.kind == LessonKind.FIX:
         return f"seen {lesson.seen}×, worked {lesson.worked}×"
     return f"seen {lesson.seen}×" if lesson.seen else ""
 
@@ -29,12 +30,14 @@ def lesson_page(store: Store, lesson_id: str) -> Page:
         "Files": plain("\n".join(lesson.files)),
         "Tools": plain(", ".join(lesson.tools)),
         "Record": plain(track_record(lesson)),
-        "From": plain("" if lesson.kind == FIX else f"recorded by {'an agent' if lesson.origin == 'agent' else 'you'}"),
+        "From": plain(
+            "" if lesson.kind == LessonKind.FIX else f"recorded by {'an agent' if lesson.origin == 'agent' else 'you'}"
+        ),
     }
     rows: list[tuple[str, RenderableType]] = [(label, value) for label, value in fields.items() if value]
     statement = lesson.statement or ("" if lesson.error else lesson.text)
     blocks = [Block(plain(statement, "bold"))] * bool(statement) + [Block(labelled(rows), copy=lesson.text)]
-    if lesson.status == PROPOSED:
+    if lesson.status == Status.PROPOSED:
         blocks.append(Block(Text("No agent is told this until you approve it.", "warning")))
     heading = joined(
         plain(lesson.kind.capitalize(), "bold"),

@@ -7,14 +7,14 @@ from rich.table import Table
 from rich.text import Text
 
 from hindbrain_store.audit.decisions import file_changes
-from hindbrain_store.audit.models import ADD, CLUSTER, DONE, MERGE, REFUSED, Proposal, Run
+from hindbrain_store.audit.models import Proposal, Run
 from hindbrain_store.audit.proposals import get_proposal, is_standing
 from hindbrain_store.errors import HindbrainError
 from hindbrain_store.facts.models import Fact
 from hindbrain_store.facts.reading import get_facts
 from hindbrain_store.files.drafts import Patch
 from hindbrain_store.files.outline import readable
-from hindbrain_store.journal import SYSTEM
+from hindbrain_store.states import Action, Actor, RunOutcome
 from hindbrain_store.store import Store
 from hindbrain_store.text import one_line
 from hindbrain_tui.app.pages.parts import link, section, titled
@@ -29,17 +29,17 @@ _DIFF_LINES = 30
 
 def proposal_page(store: Store, proposal_id: str) -> Page:
     proposal = get_proposal(store, proposal_id)
-    by = None if proposal.actor == SYSTEM else f"by {proposal.actor}"
+    by = None if proposal.actor == Actor.SYSTEM else f"by {proposal.actor}"
     heading = joined(
         Text(proposal.action, "warning.bold"), proposal.finding.lower(), by, scope_name(store, proposal.project)
     )
     blocks = [Block(plain(proposal.reason))]
-    if proposal.action == ADD:
+    if proposal.action == Action.ADD:
         blocks += titled("From", [link(store, target) for target in proposal.targets])
-    elif proposal.action != CLUSTER:
+    elif proposal.action != Action.CLUSTER:
         blocks += titled("Retire", [_fact(fact, "-") for fact in get_facts(store, proposal.targets)])
         blocks += titled("Keep", [_fact(fact, " ") for fact in get_facts(store, [proposal.kept or ""])])
-    if proposal.action == MERGE:
+    if proposal.action == Action.MERGE:
         blocks.append(Block(section("In their place", diff_line("+", plain(proposal.text))), copy=proposal.text))
     return Page(proposal_id, [(heading, Text(proposal_id, "muted"))], blocks + _files(store, proposal), proposal.reason)
 
@@ -47,11 +47,13 @@ def proposal_page(store: Store, proposal_id: str) -> Page:
 def run_report(run: Run) -> RenderableType:
     table = Table.grid(padding=(0, 2))
     for row in run.rows:
-        mark = {DONE: Text("✓ done", "success"), REFUSED: Text("✗ refused", "error")}.get(
+        mark = {RunOutcome.DONE: Text("✓ done", "success"), RunOutcome.REFUSED: Text("✗ refused", "error")}.get(
             row.outcome, Text(row.outcome)
         )
         table.add_row(
-            mark, Text(row.action, "muted"), plain(row.detail if row.outcome == REFUSED else one_line(row.detail, 46))
+            mark,
+            Text(row.action, "muted"),
+            plain(row.detail if row.outcome == RunOutcome.REFUSED else one_line(row.detail, 46)),
         )
     return Group(
         Text(run_totals(run), "bold"), *([Text(f"▲ {run.warning}", "warning")] if run.warning else []), Text(), table

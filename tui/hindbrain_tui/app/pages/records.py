@@ -4,7 +4,7 @@ from importlib import import_module
 
 from rich.text import Text
 
-from hindbrain_store.capture.record import EVENT_KINDS
+from hindbrain_store.kinds import EVENT_KINDS
 from hindbrain_store.lookup import Ref, find
 from hindbrain_store.search.matching import Matcher
 from hindbrain_store.sessions.reading import get_events

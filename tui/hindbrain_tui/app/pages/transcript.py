@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from hindbrain_store.capture.record import CLAUDE_CODE, CODEX, PROMPT, TOOL
+from hindbrain_store.capture.record import CLAUDE_CODE, CODEX
 from hindbrain_store.capture.tools import subject_of
 from hindbrain_store.json_values import strings_in
+from hindbrain_store.kinds import Kind
 from hindbrain_store.models import Event, Session
 from hindbrain_store.search.matching import Matcher
 from hindbrain_store.sessions.outline import outline
@@ -63,7 +64,7 @@ class TranscriptPage(Page):
         return Block(
             Railed(body, Text("  │ " * entry.depth, "secondary")) if entry.depth else body,
             record=entry.id,
-            copy=subject_of(event.input) if event.kind == TOOL else event.text,
+            copy=subject_of(event.input) if event.kind == Kind.TOOL else event.text,
             gap=not entry.depth and not (packed and above.id not in self._unfolded and not above.depth),
         )
 
@@ -132,7 +133,7 @@ class TranscriptPage(Page):
 
     def _go_to(self, place: int) -> None:
         depth = self._entries[place].depth
-        if self.matcher or self._entries[place].kind != PROMPT:
+        if self.matcher or self._entries[place].kind != Kind.PROMPT:
             self._unfolded.add(self._entries[place].id)
         for entry in reversed(self._entries[:place] if depth else []):
             if entry.depth < depth:
@@ -142,7 +143,7 @@ class TranscriptPage(Page):
         self.cursor, self.seek = self._index(place), True
 
     def _prompts(self) -> list[int]:
-        return [place for place, entry in enumerate(self._entries) if entry.kind == PROMPT]
+        return [place for place, entry in enumerate(self._entries) if entry.kind == Kind.PROMPT]
 
     def _matching(self, matcher: Matcher) -> Iterator[int]:
         for start in range(0, len(self._entries), _FETCH):

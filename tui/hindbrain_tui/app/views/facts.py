@@ -5,10 +5,9 @@ from dataclasses import replace
 from typing import ClassVar
 
 from hindbrain_store.errors import InvalidInputError
-from hindbrain_store.facts import status
 from hindbrain_store.facts.reading import get_facts, replacement_counts
 from hindbrain_store.facts.selection import SCOPES, VIEWS, Selection, kinds_in_use, select_ids, turning_points
-from hindbrain_store.lessons.models import PATTERN, SOLUTION
+from hindbrain_store.states import STATUSES, FactOrigin, LessonKind, Status
 from hindbrain_store.text import counted
 from hindbrain_store.times import to_datetime
 from hindbrain_tui.app import fact_actions
@@ -30,13 +29,13 @@ LISTS: dict[str, Selection] = {
     "Recent changes": VIEWS["changes"],
     "Conflicts": VIEWS["conflicts"],
     "Pinned": VIEWS["pinned"],
-    _LESSONS: Selection(kinds=(SOLUTION, PATTERN)),
+    _LESSONS: Selection(kinds=(LessonKind.SOLUTION, LessonKind.PATTERN)),
     "Everything": Selection(status=None),
 }
 _FROM_FILES = {
-    status.MEMORY_FILE: "memory file",
-    status.INSTRUCTION_FILE: "instructions",
-    status.REPOSITORY: "repository",
+    FactOrigin.MEMORY_FILE: "memory file",
+    FactOrigin.INSTRUCTION_FILE: "instructions",
+    FactOrigin.REPOSITORY: "repository",
 }
 
 
@@ -88,7 +87,7 @@ class FactsView(View):
                 status_mark(fact.status) + plain(fact.text),
                 plain("  ")
                 + joined(
-                    None if fact.status == status.ACTIVE else fact.status,
+                    None if fact.status == Status.ACTIVE else fact.status,
                     "pinned" if fact.pinned else None,
                     self._where(fact.project),
                     _FROM_FILES.get(fact.origin, fact.kind),
@@ -107,7 +106,7 @@ class FactsView(View):
         now = replace(self._wanted, recent=False, pinned=False)
         kinds = kinds_in_use(self.store, self.workspace.scope)
         choices = {
-            "State": {name or "any": replace(now, status=name) for name in (None, *status.STATUSES)},
+            "State": {name or "any": replace(now, status=name) for name in (None, *STATUSES)},
             "Scope": {name or "any": replace(now, scope=name) for name in (None, *SCOPES)},
             "Kind": {"any": replace(now, kinds=())} | {name: replace(now, kinds=(name,)) for name in kinds},
         }

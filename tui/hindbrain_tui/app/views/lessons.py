@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from hindbrain_store.lessons.models import PROPOSED
 from hindbrain_store.lessons.reading import get_lessons
+from hindbrain_store.states import Status
 from hindbrain_tui.app.pages.lesson import track_record
 from hindbrain_tui.app.pages.parts import status_mark
 from hindbrain_tui.app.painter import joined, plain
@@ -21,7 +21,7 @@ def lesson_rows(workspace: Workspace, ids: Sequence[str]) -> list[Row]:
             status_mark(lesson.status) + plain(lesson.statement or lesson.error),
             plain("  ")
             + joined(
-                PROPOSED if lesson.status == PROPOSED else None,
+                Status.PROPOSED if lesson.status == Status.PROPOSED else None,
                 workspace.store.project_label(lesson.project) * workspace.all_projects if lesson.project else "global",
                 lesson.kind,
                 track_record(lesson),

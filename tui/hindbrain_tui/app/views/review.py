@@ -6,13 +6,14 @@ from typing import ClassVar
 from rich.text import Text
 
 from hindbrain_store.audit.inbox import inbox_ids
-from hindbrain_store.audit.models import CLUSTER, Proposal
+from hindbrain_store.audit.models import Proposal
 from hindbrain_store.audit.proposals import get_proposal, get_proposals, pending_ids
 from hindbrain_store.errors import InvalidInputError
 from hindbrain_store.facts.conflicts import get_conflicts
 from hindbrain_store.facts.reading import get_facts
 from hindbrain_store.items import brief_item
 from hindbrain_store.lookup import resolve
+from hindbrain_store.states import Action
 from hindbrain_store.text import counted
 from hindbrain_tui.app import fact_actions
 from hindbrain_tui.app.keys import Key
@@ -85,7 +86,7 @@ class ReviewView(View):
         if not selected or resolve(self.store, selected).kind != "proposal":
             super().do_edit(host)
             return
-        if not (proposal := get_proposal(self.store, selected)).text or proposal.action == CLUSTER:
+        if not (proposal := get_proposal(self.store, selected)).text or proposal.action == Action.CLUSTER:
             raise InvalidInputError("Only a MERGE or an ADD has a wording to edit.")
         host.ask(
             "Wording",
@@ -116,6 +117,6 @@ class ReviewView(View):
                 host.report("Approval", run_report(run))
 
     def _title(self, proposal: Proposal) -> str:
-        if proposal.action == CLUSTER:
+        if proposal.action == Action.CLUSTER:
             return f"{proposal.text or 'The index'}: {counted(len(proposal.targets), 'entry', 'entries')}"
         return proposal.text or brief_item(self.store, resolve(self.store, proposal.targets[0])).text

@@ -1,0 +1,150 @@
+"""The closed sets of words that describe facts, lessons, proposals and changes."""
+
+from hindbrain_store.text import Word
+
+
+class Status(Word):
+    """Of a fact. A lesson is only ever proposed or active."""
+
+    PROPOSED = "proposed"
+    ACTIVE = "active"
+    DISPUTED = "disputed"
+    SUPERSEDED = "superseded"
+    REJECTED = "rejected"
+
+
+class FactOrigin(Word):
+    """How a fact came into the store."""
+
+    REMEMBERED = "remembered"
+    MEMORY_FILE = "memory-file"
+    INSTRUCTION_FILE = "instruction-file"
+    REPOSITORY = "repository"
+    EXTRACTED = "extracted"
+    DISTILLED = "distilled"
+    IMPORTED = "imported"
+    AGENT = "agent"
+
+
+class FactKind(Word):
+    """The kinds of fact that Hindbrain gives. A person may name others."""
+
+    STACK = "stack"
+    DECISION = "decision"
+    CONVENTION = "convention"
+    PREFERENCE = "preference"
+    NOTE = "note"
+
+
+class Quoted(Word):
+    """Whose words a piece of evidence holds."""
+
+    USER = "user"
+    ASSISTANT = "assistant"
+    FILE = "file"
+    TOOL = "tool"
+
+
+class Manner(Word):
+    """How a piece of evidence bears on its fact."""
+
+    STATED = "stated"
+    INFERRED = "inferred"
+    RETRACTED = "retracted"
+
+
+class Stance(Word):
+    """What a statement does to those before it."""
+
+    ASSERT = "assert"
+    CHANGE = "change"
+    """Said as news: it takes the place of what was there."""
+    ALONGSIDE = "alongside"
+    """Said to hold together with what was there."""
+    RETRACT = "retract"
+    ANCHOR = "anchor"
+    """Stands for a fact that exists by itself. Later statements can confirm or replace it; it acts on nothing."""
+
+
+class ConflictState(Word):
+    """A conflict lapses when one of its sides is closed."""
+
+    OPEN = "open"
+    SETTLED = "settled"
+    LAPSED = "lapsed"
+
+
+class ConflictCause(Word):
+    """Why two facts cannot both hold."""
+
+    TWO_VALUES = "values"
+    OPPOSITES = "opposites"
+    BRANCHES = "branches"
+
+
+class LessonKind(Word):
+    """A fix is found in the events. The others are recorded by a person or an agent."""
+
+    FIX = "fix"
+    SOLUTION = "solution"
+    PATTERN = "pattern"
+    DECISION = "decision"
+
+
+class Action(Word):
+    """What a proposal would do, in the order in which proposals are applied."""
+
+    REMOVE = "REMOVE"
+    MERGE = "MERGE"
+    CLUSTER = "CLUSTER"
+    ADD = "ADD"
+
+
+class Finding(Word):
+    """Why a proposal was made."""
+
+    REQUESTED = "REQUESTED"
+    """An agent asked to forget something, which may be any record or session."""
+    SUPERSEDED = "SUPERSEDED"
+    REDUNDANT = "REDUNDANT"
+    LOW_VALUE = "LOW-VALUE"
+    STALE = "STALE"
+    OVERFLOW = "OVERFLOW"
+    MERGE = "MERGE"
+    LEARNED = "LEARNED"
+    UNLISTED = "UNLISTED"
+
+
+class ProposalState(Word):
+    """What a person has decided about a proposal."""
+
+    PENDING = "pending"
+    APPROVED = "approved"
+    REJECTED = "rejected"
+
+
+class RunOutcome(Word):
+    """What approving did to one proposal."""
+
+    DONE = "done"
+    REFUSED = "refused"
+    NOT_NEEDED = "not needed"
+
+
+class Actor(Word):
+    """Who made a change."""
+
+    PERSON = "person"
+    AGENT = "agent"
+    SYSTEM = "hindbrain"
+
+
+ACTIONS = tuple(Action)
+STATUSES = tuple(Status)
+UNCLOSED = (Status.PROPOSED, Status.ACTIVE, Status.DISPUTED)
+FILE_ORIGINS = (FactOrigin.MEMORY_FILE, FactOrigin.INSTRUCTION_FILE)
+
+BELIEVED = 0.7
+"""A statement with less confidence than this waits for review."""
+UNSURE = 0.5
+"""The most confidence that words can have which may not be the owner's."""
