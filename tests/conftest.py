@@ -6,8 +6,9 @@ import apsw
 import pytest
 from hypothesis import HealthCheck, settings
 
+from hindbrain_store.database.store import Store
 from hindbrain_store.memory import Memory
-from hindbrain_store.store import Store
+from hindbrain_store.pipeline import with_derivers
 from tests.support import Client
 
 REPOSITORY = Path(__file__).parent.parent
@@ -45,7 +46,7 @@ def isolated(tmp_path, monkeypatch):
 @pytest.fixture
 def store(isolated, tmp_path):
     with Store(str(tmp_path / "store")) as opened:
-        yield opened
+        yield with_derivers(opened)
 
 
 @pytest.fixture
@@ -68,7 +69,7 @@ def shared():
 @pytest.fixture
 def embeddings(store, monkeypatch):
     """Turns the real embedding model on, fetching it on a first run."""
-    from hindbrain_store.search.download import fetch_model
+    from hindbrain_store.search.embedder import fetch_model
 
     monkeypatch.setenv("HINDBRAIN_EMBEDDINGS", "on")
     store.settings.embeddings = True

@@ -8,13 +8,13 @@ import tempfile
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from hindbrain_store.base.settings import Settings
 from hindbrain_store.database.migrations import MIGRATIONS
+from hindbrain_store.database.store import Store
 from hindbrain_store.memory import Memory
-from hindbrain_store.settings import Settings
-from hindbrain_store.store import Store
 from tests.support import SHOP, Client, assistant, bash, tool, user
 
-FIXTURES = Path(__file__).parent.parent / "docs" / "fixtures"
+FIXTURES = Path(__file__).parent / "data" / "formats"
 SESSIONS = {
     "first": user("We use MySQL for the orders.")
     + bash("pytest", "Exit code 1\nModuleNotFoundError: No module named 'yaml'", failed=True)

@@ -8,7 +8,7 @@ import uuid
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from hindbrain_store.sources.claude_layout import slug
+from hindbrain_store.agents.claude_layout import slug
 
 BIN = Path(sys.executable).parent
 SHOP, BLOG = "/home/dev/shop", "/home/dev/blog"

@@ -12,7 +12,7 @@ import click
 
 import hindbrain_store
 from hindbrain_hooks.mcp_server.definitions import TOOLS
-from hindbrain_store.settings import KEYS, Settings
+from hindbrain_store.base.settings import KEYS, Settings
 from hindbrain_tui.app.window import KEYS as KEY_ACTIONS
 from hindbrain_tui.cli.root import hindbrain
 

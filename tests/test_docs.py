@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from hindbrain_store.settings import KEYS
+from hindbrain_store.base.settings import KEYS
 from tests.references import DOCS, PAGES, commands, page_as_it_should_be
 
 README = DOCS.parent / "README.md"

@@ -5,8 +5,8 @@ import sys
 import time
 from contextlib import suppress
 
-from hindbrain_store.database.lock import maintenance_lock
-from hindbrain_store.places import open_private
+from hindbrain_store.base.paths import open_private
+from hindbrain_store.database.connection import maintenance_lock
 
 _SECONDS = 60
 _HARD_LIMIT_SECONDS = 180
@@ -42,17 +42,17 @@ def _just_started(home: str) -> bool:
 def _run(home: str) -> None:
     import faulthandler
 
-    from hindbrain_store.faults import log_fault
-    from hindbrain_store.maintenance import maintain
-    from hindbrain_store.settings import load_settings
-    from hindbrain_store.store import Store, no_progress
+    from hindbrain_store.base.paths import log_fault
+    from hindbrain_store.base.settings import load_settings
+    from hindbrain_store.database.store import Store, no_progress
+    from hindbrain_store.pipeline import maintain, with_derivers
 
     faulthandler.dump_traceback_later(_HARD_LIMIT_SECONDS, exit=True)
     if hasattr(os, "nice"):
         os.nice(10)
     time.sleep(_TRANSCRIPT_LAG_SECONDS)
     try:
-        with Store(home, settings=load_settings(home, forgiving=True)) as store:
+        with with_derivers(Store(home, settings=load_settings(home, forgiving=True))) as store:
             maintain(store, no_progress, _SECONDS)
     except Exception as error:
         log_fault(home, "maintain", error)

@@ -9,18 +9,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from hindbrain_hooks import installer
-from hindbrain_hooks.payloads import EVENTS
+from hindbrain_hooks.handling import EVENTS
 from hindbrain_hooks.settings_file import SettingsFile
-from hindbrain_store.checkup import FIX, Check, check, check_store
-from hindbrain_store.errors import HindbrainError
-from hindbrain_store.health import health
-from hindbrain_store.places import client_folder
-from hindbrain_store.projects import is_excluded
-from hindbrain_store.settings import load_settings
-from hindbrain_store.sources.discovery import project_named_in, status_of
-from hindbrain_store.store import Progress, Store
-from hindbrain_store.text import counted
-from hindbrain_store.times import iso
+from hindbrain_store.agents.discovery import project_named_in, status_of
+from hindbrain_store.base.errors import HindbrainError
+from hindbrain_store.base.exclusions import is_excluded
+from hindbrain_store.base.paths import client_folder
+from hindbrain_store.base.settings import load_settings
+from hindbrain_store.base.text import counted
+from hindbrain_store.base.times import iso
+from hindbrain_store.database.store import Progress, Store
+from hindbrain_store.doctor import FIX, Check, capture_health, check, check_store
 
 _SILENCE_SECONDS = 24 * 3600
 
@@ -141,7 +140,7 @@ def _capture(home: str) -> Iterator[Check]:
         with Store(home, settings=load_settings(home, forgiving=True)) as store:
             if store.settings.stopped:  # The settings check says why.
                 return
-            last, excluded = health(store).last_capture, store.settings.exclude_projects
+            last, excluded = capture_health(store).last_capture, store.settings.exclude_projects
     except Exception:  # The database check says what is wrong with it.
         return
     detail = f"last at {iso(last)}" if last else "no hook has run yet"

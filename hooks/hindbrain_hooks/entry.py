@@ -21,9 +21,9 @@ def _run() -> None:
     import json
 
     from hindbrain_hooks.handling import handle
-    from hindbrain_store.errors import InvalidInputError
-    from hindbrain_store.places import default_home
-    from hindbrain_store.text import decode
+    from hindbrain_store.base.errors import InvalidInputError
+    from hindbrain_store.base.paths import default_home
+    from hindbrain_store.base.text import decode
 
     if sys.stdin.isatty():
         print("hindbrain-hook reads a hook's JSON on standard input. Run `hindbrain install`.", file=sys.stderr)
@@ -43,7 +43,6 @@ def _run() -> None:
 
 
 def _log(error: BaseException) -> None:
-    from hindbrain_store.faults import log_fault
-    from hindbrain_store.places import default_home
+    from hindbrain_store.base.paths import default_home, log_fault
 
     log_fault(default_home(), "hook", error)

@@ -5,25 +5,48 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 
-from hindbrain_hooks.payloads import EVENTS, read_payload
-from hindbrain_store.capture import spool
-from hindbrain_store.capture.live import capture, is_kept_out, open_for_hook
-from hindbrain_store.capture.record import Origin, Record
-from hindbrain_store.errors import InvalidInputError, StoreError
-from hindbrain_store.faults import log_fault
-from hindbrain_store.json_values import string
-from hindbrain_store.kinds import Kind
-from hindbrain_store.projects import UNLINKED, project_of
-from hindbrain_store.settings import Settings, load_settings
-from hindbrain_store.text import storable
+from hindbrain_store.agents.claude_records import (
+    is_own_call,
+    read_call,
+    read_compaction,
+    read_result,
+    read_user_text,
+    response_text,
+)
+from hindbrain_store.base.errors import InvalidInputError, StoreError
+from hindbrain_store.base.ids import fingerprint
+from hindbrain_store.base.paths import log_fault
+from hindbrain_store.base.projects import UNLINKED, project_of
+from hindbrain_store.base.settings import Settings, load_settings
+from hindbrain_store.base.text import mapping, storable, string
+from hindbrain_store.events import spool
+from hindbrain_store.events.record import Origin, Record
+from hindbrain_store.events.spool import capture, is_kept_out, open_for_hook
+from hindbrain_store.kinds import Kind, Note
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hindbrain_hooks.payloads import Payload
+    from typing import Any
+
+    Payload = dict[str, Any]
+
 
 PART_VARIABLE = "HINDBRAIN_PART"
 """Says which of several SessionStart hooks this is, as in `2/3`."""
 _TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
+
+EVENTS = (
+    "SessionStart",
+    "UserPromptSubmit",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "Stop",
+    "StopFailure",
+    "SubagentStop",
+    "PreCompact",
+    "PostCompact",
+    "SessionEnd",
+)
 
 
 def handle(home: str, payload: Payload) -> dict[str, object] | None:
@@ -46,14 +69,14 @@ def handle(home: str, payload: Payload) -> dict[str, object] | None:
     if event == "UserPromptSubmit":
         return _prompt(home, settings, origin, read_payload(event, payload), transcript)
     if event == "SessionEnd" and payload.get("reason") == "clear":
-        from hindbrain_store.context.handoff import hand_over
+        from hindbrain_store.context.building import hand_over
 
         with suppress(OSError):  # Without the note, the next session gets the usual context.
             hand_over(home, folder, session_id)
     if event != "PreToolUse":
         capture(home, settings, origin, read_payload(event, payload), transcript)
     if event in ("PreToolUse", "PostToolUseFailure"):
-        from hindbrain_hooks.advice import advise
+        from hindbrain_hooks.telling import advise
 
         return advise(home, settings, origin, event, payload)
     if event in ("Stop", "SessionEnd") and settings.background:
@@ -105,3 +128,45 @@ def _prompt(
 
     with open_for_hook(home, settings) as store:
         return on_prompt(store, origin, typed)
+
+
+def read_payload(event: str, payload: Payload) -> list[Record]:
+    records = _records(event, payload)
+    for record in records:
+        record.turn = string(payload.get("prompt_id")) or None
+        record.thread = string(payload.get("agent_id"))
+    return records
+
+
+def _records(event: str, payload: Payload) -> list[Record]:
+    last_message = string(payload.get("last_assistant_message"))
+    launch: Payload = {"entrypoint": os.environ.get("CLAUDE_CODE_ENTRYPOINT")}  # A guess, until the transcript is read.
+    match event:
+        case "UserPromptSubmit" if record := read_user_text(string(payload.get("prompt")), launch):
+            return [record]
+        case "PostToolUse" | "PostToolUseFailure":
+            return _tool_call(payload, failed=event == "PostToolUseFailure")
+        case "Stop":
+            return [Record(Kind.REPLY, last_message)]
+        case "SubagentStop" if payload.get("agent_type") and payload.get("agent_id"):  # Compaction has no type.
+            return [Record(Kind.REPLY, last_message)]
+        case "StopFailure":
+            return [Record(Kind.NOTE, last_message or string(payload.get("error")), form=Note.ERROR)]
+        case "PostCompact":
+            record = read_compaction(string(payload.get("compact_summary")))
+            record.key = str(fingerprint(record.text))  # Two compactions in one turn are told apart by their words.
+            return [record]
+    return []
+
+
+def _tool_call(payload: Payload, *, failed: bool) -> list[Record]:
+    call_id, tool = string(payload.get("tool_use_id")), string(payload.get("tool_name"))
+    if not (call_id and tool):
+        return []  # It could not be matched with the transcript, which will bring it anyway.
+    arguments, response = mapping(payload.get("tool_input")), payload.get("tool_response")
+    text = string(payload.get("error")) if failed else response_text(tool, response)
+    interrupted, own = bool(payload.get("is_interrupt")), is_own_call(tool, arguments)
+    return [
+        read_call(call_id, tool, arguments),
+        *read_result(call_id, text, response, error=failed, denied=interrupted, own=own),
+    ]

@@ -6,22 +6,19 @@ import re
 import shlex
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hindbrain_hooks.ask_rules import FIRST_RELEASE_RULES, ask_rules
-from hindbrain_hooks.handling import PART_VARIABLE
-from hindbrain_hooks.json_edit import JsonPath
-from hindbrain_hooks.payloads import EVENTS
-from hindbrain_hooks.settings_file import SettingsFile
+from hindbrain_hooks.handling import EVENTS, PART_VARIABLE
+from hindbrain_hooks.settings_file import JsonPath, SettingsFile
+from hindbrain_store.base.errors import InvalidInputError
+from hindbrain_store.base.paths import AtomicFile, absolute, client_folder, private_folder
+from hindbrain_store.base.projects import project_of
+from hindbrain_store.base.settings import Settings, load_settings
+from hindbrain_store.base.text import mapping, string, strings_in
 from hindbrain_store.context.entries import hooks_for
-from hindbrain_store.errors import InvalidInputError
-from hindbrain_store.json_values import mapping, string, strings_in
-from hindbrain_store.places import AtomicFile, absolute, client_folder, private_folder
-from hindbrain_store.projects import project_of
-from hindbrain_store.settings import Settings, load_settings
 
 HOOK_PROGRAM = "hindbrain-hook"
 SERVER_NAME = "hindbrain"
@@ -33,6 +30,9 @@ _OUR_COMMAND = re.compile(rf"^(?!.*(?:&&|\||; ))(?:.*[\s/\\'\"])?{HOOK_PROGRAM}(
 _LATER_PART = re.compile(rf"{PART_VARIABLE}=[2-9]")
 _ADVISED_TOOLS = "Bash|Read|Edit|Write|MultiEdit"
 _TIMEOUT_SECONDS = 10
+
+# The hook takes whatever it is piped for the client's word, and the library can do all that the commands can.
+_OTHER_DOORS = ("Bash(*hindbrain-hook*)", "Bash(*python*hindbrain_*)")
 
 
 class Edits(NamedTuple):
@@ -284,3 +284,17 @@ def _receipts(home: str) -> dict[str, dict[str, str]]:
 def _save_receipts(home: str, receipts: dict[str, dict[str, str]]) -> None:
     with AtomicFile(str(Path(private_folder(home), "installs.json"))) as file:
         file.write(json.dumps(receipts).encode())
+
+
+_FIRST_GUARDED = "approve purge reject resolve remember promote pin publish forget restore undo import uninstall"
+FIRST_RELEASE_RULES = tuple(f"Bash(hindbrain {command}:*)" for command in _FIRST_GUARDED.split())
+"""What an install by the first release has, for `uninstall` to take out."""
+
+
+def ask_rules(commands: Iterable[str]) -> list[str]:
+    """For each command, the prefix that any client understands, and a pattern for a path or a runner before it."""
+    rules = []
+    for command in commands:
+        rules.append(f"Bash(hindbrain {command}:*)")
+        rules.append(f"Bash(*hindbrain {command}*)")
+    return [*rules, *_OTHER_DOORS]

@@ -3,13 +3,19 @@
 import difflib
 import json
 import os
+import re
 import stat
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from hindbrain_hooks.json_edit import JsonPath, JsonText
-from hindbrain_store.errors import InvalidInputError, OutOfDateError
-from hindbrain_store.places import PRIVATE_FILE, AtomicFile
-from hindbrain_store.text import detect_encoding
+from hindbrain_store.base.errors import InvalidInputError, OutOfDateError
+from hindbrain_store.base.paths import PRIVATE_FILE, AtomicFile
+from hindbrain_store.base.text import detect_encoding
+
+JsonPath = Sequence[str | int]
+_FILLER = re.compile(r"[\s,:]*")
+_DECODER = json.JSONDecoder()
 
 
 class SettingsFile:
@@ -69,3 +75,88 @@ class SettingsFile:
             return None
         except OSError as error:
             raise InvalidInputError(f"{self.path} cannot be read: {error.strerror}") from error
+
+
+class _Member(NamedTuple):
+    name: str | int
+    start: int
+    value_start: int
+    end: int
+
+
+class JsonText:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._newline = "\r\n" if "\r\n" in text else "\n"
+        indented = re.search(r"\n([ \t]+)\S", text)
+        self._indent = indented[1] if indented else "  "
+
+    def get(self, path: JsonPath) -> Any:
+        """None if there is nothing there."""
+        value = json.loads(self.text)
+        for name in path:
+            try:
+                value = value[name]
+            except (LookupError, TypeError):
+                return None
+        return value
+
+    def add(self, path: JsonPath, value: object, name: str | None = None) -> None:
+        """Append to the array at `path`, or with `name`, to the object."""
+        start = self._start_of(path)
+        members, close = self._members(start)
+        inline = "\n" not in self.text[start:close] if members else "\n" not in self.text.strip() and bool(path)
+        margin = "" if inline else self._newline + self._indent * (len(path) + 1)
+        rendered = json.dumps(value, indent=None if inline else self._indent, ensure_ascii=False).replace("\n", margin)
+        member = margin + (rendered if name is None else f"{json.dumps(name)}: {rendered}")
+        if members:
+            self._splice(members[-1].end, members[-1].end, ("," if margin else ", ") + member)
+        else:
+            self._splice(start + 1, close, member + margin.removesuffix(self._indent))
+
+    def remove(self, path: JsonPath) -> None:
+        start = self._start_of(path[:-1])
+        members, close = self._members(start)
+        index = max(index for index, member in enumerate(members) if member.name == path[-1])
+        if index:
+            self._splice(members[index - 1].end, members[index].end, "")
+        elif len(members) > 1:
+            self._splice(members[0].start, members[1].start, "")
+        else:
+            self._splice(start + 1, close, "")
+
+    def spelling(self, path: JsonPath) -> str:
+        """The container at `path` as it is written."""
+        start = self._start_of(path)
+        return self.text[start : self._members(start)[1] + 1]
+
+    def respell(self, path: JsonPath, spelling: str) -> None:
+        start = self._start_of(path)
+        self._splice(start, self._members(start)[1] + 1, spelling)
+
+    def _splice(self, start: int, end: int, new: str) -> None:
+        self.text = self.text[:start] + new + self.text[end:]
+
+    def _start_of(self, path: JsonPath) -> int:
+        start = self._skip(0)
+        for name in path:  # Of repeated keys the last counts, as it does for the client.
+            start = [member for member in self._members(start)[0] if member.name == name][-1].value_start
+        return start
+
+    def _members(self, start: int) -> tuple[list[_Member], int]:
+        """The members of the container that opens at `start`, and where it closes."""
+        members: list[_Member] = []
+        position = self._skip(start + 1)
+        while self.text[position] not in "]}":
+            name, value_start = len(members), position
+            if self.text[start] == "{":
+                name, after_name = _DECODER.raw_decode(self.text, position)
+                value_start = self._skip(after_name)
+            end = _DECODER.raw_decode(self.text, value_start)[1]
+            members.append(_Member(name, position, value_start, end))
+            position = self._skip(end)
+        return members, position
+
+    def _skip(self, position: int) -> int:
+        filler = _FILLER.match(self.text, position)
+        return filler.end() if filler else position

@@ -1,15 +1,24 @@
-"""What the agent is told when a session starts, and on a prompt."""
+"""What the agent is told when a session starts, on a prompt, and around a tool call."""
 
 from __future__ import annotations
 
 import os
 
-from hindbrain_store.capture.record import Origin
-from hindbrain_store.context.delivery import log_told, tally
-from hindbrain_store.context.entries import Entry, hooks_for
-from hindbrain_store.injection import wrap
-from hindbrain_store.store import Store
-from hindbrain_store.text import one_line
+from hindbrain_store.base.errors import StoreBusyError
+from hindbrain_store.base.settings import Settings
+from hindbrain_store.base.text import mapping, one_line, string
+from hindbrain_store.context.entries import Entry, hooks_for, log_told, tally
+from hindbrain_store.database.store import Store
+from hindbrain_store.events.record import Origin, file_of
+from hindbrain_store.events.spool import open_for_hook
+from hindbrain_store.ledger.told import wrap
+from hindbrain_store.lessons import recall
+from hindbrain_store.privacy.filter import PrivacyFilter
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 
 Output = dict[str, object]
 
@@ -20,7 +29,7 @@ def at_start(store: Store, origin: Origin, source: str, part: int, hooks: int) -
 
     start = Start(source, origin.session_id, folder=os.path.realpath(origin.folder))
     if source == CLEAR:
-        from hindbrain_store.context.handoff import just_left
+        from hindbrain_store.context.building import just_left
 
         start.left = just_left(store.home, origin.folder)
     context = build_context(store, origin.project, start, hooks)
@@ -53,3 +62,39 @@ def _gist(entries: list[Entry]) -> str:
 def _output(event: str, text: str, for_user: str) -> Output:
     output: Output = {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
     return output | {"systemMessage": for_user} if for_user else output
+
+
+def advise(
+    home: str, settings: Settings, origin: Origin, event: str, payload: dict[str, Any]
+) -> dict[str, object] | None:
+    """The hook's output for PreToolUse or PostToolUseFailure."""
+    arguments, privacy = mapping(payload.get("tool_input")), PrivacyFilter(settings)
+    guarding = event == "PreToolUse" and settings.guard_commands and payload.get("tool_name") == "Bash"
+    # Lessons were made from filtered text, so they are looked up by filtered text.
+    if event == "PostToolUseFailure" and not payload.get("is_interrupt"):
+        look_up, heading = recall.fixes_for, "This error has happened before:"
+        subject = privacy.tool_output(string(payload.get("error")))
+    elif guarding:
+        look_up, heading = recall.warnings_for, "This command has gone wrong before:"
+        subject = privacy.text(string(arguments.get("command")))
+    elif event == "PreToolUse" and settings.file_notes:
+        look_up, heading = recall.notes_on, "Decisions and past errors that concern this file:"
+        subject = privacy.text(file_of(arguments))
+    else:
+        return None
+    if not subject:
+        return None
+    # A subagent has a context of its own, which lacks what its session was told.
+    listener = "/".join(filter(None, (origin.session_id, privacy.text(string(payload.get("agent_id"))))))
+    try:
+        with open_for_hook(home, settings) as store:
+            lines = recall.tell_once(store, listener, event, look_up(store, origin.project, subject))
+    except StoreBusyError:
+        return None
+    if not lines:
+        return None
+    text = "\n".join([heading, *lines])
+    output = {"hookEventName": event, "additionalContext": wrap(text)}
+    if guarding:
+        output |= {"permissionDecision": "ask", "permissionDecisionReason": f"Hindbrain: {text}"}
+    return {"hookSpecificOutput": output}

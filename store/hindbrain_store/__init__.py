@@ -5,29 +5,45 @@ They load on first use: hooks import this package on every tool call, and need n
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hindbrain_store.audit.models import Proposal, Run, RunRow
-    from hindbrain_store.context.models import Told
-    from hindbrain_store.errors import HindbrainError, InvalidInputError, NotFoundError, OutOfDateError, StoreError
-    from hindbrain_store.facts.models import Conflict, Evidence, Explanation, Fact, FactChange
-    from hindbrain_store.forgetting.models import Effects, Receipt, TrashItem
-    from hindbrain_store.insights.models import (
+    from hindbrain_store.base.errors import HindbrainError, InvalidInputError, NotFoundError, OutOfDateError, StoreError
+    from hindbrain_store.memory import Memory
+    from hindbrain_store.models import (
         BusyFile,
+        Conflict,
         Day,
+        Effects,
+        Event,
+        Evidence,
+        Explanation,
+        Fact,
+        FactChange,
         FileHistory,
         FileVisit,
+        Hit,
+        ImportResult,
         Insights,
+        Item,
+        JournalEntry,
+        Lesson,
         MemoryCost,
+        ModelUse,
+        Proposal,
+        Receipt,
         RecurringError,
+        Rewrite,
+        Run,
+        RunRow,
+        Session,
+        Stats,
+        Storage,
+        Summary,
+        SummaryProblem,
+        Sweep,
         TokenUse,
+        Told,
         ToolUse,
+        TrashItem,
     )
-    from hindbrain_store.language_model.models import ModelUse
-    from hindbrain_store.lessons.models import Lesson
-    from hindbrain_store.memory import Memory
-    from hindbrain_store.models import Event, ImportResult, Item, JournalEntry, Session, Stats
-    from hindbrain_store.retention.models import Storage, Sweep
-    from hindbrain_store.search.models import Hit
-    from hindbrain_store.summaries.models import Rewrite, Summary, SummaryProblem
 
 __all__ = [
     "BusyFile",
@@ -73,8 +89,7 @@ __all__ = [
     "TrashItem",
 ]
 
-_SUBJECTS = "audit context facts forgetting insights language_model lessons retention search summaries".split()
-_MODULES = ("errors", "models", "memory", *(f"{subject}.models" for subject in _SUBJECTS))
+_MODULES = ("base.errors", "models", "memory")
 
 
 def __getattr__(name: str) -> object:

@@ -1,49 +1,105 @@
 """The library's one entry point. It ties the parts together and holds no rules of its own."""
 
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
 from typing import Self
 
-from hindbrain_store import journal
-from hindbrain_store.api import Path, row_limit
-from hindbrain_store.archive.api import ArchiveApi
-from hindbrain_store.audit.api import AuditApi
-from hindbrain_store.context.api import ContextApi
-from hindbrain_store.facts.api import FactsApi
-from hindbrain_store.forgetting.api import ForgettingApi
-from hindbrain_store.insights.api import InsightsApi
-from hindbrain_store.items import whole_item
-from hindbrain_store.lessons.api import LessonsApi
-from hindbrain_store.lookup import resolve
-from hindbrain_store.models import Event, Item, JournalEntry, Session, Stats
-from hindbrain_store.places import absolute, default_home
-from hindbrain_store.retention.api import RetentionApi
-from hindbrain_store.search.api import SearchApi
-from hindbrain_store.sessions import reading as sessions
-from hindbrain_store.sessions.outline import outline
-from hindbrain_store.store import Progress, Store, no_progress
-from hindbrain_store.summaries.api import SummariesApi
-from hindbrain_store.undo import undo
+from hindbrain_store.base.errors import InvalidInputError, StoreError
+from hindbrain_store.base.paths import absolute, default_home
+from hindbrain_store.base.times import to_millis
+from hindbrain_store.context.building import build_context
+from hindbrain_store.context.past import set_excluded, told_to
+from hindbrain_store.database.pending import (
+    Work,
+    has_pending,
+)
+from hindbrain_store.database.store import Progress, Store, no_progress
+from hindbrain_store.events.items import brief_item, whole_item
+from hindbrain_store.events.sessions import get_events, get_sessions, outline, session_ids
+from hindbrain_store.facts.conflicts import decide_conflict, explain, get_conflicts, open_conflict_ids
+from hindbrain_store.facts.reading import Selection, chain, changes, get_facts, ready_view, select_ids
+from hindbrain_store.facts.writing import promote, remember, set_pinned
+from hindbrain_store.forgetting import trash
+from hindbrain_store.forgetting.phrases import Phrase
+from hindbrain_store.forgetting.purging import finish_erasure
+from hindbrain_store.forgetting.retention import compact, storage, sweep
+from hindbrain_store.forgetting.traces import waiting_phrases
+from hindbrain_store.forgetting.trash import effects_of, forgettable, selected, traces_here
+from hindbrain_store.insights import DAYS, file_history, insights, stats
+from hindbrain_store.learning import rewriting
+from hindbrain_store.learning.rewriting import problems, repair
+from hindbrain_store.ledger import journal
+from hindbrain_store.ledger.drafts import recover
+from hindbrain_store.ledger.lookup import look_up
+from hindbrain_store.ledger.undo import undo
+from hindbrain_store.lessons.records import get_lessons, lesson_ids, record_lesson
+from hindbrain_store.memory_files.publishing import publish
+from hindbrain_store.models import (
+    Conflict,
+    Effects,
+    Event,
+    Explanation,
+    Fact,
+    FactChange,
+    FileHistory,
+    Hit,
+    ImportResult,
+    Insights,
+    Item,
+    JournalEntry,
+    Lesson,
+    Proposal,
+    Receipt,
+    Rewrite,
+    Run,
+    Session,
+    Stats,
+    Storage,
+    Summary,
+    SummaryProblem,
+    Sweep,
+    Told,
+    TrashItem,
+)
+from hindbrain_store.review import proposals
+from hindbrain_store.search.query import KINDS
+from hindbrain_store.search.searching import search, timeline
+from hindbrain_store.states import Actor
+from hindbrain_store.summaries import editing
+from hindbrain_store.summaries.reading import get_summaries, summary_ids
+
+AnyPath = str | os.PathLike[str]
 
 
-class Memory(
-    ArchiveApi,
-    SearchApi,
-    FactsApi,
-    SummariesApi,
-    LessonsApi,
-    InsightsApi,
-    RetentionApi,
-    AuditApi,
-    ForgettingApi,
-    ContextApi,
-):
+class Memory:
     """An open store, for one thread. Make one with `Memory.open`.
 
     `project` is any folder of a project, and need not exist. When reading, None means every project.
     Where a list of strings or paths is taken, a single one will do.
     """
 
+    def __init__(self, store: Store) -> None:
+        self._open_store: Store | None = store
+        store.derivers = _derivers
+        recover(store)
+        if has_pending(store.db, Work.ERASURE) or has_pending(store.db, Work.UPGRADE):
+            from hindbrain_store.pipeline import finish_urgent_work
+
+            finish_urgent_work(store)
+
+    @property
+    def _store(self) -> Store:
+        if not self._open_store:
+            raise StoreError("This Memory has been closed")
+        return self._open_store
+
+    def _scope(self, project: AnyPath | None) -> str | None:
+        return None if project is None else self._store.project_at(project)
+
     @classmethod
-    def open(cls, home: Path | None = None) -> Self:
+    def open(cls, home: AnyPath | None = None) -> Self:
         """Open the store in `home`, or in the default place, creating it if need be."""
         return cls(Store(default_home() if home is None else absolute(home)))
 
@@ -61,32 +117,344 @@ class Memory(
 
     def maintain(self, *, progress: Progress = no_progress) -> list[str]:
         """Run all pending work to the end. Returns a message for each thing that failed."""
-        from hindbrain_store.maintenance import maintain
+        from hindbrain_store.pipeline import maintain
 
         return maintain(self._store, progress)
 
-    def stats(self, *, project: Path | None = None) -> Stats:
+    def stats(self, *, project: AnyPath | None = None) -> Stats:
         """Counts of what is stored, and the tokens that its sessions used."""
-        return sessions.stats(self._store, self._scope(project))
+        return stats(self._store, self._scope(project))
 
-    def sessions(self, *, project: Path | None = None, limit: int | None = None) -> list[Session]:
+    def sessions(self, *, project: AnyPath | None = None, limit: int | None = None) -> list[Session]:
         """Sessions, the most recently active first."""
-        ids = sessions.session_ids(self._store, self._scope(project), row_limit(limit))
-        return sessions.get_sessions(self._store, ids)
+        ids = session_ids(self._store, self._scope(project), row_limit(limit))
+        return get_sessions(self._store, ids)
 
     def events(self, session: str) -> list[Event]:
         """A session's events in reading order, by our id of it or the client's."""
-        entries = outline(self._store, resolve(self._store, session, "session").id)
-        return sessions.get_events(self._store, [entry.id for entry in entries])
+        entries = outline(self._store, look_up(self._store, session, "session").id)
+        return get_events(self._store, [entry.id for entry in entries])
 
     def show(self, id: str) -> Item:
         """Any record in full."""
-        return whole_item(self._store, resolve(self._store, id))
+        return whole_item(self._store, look_up(self._store, id))
 
-    def log(self, *, project: Path | None = None, limit: int | None = None) -> list[JournalEntry]:
+    def log(self, *, project: AnyPath | None = None, limit: int | None = None) -> list[JournalEntry]:
         """The journal, latest first."""
         return journal.entries(self._store, self._scope(project), row_limit(limit))
 
     def undo(self, id: str | None = None) -> JournalEntry:
         """Take back a journal entry; by default, a person's latest."""
         return undo(self._store, id)
+
+    def import_paths(
+        self,
+        paths: AnyPath | Iterable[AnyPath] | None = None,
+        *,
+        project: AnyPath = ".",
+        moves: Mapping[str, str] | None = None,
+        progress: Progress = no_progress,
+    ) -> ImportResult:
+        """Take in files or folders; by default, the clients' own.
+
+        `project` gets memory folders that name none. `moves` maps the folders in an export to folders here.
+        """
+        from hindbrain_store.transfer.importing import import_paths
+
+        paths = None if paths is None else several(paths)
+        moves = {os.fspath(there): absolute(here) for there, here in (moves or {}).items()}
+        return import_paths(self._store, paths, self._store.project_at(project), progress, moves)
+
+    def export(self, path: AnyPath, *, project: AnyPath | None = None) -> None:
+        """Write everything in scope as JSON Lines, which `import_paths` reads back."""
+        from hindbrain_store.transfer.export import export_to
+
+        export_to(self._store, absolute(path), self._scope(project))
+
+    def backup(self, path: AnyPath | None = None) -> str:
+        """Copy the database, by default into the store's `backups` folder. Returns the copy's path."""
+        from hindbrain_store.database.backups import back_up, back_up_to
+        from hindbrain_store.transfer.recovery import orphaned_backups
+
+        finish_erasure(self._store)  # Or the copy would keep what a killed purge had yet to erase.
+        if path is None:
+            return back_up(self._store.db.path, spared=orphaned_backups(self._store))
+        return back_up_to(self._store.db.path, absolute(path))
+
+    def search(
+        self, query: str, *, project: AnyPath | None = None, kinds: Sequence[str] | None = None, limit: int = 20
+    ) -> list[Hit]:
+        """The best matches first. `query` is in the same language as the app's and the command's."""
+        if unknown := set(wanted := several(kinds or ())).difference(KINDS):
+            raise InvalidInputError(f"A kind is one of {', '.join(KINDS)}, not {min(unknown)!r}")
+        return search(self._store, query, self._scope(project), wanted, limit).hits
+
+    def timeline(self, id: str, *, before: int = 5, after: int = 5) -> list[Item]:
+        """A line for each of the events around a record, itself included."""
+        return timeline(self._store, look_up(self._store, id), before, after)
+
+    def facts(
+        self,
+        *,
+        project: AnyPath | None = None,
+        status: str | None = None,
+        view: str | None = None,
+        kind: str | None = None,
+        scope: str | None = None,
+        as_of: datetime | None = None,
+        known_at: datetime | None = None,
+    ) -> list[Fact]:
+        """Facts, newest first, global ones included: the active ones, or those in `status`, which may be "all".
+
+        `view` is decisions, conventions, architecture, changes, conflicts or pinned; `scope` is project or global.
+        `as_of` selects by what was true at that time, and `known_at` by what the store believed then.
+        """
+        wanted = ready_view(view) if view else Selection()
+        wanted = replace(
+            wanted,
+            status=None if status == "all" else status or wanted.status,
+            kinds=(kind.lower(),) if kind else wanted.kinds,
+            scope=scope,
+            as_of=_millis(as_of),
+            known_at=_millis(known_at),
+        )
+        return get_facts(self._store, select_ids(self._store, self._scope(project), wanted))
+
+    def chain(self, id: str) -> list[Fact]:
+        """A fact with all that it replaced and all that replaced it, oldest first."""
+        return chain(self._store, look_up(self._store, id, "fact").id)
+
+    def explain(self, id: str) -> Explanation:
+        """A fact with its quotes, its chain, its open conflicts and related facts."""
+        return explain(self._store, id)
+
+    def changes(self, *, project: AnyPath | None = None, since: datetime | None = None) -> list[FactChange]:
+        """What was added, replaced or ended, latest first; by default, in the last two weeks."""
+        return changes(self._store, self._scope(project), _millis(since))
+
+    def conflicts(self, *, project: AnyPath | None = None) -> list[Conflict]:
+        """The open conflicts, newest first."""
+        return get_conflicts(self._store, open_conflict_ids(self._store, self._scope(project)))
+
+    def resolve(self, id: str, *, keep: str | None = None, both: bool = False, text: str | None = None) -> list[Fact]:
+        """Settle a conflict: keep one of its facts, keep both, or replace both with `text`. Returns what stands."""
+        return decide_conflict(self._store, id, keep=keep, both=both, text=text)
+
+    def remember(
+        self,
+        text: str,
+        *,
+        project: AnyPath | None = None,
+        kind: str | None = None,
+        at: datetime | None = None,
+        replaces: str | None = None,
+    ) -> Fact:
+        """Add an active fact, true from `at`. Without a project it is global, or in the scope of what it replaces."""
+        return remember(self._store, text, self._scope(project), kind=kind or "", at=_millis(at), replaces=replaces)
+
+    def pin(self, ids: Iterable[str], *, pinned: bool = True) -> list[str]:
+        """Pinned facts are told to a session first, and the audit leaves them alone."""
+        return set_pinned(self._store, several(ids), pinned)
+
+    def promote(self, id: str) -> Fact:
+        """Make a fact global. Returns the global fact, which is the next link of its chain."""
+        return promote(self._store, id)
+
+    def summaries(self, *, project: AnyPath | None = None) -> list[Summary]:
+        """Summaries of every depth, newest first. The roots are those without a `parent`."""
+        return get_summaries(self._store, summary_ids(self._store, self._scope(project)))
+
+    def edit_summary(self, id: str, text: str) -> Summary:
+        """Give a summary your own wording."""
+        return get_summaries(self._store, [editing.edit(self._store, id, text)])[0]
+
+    def draft_rewrite(self, id: str) -> Rewrite:
+        """A fresh wording, by the model if one is on. Nothing changes until it is accepted."""
+        return rewriting.draft(self._store, id)
+
+    def accept_rewrite(self, rewrite: Rewrite) -> None:
+        """Put a draft in its summary's place, unless the summary has changed since."""
+        rewriting.accept(self._store, rewrite)
+
+    def dissolve(self, id: str) -> list[str]:
+        """Take a condensation apart. Returns the summaries that stand in its place."""
+        return editing.dissolve(self._store, id)
+
+    def condense(self, *, project: AnyPath | None = None) -> int:
+        """Condense again what was dissolved or transplanted. Returns how many summaries that made."""
+        return editing.condense_again(self._store, self._scope(project))
+
+    def transplant(self, id: str, *, to: AnyPath) -> int:
+        """Move a summary, and all beneath it, to another project. Returns how many moved."""
+        return editing.transplant(self._store, id, self._store.project_at(to))
+
+    def summary_problems(self, *, project: AnyPath | None = None) -> list[SummaryProblem]:
+        """Sessions that were set aside, fallbacks and broken links."""
+        return problems(self._store, self._scope(project))
+
+    def repair_summaries(self, *, project: AnyPath | None = None) -> list[SummaryProblem]:
+        """Try each problem again. Returns those that were mended."""
+        return repair(self._store, self._scope(project))
+
+    def lessons(self, *, project: AnyPath | None = None) -> list[Lesson]:
+        """Lessons, newest first; global and proposed ones included."""
+        return get_lessons(self._store, lesson_ids(self._store, self._scope(project)))
+
+    def record_lesson(
+        self,
+        text: str,
+        *,
+        kind: str,
+        project: AnyPath | None = None,
+        error: str = "",
+        files: Sequence[str] = (),
+        alternatives: Sequence[str] = (),
+        outcome: str = "",
+    ) -> Lesson:
+        """Record a solution, a pattern or a decision; without a project, a global one."""
+        return record_lesson(
+            self._store,
+            text,
+            self._scope(project),
+            kind=kind,
+            actor=Actor.PERSON,
+            error=error,
+            files=several(files),
+            alternatives=several(alternatives),
+            outcome=outcome,
+        )
+
+    def insights(self, *, project: AnyPath | None = None, days: int = DAYS) -> Insights:
+        """Recurring errors, busy files, activity and tokens, over the `days` up to the latest session."""
+        return insights(self._store, self._scope(project), days)
+
+    def file_history(self, path: AnyPath, *, project: AnyPath | None = None) -> FileHistory:
+        """The sessions that read or edited a file, and the decisions and lessons that name it."""
+        return file_history(self._store, self._scope(project), os.fspath(path))
+
+    def storage(self) -> Storage:
+        """The store's size against its limit, and the latest sweep."""
+        return storage(self._store)
+
+    def sweep(self) -> Sweep:
+        """Evict now what the settings allow to be evicted."""
+        return sweep(self._store, asked=True)
+
+    def compact(self) -> int:
+        """Give the file's free space back to the disk. Returns how many bytes."""
+        return compact(self._store)
+
+    def audit(self, *, project: AnyPath | None = None) -> list[Proposal]:
+        """Look for what could be retired, and list the pending proposals. Changes no memory."""
+        from hindbrain_store.review.audit import run_audit
+
+        run_audit(self._store, self._scope(project))
+        return self.proposals(project=project)
+
+    def proposals(self, *, project: AnyPath | None = None) -> list[Proposal]:
+        """The pending proposals, most valuable first, without looking for more."""
+        return proposals.get_proposals(self._store, proposals.pending_ids(self._store, self._scope(project)))
+
+    def reword(self, id: str, text: str) -> Proposal:
+        """Change the wording that a MERGE or ADD would write."""
+        return proposals.reword(self._store, id, text)
+
+    def approve(self, ids: Iterable[str]) -> Run:
+        """Apply proposals, and accept proposed facts and lessons, as one action."""
+        from hindbrain_store.review.decisions import approve
+
+        return approve(self._store, several(ids))
+
+    def reject(self, ids: Iterable[str]) -> list[str]:
+        """Turn down proposals, facts or proposed lessons, as one action. Returns their ids."""
+        from hindbrain_store.review.decisions import reject
+
+        return reject(self._store, several(ids))
+
+    def containing(self, text: str | None = None, *, project: AnyPath | None = None, filters: str = "") -> list[Item]:
+        """The records that hold `text`, however it is spelt, and pass search `filters`; a line of each."""
+        refs = selected(self._store, self._scope(project), text, filters)
+        return [brief_item(self._store, ref) for ref in refs]
+
+    def effects(self, ids: Iterable[str]) -> Effects:
+        """What else forgetting these would touch. Changes nothing."""
+        return effects_of(self._store, forgettable(self._store, several(ids)))
+
+    def forget(
+        self,
+        ids: Iterable[str],
+        *,
+        reason: str = "",
+        edit_files: bool = False,
+        text: str = "",
+        project: AnyPath | None = None,
+    ) -> list[Item]:
+        """Move records or sessions to the trash, as one action. `edit_files` also takes facts out of their files.
+
+        Give the `text` and `project` that chose them, and their purge erases that text from the whole project.
+        """
+        refs = forgettable(self._store, several(ids))
+        scope = self._scope(project)
+        phrase = Phrase(text)
+        # A phrase that the store does not have must not get into it this way.
+        stored = phrase.text and (refs or traces_here(self._store, phrase, scope))
+        waiting = phrase if stored else None
+        return trash.forget(
+            self._store, refs, Actor.PERSON, reason, edit_files=edit_files, phrase=waiting, project=scope
+        )
+
+    def trash(self, *, project: AnyPath | None = None) -> list[TrashItem]:
+        """What is in the trash, latest first."""
+        return trash.get_trash(self._store, trash.trash_ids(self._store, self._scope(project)))
+
+    def restore(self, ids: Iterable[str]) -> list[Item]:
+        """Bring things back from the trash, as one action. A batch's id brings back all that is left of it."""
+        return trash.restore(self._store, several(ids), Actor.PERSON)
+
+    def purge(self, ids: Iterable[str]) -> Receipt:
+        """Erase things that are in the trash. This cannot be undone."""
+        from hindbrain_store.forgetting.purging import purge
+        from hindbrain_store.transfer.importing import read_on
+
+        ids = several(ids)
+        if waiting_phrases(self._store):  # Or the next `maintain` would bring it in from lines that are unread yet.
+            read_on(self._store, no_progress)
+        return purge(self._store, forgettable(self._store, ids))
+
+    def context(self, *, project: AnyPath) -> str:
+        """What a new session in the project would be told."""
+        return build_context(self._store, self._store.project_at(project)).text
+
+    def told(self, session: str) -> list[Told]:
+        """What a past session was told, in order, by our id of it or the client's."""
+        return told_to(self._store, session)
+
+    def exclude(self, ids: Iterable[str], *, excluded: bool = True) -> list[str]:
+        """Keep records out of what sessions are told, or let them back in. Search still finds them."""
+        return set_excluded(self._store, several(ids), excluded)
+
+    def publish(self, *, project: AnyPath | None) -> str:
+        """Write the project's active facts, or with None the global ones, as a rules file. Returns its path."""
+        return publish(self._store, self._scope(project)).path
+
+
+def _derivers() -> object:
+    """Loaded with the first change, since they take most of the library with them."""
+    from hindbrain_store.pipeline import DERIVERS
+
+    return DERIVERS
+
+
+def several(values: AnyPath | Iterable[AnyPath]) -> list[str]:
+    """One string stands for a list of one, not for its characters."""
+    return [os.fspath(value) for value in ([values] if isinstance(values, str | os.PathLike) else values)]
+
+
+def row_limit(limit: int | None) -> int:
+    if limit is not None and limit < 0:
+        raise InvalidInputError("The limit cannot be negative")
+    return -1 if limit is None else limit
+
+
+def _millis(when: datetime | None) -> int | None:
+    return to_millis(when) if when else None

@@ -1,6 +1,6 @@
 """The closed sets of words that describe facts, lessons, proposals and changes."""
 
-from hindbrain_store.text import Word
+from hindbrain_store.base.text import Word
 
 
 class Status(Word):
@@ -139,6 +139,11 @@ class Actor(Word):
     SYSTEM = "hindbrain"
 
 
+CONFLICT_REASONS: dict[str, str] = {
+    ConflictCause.TWO_VALUES: "Only one of these can hold, and neither was said to replace the other.",
+    ConflictCause.OPPOSITES: "One says what the other denies.",
+    ConflictCause.BRANCHES: "The change was stated on another branch, so it may not hold everywhere.",
+}
 ACTIONS = tuple(Action)
 STATUSES = tuple(Status)
 UNCLOSED = (Status.PROPOSED, Status.ACTIVE, Status.DISPUTED)

@@ -5,9 +5,9 @@ import tempfile
 from contextlib import nullcontext
 from pathlib import Path
 
-from hindbrain_store.search.download import fetch_model
+from hindbrain_store.database.store import Store
+from hindbrain_store.search.embedder import fetch_model
 from hindbrain_store.search.index import catch_up
-from hindbrain_store.store import Store
 from tests.benchmarks import building, client_delay, processes, searching, terminal
 from tests.benchmarks.common import sandbox
 

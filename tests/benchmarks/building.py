@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import apsw
 
-from hindbrain_store.json_values import strings_in
-from hindbrain_store.sources.claude_tools import content_text
+from hindbrain_store.agents.claude_records import content_text
+from hindbrain_store.base.text import strings_in
 from tests.benchmarks.history import PROJECTS, Author, write_history
 from tests.support import BIN
 

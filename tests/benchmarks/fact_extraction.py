@@ -10,14 +10,15 @@ from pathlib import Path
 
 import numpy as np
 
-from hindbrain_store.facts import upkeep
+from hindbrain_store.database.store import Store, no_progress
+from hindbrain_store.english.clauses import sentences
+from hindbrain_store.english.stack import Statement
 from hindbrain_store.facts.extraction import extract
-from hindbrain_store.facts.language.clauses import sentences
-from hindbrain_store.facts.statements import Statement, record_statement
+from hindbrain_store.facts.resolver import replay_pending
+from hindbrain_store.facts.statements import record_statement
 from hindbrain_store.memory import Memory
 from hindbrain_store.search.embedder import ready_embedder
-from hindbrain_store.sources.importing import import_paths
-from hindbrain_store.store import Store, no_progress
+from hindbrain_store.transfer.importing import import_paths
 from tests.benchmarks.common import sandbox
 
 
@@ -29,8 +30,8 @@ def cpu_seconds(action):
 
 def real_prompts(store, data):
     importing = cpu_seconds(lambda: import_paths(store, [data / "public" / "projects"], "/", no_progress))
-    extracting = cpu_seconds(lambda: [step(store, no_progress) for step in (extract, upkeep.settle_queued)])
-    idle = cpu_seconds(lambda: [step(store, no_progress) for step in (extract, upkeep.settle_queued)])
+    extracting = cpu_seconds(lambda: [step(store, no_progress) for step in (extract, replay_pending)])
+    idle = cpu_seconds(lambda: [step(store, no_progress) for step in (extract, replay_pending)])
     print(f"CPU: import {importing:.2f} s, extraction {extracting:.2f} s, with nothing to do {idle * 1000:.0f} ms")
     facts = Memory(store).facts(status="all")
     for fact in facts:
@@ -76,7 +77,7 @@ def scaling(store):
             for number in map(str, numbers):
                 rule = Statement(text=number, quote=number, predicate="rule", topic=number, object=number, value=number)
                 record_statement(store, rule, store.project_key("/shop"), 0, source=number)
-        upkeep.settle_queued(store, no_progress)
+        replay_pending(store, no_progress)
 
     for start, size in ((0, 100), (200, 10_000)):
         add(range(start, size))

@@ -13,9 +13,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from statistics import mean
 
+from hindbrain_store.database.store import Store
 from hindbrain_store.memory import Memory
 from hindbrain_store.search.searching import search
-from hindbrain_store.store import Store
 from tests.benchmarks.common import PlainIndex, sandbox
 from tests.support import Client, assistant, user
 

@@ -6,10 +6,10 @@ from functools import partial
 import apsw
 import numpy as np
 
+from hindbrain_store.english.words import words_in
 from hindbrain_store.search import vectors
 from hindbrain_store.search.embedder import ready_embedder
 from hindbrain_store.search.searching import search
-from hindbrain_store.search.words import words_in
 from tests.benchmarks.building import PLAIN
 from tests.benchmarks.common import cpu_seconds, spread
 from tests.benchmarks.history import PROJECTS, RARE_WORD, Author

@@ -7,11 +7,11 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from hindbrain_store.derived import after_import
-from hindbrain_store.insights.reading import insights
+from hindbrain_store.base.settings import Settings
+from hindbrain_store.database.store import Store, no_progress
+from hindbrain_store.insights import insights
 from hindbrain_store.memory import Memory
-from hindbrain_store.settings import Settings
-from hindbrain_store.store import Store, no_progress
+from hindbrain_store.pipeline import after_import
 from hindbrain_store.summaries.reading import branches
 from tests.histories import days_ago, mended_migration
 from tests.support import Client, assistant, bash, tool, user
@@ -56,7 +56,7 @@ def main(count):
             memory.import_paths([client.config])
             with store.db.transaction():  # Importing has summarised them, so start again from the events.
                 store.db.run("DELETE FROM records WHERE kind IN ('summary', 'lesson')")
-                store.db.run("UPDATE sessions SET summarised_by = 0")
+                store.db.run("INSERT OR REPLACE INTO pending (work, item) SELECT 'summaries', key FROM sessions")
             events, size = store.db.row("SELECT count(*), total(octet_length(text)) FROM texts")
             print(f"{count:,} sessions, {events:,} events, {size / 1e6:.0f} MB of text")
             seconds = timed("summaries and lessons", lambda: after_import(store, no_progress))

@@ -4,7 +4,7 @@ import os
 import subprocess
 from pathlib import Path
 
-from hindbrain_store.json_values import strings_in
+from hindbrain_store.base.text import strings_in
 
 _DEFAULT = Path(__file__).parents[2] / ".client" / "node_modules" / ".bin" / "claude"
 BINARY = Path(os.environ.get("HINDBRAIN_TEST_CLIENT") or _DEFAULT)

@@ -17,7 +17,7 @@ pytestmark = pytest.mark.client
 
 def add_plugin(real_client, folder):
     """From a copy of the plugin's files, since the client would copy a virtual environment along with them."""
-    for name in (".claude-plugin", "plugin"):
+    for name in (".claude-plugin", "hooks/plugin"):
         shutil.copytree(REPOSITORY / name, folder / name)
     real_client.run("plugin", "marketplace", "add", folder)
     real_client.run("plugin", "install", "hindbrain@hindbrain")

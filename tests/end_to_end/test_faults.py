@@ -16,9 +16,9 @@ from contextlib import closing, contextmanager, suppress
 import apsw
 import pytest
 
-from hindbrain_store import health
 from hindbrain_store.database import migrations
-from hindbrain_store.store import Store
+from hindbrain_store.database.store import Store
+from hindbrain_store.doctor import capture_health, damage, unindexed
 from tests.support import BIN, SHOP, bash, new_id, ran, send, user
 
 # Every event gets a process of its own, forked from one that has done the imports.
@@ -35,7 +35,7 @@ for line in sys.stdin.buffer.readlines():
 MIGRATOR = """
 import sys
 from hindbrain_store.database import migrations
-from hindbrain_store.store import Store
+from hindbrain_store.database.store import Store
 migrations.MIGRATIONS += (sys.argv[2],)
 print(flush=True)
 Store(sys.argv[1]).db.close()
@@ -55,7 +55,7 @@ def commands_stored(client):
     with Store(str(client.home)) as store:
         for index in ("talk_index", "tool_index"):
             store.db.run(f"INSERT INTO {index} ({index}) VALUES ('integrity-check')")
-        assert (health.damage(store), health.unindexed(store), health.health(store).spooled) == ([], 0, 0)
+        assert (damage(store), unindexed(store), capture_health(store).spooled) == ([], 0, 0)
         return sorted(store.db.column("SELECT input ->> 'command' FROM texts WHERE input NOT NULL"))
 
 

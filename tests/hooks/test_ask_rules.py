@@ -8,7 +8,7 @@ import click
 import pytest
 
 from hindbrain_hooks import installer
-from hindbrain_hooks.ask_rules import FIRST_RELEASE_RULES
+from hindbrain_hooks.installer import FIRST_RELEASE_RULES
 from hindbrain_tui import cli
 from hindbrain_tui.cli.root import GUARDED_COMMANDS, hindbrain
 

@@ -1,7 +1,7 @@
 import pytest
 
 from hindbrain_hooks.mcp_server.call import Call
-from hindbrain_hooks.mcp_server.changing import remember
+from hindbrain_hooks.mcp_server.writing import remember
 from hindbrain_store import InvalidInputError
 from tests.support import SHOP
 

@@ -11,9 +11,9 @@ import pytest
 
 from hindbrain_hooks.mcp_server.definitions import TOOLS
 from hindbrain_hooks.mcp_server.server import answer
+from hindbrain_store.base.ids import ID_PATTERN
+from hindbrain_store.base.text import estimate_tokens
 from hindbrain_store.facts.writing import promote
-from hindbrain_store.ids import ID_PATTERN
-from hindbrain_store.text import estimate_tokens
 from tests.support import BIN, BLOG, SHOP, assistant, bash, user
 
 

@@ -12,12 +12,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hindbrain_hooks import installer
+from hindbrain_store.base.settings import load_settings
 from hindbrain_store.context.building import build_context
 from hindbrain_store.context.entries import CLIENT_CAP
-from hindbrain_store.facts.claims import claim
+from hindbrain_store.database.store import Store
+from hindbrain_store.facts.writing import claim
 from hindbrain_store.memory import Memory
-from hindbrain_store.settings import load_settings
-from hindbrain_store.store import Store
 from tests.support import BLOG, SHOP, assistant, bash, new_id, send, tool, user
 
 
@@ -236,7 +236,7 @@ def test_what_was_told_can_be_read_back_and_is_not_learned_again(client, memory)
 
 def test_the_hook_imports_nothing_heavy_to_recall():
     modules = "hindbrain_hooks.handling, hindbrain_hooks.telling, " + ", ".join(
-        f"hindbrain_store.context.{name}" for name in ("building", "history", "handoff", "prompting")
+        f"hindbrain_store.context.{name}" for name in ("building", "prompting")
     )
     script = f"import sys; before = set(sys.modules); import {modules}; print(*set(sys.modules) - before)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hindbrain_hooks import installer
-from hindbrain_hooks.payloads import EVENTS
-from hindbrain_store.errors import InvalidInputError
+from hindbrain_hooks.handling import EVENTS
+from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_tui.cli.root import GUARDED_COMMANDS
 
 THEIRS = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "other-tool é"}]}]}, "model": "opus"}

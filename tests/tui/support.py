@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from textual._xterm_parser import XTermParser
 
-from hindbrain_store.times import to_millis
+from hindbrain_store.base.times import to_millis
 from hindbrain_tui.app.app import HindbrainApp
 from hindbrain_tui.app.workspace import Workspace
 from hindbrain_tui.demo.build import build_demo

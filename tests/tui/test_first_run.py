@@ -1,4 +1,4 @@
-from hindbrain_store.store import Store
+from hindbrain_store.database.store import Store
 from tests.support import BLOG, SHOP, user
 from tests.tui.support import drive, make_app
 

@@ -1,4 +1,4 @@
-from hindbrain_store.facts.claims import claim
+from hindbrain_store.facts.writing import claim
 from tests.support import SHOP, user
 from tests.tui.support import drive, make_app
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hindbrain_store.store import Store
+from hindbrain_store.database.store import Store
 from tests.support import SHOP, user
 from tests.tui.support import drive, make_app
 

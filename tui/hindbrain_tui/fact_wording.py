@@ -2,11 +2,11 @@
 
 from pathlib import PurePath
 
-from hindbrain_store.facts.models import Evidence, Fact
+from hindbrain_store.models import Evidence, Fact
 from hindbrain_store.states import FactOrigin, Manner, Quoted
 from hindbrain_tui.wording import day
 
-_ORIGINS = {
+_ORIGINS: dict[str, str] = {
     FactOrigin.REMEMBERED: "from you",
     FactOrigin.AGENT: "from the agent",
     FactOrigin.MEMORY_FILE: "from a memory file",

@@ -4,9 +4,9 @@ import gc
 import os
 import sys
 
-from hindbrain_store.errors import InvalidInputError
-from hindbrain_store.places import default_home
-from hindbrain_store.store import Store
+from hindbrain_store.base.errors import InvalidInputError
+from hindbrain_store.base.paths import default_home
+from hindbrain_store.database.store import Store
 
 
 def open_app(folder: str | None = None, *, all_projects: bool = False) -> None:

@@ -4,16 +4,16 @@ import gc
 import os
 import sys
 
-from hindbrain_store.database.connection import FILE_NAME, explained
-from hindbrain_store.errors import HindbrainError
-from hindbrain_store.places import default_home
+from hindbrain_store.base.errors import HindbrainError
+from hindbrain_store.base.paths import default_home
+from hindbrain_store.database.connection import FILE_NAME, store_errors
 from hindbrain_tui.safe_text import printable
 
 
 def main() -> None:
     os.environ.setdefault("TEXTUAL_FPS", "120")  # A key waits for the next frame; no frames are made while idle.
     try:
-        with explained(os.path.join(default_home(), FILE_NAME), os_errors=False):
+        with store_errors(os.path.join(default_home(), FILE_NAME), os_errors=False):
             if sys.argv[1:] or "_HINDBRAIN_COMPLETE" in os.environ:
                 gc.set_threshold(20_000)  # Starting makes many objects and no garbage.
                 from hindbrain_tui.cli.root import run
@@ -30,7 +30,7 @@ def main() -> None:
     except (HindbrainError, OSError) as error:
         sys.exit(f"hindbrain: {' '.join(printable(str(error)).split())}")
     except Exception as error:
-        from hindbrain_store.faults import log_fault
+        from hindbrain_store.base.paths import log_fault
 
         if os.environ.get("HINDBRAIN_DEBUG"):
             raise

@@ -6,15 +6,13 @@ import os
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from hindbrain_store.capture.record import CLAUDE_CODE
-from hindbrain_store.projects import UNLINKED
-from hindbrain_store.store import Store
-from hindbrain_store.text import counted
+from hindbrain_store.base.projects import UNLINKED
+from hindbrain_store.base.text import counted
+from hindbrain_store.database.store import Store
+from hindbrain_store.events.record import CLAUDE_CODE
 
 if TYPE_CHECKING:
-    from hindbrain_store.audit.models import Run
-    from hindbrain_store.forgetting.models import Receipt
-    from hindbrain_store.models import ImportResult, JournalEntry
+    from hindbrain_store.models import ImportResult, JournalEntry, Receipt, Run
 
 
 def day(when: datetime) -> str:

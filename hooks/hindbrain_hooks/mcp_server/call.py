@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
 
+from hindbrain_store.base.projects import project_name
 from hindbrain_store.context.access import is_reachable, reachable
-from hindbrain_store.injection import quoted, wrap
-from hindbrain_store.lookup import Ref
-from hindbrain_store.projects import project_name
-from hindbrain_store.store import Store
+from hindbrain_store.database.store import Store
+from hindbrain_store.ledger.lookup import Ref
+from hindbrain_store.ledger.told import quoted, wrap
 
 DEFAULT_TOKENS, _LEAST_TOKENS = 2000, 100
 _MOST_TOKENS = 12_000

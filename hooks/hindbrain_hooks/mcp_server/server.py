@@ -6,24 +6,24 @@ from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any
 
-from hindbrain_hooks.mcp_server import beliefs, changing, finding
-from hindbrain_hooks.mcp_server.arguments import checked
 from hindbrain_hooks.mcp_server.call import Call
-from hindbrain_hooks.mcp_server.definitions import INSTRUCTIONS, TOOLS
-from hindbrain_store.database.connection import explained
-from hindbrain_store.errors import HindbrainError, InvalidInputError, NotFoundError
-from hindbrain_store.faults import log_fault
-from hindbrain_store.injection import quoted
-from hindbrain_store.places import default_home
-from hindbrain_store.settings import load_settings
-from hindbrain_store.store import Store
+from hindbrain_hooks.mcp_server.definitions import INSTRUCTIONS, TOOLS, checked
+from hindbrain_hooks.mcp_server.reading import explain, facts, get, recover, search, status, timeline
+from hindbrain_hooks.mcp_server.writing import forget, propose, remember
+from hindbrain_store.base.errors import HindbrainError, InvalidInputError, NotFoundError
+from hindbrain_store.base.paths import default_home, log_fault
+from hindbrain_store.base.settings import load_settings
+from hindbrain_store.database.connection import store_errors
+from hindbrain_store.database.store import Store
+from hindbrain_store.ledger.told import quoted
+from hindbrain_store.memory import Memory
 
 _HANDLERS: dict[str, Callable[..., str]] = {
     handler.__name__: handler
     for handler in (
-        *(finding.search, finding.timeline, finding.get, finding.recover),
-        *(beliefs.facts, beliefs.explain, beliefs.status),
-        *(changing.remember, changing.propose, changing.forget),
+        *(search, timeline, get, recover),
+        *(facts, explain, status),
+        *(remember, propose, forget),
     )
 }
 _CALL_FIELDS = ("all_projects", "max_tokens", "offset")
@@ -39,7 +39,8 @@ def answer(home: str, folder: str, name: str, arguments: dict[str, Any]) -> tupl
             raise InvalidInputError(f"The tools are {', '.join(TOOLS)}")
         given = checked(arguments, TOOLS[name].schema, name)
         shared = {field: given.pop(field) for field in _CALL_FIELDS if field in given}
-        with Store(home, settings=load_settings(home, forgiving=True)) as store, explained(store.db.path):
+        with Store(home, settings=load_settings(home, forgiving=True)) as store, store_errors(store.db.path):
+            Memory(store)
             return _HANDLERS[name](Call(store, store.project_at(folder), **shared), **given), False
     except HindbrainError as error:
         advice = ". `search` and `facts` give ids." if isinstance(error, NotFoundError) else ""

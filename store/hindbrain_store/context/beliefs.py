@@ -2,18 +2,22 @@
 
 import os
 
-from hindbrain_store.audit.standing import STANDING
-from hindbrain_store.context.entries import EXCLUDED, EXCLUDED_IDS, FACTS, Entry, day
-from hindbrain_store.context.loading import loaded_words, loading_in, plain
-from hindbrain_store.injection import quoted
-from hindbrain_store.places import client_folder
-from hindbrain_store.sources.client_settings import AT_START, NEVER, ON_DEMAND
-from hindbrain_store.states import FILE_ORIGINS
-from hindbrain_store.store import Store
-from hindbrain_store.text import counted
+from hindbrain_store.agents.claude_settings import (
+    AT_START,
+    FROM_FILES,
+    NEVER,
+    ON_DEMAND,
+    RULES_FILE,
+    memory_is_on,
+    moved_memory,
+)
+from hindbrain_store.base.paths import client_folder
+from hindbrain_store.base.text import counted, storable
+from hindbrain_store.context.entries import EXCLUDED, FACTS, Entry, day
+from hindbrain_store.database.store import Store
+from hindbrain_store.ledger.told import EXCLUDED_IDS, quoted
+from hindbrain_store.review.standing import STILL_PENDING
 
-RULES_FILE = os.path.join("rules", "hindbrain.md")
-FROM_FILES = f"f.origin IN {FILE_ORIGINS}"
 _LOADED = "Claude Code loads it from its own files."
 _REFUSALS = {
     AT_START: _LOADED,
@@ -76,7 +80,7 @@ def fact_entries(store: Store, project: str, folder: str, limit: int, since: int
 
 
 def waiting_note(store: Store, project: str) -> list[str]:
-    proposals = f"{store.scope_with_global(project, 'x.project')} AND {STANDING}"
+    proposals = f"{store.scope_with_global(project, 'x.project')} AND {STILL_PENDING}"
     conflicts, reviews = store.db.rows(_WAITING.format(scope=store.scope_with_global(project), proposals=proposals))[0]
     waiting = [counted(count, noun) for count, noun in ((conflicts, "open conflict"), (reviews, "review")) if count]
     return [f"Waiting for the user in Hindbrain, and not stated here: {' and '.join(waiting)}."] if waiting else []
@@ -97,3 +101,31 @@ def published_text(project: str, folder: str) -> str:
         except (OSError, ValueError):
             continue
     return text
+
+
+def loading_in(project: str, folder: str) -> str:
+    """An SQL expression on `facts f`: when the client loads it, in a session launched in `folder`.
+
+    The settings are read now, so that turning the client's memory off counts from the next session.
+    """
+    in_use = "0"
+    if memory_is_on(project, folder):
+        memory = moved_memory(project, folder) or os.path.join(client_folder(), "projects")
+        prefix = storable(memory + os.sep).replace("'", "''")
+        in_use = f"EXISTS (SELECT 1 FROM evidence e WHERE e.fact = f.record AND instr(e.file, '{prefix}') = 1)"
+    return f"""CASE WHEN NOT {FROM_FILES} OR (f.origin = 'memory-file' AND NOT {in_use}) THEN '{NEVER}'
+        ELSE ifnull((SELECT loading FROM unloaded_facts u WHERE u.fact = f.record), '{AT_START}') END"""
+
+
+def loaded_words(store: Store, project: str, loading: str) -> set[str]:
+    """What the loaded entries say, as `plain` gives it. Another file may say the same."""
+    rows = store.db.rows(
+        "SELECT text, quote FROM facts f CROSS JOIN records r ON r.key = f.record CROSS JOIN texts USING (record)"
+        f" CROSS JOIN evidence ON fact = f.record WHERE status = 'active' AND {FROM_FILES}"
+        f" AND {store.scope_with_global(project)} AND {loading} = '{AT_START}'"
+    )
+    return {plain(words) for row in rows for words in row}
+
+
+def plain(words: str) -> str:
+    return " ".join(words.lower().split()).rstrip(".")

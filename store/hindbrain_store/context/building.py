@@ -1,6 +1,13 @@
 """Choosing what a session is told when it starts."""
 
-from hindbrain_store.context import turns
+import os
+import time
+
+from hindbrain_store.base.exclusions import is_excluded
+from hindbrain_store.base.ids import EVENT, FACT, SESSION, fingerprint, make_id
+from hindbrain_store.base.paths import open_private, private_folder
+from hindbrain_store.base.settings import Settings
+from hindbrain_store.base.text import counted
 from hindbrain_store.context.beliefs import fact_entries, waiting_note
 from hindbrain_store.context.entries import (
     EARLIER,
@@ -13,12 +20,17 @@ from hindbrain_store.context.entries import (
     fit,
     hooks_for,
 )
-from hindbrain_store.ids import EVENT, FACT, SESSION, make_id
-from hindbrain_store.injection import already_told
-from hindbrain_store.projects import is_excluded
-from hindbrain_store.settings import Settings
-from hindbrain_store.store import Store
-from hindbrain_store.text import counted
+from hindbrain_store.context.work import (
+    PastSession,
+    count_messages,
+    count_sessions,
+    is_substantial,
+    latest_sessions,
+    one_session,
+    turn_entries,
+)
+from hindbrain_store.database.store import Store
+from hindbrain_store.ledger.told import already_told
 
 STARTUP, RESUME, FORK, CLEAR, COMPACT = "startup", "resume", "fork", "clear", "compact"
 _FACTS_SHARE = 0.5
@@ -27,6 +39,9 @@ _SUMMARY_BYTES = 7000
 _RECOVERED_SESSIONS, _LISTED_SESSIONS = 5, 80
 _LEAST_FACT_BYTES, _EXTRA_FACTS = 50, 50
 _HOUR = 3_600_000
+
+FRESH_SECONDS = 60
+_FOLDER = "handoff"
 
 
 class Start:
@@ -76,7 +91,7 @@ def _work(
     if start.source == FORK:  # It has the whole conversation that it was copied from.
         return [], 0
     own, verbatim = make_id(SESSION, start.session_id), settings.context_mode == "full"
-    recent = turns.latest_sessions(store, project, _LISTED_SESSIONS)
+    recent = latest_sessions(store, project, _LISTED_SESSIONS)
     others = [session for session in recent if session.id != own and session.at >= since]
     chosen = _in_hand(store, project, start, others)
     if not chosen and verbatim:
@@ -87,11 +102,11 @@ def _work(
             return _recovery(store, project, dict.fromkeys(fresh, why), room, since)
     if chosen and verbatim:
         return _recovery(store, project, chosen, room, since)
-    from hindbrain_store.context.history import history_entries, summary_entries
+    from hindbrain_store.context.work import history_entries, summary_entries
 
     if chosen:
         return [entry for session, why in chosen.items() for entry in summary_entries(store, session, why)], 0
-    unlisted = 0 if since or len(recent) < _LISTED_SESSIONS else turns.count_sessions(store, project) - len(recent)
+    unlisted = 0 if since or len(recent) < _LISTED_SESSIONS else count_sessions(store, project) - len(recent)
     return history_entries(store, others), unlisted
 
 
@@ -101,40 +116,40 @@ def _scripted_work(store: Store, project: str, start: Start, settings: Settings,
         return []
     earliest = max(since, store.now() - settings.context_window_hours * _HOUR)
     in_hand = (make_id(SESSION, start.session_id), make_id(SESSION, start.left))
-    runs = turns.latest_sessions(store, project, _RECOVERED_SESSIONS, automated=True)
+    runs = latest_sessions(store, project, _RECOVERED_SESSIONS, automated=True)
     fresh = [run for run in runs if run.at > earliest and run.id not in in_hand]
     entries, _ = _recovery(store, project, dict.fromkeys(fresh, "A script's recent run."), room, since)
     return entries
 
 
-def _in_hand(store: Store, project: str, start: Start, others: list[turns.PastSession]) -> dict[turns.PastSession, str]:
+def _in_hand(store: Store, project: str, start: Start, others: list[PastSession]) -> dict[PastSession, str]:
     """The work that a compaction or /clear has just put out of the agent's sight, each with why it is told."""
     wanted = {COMPACT: start.session_id, CLEAR: start.left}.get(start.source)
-    session = turns.one_session(store, project, make_id(SESSION, wanted)) if wanted else None
+    session = one_session(store, project, make_id(SESSION, wanted)) if wanted else None
     if not session or session.refusal:
         return {}
     if start.source == COMPACT:
         return {session: "What this session was doing before it was compacted."}
     chosen = {session: "The session that /clear had just ended."}
-    if not turns.is_substantial(store, session):
-        substantial = next((other for other in others if turns.is_substantial(store, other)), None)
+    if not is_substantial(store, session):
+        substantial = next((other for other in others if is_substantial(store, other)), None)
         chosen |= {substantial: "The latest session of more than two exchanges."} if substantial else {}
     return chosen
 
 
 def _recovery(
-    store: Store, project: str, sessions: dict[turns.PastSession, str], room: int, since: int
+    store: Store, project: str, sessions: dict[PastSession, str], room: int, since: int
 ) -> tuple[list[Entry], int]:
     """Each session's last exchange first, so that a long one cannot crowd out the others; then the rest."""
     endings, rest = [], []
     for session, why in list(sessions.items())[:_RECOVERED_SESSIONS]:
-        entries = turns.turn_entries(store, project, session, why, room, since)
+        entries = turn_entries(store, project, session, why, room, since)
         if len(entries) > 1 or not since:
             endings += entries[:3]
             rest += entries[3:]
             room -= sum(entry.size for entry in entries if entry.included)
     entries = [*endings, *rest]
-    total = sum(turns.count_messages(store, session) for session in sessions if not session.refusal)
+    total = sum(count_messages(store, session) for session in sessions if not session.refusal)
     return entries, 0 if since else total - sum(entry.id[0] == EVENT for entry in entries)
 
 
@@ -156,3 +171,22 @@ def _left_out(facts: list[Entry], unread_facts: int, work: list[Entry], unread_w
 def _last_start(store: Store, session_id: str) -> int:
     sql = "SELECT max(at) FROM told WHERE session_id = ? AND event = 'SessionStart'"
     return int(store.db.value(sql, session_id) or 0)
+
+
+def hand_over(home: str, folder: str, session_id: str) -> None:
+    private_folder(home, _FOLDER)
+    with open(_path(home, folder), "w", encoding="utf-8", opener=open_private) as file:
+        file.write(session_id)
+
+
+def just_left(home: str, folder: str) -> str:
+    """Empty if there is no fresh note. It is not removed, because each hook of a start reads it."""
+    try:
+        with open(_path(home, folder), encoding="utf-8", errors="replace") as file:
+            return file.read(1000) if abs(time.time() - os.fstat(file.fileno()).st_mtime) < FRESH_SECONDS else ""
+    except OSError:
+        return ""
+
+
+def _path(home: str, folder: str) -> str:
+    return os.path.join(home, _FOLDER, f"{fingerprint(folder):x}")

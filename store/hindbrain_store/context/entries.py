@@ -1,8 +1,13 @@
 """Entries, and the message that they make. Sizes are in UTF-8 bytes, which are never fewer than the client's units."""
 
 import time
+from contextlib import suppress
 
-from hindbrain_store.injection import wrap
+from hindbrain_store.base import ids
+from hindbrain_store.base.errors import StoreError
+from hindbrain_store.base.text import counted
+from hindbrain_store.database.store import Store
+from hindbrain_store.ledger.told import wrap
 
 CLIENT_CAP = 10_000
 """UTF-16 code units from one hook. Beyond this the client gives the model only a 2,000-character preview."""
@@ -13,7 +18,13 @@ MAX_ENTRY_BYTES = CLIENT_CAP - 2 * FRAME_BYTES
 FACTS, RECENT, EARLIER = SECTIONS = "Facts", "Recent work", "Earlier work"
 OLDER = "Older sessions:\n"
 EXCLUDED, NO_ROOM = "You excluded it.", "There is no room for it in the budget."
-EXCLUDED_IDS = "(SELECT id FROM context_choices WHERE excluded)"
+
+_NOUNS = {
+    ids.FACT: ("fact", ""),
+    ids.LESSON: ("lesson", ""),
+    ids.EVENT: ("message", ""),
+    ids.SUMMARY: ("summary", "summaries"),
+}
 
 
 class Entry:
@@ -97,3 +108,31 @@ def day(at: int) -> str:
 
 def minute(at: int) -> str:
     return time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(max(at, 0) // 1000))
+
+
+def log_told(
+    store: Store, session_id: str, event: str, entries: list[Entry], *, part: int = 1, compacted: bool = False
+) -> None:
+    """After a compaction each hook writes off only its own earlier part, as they run side by side.
+
+    A store that cannot be written loses the log, and the session still gets its text.
+    """
+    if not (entries or compacted):
+        return
+    now = store.now()
+    with suppress(StoreError), store.db.transaction():
+        if compacted:
+            store.db.run("UPDATE told SET compacted = 1 WHERE session_id = ? AND part = ?", session_id, part)
+        store.db.connection.executemany(
+            "INSERT INTO told (session_id, record_id, event, at, tokens, part, why) VALUES (?, ?, ?, ?, ?, ?, ?)",
+            [(session_id, entry.id, event, now, entry.tokens, part, entry.why) for entry in entries],
+        )
+
+
+def tally(entries: list[Entry]) -> str:
+    """For example "3 facts, 8 messages from 2 sessions (about 410 tokens)"."""
+    kinds = [entry.id[0] for entry in entries]
+    told = ", ".join(counted(kinds.count(kind), *nouns) for kind, nouns in _NOUNS.items() if kind in kinds)
+    sessions = counted(kinds.count(ids.SESSION), "session") if ids.SESSION in kinds else ""
+    joint = " from " if ids.EVENT in kinds or ids.SUMMARY in kinds else ", "
+    return f"{joint.join(filter(None, (told, sessions)))} (about {sum(entry.tokens for entry in entries):,} tokens)"

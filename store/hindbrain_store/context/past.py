@@ -1,13 +1,14 @@
-"""What past sessions were told."""
+"""What past sessions were told, and a person's say in what the next ones are."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from hindbrain_store.context.models import Briefing, Told
-from hindbrain_store.items import brief_item
-from hindbrain_store.lookup import find, resolve
-from hindbrain_store.states import Status
-from hindbrain_store.store import Store, as_list
-from hindbrain_store.times import to_datetime
+from hindbrain_store.base.times import to_datetime
+from hindbrain_store.database.store import Store, as_list
+from hindbrain_store.events.items import brief_item
+from hindbrain_store.ledger.journal import changing
+from hindbrain_store.ledger.lookup import find, look_up
+from hindbrain_store.models import Briefing, Told
+from hindbrain_store.states import Actor, Status
 
 # What a subagent is told is logged under `session/agent`.
 _ITS_OWN = """t.session_id BETWEEN s.session_id AND s.session_id || '0'
@@ -41,7 +42,7 @@ def told_to(store: Store, session: str) -> list[Told]:
     """In the order given. `session` is our id of it or the client's."""
     given = store.db.value("SELECT session_id FROM told WHERE session_id = ?", session)
     client_id = given or store.db.value(
-        "SELECT session_id FROM sessions WHERE key = ?", resolve(store, session, "session").key
+        "SELECT session_id FROM sessions WHERE key = ?", look_up(store, session, "session").key
     )
     rows = store.db.rows(
         f"SELECT record_id, at, event, why, tokens FROM (SELECT ? AS session_id) s JOIN told t ON {_ITS_OWN}"
@@ -59,3 +60,21 @@ def told_to(store: Store, session: str) -> list[Told]:
             Told(id=record_id, text=text, at=to_datetime(at), event=event, why=why, tokens=tokens, since=since)
         )
     return found
+
+
+def set_excluded(store: Store, ids: Iterable[str], excluded: bool) -> list[str]:
+    """An excluded record is never volunteered to the agent, which can still search for it."""
+    with changing(store, Actor.PERSON, "exclude" if excluded else "include") as change:
+        kinds = "fact", "lesson", "summary", "session", "prompt", "reply"
+        refs = list(dict.fromkeys(look_up(store, given, *kinds) for given in ids))
+        for ref in refs:
+            store.db.run("INSERT OR IGNORE INTO context_choices (id) VALUES (?)", ref.id)
+            key, before = store.db.rows("SELECT key, excluded FROM context_choices WHERE id = ?", ref.id)[0]
+            if bool(before) != excluded:
+                change.set("context_choices", key, excluded=int(excluded))
+                change.touch(ref.id, ref.project)
+    return [ref.id for ref in refs]
+
+
+def is_excluded_from_context(store: Store, record_id: str) -> bool:
+    return bool(store.db.value("SELECT excluded FROM context_choices WHERE id = ?", record_id))

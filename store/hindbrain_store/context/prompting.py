@@ -6,15 +6,14 @@ Facts are scanned, not looked up in the index: that knows a new one only after `
 import os
 from collections import Counter
 
-from hindbrain_store.context.beliefs import FROM_FILES, published_text
-from hindbrain_store.context.entries import EXCLUDED_IDS, FACTS, Entry, day
-from hindbrain_store.context.loading import loaded_words, loading_in, plain
-from hindbrain_store.context.topics import stems_in
-from hindbrain_store.injection import already_told, quoted
-from hindbrain_store.lessons.recall import STANDING
+from hindbrain_store.agents.claude_settings import AT_START, FROM_FILES
+from hindbrain_store.context.beliefs import loaded_words, loading_in, plain, published_text
+from hindbrain_store.context.entries import FACTS, Entry, day
+from hindbrain_store.database.store import Store, as_list
+from hindbrain_store.english.words import stems_in
+from hindbrain_store.ledger.told import EXCLUDED_IDS, already_told, quoted
+from hindbrain_store.lessons.recall import SHOWN
 from hindbrain_store.privacy.spans import remove_spans, withholds_turn
-from hindbrain_store.sources.client_settings import AT_START
-from hindbrain_store.store import Store, as_list
 
 MOST = 3
 _WHY = "It shares the telling words of a prompt."
@@ -31,7 +30,7 @@ _MATCHES = f"""WITH scanned AS MATERIALIZED (
             WHERE status = 'active' AND NOT trashed AND {{scope}} AND {{loading}} != '{AT_START}'
             ORDER BY record DESC LIMIT {_SCANNED})
         UNION ALL SELECT * FROM (SELECT key, 0 FROM lessons CROSS JOIN records r ON key = record
-            WHERE status = 'active' AND {STANDING} AND {{scope}} ORDER BY record DESC LIMIT {_SCANNED}))
+            WHERE status = 'active' AND {SHOWN} AND {{scope}} ORDER BY record DESC LIMIT {_SCANNED}))
     CROSS JOIN texts ON record = key)
     SELECT key, {{mask}} FROM scanned"""
 _RECORDS = f"""SELECT r.id, kind, at, substr(text, 1, {_RECORD_CHARACTERS + 1}),

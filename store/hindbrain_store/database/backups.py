@@ -7,9 +7,9 @@ from contextlib import closing, suppress
 
 import apsw
 
-from hindbrain_store.errors import InvalidInputError
-from hindbrain_store.own_files import BACKUP, BACKUP_DRAFT, BACKUPS, files_named
-from hindbrain_store.places import open_private, private_folder
+from hindbrain_store.base.errors import InvalidInputError
+from hindbrain_store.base.own_files import BACKUP, BACKUP_DRAFT, BACKUPS, files_named
+from hindbrain_store.base.paths import open_private, private_folder
 
 _KEPT = 3
 

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 import apsw
 
-from hindbrain_store.database.migrations import migrate
-from hindbrain_store.errors import StoreBusyError, StoreError
-from hindbrain_store.places import AtomicFile, open_private, private_folder
+from hindbrain_store.base.errors import StoreBusyError, StoreError
+from hindbrain_store.base.paths import AtomicFile, open_private, private_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     Row = tuple[Any, ...]
+
 
 FILE_NAME = "memory.db"
 _CREATED = "store.created"
@@ -32,13 +32,13 @@ class DamagedError(StoreError):
 
 
 class Database:
-    def __init__(self, home: str, patience: float) -> None:
-        """`patience` is how many seconds to wait for another writer."""
+    def __init__(self, home: str, patience: float, prepare: Callable[[Database], None]) -> None:
+        """`patience` is how many seconds to wait for another writer. `prepare` brings the schema up to date."""
         self.path = os.path.join(home, FILE_NAME)
         self._created_path = os.path.join(home, _CREATED)
         self.patience = patience
         self._waiting_since = 0.0
-        with explained(self.path):
+        with store_errors(self.path):
             private_folder(home)
             if not os.path.exists(self.path):
                 # SQLite gives its WAL and shared-memory files the mode of this one.
@@ -48,7 +48,7 @@ class Database:
             try:
                 self.connection.execute("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON").fetchall()
                 self.run(f"PRAGMA cache_size = -{_CACHE_KIB}")
-                migrate(self)
+                prepare(self)
                 if not os.path.exists(self._created_path):
                     self.note_creation()
             except BaseException:
@@ -116,7 +116,7 @@ class Database:
         if self.connection.in_transaction:
             yield
             return
-        with explained(self.path):
+        with store_errors(self.path):
             self.run("BEGIN IMMEDIATE")
             try:
                 yield
@@ -145,7 +145,7 @@ class Database:
 
 
 @contextmanager
-def explained(path: str, *, os_errors: bool = True) -> Iterator[None]:
+def store_errors(path: str, *, os_errors: bool = True) -> Iterator[None]:
     """Turn failures of the file, as opposed to faults in our SQL, into messages."""
     try:
         yield
@@ -157,3 +157,33 @@ def explained(path: str, *, os_errors: bool = True) -> Iterator[None]:
         if isinstance(error, OSError) and not os_errors:
             raise
         raise StoreError(f"{path} cannot be used: {error}") from error
+
+
+@contextmanager
+def maintenance_lock(home: str, wait_seconds: float = 0) -> Iterator[bool]:
+    """Yields whether the lock was had."""
+    path = os.path.join(home, "maintain.lock")
+    with store_errors(path):
+        private_folder(home)
+        if not os.path.exists(path):
+            os.close(open_private(path, os.O_CREAT | os.O_RDWR))
+        connection = apsw.Connection(path)
+    try:
+        connection.set_busy_timeout(int(wait_seconds * 1000))
+        try:
+            connection.execute("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE").fetchall()
+            held = True
+        except apsw.BusyError:
+            held = False
+        yield held
+    finally:
+        connection.close()
+
+
+@contextmanager
+def sole_maintainer(home: str) -> Iterator[None]:
+    """For work that must not run beside `maintain`. Waits out a run that a hook has started."""
+    with maintenance_lock(home, 120) as held:
+        if not held:
+            raise StoreBusyError("`hindbrain maintain` is still running; try again")
+        yield

@@ -7,11 +7,8 @@ import time
 
 import apsw
 
-from hindbrain_store.errors import StoreBusyError, StoreError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindbrain_store.database.connection import Database
+from hindbrain_store.base.errors import StoreBusyError, StoreError
+from hindbrain_store.database.connection import Database
 
 MIGRATIONS = ("001_first_release", "002_trust")
 _UPGRADE_PATIENCE = 1

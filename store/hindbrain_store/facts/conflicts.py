@@ -1,26 +1,28 @@
-"""Pairs of facts that cannot both hold, and how a person settles them."""
+"""Pairs of facts that cannot both hold, how a person settles them, and why a fact is believed."""
 
 from collections.abc import Sequence
 
-from hindbrain_store.errors import InvalidInputError, OutOfDateError
-from hindbrain_store.facts.models import Conflict, Fact
-from hindbrain_store.facts.reading import get_facts
-from hindbrain_store.facts.resolver import resolve_all
-from hindbrain_store.facts.rows import close_fact
+from hindbrain_store.base.errors import InvalidInputError, OutOfDateError
+from hindbrain_store.base.times import to_datetime
+from hindbrain_store.database.pending import (
+    Work,
+    add_all_pending,
+)
+from hindbrain_store.database.store import Store, as_list
+from hindbrain_store.english.lexicon import entities_in
+from hindbrain_store.facts.reading import chain, get_facts
+from hindbrain_store.facts.resolver import replay_all
+from hindbrain_store.facts.statements import close_fact, entity_keys
 from hindbrain_store.facts.writing import state_fact
-from hindbrain_store.journal import changing
-from hindbrain_store.lookup import find, resolve
-from hindbrain_store.states import Actor, ConflictCause, ConflictState
-from hindbrain_store.store import Store, as_list
-from hindbrain_store.times import to_datetime
+from hindbrain_store.ledger.journal import changing
+from hindbrain_store.ledger.lookup import find, look_up
+from hindbrain_store.models import Conflict, Explanation, Fact
+from hindbrain_store.states import CONFLICT_REASONS, Actor, ConflictState, Status
 
-_REASONS = {
-    ConflictCause.TWO_VALUES: "Only one of these can hold, and neither was said to replace the other.",
-    ConflictCause.OPPOSITES: "One says what the other denies.",
-    ConflictCause.BRANCHES: "The change was stated on another branch, so it may not hold everywhere.",
-}
 _OPEN = """SELECT c.id FROM conflicts c WHERE state = 'open' AND 2 = (SELECT count(*) FROM records
     CROSS JOIN facts ON record = key WHERE id IN (earlier, later) AND NOT trashed AND status = 'disputed')"""
+
+_RELATED = 6
 
 
 def open_conflict_ids(store: Store, project: str | None) -> list[str]:
@@ -44,7 +46,7 @@ def get_conflicts(store: Store, ids: Sequence[str]) -> list[Conflict]:
             id=conflict_id,
             project=project,
             state=state,
-            reason=_REASONS[cause],
+            reason=CONFLICT_REASONS[cause],
             opened_at=to_datetime(opened_at),
             facts=get_facts(store, [side for side in sides if (ref := find(store, side)) and not ref.trashed]),
         )
@@ -52,29 +54,48 @@ def get_conflicts(store: Store, ids: Sequence[str]) -> list[Conflict]:
     ]
 
 
-def settle(
+def decide_conflict(
     store: Store, given: str, *, keep: str | None = None, both: bool = False, text: str | None = None
 ) -> list[Fact]:
     """Keep one side, keep both, or replace both with `text`. Returns the facts that stand."""
     if (keep is not None) + both + (text is not None) != 1:
         raise InvalidInputError("Choose one way to settle it: keep one fact, keep both, or write a third")
     with changing(store, Actor.PERSON, "resolve") as change:
-        conflict = resolve(store, given, "conflict")
+        conflict = look_up(store, given, "conflict")
         if not store.db.value(f"{_OPEN} AND c.key = ?", conflict.key):
             raise OutOfDateError(f"{conflict.id} is no longer open")
-        sides = [resolve(store, fact.id) for fact in get_conflicts(store, [conflict.id])[0].facts]
+        sides = [look_up(store, fact.id) for fact in get_conflicts(store, [conflict.id])[0].facts]
         change.set("conflicts", conflict.key, state=ConflictState.SETTLED)
         change.touch(conflict.id, conflict.project)
         standing = sides
         if text is not None:
             standing = [state_fact(change, text, None, replacing=sides)]
         elif keep is not None:
-            standing = [kept := resolve(store, keep, "fact")]
+            standing = [kept := look_up(store, keep, "fact")]
             if kept not in sides:
                 raise InvalidInputError(f"{conflict.id} is between {sides[0].id} and {sides[1].id}; keep one of those")
             close_fact(change, sides[1 - sides.index(kept)], change.at, successor=kept.id)
-        store.db.run(
-            "INSERT OR IGNORE INTO unsettled_statements SELECT key FROM statements WHERE fact = ?", sides[0].id
-        )
-        resolve_all(change)
+        add_all_pending(store.db, Work.REPLAY, "SELECT key FROM statements WHERE fact = ?", sides[0].id)
+        replay_all(change)
     return get_facts(store, [fact.id for fact in standing])
+
+
+def explain(store: Store, given: str) -> Explanation:
+    """The fact with its quotes, its chain, its open conflicts, and active facts about the same things."""
+    fact_id = look_up(store, given, "fact").id
+    links = chain(store, fact_id)
+    fact = next(link for link in links if link.id == fact_id)
+    scope = store.scope_with_global(fact.project) if fact.project else "r.project IS NULL"
+    related = store.db.column(
+        "SELECT id FROM fact_entities CROSS JOIN records r ON r.key = fact CROSS JOIN facts ON record = r.key"
+        f" WHERE entity IN (SELECT value FROM json_each(?)) AND {scope} AND status = ? AND NOT trashed"
+        " AND id NOT IN (SELECT value FROM json_each(?)) GROUP BY r.key ORDER BY count(*) DESC, at DESC LIMIT ?",
+        *(as_list(entity_keys(fact.text)), Status.ACTIVE, as_list(link.id for link in links), _RELATED),
+    )
+    return Explanation(
+        fact=fact,
+        entities=entities_in(fact.text),
+        chain=links,
+        conflicts=get_conflicts(store, conflicts_about(store, fact_id)),
+        related=get_facts(store, related),
+    )

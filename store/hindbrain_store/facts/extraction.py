@@ -3,49 +3,56 @@
 from dataclasses import replace
 from typing import Any
 
-from hindbrain_store.capture.record import Note, Speaker
-from hindbrain_store.facts.entities import index_entities
-from hindbrain_store.facts.statements import Statement, record_statement
-from hindbrain_store.facts.upgrading import find_speakers
-from hindbrain_store.kinds import Kind
-from hindbrain_store.projects import is_excluded
+from hindbrain_store.base.exclusions import is_excluded
+from hindbrain_store.database.pending import (
+    Work,
+    count_pending,
+    mark_done,
+    pending_items,
+)
+from hindbrain_store.database.store import Progress, Store, as_list
+from hindbrain_store.english.stack import Statement
+from hindbrain_store.facts.statements import index_entities, record_statement
+from hindbrain_store.kinds import Kind, Note, Speaker
 from hindbrain_store.states import UNSURE
-from hindbrain_store.store import Progress, Store
 
-_CURSOR = "facts read to"
-_BATCH = 2000
+_BATCH = 500
 _WORDS = f"""SELECT r.key, r.id, kind, form, r.project, path, session, position, at, r.branch, text, speaker
     FROM records r CROSS JOIN sessions s ON s.key = session CROSS JOIN texts ON record = r.key
     CROSS JOIN projects p ON p.key = r.project
-    WHERE r.key > ? AND r.key <= ? AND thread = '' AND NOT rewound AND NOT automated
+    WHERE r.key IN (SELECT value FROM json_each(?)) AND thread = '' AND NOT rewound AND NOT automated
     AND (kind = 'prompt' OR kind = 'note' AND form IN ('{Note.REFUSAL}', '{Note.ANSWER}'))"""
 _TURN_BEFORE = """SELECT id, kind, text FROM records CROSS JOIN texts ON record = key WHERE key = (
     SELECT key FROM records WHERE session = ? AND kind IN ('prompt', 'reply') AND position < ? AND thread = ''
     AND NOT rewound    ORDER BY position DESC LIMIT 1)"""
 _UNINDEXED = """SELECT key, text FROM facts f CROSS JOIN records r ON key = f.record JOIN texts t ON t.record = key
-    WHERE f.record > ? AND f.record <= ? AND NOT EXISTS (SELECT 1 FROM fact_entities WHERE fact = key)"""
+    WHERE f.record IN (SELECT value FROM json_each(?))
+    AND NOT EXISTS (SELECT 1 FROM fact_entities WHERE fact = key)"""
 
 
 def extract(store: Store, progress: Progress) -> None:
-    find_speakers(store, progress)
-    first = done = store.property(_CURSOR) or 0
-    last = store.db.value("SELECT max(key) FROM records") or 0
-    while done < last:
-        progress("Reading for facts", done - first, last - first)
-        end = min(done + _BATCH, last)
+    total = count_pending(store.db, Work.EXTRACTION)
+    done = 0
+    while keys := pending_items(store.db, Work.EXTRACTION, _BATCH):
+        progress("Reading for facts", min(done, total), total)
         # Parsed before the write lock is taken, so that hooks need not wait for it.
-        read = [(event, *_read(store, event)) for event in list(store.db.named_rows(_WORDS, done, end))]
+        read = [(event, *_read(store, event)) for event in list(store.db.named_rows(_WORDS, as_list(keys)))]
         with store.db.transaction():
             for event, statements, reply_id in read:
                 _record(store, event, statements, reply_id)
-            for key, text in store.db.rows(_UNINDEXED, done, end):  # Facts that came in an export.
+            for key, text in store.db.rows(_UNINDEXED, as_list(keys)):  # Facts that came in an export.
                 index_entities(store, key, text)
-            store.set_property(_CURSOR, done := end)
+            for key in keys:
+                mark_done(store.db, Work.EXTRACTION, key)
+        done += len(keys)
 
 
 def _read(store: Store, event: dict[str, Any]) -> tuple[list[Statement], str | None]:
     """The statements, and the reply that they are from if the event only agrees to it."""
-    from hindbrain_store.facts.language import messages, own_words  # Their patterns take a while to compile.
+    from hindbrain_store.english import (
+        messages,  # Their patterns take a while to compile.
+        own_words,
+    )
 
     text = event["text"]
     if is_excluded(store.settings.exclude_projects, event["path"]):

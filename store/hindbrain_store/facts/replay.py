@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from hindbrain_store.ids import FACT, make_id
+from hindbrain_store.base.ids import FACT, make_id
 from hindbrain_store.states import ConflictCause, Stance
 
 

@@ -3,16 +3,21 @@
 import json
 from typing import Any
 
-from hindbrain_store.facts.entities import index_entities
+from hindbrain_store.base.ids import CONFLICT, fingerprint, make_id
+from hindbrain_store.database.pending import (
+    Work,
+    add_all_pending,
+    count_pending,
+    mark_done,
+)
+from hindbrain_store.database.store import Progress, Store, as_list, to_json
 from hindbrain_store.facts.reading import leads_to
 from hindbrain_store.facts.replay import Link, Replay, Ruling, Said
-from hindbrain_store.facts.rows import add_fact
-from hindbrain_store.ids import CONFLICT, fingerprint, make_id
-from hindbrain_store.journal import Change
-from hindbrain_store.lookup import Ref, find
-from hindbrain_store.states import ConflictState, Manner, Quoted, Stance, Status
-from hindbrain_store.store import as_list
-from hindbrain_store.tombstones import WITH_SOURCE, is_purged
+from hindbrain_store.facts.statements import add_fact, index_entities
+from hindbrain_store.ledger.journal import Change, changing
+from hindbrain_store.ledger.lookup import Ref, find
+from hindbrain_store.ledger.tombstones import WITH_SOURCE, is_purged
+from hindbrain_store.states import Actor, ConflictState, Manner, Quoted, Stance, Status
 
 _IN_SLOT = """SELECT s.at, s.id, s.key, slot, value, replaces, fact, shape, words, event_id, assent_id,
     ifnull(said.trashed, 0) + ifnull(assent.trashed, 0) AS hidden FROM statements s
@@ -20,19 +25,28 @@ _IN_SLOT = """SELECT s.at, s.id, s.key, slot, value, replaces, fact, shape, word
     WHERE slot = ? AND s.project IS ?"""
 _JOINED_SLOTS = """SELECT slot FROM statements WHERE value IN (SELECT value FROM json_each(?1)) AND project IS ?3
     UNION SELECT slot FROM statements WHERE replaces IN (SELECT value FROM json_each(?2)) AND project IS ?3"""
-_QUEUED = "SELECT project, slot FROM unsettled_statements CROSS JOIN statements ON key = statement LIMIT 1"
+_QUEUED = "SELECT project, slot FROM pending CROSS JOIN statements ON key = item WHERE work = 'replay' LIMIT 1"
 _EVIDENCE = "event_id", "file", "quote", "at", "line", "speaker", "manner", "statement"
 
+_SLOTS_AT_ONCE = 25
+_POLICY = "fact policy"
+_UNSETTLED = """SELECT r.key, r.trashed, count(e.key), total(e.key AND NOT ifnull(source.trashed, 0))
+    FROM pending CROSS JOIN records r ON r.key = item CROSS JOIN facts f ON f.record = r.key
+    LEFT JOIN evidence e ON e.fact = r.key LEFT JOIN records source ON source.id = e.event_id
+    WHERE work = 'evidence'
+    AND (origin NOT IN ('extracted', 'repository') OR NOT EXISTS (SELECT 1 FROM statements WHERE fact = r.id))
+    GROUP BY r.key"""
 
-def resolve_next(change: Change) -> bool:
+
+def replay_next(change: Change) -> bool:
     """Settle one queued slot, with those that replacements join to it. False if none was waiting."""
     if queued := change.store.db.row(_QUEUED):
         _Resolution(change, *queued).run()
     return bool(queued)
 
 
-def resolve_all(change: Change) -> None:
-    while resolve_next(change):
+def replay_all(change: Change) -> None:
+    while replay_next(change):
         pass
 
 
@@ -62,9 +76,8 @@ class _Resolution:
         for link in stored:
             self._write(link, self._state(link, stored, disputed))
         self._drop_merged(replay.links)
-        self._db.run(
-            "DELETE FROM unsettled_statements WHERE statement IN (SELECT value FROM json_each(?))", as_list(self._rows)
-        )
+        for key in self._rows:
+            mark_done(self._db, Work.REPLAY, key)
 
     def _said(self, row: dict[str, Any]) -> Said:
         shape, settings = json.loads(row["shape"]), self._store.settings
@@ -197,3 +210,45 @@ class _Resolution:
         before = {row["fact"] for row in self._rows.values()} | {link.id for link in links}
         for fact_id in before - anchors - {link.id for link in links if self._worded(link)} - {None}:
             self._db.run("DELETE FROM records WHERE id = ?", fact_id)
+
+
+def replay_pending(store: Store, progress: Progress) -> None:
+    """Resolve the slots whose statements, rulings or policy have changed."""
+    policy = to_json([store.settings.single_valued_predicates, store.settings.multi_valued_predicates])
+    if policy != (store.property(_POLICY) or "[[],[]]"):
+        with store.db.transaction():
+            add_all_pending(store.db, Work.REPLAY, "SELECT key FROM statements")
+            store.set_property(_POLICY, policy)
+    total = waiting = _waiting(store)
+    while waiting:
+        progress("Resolving facts", max(0, total - waiting), total)
+        with changing(store, Actor.SYSTEM, "learn") as change:
+            for _ in range(_SLOTS_AT_ONCE):
+                replay_next(change)
+            _follow_evidence(store)
+        waiting = _waiting(store)
+
+
+def follow_events(store: Store) -> None:
+    """Facts go and return with their evidence. Triggers have queued those concerned, in whichever session."""
+    if _waiting(store):
+        with changing(store, Actor.SYSTEM, "follow evidence") as change:
+            replay_all(change)
+            _follow_evidence(store)
+
+
+def _waiting(store: Store) -> int:
+    statements = store.db.value(
+        "SELECT count(*) FROM pending CROSS JOIN statements ON key = item WHERE work = 'replay'"
+    )
+    return int(statements) + count_pending(store.db, Work.EVIDENCE)
+
+
+def _follow_evidence(store: Store) -> None:
+    """For facts that rest on events without coming from the resolver, which sees to its own."""
+    for key, trashed, quotes, visible in store.db.rows(_UNSETTLED):
+        if not quotes:
+            store.db.run("DELETE FROM records WHERE key = ?", key)
+        elif trashed != 1 and bool(trashed) == bool(visible):
+            store.db.update("records", key, trashed=0 if visible else WITH_SOURCE)
+    store.db.run("DELETE FROM pending WHERE work = ?", Work.EVIDENCE)

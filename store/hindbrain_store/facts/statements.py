@@ -1,42 +1,20 @@
-"""Statements: what one source said at one time. The resolver turns them into facts."""
+"""The smallest writes: recording a statement, adding a fact and closing one."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 
-from hindbrain_store.ids import fingerprint
-from hindbrain_store.states import BELIEVED, FactKind, FactOrigin, Manner, Quoted, Stance
-from hindbrain_store.store import Store, to_json
-
-
-@dataclass(frozen=True, kw_only=True)
-class Statement:
-    text: str
-    quote: str
-    predicate: str
-    object: str
-    value: str
-    """The object in a form that is the same however it was put."""
-    subject: str = ""
-    """The part of the project that it is about; empty for the whole."""
-    topic: str = ""
-    """Divides a wide predicate into slots."""
-    family: str = ""
-    """Values of different families, such as pnpm and uv, never compete."""
-    kind: str = FactKind.STACK
-    stance: str = Stance.ASSERT
-    replaces: str = ""
-    """The value that it names as the old one."""
-    negated: bool = False
-    single_valued: bool = False
-    is_global: bool = False
-    reason: str = ""
-    confidence: float = 0.9
-    origin: str = FactOrigin.EXTRACTED
-    speaker: str = Quoted.USER
-    manner: str = Manner.STATED
-    assent: str = ""
-    """The user's words of agreement, when the quote is the assistant's."""
-    file: str | None = None
-    line: int | None = None
+from hindbrain_store.base.errors import InvalidInputError
+from hindbrain_store.base.ids import fingerprint
+from hindbrain_store.database.pending import (
+    Work,
+    add_pending,
+)
+from hindbrain_store.database.store import Store, to_json
+from hindbrain_store.english.lexicon import entities_in
+from hindbrain_store.english.stack import Statement
+from hindbrain_store.facts.reading import leads_to
+from hindbrain_store.ledger.journal import Change, Step
+from hindbrain_store.ledger.lookup import Ref
+from hindbrain_store.states import BELIEVED, Actor, FactKind, Stance, Status
 
 
 def record_statement(
@@ -74,9 +52,50 @@ def record_statement(
         *(event_id, assent_id, anchor, to_json(shape), to_json(words)),
     )
     if added:
-        store.db.run("INSERT OR IGNORE INTO unsettled_statements VALUES (?)", added)
+        add_pending(store.db, Work.REPLAY, added)
 
 
 def branch_key(branch: str | None) -> int:
     """0 for a trunk, where what is said holds for the whole project."""
     return 0 if branch in (None, "", "HEAD", "main", "master", "trunk", "develop", "dev") else fingerprint(branch)
+
+
+def add_fact(
+    change: Change, fact_id: str, text: str, project: int | None, *, kind: str, origin: str, at: int, **columns: object
+) -> Ref:
+    """`columns` are further columns of `facts`."""
+    db, kind = change.store.db, kind or FactKind.NOTE
+    key = db.insert("records", id=fact_id, kind="fact", form=kind, project=project, at=at, digest=fingerprint(text))
+    db.insert("texts", record=key, text=text)
+    defaults = {"subject": "project" if project else "user", "predicate": kind, "object": text, "status": Status.ACTIVE}
+    db.insert("facts", record=key, origin=origin, recorded_at=change.at, **defaults | columns)
+    index_entities(change.store, key, text)
+    change.steps.append([Step.TRASH, fact_id, False])  # Undoing its birth puts it in the trash: only a purge destroys.
+    change.touch(fact_id, project)
+    return Ref(fact_id, "fact", key, project, None, 0)
+
+
+def close_fact(
+    change: Change, fact: Ref, at: int, successor: str | None = None, status: str = Status.SUPERSEDED
+) -> None:
+    """What a person closes, only a person opens again."""
+    if leads_to(change.store, successor, fact.id):
+        raise InvalidInputError(f"{successor} cannot replace {fact.id}: the chain would run in a circle")
+    began = change.store.db.value("SELECT at FROM records WHERE key = ?", fact.key)
+    ruling = {"closed_at": change.at} if change.actor == Actor.PERSON else {}
+    change.set("facts", fact.key, status=status, valid_to=max(at, began), superseded_by=successor, **ruling)
+    change.touch(fact.id, fact.project)
+
+
+def status_of(store: Store, fact: Ref) -> str:
+    return str(store.db.value("SELECT status FROM facts WHERE record = ?", fact.key))
+
+
+def entity_keys(text: str) -> list[int]:
+    return [fingerprint(name.casefold()) for name in entities_in(text)]
+
+
+def index_entities(store: Store, fact: int, text: str) -> None:
+    store.db.run("DELETE FROM fact_entities WHERE fact = ?", fact)
+    for entity in entity_keys(text):
+        store.db.run("INSERT OR IGNORE INTO fact_entities VALUES (?, ?)", fact, entity)

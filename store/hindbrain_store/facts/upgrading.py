@@ -5,20 +5,25 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from hindbrain_store.capture.record import Note, Record, Sighting, Speaker, usual_speaker
-from hindbrain_store.capture.speakers import mark_automated, mark_rewound
+from hindbrain_store.agents.claude_records import form_of_relayed
+from hindbrain_store.agents.json_lines import JsonLines
+from hindbrain_store.base.ids import EVENT, fingerprint, make_id
 from hindbrain_store.database.migrations import run_script
-from hindbrain_store.facts.upkeep import follow_events
-from hindbrain_store.ids import EVENT, fingerprint, make_id
-from hindbrain_store.kinds import Kind
-from hindbrain_store.sessions.titles import refresh_title
-from hindbrain_store.sources.claude_messages import form_of_relayed
-from hindbrain_store.sources.json_lines import JsonLines
+from hindbrain_store.database.pending import (
+    Work,
+    add_pending,
+    mark_done,
+    pending_items,
+)
+from hindbrain_store.database.store import Progress, Store, no_progress
+from hindbrain_store.events.record import Record, Sighting, usual_speaker
+from hindbrain_store.events.session_row import mark_automated, mark_rewound, refresh_title
+from hindbrain_store.facts.resolver import follow_events
+from hindbrain_store.kinds import Kind, Note, Speaker
 from hindbrain_store.states import UNSURE
-from hindbrain_store.store import Progress, Store, no_progress
 
-_UNKNOWN = "FROM records r INDEXED BY prompts_of_unknown_speakers WHERE kind = 'prompt' AND speaker = ''"
-_BELIEVED_IN = "EXISTS (SELECT 1 FROM statements WHERE event_id = r.id OR assent_id = r.id)"
+_BELIEVED_IN = """SELECT DISTINCT session FROM statements CROSS JOIN records r ON r.id = event_id
+    WHERE session IN (SELECT item FROM pending WHERE work = 'speakers')"""
 _STATEMENTS = """SELECT s.key, words ->> 'quote', text, assent_id IS NOT NULL, form
     FROM records r CROSS JOIN statements s ON event_id = r.id CROSS JOIN texts ON record = r.key
     WHERE session = ? AND words IS NOT NULL"""
@@ -28,8 +33,7 @@ _DOUBT = f"""UPDATE statements SET shape = json_set(shape, '$.firm', json('false
 
 def find_speakers(store: Store, progress: Progress = no_progress, *, only_believed: bool = False) -> None:
     """With `only_believed`, just the few sessions that facts rest on, which is quick enough to do on opening."""
-    condition = _BELIEVED_IN if only_believed else "1"
-    sessions = store.db.column(f"SELECT DISTINCT session {_UNKNOWN} AND {condition}")
+    sessions = store.db.column(_BELIEVED_IN) if only_believed else pending_items(store.db, Work.SPEAKERS)
     for done, session in enumerate(sessions):
         progress("Finding who spoke", done, len(sessions))
         revealed = list(_read_again(store, session))
@@ -39,6 +43,7 @@ def find_speakers(store: Store, progress: Progress = no_progress, *, only_believ
                 _correct(store, session, record)
             _judge_by_text(store, session)
             mark_automated(store.db, session)
+            mark_done(store.db, Work.SPEAKERS, session)
             if not store.db.value("SELECT trashed FROM sessions WHERE key = ?", session):
                 refresh_title(store.db, session)
     if sessions:
@@ -56,7 +61,7 @@ def doubt_format_1_export(store: Store) -> None:
 
 def _read_again(store: Store, session: int) -> Iterator[Record]:
     """What the transcript, if it is still there, shows not to be the owner's live word. None of its text is stored."""
-    from hindbrain_store.sources.transcripts import head_of, parser_for
+    from hindbrain_store.agents.transcripts import head_of, parser_for
 
     paths = store.db.column(
         "SELECT path FROM sessions, sources WHERE key = ? AND path LIKE '%' || session_id || '.jsonl'", session
@@ -101,9 +106,9 @@ def _judge_by_text(store: Store, session: int) -> None:
 
 
 def _doubt_pasted(store: Store, session: int) -> None:
-    from hindbrain_store.facts.language.own_words import is_own
+    from hindbrain_store.english.own_words import is_own
 
     for key, quote, text, only_agreed_to, form in store.db.rows(_STATEMENTS, session):
         if only_agreed_to or (form != Note.ANSWER and not is_own(quote, text)):
             store.db.run(_DOUBT, key)
-            store.db.run("INSERT OR IGNORE INTO unsettled_statements VALUES (?)", key)
+            add_pending(store.db, Work.REPLAY, key)

@@ -1,18 +1,122 @@
-"""Finding a phrase in a text, by its letters or by a hash of them.
+"""A phrase to forget, and the spellings in which it can stand."""
 
-Spaced as it was typed, a phrase is found even inside a word. Spaced otherwise, it must begin and end where words do:
-"jane doe" is in "JaneDoe" and "acme" in "ac me", but "acme" is not in "mac menu".
-"""
-
+import html
+import json
+import re
+import unicodedata
 from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
-from hindbrain_store.forgetting.spellings import folded, spellings, without_colours
-from hindbrain_store.ids import fingerprint
-from hindbrain_store.text import storable
+from hindbrain_store.base.ids import fingerprint
+from hindbrain_store.base.text import storable
+
+APART = "\x01"
+"""Stands between two fields, so that no phrase is found across them."""
+
+_LAYERS = 4
+_TERMINAL = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|\x1b[()][0-B]")
+_OVERSTRUCK = re.compile(r".\x08")
+_INVISIBLE = re.compile(r"[\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0f\ufeff]")
+_TYPESET = {"\u2018": "'", "\u2019": "'", "\u201c": '"', "\u201d": '"', "\u2010": "-", "\u2013": "-"}
+_BACKSLASHED = re.compile(
+    r"\\(?:(?P<units>u[0-9a-fA-F]{4}(?:\\u[0-9a-fA-F]{4})*)"
+    r"|(?:u\{(?P<braced>[0-9a-fA-F]{1,5})\}|U000(?P<long>[0-9a-fA-F]{5}))"
+    r"|(?P<hex>x[0-9a-fA-F]{2}(?:\\x[0-9a-fA-F]{2})*)"
+    r"|(?P<octal>[0-3][0-7]{2}(?:\\[0-3][0-7]{2})*)"
+    r"|(?P<single>[nrte\W_]))"
+)
+_CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "e": "\x1b"}
+_PERCENT = re.compile(r"%[0-9a-fA-F]{2}(?:%[0-9a-fA-F]{2})*")
+_QUOTED_PRINTABLE = re.compile(r"=[89A-F][0-9A-F](?:=[0-9A-F]{2})*")
+_STYLING = re.compile(r"</?(?:b|i|u|em|strong|mark|span|font|code|wbr|br)\b[^<>]{0,200}>|\*\*|`")
+_LINE_PREFIX = re.compile(r"\n[ \t]*(?:\d+[\t→:]|[>#*+-]+|//)")
+
+
+def spellings(text: str) -> Iterator[str]:
+    """The text as it stands, and after each layer of escaping is taken off; all of them folded."""
+    yield folded(text)
+    for _ in range(_LAYERS):
+        before = text
+        for decode in (without_colours, _without_backslashes, _without_percents, html.unescape):
+            decoded = decode(text)
+            if decoded != text:
+                text = decoded
+                yield folded(text)
+        if text == before:
+            break
+    bare = _STYLING.sub("", _LINE_PREFIX.sub(" ", text)).replace("+", " ")
+    if bare != text:
+        yield folded(bare)
+
+
+def folded(text: str) -> str:
+    """In one letter case and Unicode form."""
+    if text.isascii():
+        return text.lower()
+    text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text))
+    text = unicodedata.normalize("NFKC", text.casefold())
+    for typeset, typed in _TYPESET.items():
+        text = text.replace(typeset, typed)
+    return text
+
+
+def without_colours(text: str) -> str:
+    if "\x08" in text:
+        text = _OVERSTRUCK.sub("", text)
+    return _TERMINAL.sub("", text)
+
+
+def flattened(value: object, *, keys: bool = True) -> str:
+    """All that a JSON value says, numbers too."""
+    if isinstance(value, dict):
+        value = [*value, *value.values()] if keys else list(value.values())
+    if isinstance(value, list):
+        return APART.join(flattened(item, keys=keys) for item in value)
+    return "" if value is None or isinstance(value, bool) else str(value)
+
+
+def column_text(value: str | None, *, keys: bool = True) -> str:
+    """A column that may hold JSON, whose own escaping is no part of what it says."""
+    if value and value[0] in '{["':
+        with suppress(ValueError, RecursionError):
+            return flattened(json.loads(value), keys=keys)
+    return value or ""
+
+
+def _without_backslashes(text: str) -> str:
+    return _BACKSLASHED.sub(_unescaped, text)
+
+
+def _unescaped(found: re.Match[str]) -> str:
+    if found["single"]:
+        return _CONTROLS.get(found["single"], found["single"])
+    if found["units"]:
+        return bytes.fromhex(found[0].replace("\\u", "")).decode("utf-16-be", "replace")
+    if found["hex"]:
+        return _characters(bytes.fromhex(found[0].replace("\\x", "")))
+    if found["octal"]:
+        return _characters(bytes(int(digits, 8) for digits in found["octal"].split("\\")))
+    return chr(int(found["braced"] or found["long"], 16))
+
+
+def _without_percents(text: str) -> str:
+    """As in a URL, and with `=` as in an e-mail."""
+
+    def decoded(found: re.Match[str]) -> str:
+        return _characters(bytes.fromhex(found[0].replace(found[0][0], "")))
+
+    return _QUOTED_PRINTABLE.sub(decoded, _PERCENT.sub(decoded, text))
+
+
+def _characters(data: bytes) -> str:
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data.decode("latin-1")
 
 
 class Sought(ABC):

@@ -3,30 +3,40 @@
 import json
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from hindbrain_store import own_files
-from hindbrain_store.capture import spool
-from hindbrain_store.capture.record import Sighting
-from hindbrain_store.errors import InvalidInputError
-from hindbrain_store.facts.upkeep import follow_events
-from hindbrain_store.forgetting import verifying, waiting
-from hindbrain_store.forgetting.erasure import begin_erasure, finish_erasure, is_pending
-from hindbrain_store.forgetting.models import Receipt
-from hindbrain_store.forgetting.traces import erase_traces, file_holds, files_holding
-from hindbrain_store.forgetting.trash import set_trashed
-from hindbrain_store.forgetting.waiting import Waiting
-from hindbrain_store.journal import Change, Step, changing
-from hindbrain_store.lookup import Ref, find
+from hindbrain_store.base import own_files
+from hindbrain_store.base.errors import InvalidInputError
+from hindbrain_store.base.text import counted
+from hindbrain_store.database.pending import (
+    Work,
+    add_pending,
+    has_pending,
+    mark_done,
+)
+from hindbrain_store.database.store import Progress, Store, as_list, no_progress
+from hindbrain_store.events import spool
+from hindbrain_store.events.record import Sighting
+from hindbrain_store.facts.resolver import follow_events
+from hindbrain_store.forgetting import traces, verifying
+from hindbrain_store.forgetting.traces import Waiting, erase_traces, file_holds, files_holding
+from hindbrain_store.ledger.journal import Change, Step, changing
+from hindbrain_store.ledger.lookup import Ref, find
+from hindbrain_store.ledger.tombstones import Tombstone, purged_key
+from hindbrain_store.ledger.undo import set_trashed
+from hindbrain_store.memory_files.publishing import refresh_published
+from hindbrain_store.models import Receipt
 from hindbrain_store.privacy.marks import PrivateMarks
+from hindbrain_store.search.index import catch_up
+from hindbrain_store.search.vectors import drop_stale_vectors
 from hindbrain_store.states import Actor
-from hindbrain_store.store import Store, as_list
-from hindbrain_store.text import counted
-from hindbrain_store.tombstones import Tombstone, purged_key
 
 _DOOMED = "key IN (SELECT value FROM json_each(?1)) OR session IN (SELECT value FROM json_each(?2))"
 _DERIVED = """SELECT id FROM records WHERE key IN
     (SELECT record FROM facts UNION SELECT record FROM summaries UNION SELECT record FROM lessons)"""
+
+# What is left to do. Once only the log is, a new backup is clean, and must not be deleted.
 
 
 def purge(store: Store, refs: Sequence[Ref], actor: str = Actor.PERSON) -> Receipt:
@@ -37,7 +47,7 @@ def purge(store: Store, refs: Sequence[Ref], actor: str = Actor.PERSON) -> Recei
         for ref in refs:
             if (current := find(store, ref.id)) is None or current.trashed != 1:
                 raise InvalidInputError(f"{ref.id} is not in the trash; only what is there can be purged")
-        phrases = waiting.due(store, refs, asked=actor == Actor.PERSON)
+        phrases = traces.due(store, refs, asked=actor == Actor.PERSON)
         if not (refs or phrases):
             pending = is_pending(store)
             return Receipt(erased=[], verified=not pending, pending=pending, notes=[], out_of_reach=[])
@@ -68,7 +78,7 @@ def purge(store: Store, refs: Sequence[Ref], actor: str = Actor.PERSON) -> Recei
 
 def also_erased(store: Store, refs: Sequence[Ref]) -> list[str]:
     """For a preview: what purging `refs` would take besides them."""
-    phrases = waiting.due(store, refs)
+    phrases = traces.due(store, refs)
     if not (refs or phrases):
         return []
     lines = []
@@ -82,7 +92,7 @@ def also_erased(store: Store, refs: Sequence[Ref]) -> list[str]:
 def _stragglers(store: Store, refs: Sequence[Ref], phrases: list[Waiting]) -> list[Ref]:
     chosen = {ref.id for ref in refs}
     sessions = {ref.key for ref in refs if ref.kind == "session"}
-    found = dict.fromkeys(ref for each in phrases for ref in waiting.stragglers(store, each))
+    found = dict.fromkeys(ref for each in phrases for ref in traces.stragglers(store, each))
     return [ref for ref in found if ref.id not in chosen and ref.session not in sessions]
 
 
@@ -97,7 +107,7 @@ def _erase_rows(store: Store, refs: Sequence[Ref], phrases: list[Waiting], actor
         for each in phrases:
             store.db.run("DELETE FROM waiting_phrases WHERE entry = ?", each.entry)
             store.db.run("DELETE FROM journal_details WHERE entry = ?", each.entry)
-            waiting.bar(store, each.phrase.hashed(), each.project, change.at)
+            traces.bar(store, each.phrase.hashed(), each.project, change.at)
             erase_traces(change, each.phrase, each.project)
             if not change.targets:
                 change.touch(change.id, each.project)
@@ -119,7 +129,7 @@ def _checked(
     problems += [f"The forgotten phrase is still in {place}." for place in places]
     if phrases and not places:
         notes.append("Searched the whole store for the forgotten phrase itself, in every spelling: not found.")
-    if left := len(waiting.waiting_phrases(store)):
+    if left := len(traces.waiting_phrases(store)):
         notes.append(f"Still stored, until the rest of the trash is purged: {counted(left, 'forgotten phrase')}.")
     for branch in [] if phrases else verifying.branches_naming(store, words)[:5]:
         notes.append(f"The branch name {branch} has a word of it; forget that word to erase it there.")
@@ -194,3 +204,42 @@ def _copies(store: Store, refs: Sequence[Ref]) -> list[str]:
         *(["The client's history.jsonl, which lists typed prompts"] if names else []),
         *(f"Your file {path}" for path in files if os.path.exists(path)),
     ]
+
+
+def begin_erasure(store: Store) -> None:
+    """Call in the transaction that deletes the rows."""
+    add_pending(store.db, Work.ERASURE)
+
+
+def is_pending(store: Store) -> bool:
+    return has_pending(store.db, Work.ERASURE) or has_pending(store.db, Work.CHECKPOINT)
+
+
+def finish_erasure(store: Store, progress: Progress = no_progress) -> bool:
+    """False while a reader holds the write-ahead log."""
+    if not is_pending(store):
+        return True
+    catch_up(store, progress)
+    drop_stale_vectors(store)
+    if has_pending(store.db, Work.ERASURE):
+        refresh_published(store)
+        with store.db.transaction():  # So that of two runs that get here, the slower deletes no newer backup.
+            if has_pending(store.db, Work.ERASURE):
+                _drop_copies(store.home)
+                mark_done(store.db, Work.ERASURE)
+                add_pending(store.db, Work.CHECKPOINT)
+    patience = store.db.patience
+    store.db.patience = 1
+    try:
+        busy = store.db.value("PRAGMA wal_checkpoint(TRUNCATE)")
+    finally:
+        store.db.patience = patience
+    if not busy:
+        mark_done(store.db, Work.CHECKPOINT)
+    return not busy
+
+
+def _drop_copies(home: str) -> None:
+    for path in own_files.database_copies(home) + own_files.leftovers(home):
+        with suppress(OSError):  # The receipt names what is still there.
+            os.unlink(path)

@@ -1,24 +1,39 @@
-"""Moving things to the trash and back. Trashed rows stay where they are, so importing them again adds nothing."""
+"""Choosing what to forget, and moving it to the trash and back."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
 
-from hindbrain_store.errors import InvalidInputError
-from hindbrain_store.files.edits import FileEditor
-from hindbrain_store.forgetting.models import TrashItem
+from hindbrain_store.base.errors import InvalidInputError, StoreError
+from hindbrain_store.base.ids import FACT
+from hindbrain_store.base.text import counted, one_line
+from hindbrain_store.base.times import to_datetime
+from hindbrain_store.database.store import Store, as_list
+from hindbrain_store.events import spool
+from hindbrain_store.events.items import brief_item
+from hindbrain_store.facts.reading import get_facts
 from hindbrain_store.forgetting.phrases import Phrase
-from hindbrain_store.forgetting.waiting import keep_waiting
-from hindbrain_store.items import brief_item
-from hindbrain_store.journal import Change, Step, changing
-from hindbrain_store.lookup import Ref, find, resolve
-from hindbrain_store.models import Item
+from hindbrain_store.forgetting.traces import keep_waiting, projects_holding, records_holding, traces_of
+from hindbrain_store.forgetting.verifying import is_in_copies
+from hindbrain_store.ledger.journal import changing
+from hindbrain_store.ledger.lookup import Ref, find, look_up
+from hindbrain_store.ledger.undo import set_trashed
+from hindbrain_store.memory_files.edits import FileEditor, place_of
+from hindbrain_store.models import Effects, Fact, Item, Proposal, TrashItem, Whereabouts
 from hindbrain_store.privacy.filter import PrivacyFilter
-from hindbrain_store.store import Store, as_list
-from hindbrain_store.times import to_datetime
-from hindbrain_store.tombstones import WITH_SOURCE, Tombstone
+from hindbrain_store.review.proposals import file_proposal
+from hindbrain_store.search.query import parse_query, scope_of
+from hindbrain_store.states import UNCLOSED, Action, Actor, Finding, ProposalState
 
 _IN_TRASH = """FROM tombstones t LEFT JOIN records r USING (id) LEFT JOIN sessions s USING (id)
     LEFT JOIN journal j ON j.key = t.entry LEFT JOIN journal_details d ON d.entry = t.entry
     WHERE t.state = 'trashed' AND ifnull(r.key, s.key) IS NOT NULL"""
+
+# Leaves are most of what is derived, and only those of the sessions concerned can change.
+_DERIVED = """SELECT id, kind, text FROM (SELECT record FROM facts UNION ALL SELECT record FROM lessons
+    UNION ALL SELECT record FROM summaries WHERE depth
+    UNION ALL SELECT key FROM records WHERE kind = 'summary' AND session IN (SELECT value FROM json_each(?)))
+    JOIN texts USING (record) JOIN records ON key = record WHERE NOT trashed"""
 
 
 def forget(
@@ -48,7 +63,7 @@ def forget(
 
 def restore(store: Store, ids: Iterable[str], actor: str) -> list[Item]:
     with changing(store, actor, "restore") as change:
-        refs = list(dict.fromkeys(ref for given in ids for ref in _with_batch(store, resolve(store, given))))
+        refs = list(dict.fromkeys(ref for given in ids for ref in _with_batch(store, look_up(store, given))))
         editor = FileEditor(store, change.files)
         for ref in refs:
             if not set_trashed(change, ref.id, False):
@@ -61,32 +76,7 @@ def restore(store: Store, ids: Iterable[str], actor: str) -> list[Item]:
 def _with_batch(store: Store, ref: Ref) -> list[Ref]:
     """For a journal entry, what it trashed; if nothing is left of that, the entry itself, which is then refused."""
     batch = store.db.column(f"SELECT t.id {_IN_TRASH} AND t.entry = ?", ref.key) if ref.kind == "journal" else []
-    return [resolve(store, each) for each in batch] or [ref]
-
-
-def set_trashed(change: Change, target: str, trashed: bool, at: int | None = None) -> bool:
-    """False if it was so already, or is gone."""
-    db, ref = change.store.db, find(change.store, target)
-    if not ref or (ref.trashed == 1) == trashed:
-        return False
-    if ref.kind == "session":
-        db.update("sessions", ref.key, trashed=trashed)
-        before, after = (0, WITH_SOURCE) if trashed else (WITH_SOURCE, 0)
-        db.run("UPDATE records SET trashed = ? WHERE session = ? AND trashed = ?", after, ref.key, before)
-    else:
-        session_trashed = db.value("SELECT trashed FROM sessions WHERE key = ?", ref.session)
-        db.update("records", ref.key, trashed=1 if trashed else WITH_SOURCE if session_trashed else 0)
-    db.run(
-        # Always later than the operation it follows, whatever the clock says.
-        "INSERT INTO tombstones VALUES (?1, ?2, ?3, ?4)"
-        " ON CONFLICT (id) DO UPDATE SET state = ?2, at = max(?3, at + 1), entry = ?4",
-        *(ref.id, Tombstone.TRASHED if trashed else Tombstone.RESTORED, at or change.at, change.key),
-    )
-    change.steps.append([Step.TRASH, ref.id, trashed])
-    change.touch(ref.id, ref.project)
-    if ref.session:
-        change.sessions.add(ref.session)
-    return True
+    return [look_up(store, each) for each in batch] or [ref]
 
 
 def trash_ids(store: Store, project: str | None) -> list[str]:
@@ -103,7 +93,7 @@ def get_trash(store: Store, ids: Sequence[str]) -> list[TrashItem]:
     )
     found = {}
     for target, at, actor, reason, batch in rows:
-        item = brief_item(store, resolve(store, target))
+        item = brief_item(store, look_up(store, target))
         found[target] = TrashItem(
             id=target,
             kind=item.kind,
@@ -115,3 +105,153 @@ def get_trash(store: Store, ids: Sequence[str]) -> list[TrashItem]:
             batch=batch,
         )
     return [found[target] for target in ids if target in found]
+
+
+class _TrialOver(Exception):
+    pass
+
+
+def selected(store: Store, project: str | None, text: str | None = None, filters: str = "") -> list[Ref]:
+    """Live records that hold `text`, however it is spelt, and pass the search `filters`.
+
+    Of summaries, only those that a person worded are matched: the others are made again without what goes.
+    """
+    with suppress(StoreError):  # If the store is busy, the purge finds them.
+        spool.drain(store)
+    phrase = Phrase(text or "")
+    query = parse_query(filters, to_datetime(store.now()))
+    scope = scope_of(store, query, project, every_fact=True)
+    if query.chunks or query.phrases or query.excluded or query.pattern or query.values("like") or scope.notices:
+        raise InvalidInputError(
+            " ".join(scope.notices)
+            or "Only filters such as kind: or since: can choose what to forget; give words as the text"
+        )
+    if not (query.filters or phrase.text):
+        raise InvalidInputError("Give some text, or a filter, to choose what to forget")
+    # A filter alone chooses among a project's own records; text also finds global facts.
+    if not phrase.text:
+        own = "1" if project is None else "r.project NOT NULL"
+        rows = store.db.rows(
+            "SELECT r.id, kind, r.key, project, session, trashed FROM records r JOIN texts ON record = r.key"
+            f" WHERE {scope.condition} AND {own} AND kind != 'summary'"
+        )
+        return [Ref(*row) for row in rows]
+    worded = "(SELECT author FROM summary_wordings w WHERE w.record = r.key) = 'person'"
+    return records_holding(store, phrase, f"{scope.condition} AND (kind != 'summary' OR {worded})")
+
+
+def whereabouts(store: Store, text: str, project: str | None) -> Whereabouts:
+    """Where a phrase stands, apart from the records that `selected` gives."""
+    phrase = Phrase(text)
+    here = store.scope_with_global(project)
+    return Whereabouts(
+        traces=traces_here(store, phrase, project),
+        projects=projects_holding(store, phrase, f"NOT {here}"),
+    )
+
+
+def traces_here(store: Store, phrase: Phrase, project: str | None) -> list[str]:
+    """The sorts of thing, other than live records, from which a purge would erase it."""
+    key = None
+    if project is not None:
+        key = store.db.value("SELECT key FROM projects WHERE path = ?", project) or 0
+    traces = traces_of(store, phrase, key)
+    if records_holding(store, phrase, f"trashed AND {store.scope_with_global(project)}"):
+        traces.append("record in the trash")
+    if is_in_copies(store, phrase):
+        traces.append("backup or log")
+    return traces
+
+
+def whole_project(store: Store, project: str) -> list[Ref]:
+    """Its sessions, the facts and lessons that belong to none, and the summaries that were transplanted to it."""
+    ids = store.db.column(
+        f"SELECT id FROM sessions r WHERE {store.scope(project)} AND NOT trashed UNION ALL SELECT id FROM records r"
+        f" WHERE {store.scope(project)} AND NOT trashed AND iif(kind = 'summary',"
+        " r.project != (SELECT project FROM sessions WHERE key = r.session), session IS NULL)"
+    )
+    return forgettable(store, ids)
+
+
+def forgettable(store: Store, ids: Iterable[str]) -> list[Ref]:
+    refs = list(dict.fromkeys(look_up(store, given) for given in ids))
+    for ref in refs:
+        if ref.kind in ("proposal", "conflict", "journal"):
+            raise InvalidInputError(f"{ref.id} is not something that can be forgotten")
+    return refs
+
+
+def effects_of(store: Store, refs: Sequence[Ref]) -> Effects:
+    """Found by forgetting in a transaction that is then rolled back."""
+    files = sorted({place[0] for ref in refs if (place := place_of(store, ref.id))})
+    sessions = as_list({ref.session for ref in refs})
+    before, chosen = store.db.rows(_DERIVED, sessions), {ref.id for ref in refs}
+    try:
+        with store.db.transaction():
+            with changing(store, Actor.PERSON, "forget") as change:
+                for ref in refs:
+                    set_trashed(change, ref.id, True)
+            after = {record: text for record, _, text in store.db.rows(_DERIVED, sessions)}
+            raise _TrialOver
+    except _TrialOver:
+        others = [(record, text) for record, _, text in before if record not in chosen]
+    return Effects(
+        hidden=[record for record, _ in others if record not in after],
+        rebuilt=[record for record, text in others if after.get(record, text) != text],
+        files=files,
+    )
+
+
+def protected_facts(store: Store, refs: Sequence[Ref]) -> list[str]:
+    """The pinned or published facts that forgetting `refs` would remove or reword."""
+    effects = effects_of(store, refs)
+    touched = [*(ref.id for ref in refs), *effects.hidden, *effects.rebuilt]
+    facts = get_facts(store, [each for each in touched if each.startswith(FACT)])
+    files = {path: _read(path) for path in map(Path, store.db.column("SELECT path FROM publications"))}
+    return [fact.id for fact in facts if fact.status in UNCLOSED and (fact.pinned or _is_published(fact, files))]
+
+
+def request_removal(store: Store, refs: Sequence[Ref], protected: Sequence[str], project: str) -> str:
+    """Files the whole request as one proposal, and returns its id."""
+    others = [ref for ref in refs if ref.id not in protected]
+    reason = "The agent asked to forget what you pinned or published."
+    if others:
+        named = one_line(", ".join(f"{ref.kind} {ref.id}" for ref in others), 300)
+        reason += f" Approving also trashes {counted(len(others), 'other record')}: {named}"
+    targets = [*protected, *(ref.id for ref in others)]
+    proposal = Proposal(
+        action=Action.REMOVE,
+        finding=Finding.REQUESTED,
+        targets=targets,
+        reason=reason,
+        project=project,
+        actor=Actor.AGENT,
+    )
+    with store.db.transaction():
+        proposal_id = file_proposal(store, proposal)
+        # It takes the place of a finding about the same facts, which a pin would keep out of Review.
+        pending = store.db.column(
+            "UPDATE proposals SET finding = ?, reason = ?, actor = ?, kept = NULL WHERE id = ? AND state = ?"
+            " RETURNING id",
+            *(Finding.REQUESTED, reason, Actor.AGENT, proposal_id, ProposalState.PENDING),
+        )
+    if not pending:
+        raise InvalidInputError("The user has decided on this before, so only they can forget it now")
+    return proposal_id
+
+
+def _read(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except OSError:
+        return None
+
+
+def _is_published(fact: Fact, files: dict[Path, bytes | None]) -> bool:
+    for path, content in files.items():
+        if content is None:  # It may be on another branch, with any of its project's facts.
+            if fact.project and path.is_relative_to(Path(fact.project, ".claude")):
+                return True
+        elif f"[{fact.id}]".encode() in content:
+            return True
+    return False

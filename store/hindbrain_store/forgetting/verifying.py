@@ -5,14 +5,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 
-from hindbrain_store import own_files
+from hindbrain_store.base import own_files
 from hindbrain_store.database.connection import FILE_NAME
-from hindbrain_store.forgetting.phrases import Phrase
-from hindbrain_store.forgetting.spellings import column_text
+from hindbrain_store.database.store import Store
+from hindbrain_store.english.words import indexed_form, words_in
+from hindbrain_store.forgetting.phrases import Phrase, column_text
 from hindbrain_store.forgetting.traces import projects_holding
 from hindbrain_store.search.index import searchable_text
-from hindbrain_store.search.words import indexed_form, words_in
-from hindbrain_store.store import Store
 
 _MIN_WORD = 8
 _WORDS_CHECKED = 24

@@ -5,19 +5,22 @@ from collections import Counter
 from itertools import takewhile
 from typing import Any
 
-from hindbrain_store.capture.record import Outcome
-from hindbrain_store.capture.tools import file_of
-from hindbrain_store.ids import LESSON, fingerprint, make_id
-from hindbrain_store.lessons.commands import plain_command
+from hindbrain_store.base.ids import LESSON, fingerprint, make_id
+from hindbrain_store.base.text import one_line
+from hindbrain_store.database.pending import (
+    Work,
+    mark_done,
+    pending_items,
+)
+from hindbrain_store.database.store import Progress, Store, to_json
+from hindbrain_store.events.record import file_of
+from hindbrain_store.events.sessions import get_events
+from hindbrain_store.kinds import Outcome
+from hindbrain_store.ledger.tombstones import WITH_SOURCE, add_derived, is_purged
 from hindbrain_store.lessons.mending import WINDOW, Mend, command_of, find_mend
-from hindbrain_store.lessons.signatures import error_line, first_sentence, signature
+from hindbrain_store.lessons.signatures import error_line, first_sentence, plain_command, signature
 from hindbrain_store.models import Event
-from hindbrain_store.sessions.reading import get_events
 from hindbrain_store.states import LessonKind, Status
-from hindbrain_store.store import Progress, Store, to_json
-from hindbrain_store.summaries.tree import add_derived
-from hindbrain_store.text import one_line
-from hindbrain_store.tombstones import WITH_SOURCE, is_purged
 
 _COMMAND_WIDTH = 200
 _CALLS = """SELECT key, id, project, thread, outcome, form, rewound FROM records
@@ -31,7 +34,7 @@ _FOLLOW_WORDING = f"""UPDATE proposals SET text = ?2 WHERE {_ADDITIONS} AND stat
 
 
 def learn_from_changed(store: Store, progress: Progress) -> None:
-    sessions = store.db.column("SELECT session FROM lesson_queue")
+    sessions = pending_items(store.db, Work.LESSONS)
     for done, session in enumerate(sessions):
         progress("Learning from errors", done, len(sessions))
         with store.db.transaction():
@@ -53,7 +56,7 @@ def relearn(store: Store, session: int) -> None:
 def _learn(store: Store, session: int) -> None:
     db = store.db
     touched = set(db.rows("DELETE FROM failures WHERE session = ? RETURNING project, signature", session))
-    db.run("DELETE FROM lesson_queue WHERE session = ?", session)
+    mark_done(db, Work.LESSONS, session)
     calls = db.rows(_CALLS, session)
     for place, (key, call_id, project, thread, outcome, tool, rewound) in enumerate(calls):
         if outcome != Outcome.FAILED:

@@ -2,34 +2,33 @@
 
 import re
 
-from hindbrain_store.context.entries import EXCLUDED_IDS
-from hindbrain_store.ids import fingerprint
-from hindbrain_store.injection import already_told, note_told, quoted
-from hindbrain_store.store import Store
-from hindbrain_store.text import counted, estimate_tokens, one_line
+from hindbrain_store.base.ids import fingerprint
+from hindbrain_store.base.text import counted, estimate_tokens, one_line
+from hindbrain_store.database.store import Store
+from hindbrain_store.ledger.told import EXCLUDED_IDS, already_told, note_told, quoted
 
-STANDING = "NOT r.trashed AND (r.form != 'fix' OR worked)"
+SHOWN = "NOT r.trashed AND (r.form != 'fix' OR worked)"
 """An SQL condition for the lessons that show."""
 _MOST, _WIDTH = 4, 900
 
-Note = tuple[str, str]
+Advice = tuple[str, str]
 """A record's id, and what to say of it."""
 
 
-def fixes_for(store: Store, project: str, output: str, /) -> list[Note]:
+def fixes_for(store: Store, project: str, output: str, /) -> list[Advice]:
     from hindbrain_store.lessons.signatures import error_line, signature
 
     line = error_line(output)
     return _lessons(store, project, "signature = ?", signature(line)) if line else []
 
 
-def warnings_for(store: Store, project: str, command: str, /) -> list[Note]:
-    from hindbrain_store.lessons.commands import plain_command
+def warnings_for(store: Store, project: str, command: str, /) -> list[Advice]:
+    from hindbrain_store.lessons.signatures import plain_command
 
     return _lessons(store, project, "guarded = ?", fingerprint(plain_command(command)))
 
 
-def notes_on(store: Store, project: str, path: str, /) -> list[Note]:
+def notes_on(store: Store, project: str, path: str, /) -> list[Advice]:
     """Lessons, and facts that are decisions, which name the file."""
     path = path.replace("\\", "/")
     if not (name := path.rpartition("/")[2]):
@@ -44,7 +43,7 @@ def notes_on(store: Store, project: str, path: str, /) -> list[Note]:
     return [(record_id, text) for record_id, text in found if _names_file(text, path, project)]
 
 
-def tell_once(store: Store, session_id: str, event: str, notes: list[Note]) -> list[str]:
+def tell_once(store: Store, session_id: str, event: str, notes: list[Advice]) -> list[str]:
     """Lines for those that are neither excluded nor known to the session, which are then noted as told."""
     if not notes:
         return []
@@ -56,10 +55,10 @@ def tell_once(store: Store, session_id: str, event: str, notes: list[Note]) -> l
     return list(lines.values())
 
 
-def _lessons(store: Store, project: str, condition: str, value: object) -> list[Note]:
+def _lessons(store: Store, project: str, condition: str, value: object) -> list[Advice]:
     rows = store.db.rows(
         "SELECT id, form, text, seen, worked FROM lessons l CROSS JOIN records r ON r.key = l.record"
-        f" CROSS JOIN texts t ON t.record = r.key WHERE {condition} AND status = 'active' AND {STANDING}"
+        f" CROSS JOIN texts t ON t.record = r.key WHERE {condition} AND status = 'active' AND {SHOWN}"
         f" AND {store.scope_with_global(project)} ORDER BY form = 'fix', at DESC",
         value,
     )

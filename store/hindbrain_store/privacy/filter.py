@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from hindbrain_store.privacy.limits import MAX_DEPTH, MAX_FIELD_BYTES, MAX_INPUT_BYTES, MAX_NAME_BYTES, clip, clip_name
+from hindbrain_store.base.settings import Settings
+from hindbrain_store.base.text import storable
 from hindbrain_store.privacy.secrets import field_kind, find_secrets, replace_secrets, without_colours
 from hindbrain_store.privacy.spans import remove_spans
-from hindbrain_store.settings import Settings
-from hindbrain_store.text import storable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,8 +14,15 @@ if TYPE_CHECKING:
     from hindbrain_store.privacy.marks import PrivateMarks
     from hindbrain_store.privacy.secret_values import Span
 
+
 _OMITTED = "[… the rest is omitted …]"
 _PUNCTUATION_BYTES = 4  # What JSON puts around a value.
+
+MAX_MESSAGE_BYTES = 180_000
+MAX_FIELD_BYTES = 50_000
+MAX_INPUT_BYTES = 120_000  # Room for both sides of an edit at their longest.
+MAX_NAME_BYTES = 500
+MAX_DEPTH = 40
 
 
 class PrivacyFilter:
@@ -167,3 +173,20 @@ def _rough_size(value: Any) -> int:
     if isinstance(value, dict | list):
         return MAX_FIELD_BYTES + len(value)
     return min(len(value), MAX_FIELD_BYTES) if isinstance(value, str) else 0
+
+
+def clip(text: str, limit: int) -> str:
+    """The beginning and end of `text`, in at most `limit` bytes."""
+    if len(text) * 4 <= limit:
+        return text
+    data = text.encode()
+    if len(data) <= limit:
+        return text
+    half = limit // 2 - 50  # Leaves room for the notice, so that clipping twice changes nothing.
+    head = data[:half].decode(errors="ignore")
+    tail = data[-half:].decode(errors="ignore")
+    return f"{head}\n[… {len(data) - 2 * half:,} bytes omitted …]\n{tail}"
+
+
+def clip_name(name: str) -> str:
+    return clip(storable(name), MAX_NAME_BYTES)

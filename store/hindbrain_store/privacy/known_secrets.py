@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from hindbrain_store.ids import fingerprint
+from hindbrain_store.base.ids import fingerprint
 from hindbrain_store.privacy.secret_values import Span, is_mixed, looks_random
 
 _SHORTEST = 6

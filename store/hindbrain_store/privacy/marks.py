@@ -3,10 +3,13 @@
 import os
 from contextlib import suppress
 
-from hindbrain_store.ids import fingerprint
-from hindbrain_store.places import AtomicFile, append_line, private_folder
+from hindbrain_store.base.ids import fingerprint
+from hindbrain_store.base.paths import AtomicFile, append_line, private_folder
+from hindbrain_store.database.store import Store
 
 _FOLDER = "private"
+
+_LATELY_MS = 15 * 60_000
 
 
 class PrivateMarks:
@@ -68,3 +71,14 @@ class PrivateMarks:
 
     def _append(self, lines: str) -> None:
         append_line(os.path.join(private_folder(self._home, _FOLDER), self.name), lines)
+
+
+def private_turn_under_way(store: Store, project: str) -> bool:
+    """In the project's latest session, or in any that was active in the last quarter of an hour."""
+    now = store.now()
+    rows = store.db.rows(
+        f"SELECT session_id, updated_at FROM sessions WHERE {store.scope(project, 'project')}"
+        " ORDER BY updated_at DESC LIMIT 20"
+    )
+    sessions = [session for place, (session, at) in enumerate(rows) if not place or now - at < _LATELY_MS]
+    return any(PrivateMarks(store.home, session).open_at(now) for session in sessions)

@@ -1,9 +1,11 @@
 """Whether a name says that its value is a credential."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 from hindbrain_store.privacy.secret_values import (
+    Span,
     could_be_password,
     is_code,
     is_generated,
@@ -42,6 +44,31 @@ _DESCRIBING_WORDS = frozenset(
     "region location hash digest sha fingerprint checksum address symbol class selector input column command helper "
     "status state index pair".split()
 )
+
+_NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
+# A telling word, the rest of its name, and what parts that from the value: a sign, or the gap in a table.
+_NAME = (
+    r"((?:pass|pw|secret|token|key|credential|auth|sessionid(?==\w)|_pat|psk|salt|pin)[\w.-]{0,40}+(?: \d\b)?)"
+    r"""\\{0,3}["']?\]?(?: [\[(][^\n\])]{1,30}[\])](?=:))?(?:: ?&?str(?:ing)?(?= ?=))?"""
+    r"([ \t]{0,40}+(?:[:?]=|=>|[:=])[ \t]{0,40}+|[ \t]{0,60}+[|│][ \t]{1,60}+|[ \t]{2,60}+|\t)"
+)
+_LINE_BREAK = r"[(\\]?\r?\n(?: *\d+[→\t])?[+-]?[ \t]{0,40}"
+_QUOTED = r""""((?:[^"\\\n]|\\.){1,4000}+)"|\\{1,3}"([^"\n]{1,4000}?)\\{1,3}"|'([^'\n]{1,4000})'"""
+# Punctuation belongs to a value, unless it closes what surrounds the value or begins the next one.
+_UNQUOTED = r"""(?:(?!\\[nrt"]|["'`](?!\w)|&&|</|,["']|[;&,][a-z_][\w ]{0,30}[=:])\S){1,4000}+"""
+_WHOLE_WORD = r"""(?:(?!\\[nr]|&&|;[A-Z_]{2,40}=)\S){1,4000}+"""
+_CALL = r"[&*!@]?[A-Za-z_$][A-Za-z_$.:]*(?:\d\d?)?[(\[<](?:.*[)\]>\"']|[A-Za-z_.]*,?$)"
+_COMMANDS = frozenset(
+    "bash bun bundle cargo curl docker go java make mysql node npm npx pg_dump php pnpm psql pytest python python3 "
+    "rails sh sudo uv yarn".split()
+)
+
+_VALUE = r"""value\\?["']?: ?\\?["']?([^\s"'\\]{4,4000}+)"""
+_LABEL = r"""(?i)(?:name|key)\\?["']?: ?\\?["']?([\w./:-]{1,200})"""
+_SECRET_RECORDS = ("securestring", '"sensitive": true', ".vault.azure.net/secrets/")
+_HINTS = ("keyname", "secret", "password", "token", "credential", "apikey", "api_key", "api-key")
+_NEARBY = 300
+_CELL_GAPS = {"|": r"[^|]+", "│": r"[^│]+", "\t": r"[^\t]+", "  ": r"\S+(?: \S+)*", ",": r"(?:^|(?<=,))[^,]*"}
 
 
 def secret_kind(name: str, value: str, *, literal: bool) -> str | None:
@@ -133,3 +160,184 @@ def _is_unqualified_key(name: str, before: str, value: str) -> bool:
         return looks_random(value)
     is_hinted = before.endswith(_KEY_HINTS) or name.lower() in ("key1", "key2", "keystring")
     return is_hinted and is_generated(value)
+
+
+def assignments(text: str, lowered: str) -> Iterator[Span]:
+    pattern = re.compile(_NAME)
+    done = 0
+    while match := pattern.search(lowered, done):
+        done = match.end(1)
+        line = text[max(0, match.start() - 80) : match.start()].rpartition("\n")[2]
+        lead = line.rstrip(_NAME_CHARACTERS)
+        name = line[len(lead) :] + text[match.start() : done]
+        if name.lower().startswith("key"):  # A label in words: "API key", "Secret Access Key".
+            name = f"{lead[-12:]}{name}" if lead[-2:-1].isalpha() and lead.endswith(" ") else name
+        if lead.endswith("--- ") or not is_telling(name):  # Go prints `--- PASS: TestName`.
+            continue
+        if not (value := _value(text, lowered, match, name, lead)):
+            continue
+        start, end, literal = value
+        if kind := secret_kind(name, text[start:end], literal=literal):
+            yield start, end, kind
+            done = end
+        else:  # The value may itself hold an assignment; a long one is passed over to keep the time linear.
+            done = max(done, end - 200)
+
+
+def _value(text: str, lowered: str, match: re.Match[str], name: str, lead: str) -> tuple[int, int, bool] | None:
+    """Where the value after a name starts and ends, and whether it is certainly data and not an expression."""
+    start = match.end()
+    sign = match[2].strip()
+    if sign in ("", "|", "│"):
+        return None if name.lower() in ("pass", "auth") else _cell(text, start)  # A verdict, or a topic.
+    if text.startswith(("\n", "\r\n", "(\n", "\\\n"), start):
+        return _on_next_line(text, start)
+    if text.startswith(('"', "'", "\\"), start):
+        quoted = re.compile(_QUOTED).match(text, start)
+        return (*quoted.span(quoted.lastindex or 0), True) if quoted else None
+    if text.startswith(("=", ":", "`"), start):
+        return None
+    # What may stand before a setting on its line: a line number, a file's name, a list's or a diff's mark.
+    begins_line = lead.rstrip(" \t").endswith(("export", "ENV", ":")) or not lead.strip(" \t0123456789→+-#")
+    is_variable = match[2] == "=" and name.isupper()
+    if is_variable and begins_line:
+        return _rest_of_setting(text, start)
+    if not (word := re.compile(_UNQUOTED).match(lowered, start)):
+        return None
+    value = text[start : word.end()]
+    if value.startswith("<") and value.endswith(">"):
+        return None
+    end = start + len(value.rstrip(",;)}]>.\\") or value)
+    is_alone = begins_line and text[end : end + 1] in "\r\n"
+    is_settled = is_variable or (match[2] == "=" and lead.endswith(";"))  # A connection string.
+    is_setting = is_alone and sign == "=" and (not lead.endswith(" ") or (match[2] == "=" and "." in name))
+    is_yaml = is_alone and sign == ":"
+    if is_settled or (is_setting and match[2] == "=" and not ("." in value and is_code(value))):
+        return start, end, not re.match(_CALL, value)
+    is_word = value.replace("-", "").isalpha() and value[1:].islower()
+    has_symbols = any(map(str.isdigit, value[:8])) and not re.match(_CALL, value) and "." not in value
+    return start, end, (is_setting or is_yaml) and (is_word or has_symbols)
+
+
+def _cell(text: str, start: int) -> tuple[int, int, bool] | None:
+    cell = re.compile(r"`?([^\s`|│]{6,4000}+)`?(?:[ \t]*+(?:[\r\n|│]|\Z)|\t|  )").match(text, start)
+    return (*cell.span(1), False) if cell and stands_out(cell[1]) else None
+
+
+def _on_next_line(text: str, start: int) -> tuple[int, int, bool] | None:
+    value = re.compile(
+        _LINE_BREAK + r"""(?:["'`]([^\s"'`]{6,4000}+)["'`](?!:)|([\w!@#%^&+/~-]{8,4000}+={0,2})$)""", re.M
+    )
+    match = value.match(text, start)
+    if not match:
+        return None
+    is_quoted = match.lastindex == 1
+    if not (stands_out(match[match.lastindex or 0]) or (is_quoted and "=" in text[start - 3 : start])):
+        return None
+    return *match.span(match.lastindex or 0), is_quoted
+
+
+def _rest_of_setting(text: str, start: int) -> tuple[int, int, bool] | None:
+    """After `NAME=` in an env file the value runs to the end of the line; in a shell, to the command."""
+    if not (word := re.compile(_WHOLE_WORD).match(text, start)):
+        return None
+    if re.match(_CALL, word[0]):
+        return None
+    end = start + len(word[0].rstrip(",;\"'`\\") or word[0])
+    if end < word.end() or len(word[0]) >= 16 or (len(set(word[0])) > 2 and is_placeholder(word[0])):
+        return start, end, True
+    more = re.compile(r"(?: [^\s#=/|;\\<>(&$-][^\s=/]{0,200}+){1,8}+(?= +#| *\r?$)", re.M).match(text, end)
+    if more and more[0].split()[0] not in _COMMANDS:
+        end = more.end()
+    return start, end, True
+
+
+def labelled_values(text: str, lowered: str) -> Iterator[Span]:
+    """Cloud tools print `{"name": "key1", …, "value": "…"}`."""
+    if not any(marker in lowered for marker in (*_HINTS, *_SECRET_RECORDS)):
+        return
+    for match in re.finditer(_VALUE, lowered):
+        start, end = match.span(1)
+        value = text[start:end]
+        before = _since_record_began(text[max(0, match.start() - _NEARBY) : match.start()])
+        record = (before + text[end : end + _NEARBY].partition("}")[0]).lower()
+        labels = re.findall(_LABEL, before)
+        is_quoted = text[start - 1] in "\"'"
+        if labels and (kind := secret_kind(labels[-1], value, literal=is_quoted)):
+            yield start, end, kind
+        elif is_placeholder(value):
+            continue
+        elif is_quoted and any(marker in record for marker in _SECRET_RECORDS):
+            closing_quote = text.find(text[start - 1], end, end + _NEARBY)
+            yield start, max(end, closing_quote), "SECRET"
+        elif is_generated(value) and any(hint in record for hint in _HINTS):
+            yield start, end, "SECRET"
+
+
+def table_columns(text: str, header_starts: list[int]) -> Iterator[Span]:
+    """`header_starts` are the offsets of the lines that may head a table, in order."""
+    done = 0
+    for start in header_starts:
+        if start < done:
+            continue
+        line = _line_at(text, start)
+        gap, headings = _header(line)
+        columns = [column for column, name in enumerate(headings) if _is_telling_heading(name)]
+        if not columns or _follows_a_row(text, start, gap, len(headings)):
+            continue
+        done = start + len(line) + 1
+        while row := _line_at(text, done):
+            cells = _cells(row, gap)
+            if not _is_rule(row):
+                if len(cells) != len(headings):
+                    break
+                yield from _secrets_in_row(done, [(headings[column], cells[column]) for column in columns])
+            done += len(row) + 1
+
+
+def _secrets_in_row(start: int, cells: list[tuple[str, re.Match[str]]]) -> Iterator[Span]:
+    for heading, cell in cells:
+        value = cell[0].strip(" \r`\"'")
+        if " " not in value and stands_out(value) and (kind := secret_kind(heading, value, literal=False)):
+            begin = start + cell.start() + cell[0].index(value)
+            yield begin, begin + len(value), kind
+
+
+def _since_record_began(before: str) -> str:
+    """A record begins at a YAML item or at a brace, but for the braces of the records inside it."""
+    outer = re.sub(r"\{[^{}]*\}", "", before)
+    return outer[max(outer.rfind("- "), outer.rfind("{"), 0) :]
+
+
+def _header(line: str) -> tuple[str, list[str]]:
+    """If `line` could head a table: what parts its cells, and their text."""
+    gap = next((gap for gap in _CELL_GAPS if gap in line.strip()), "")
+    headings = [cell[0].strip(' \r*`"') for cell in _cells(line, gap)] if gap else []
+    if len(headings) < 2 or headings[0].isdigit():  # A numbered line of a file.
+        return "", []
+    if "KeyName" in headings:  # Azure lists keys as KeyName and Value.
+        return gap, ["key1" if heading == "Value" else heading for heading in headings]
+    return gap, headings
+
+
+def _is_telling_heading(heading: str) -> bool:
+    return heading.count(" ") < 3 and heading.lower() not in ("pass", "auth") and is_telling(heading)
+
+
+def _follows_a_row(text: str, start: int, gap: str, width: int) -> bool:
+    above = text[max(0, start - 2 * _NEARBY) : start].splitlines()[-2:]
+    rows = [line for line in above if not _is_rule(line)]
+    return bool(rows) and len(_cells(rows[-1], gap)) == width
+
+
+def _is_rule(line: str) -> bool:
+    return bool(line.strip()) and not line.strip(" \t\r|│+-:=─┼├┤┌┬┐")
+
+
+def _line_at(text: str, start: int) -> str:
+    end = text.find("\n", start)
+    return text[start:end] if end >= 0 else text[start:]
+
+
+def _cells(line: str, gap: str) -> list[re.Match[str]]:
+    return list(re.finditer(_CELL_GAPS[gap], line))

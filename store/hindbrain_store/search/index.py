@@ -4,20 +4,26 @@ import json
 from collections import Counter
 from contextlib import suppress
 
-from hindbrain_store.capture.record import Note
-from hindbrain_store.errors import StoreError
-from hindbrain_store.json_values import strings_in
-from hindbrain_store.search.words import indexed_form
-from hindbrain_store.store import Progress, Store, no_progress
+from hindbrain_store.base.errors import StoreError
+from hindbrain_store.base.text import strings_in
+from hindbrain_store.database.pending import (
+    Work,
+    count_pending,
+    pending_items,
+)
+from hindbrain_store.database.store import Progress, Store, no_progress
+from hindbrain_store.english.words import indexed_form
+from hindbrain_store.kinds import Note
 
 # Tool calls are long and many. Kept apart, they do not skew how rare a word or how long a message looks.
 TALK_INDEX, TOOL_INDEX = INDEXES = "talk_index", "tool_index"
 _SAID = (Note.ANSWER, Note.COMPACTION, Note.CUSTOM_TITLE, Note.PLAN, Note.RECAP, Note.REFUSAL, Note.TITLE)
 WORTH_EMBEDDING = f"kind != 'tool' AND (kind != 'note' OR form IN {_SAID}) AND NOT trashed"
+QUEUE_VECTORS = f"INSERT INTO pending (work, item, at) SELECT 'vectors', key, at FROM records WHERE {WORTH_EMBEDDING}"
 _BATCH = 500
-_QUEUED = """SELECT q.record, old_project, old_input, old_text, r.project, t.input, iif(r.trashed, NULL, t.text)
-    FROM index_queue q LEFT JOIN records r ON r.key = q.record LEFT JOIN texts t ON t.record = q.record
-    ORDER BY q.record LIMIT ?"""
+_QUEUED = """SELECT item, old_project, old_input, old_text, r.project, t.input, iif(r.trashed, NULL, t.text)
+    FROM pending LEFT JOIN records r ON r.key = item LEFT JOIN texts t ON t.record = item
+    WHERE work = 'index' ORDER BY item LIMIT ?"""
 
 
 def scope_token(project: int | None) -> str:
@@ -26,7 +32,7 @@ def scope_token(project: int | None) -> str:
 
 
 def backlog(store: Store) -> int:
-    return int(store.db.value("SELECT count(*) FROM index_queue"))
+    return count_pending(store.db, Work.INDEX)
 
 
 def catch_up(store: Store, progress: Progress = no_progress) -> None:
@@ -38,7 +44,7 @@ def catch_up(store: Store, progress: Progress = no_progress) -> None:
 
 def catch_up_briefly(store: Store) -> bool:
     """Index what hooks have just stored, unless that would keep a search waiting. True if nothing is left."""
-    waiting = store.db.value("SELECT count(*) FROM (SELECT 1 FROM index_queue LIMIT ?)", 4 * _BATCH)
+    waiting = len(pending_items(store.db, Work.INDEX, 4 * _BATCH))
     if 0 < waiting < 4 * _BATCH:
         patience, store.db.patience = store.db.patience, 0.1
         with suppress(StoreError):
@@ -92,9 +98,9 @@ def _index_batch(store: Store) -> int:
                 project,
                 step,
             )
-        batch = f"(SELECT record FROM index_queue WHERE record <= {rows[-1][0]})"
+        batch = f"(SELECT item FROM pending WHERE work = 'index' AND item <= {rows[-1][0]})"
         db.run(f"UPDATE chunks SET record = NULL WHERE record IN {batch}")
-        db.run(f"DELETE FROM vector_queue WHERE record IN {batch}")
-        db.run(f"INSERT INTO vector_queue SELECT key, at FROM records WHERE key IN {batch} AND {WORTH_EMBEDDING}")
-        db.run("DELETE FROM index_queue WHERE record <= ?", rows[-1][0])
+        db.run(f"DELETE FROM pending WHERE work = 'vectors' AND item IN {batch}")
+        db.run(f"{QUEUE_VECTORS} AND key IN {batch}")
+        db.run("DELETE FROM pending WHERE work = 'index' AND item <= ?", rows[-1][0])
     return len(rows)

@@ -1,28 +1,35 @@
 """The one search behind the app, the command line, the library and MCP."""
 
+import json
 import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 
-from hindbrain_store.errors import InvalidInputError
-from hindbrain_store.lookup import resolve
+from hindbrain_store.base.errors import InvalidInputError, StoreError
+from hindbrain_store.base.projects import project_name
+from hindbrain_store.base.text import estimate_tokens, one_line, strings_in
+from hindbrain_store.base.times import to_datetime
+from hindbrain_store.database.store import Store, as_list
+from hindbrain_store.english.words import STOP_WORDS, words_in
+from hindbrain_store.events.items import brief_item
+from hindbrain_store.events.record import headline, subject_of
+from hindbrain_store.events.sessions import outline
+from hindbrain_store.kinds import Note
+from hindbrain_store.ledger.lookup import Ref, look_up
+from hindbrain_store.models import Hit, Item
+from hindbrain_store.privacy.filter import PrivacyFilter
+from hindbrain_store.privacy.spans import withholds_turn
 from hindbrain_store.search.embedder import Embedder, ready_embedder
-from hindbrain_store.search.filters import Scope, scope_of
-from hindbrain_store.search.hits import hits_for
-from hindbrain_store.search.index import INDEXES, catch_up_briefly
-from hindbrain_store.search.lexical import Matches, match_terms
+from hindbrain_store.search.index import INDEXES, catch_up_briefly, searchable_text
 from hindbrain_store.search.matching import Matcher
-from hindbrain_store.search.models import Hit
-from hindbrain_store.search.query import Query, parse_query
-from hindbrain_store.search.ranking import Neighbour, rank
-from hindbrain_store.search.scanning import GREP_SECONDS, grep, newest_first
-from hindbrain_store.search.session_ids import of_sessions, take_session_ids, within
+from hindbrain_store.search.query import FILTER_NAMES, KINDS, STATES, Query, Scope, parse_query, scope_of
+from hindbrain_store.search.ranking import Matches, Neighbour, match_terms, rank
+from hindbrain_store.search.scanning import GREP_SECONDS, grep, newest_first, of_sessions, take_session_ids, within
 from hindbrain_store.search.terms import Terms, fts_phrase, matcher_for, phrase_of, terms_of
 from hindbrain_store.search.vectors import has_vectors, nearest, vector_backlog
-from hindbrain_store.search.words import STOP_WORDS, words_in
-from hindbrain_store.store import Store
-from hindbrain_store.times import to_datetime
+from hindbrain_store.states import Status
 
 # Postings scored in each index: few while keys are being pressed, more for the search that settles.
 _WORDS_BUDGET, _HYBRID_BUDGET = 800, 5_000
@@ -31,6 +38,28 @@ _RELATED, _RELATED_ALONE = 0.2, 0.33
 _LIKE_WORDS = 12
 _MAX_SIGNS = 250
 _QUICK_GREP_SECONDS = 0.25
+
+_PREVIEW, _HEADLINE = 150, 60
+_LABELLED_NOTES = (Note.THINKING, Note.TITLE, Note.RECAP, Note.PLAN, Note.COMPACTION)
+_HITS = """SELECT r.key, r.id, r.kind, form, p.path, s.session_id, source_id, r.at, input, text, f.status
+    FROM json_each(?) wanted CROSS JOIN records r ON r.key = wanted.value JOIN texts t ON t.record = r.key
+    LEFT JOIN projects p ON p.key = r.project LEFT JOIN sessions s ON s.key = r.session
+    LEFT JOIN facts f ON f.record = r.key"""
+
+_SAID_IN = """SELECT r.id FROM evidence e JOIN records r ON r.id = e.event_id
+    WHERE e.fact = ? AND NOT r.trashed ORDER BY e.at LIMIT 1"""
+
+_KEPT = 50
+_DATES = ("today", "yesterday", "last week", "last month")
+_RECENT = "(SELECT * FROM records ORDER BY key DESC LIMIT 3000)"
+_STORED_VALUES = {
+    "tool": f"SELECT form FROM {_RECENT} WHERE kind = 'tool' AND NOT trashed GROUP BY 1 ORDER BY count(*) DESC",
+    "branch": "SELECT branch FROM sessions WHERE branch NOT NULL AND NOT trashed ORDER BY updated_at DESC",
+    "agent": "SELECT DISTINCT agent FROM sessions",
+    "project": "SELECT path FROM projects",
+    "file": f"""SELECT input ->> 'file_path' AS path FROM {_RECENT} JOIN texts ON record = key
+        WHERE form IN ('Edit', 'Write') AND NOT trashed AND typeof(path) = 'text' GROUP BY 1 ORDER BY count(*) DESC""",
+}
 
 
 @dataclass
@@ -100,9 +129,9 @@ def _ranked(store: Store, query: Query, scope: Scope, results: Results, semantic
 def _example(store: Store, given: str) -> tuple[int, str]:
     """The key and the opening of what `like:` names."""
     # Showing any record takes much of the library, which would slow the start of every search.
-    from hindbrain_store.items import whole_item
+    from hindbrain_store.events.items import whole_item
 
-    ref = resolve(store, given)
+    ref = look_up(store, given)
     return ref.key, "" if ref.trashed else whole_item(store, ref).text[:2000]
 
 
@@ -140,3 +169,99 @@ def _admitted(store: Store, query: Query) -> Callable[[int], bool]:
     required = " AND ".join(fts_phrase(phrase) for text in query.phrases if (phrase := phrase_of(text)))
     excluded = " OR ".join(fts_phrase(phrase) for text in set(query.excluded) if (phrase := phrase_of(text)))
     return lambda key: (not required or has(key, required)) and not (excluded and has(key, excluded))
+
+
+def hits_for(store: Store, scores: dict[int, float], matcher: Matcher) -> list[Hit]:
+    """In the order of `scores`."""
+    return [
+        Hit(
+            id=hit_id,
+            kind=kind,
+            project=project,
+            session_id=session_id,
+            source_id=source_id,
+            at=to_datetime(at),
+            preview=_call_preview(form, arguments, text, matcher)
+            if kind == "tool"
+            else _label(kind, form, status) + _preview(text, arguments, matcher),
+            tokens=estimate_tokens(searchable_text(arguments, text)),
+            score=round(scores[key], 4),
+        )
+        for key, hit_id, kind, form, project, session_id, source_id, at, arguments, text, status in store.db.rows(
+            _HITS, as_list(scores)
+        )
+    ]
+
+
+def _label(kind: str, form: str, status: str | None) -> str:
+    if status and status != Status.ACTIVE:
+        return f"[{status}] "
+    return f"[{form}] " if kind == "note" and form in _LABELLED_NOTES else ""
+
+
+def _preview(text: str, more: str | None, matcher: Matcher) -> str:
+    """`more` has the body of the topic file that a fact describes."""
+    if more and not matcher.finds(text) and matcher.finds(body := searchable_text(more, "")):
+        return f"{one_line(text, _HEADLINE)} → {matcher.excerpt(body, _PREVIEW - _HEADLINE // 2)}"
+    return matcher.excerpt(text, _PREVIEW)
+
+
+def _call_preview(tool: str, arguments: str, output: str, matcher: Matcher) -> str:
+    fields = json.loads(arguments)
+    subject = subject_of(fields)
+    if len(subject) > _HEADLINE and subject.startswith("/") and " " not in subject:  # A path tells most at its end.
+        fields = {"path": "…" + subject[1 - _HEADLINE :]}
+    lead = headline(tool, fields, _HEADLINE)
+    rest = [text for text in strings_in(json.loads(arguments)) if text != subject or text not in lead]
+    places = [output, *rest]
+    shown = output if matcher.spans(lead) else next((text for text in places if matcher.finds(text)), output)
+    return " → ".join(filter(None, (lead, matcher.excerpt(shown, _PREVIEW - _HEADLINE // 2))))
+
+
+def timeline(store: Store, ref: Ref, before: int, after: int) -> list[Item]:
+    """A line for each event around `ref`; for a fact, around where it was first said; for a session, from its start."""
+    if ref.trashed:
+        raise InvalidInputError(f"{ref.id} is in the trash")
+    if ref.kind == "fact" and (said_in := store.db.value(_SAID_IN, ref.key)):
+        ref = look_up(store, said_in)
+    if not ref.session:
+        raise InvalidInputError(f"{ref.id} belongs to no session, so nothing happened around it")
+    ids = [entry.id for entry in outline(store, store.db.value("SELECT id FROM sessions WHERE key = ?", ref.session))]
+    place = ids.index(ref.id) if ref.id in ids else 0
+    return [
+        brief_item(store, look_up(store, each))
+        for each in ids[max(0, place - max(0, before)) : place + max(0, after) + 1]
+    ]
+
+
+def earlier_queries(store: Store) -> list[str]:
+    """Latest first."""
+    return store.db.column("SELECT text FROM queries ORDER BY at DESC")
+
+
+def keep_query(store: Store, text: str) -> None:
+    if withholds_turn(text) or not (text := PrivacyFilter(store.settings).text(text, typed=True).strip()):
+        return
+    with suppress(StoreError), store.db.transaction():
+        store.db.run(
+            "INSERT OR REPLACE INTO queries SELECT ?, max(?, ifnull(max(at) + 1, 0)) FROM queries", text, store.now()
+        )
+        store.db.run("DELETE FROM queries WHERE text NOT IN (SELECT text FROM queries ORDER BY at DESC LIMIT ?)", _KEPT)
+
+
+def complete(store: Store, text: str) -> str | None:
+    """`text`, continued by a filter's name or value, or else into an earlier query."""
+    word = text.rpartition(" ")[2].lstrip("-")
+    name, colon, begun = word.partition(":")
+    values = _values(store, name) if colon else [f"{each}:" for each in FILTER_NAMES if len(word) > 1]
+    begun = begun if colon else word
+    if value := next((value for value in values if value.lower().startswith(begun.lower())), None):
+        return text + value[len(begun) :]
+    return next((query for query in earlier_queries(store) if text and query.startswith(text)), None)
+
+
+def _values(store: Store, name: str) -> list[str]:
+    if name not in _STORED_VALUES:
+        return list({"kind": KINDS, "is": tuple(STATES), "since": _DATES, "until": _DATES}.get(name, ()))
+    values = store.db.column(_STORED_VALUES[name])
+    return list(map(project_name, values)) if name in ("project", "file") else values

@@ -7,10 +7,15 @@ import re
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
+from hindbrain_store.database.pending import (
+    Work,
+    count_pending,
+    mark_done,
+)
+from hindbrain_store.database.store import Progress, Store, as_list
 from hindbrain_store.search.embedder import Embedder, ready_embedder
-from hindbrain_store.search.filters import Scope
-from hindbrain_store.search.index import WORTH_EMBEDDING
-from hindbrain_store.store import Progress, Store, as_list
+from hindbrain_store.search.index import QUEUE_VECTORS
+from hindbrain_store.search.query import Scope
 
 if TYPE_CHECKING:
     from hindbrain_store.search.embedder import Vectors
@@ -22,7 +27,7 @@ _NEAREST, _RUNNERS_UP = 200, 400
 
 
 def vector_backlog(store: Store) -> int:
-    return int(store.db.value("SELECT count(*) FROM vector_queue"))
+    return count_pending(store.db, Work.VECTORS)
 
 
 def has_vectors(store: Store) -> bool:
@@ -38,7 +43,10 @@ def embed_pending(store: Store, progress: Progress) -> None:
     if not has_vectors(store):
         _start_afresh(store, embedder)
     done, total = 0, vector_backlog(store)
-    select = "SELECT record, text FROM vector_queue JOIN texts USING (record) ORDER BY at DESC LIMIT ?"
+    select = (
+        "SELECT item, text FROM pending INDEXED BY pending_vectors CROSS JOIN texts ON record = item"
+        " WHERE work = 'vectors' ORDER BY at DESC LIMIT ?"
+    )
     while done < total and (rows := store.db.rows(select, _BATCH)):
         progress("Embedding", done, total)
         embedded = [(key, text, embedder.embed(chunks_of(text))) for key, text in rows]
@@ -123,9 +131,9 @@ def _start_afresh(store: Store, embedder: Embedder) -> None:
     width = embedder.embed(["width"]).shape[1]
     with store.db.transaction():
         store.db.run(
-            f"""DROP TABLE IF EXISTS vectors; DELETE FROM chunks; DELETE FROM vector_queue;
+            f"""DROP TABLE IF EXISTS vectors; DELETE FROM chunks; DELETE FROM pending WHERE work = 'vectors';
             CREATE VIRTUAL TABLE vectors USING vec0 (embedding int8[{width}], chunk_size=32);
-            INSERT INTO vector_queue SELECT key, at FROM records WHERE {WORTH_EMBEDDING}"""
+            {QUEUE_VECTORS}"""
         )
         store.set_property(EMBEDDED_WITH, store.settings.embedding_model)
 
@@ -133,15 +141,15 @@ def _start_afresh(store: Store, embedder: Embedder) -> None:
 def _save(store: Store, key: int, text: str, vectors: Vectors) -> None:
     # It may have been changed or purged while it was being embedded.
     row = store.db.row(
-        "SELECT ifnull(project, 0) FROM vector_queue JOIN texts USING (record) JOIN records ON key = record"
-        " WHERE record = ? AND text = ?",
+        "SELECT ifnull(project, 0) FROM pending JOIN texts ON record = item JOIN records ON key = item"
+        " WHERE work = 'vectors' AND item = ? AND text = ?",
         *(key, text),
     )
     if row:
         for vector in vectors:
             chunk = store.db.insert("chunks", record=key, project=row[0], signs=_signs(vector))
             store.db.run("INSERT INTO vectors (rowid, embedding) VALUES (?, vec_int8(?))", chunk, _quantised(vector))
-        store.db.run("DELETE FROM vector_queue WHERE record = ?", key)
+        mark_done(store.db, Work.VECTORS, key)
 
 
 def _signs(vector: Vectors) -> bytes:

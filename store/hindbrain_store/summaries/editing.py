@@ -1,23 +1,23 @@
 """A person's changes to the tree. Each is one journal entry, which undo takes back."""
 
-from hindbrain_store.errors import InvalidInputError
-from hindbrain_store.ids import fingerprint
-from hindbrain_store.journal import Change, changing
-from hindbrain_store.lookup import resolve
+from hindbrain_store.base.errors import InvalidInputError
+from hindbrain_store.base.exclusions import is_excluded
+from hindbrain_store.base.ids import fingerprint
+from hindbrain_store.base.text import storable
+from hindbrain_store.database.store import Store, as_list, no_progress
+from hindbrain_store.ledger.journal import Change, changing
+from hindbrain_store.ledger.lookup import look_up
 from hindbrain_store.privacy.filter import PrivacyFilter
-from hindbrain_store.projects import is_excluded
 from hindbrain_store.states import Actor
-from hindbrain_store.store import Store, as_list, no_progress
 from hindbrain_store.summaries.reading import get_summaries
-from hindbrain_store.summaries.tree import KEPT_APART, Node, condense_all, get_node, settle, subtree
-from hindbrain_store.text import storable
+from hindbrain_store.summaries.tree import KEPT_APART, Node, condense_all, get_node, refresh_tree, subtree
 
 EXTRACT, MODEL = "extract", "model"
 MAX_CHARACTERS = 20_000
 
 
 def live_node(store: Store, given: str) -> Node:
-    ref = resolve(store, given, "summary")
+    ref = look_up(store, given, "summary")
     if ref.trashed:
         raise InvalidInputError(f"{ref.id} is in the trash, or was dissolved")
     return get_node(store, ref.key)
@@ -54,7 +54,7 @@ def reword(change: Change, node: Node, text: str, author: str) -> None:
     revision = None if author == EXTRACT else add_revision(change.store, node, text, author)
     change.set("summaries", node.key, revision=revision)
     change.touch(node.id, node.project)
-    settle(change.store)
+    refresh_tree(change.store)
 
 
 def basis(store: Store, node: Node) -> int:
@@ -77,7 +77,7 @@ def dissolve(store: Store, given: str) -> list[str]:
         freed = get_summaries(store, [node.id])[0].sources
         change.set("summaries", node.key, dissolved=1)
         change.touch(node.id, node.project)
-        settle(store)
+        refresh_tree(store)
     return freed
 
 
@@ -94,7 +94,7 @@ def transplant(store: Store, given: str, project: str) -> int:
         for each in moved:
             change.set("records", each.key, project=target)
             change.touch(each.id, target if each is node else node.project)
-        settle(store)
+        refresh_tree(store)
     return sum(not each.trashed for each in moved)
 
 
@@ -108,5 +108,5 @@ def condense_again(store: Store, project: str | None) -> int:
         for key, summary_id, project_key, _, parent in rows:
             change.set("summaries", key, dissolved=0, **({"parent": None} if parent == KEPT_APART else {}))
             change.touch(summary_id, project_key)
-        settle(store)
+        refresh_tree(store)
     return sum(row[3] for row in rows) + condense_all(store, no_progress)

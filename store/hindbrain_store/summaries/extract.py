@@ -3,16 +3,14 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from hindbrain_store.capture.record import Note, Outcome, Speaker
-from hindbrain_store.capture.tools import EDIT_TOOLS, READ_TOOLS, file_of
-from hindbrain_store.facts.language.own_words import own_words
-from hindbrain_store.kinds import Kind
+from hindbrain_store.base.text import counted, one_line
+from hindbrain_store.english.own_words import own_words
+from hindbrain_store.events.record import EDIT_TOOLS, READ_TOOLS, file_of
+from hindbrain_store.events.session_row import opening_line
+from hindbrain_store.kinds import Kind, Note, Outcome, Speaker
 from hindbrain_store.models import Event
-from hindbrain_store.sessions.titles import opening_line
-from hindbrain_store.summaries.fields import leading, listed, sentences, spread, written
-from hindbrain_store.text import counted, one_line
 
 COMMIT_LINE = re.compile(r"^\[[^\]\n]{1,100} ([0-9a-f]{7,12})\] (.+)$", re.MULTILINE)
 SUBSTANTIAL_PROMPT = 20
@@ -37,6 +35,16 @@ _COURTESY = re.compile(
 )
 INTERRUPTED = "The last turn was interrupted."
 _CLIENT_FILES = re.compile(r"[/\\]\.claude[/\\](?:plans|projects)[/\\]")
+
+SUMMARISER_VERSION = 3
+"""Of the summariser. Raising it has every extract made again."""
+SEPARATOR = " · "
+LABELS = (
+    *("Goal", "Continues", "Then", "Goals", "Themes", "Outcome", "Decided"),
+    *("Changed", "Core files", "Commits", "Open", "Carries on", "Work"),
+)
+_LABELLED = re.compile(rf"(?:^|(?<=\s))({'|'.join(LABELS)}): ")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^a-z])|(?<=[。！？])")
 
 
 def is_request(event: Event) -> bool:
@@ -87,7 +95,7 @@ def _ending(events: Sequence[Event]) -> tuple[str, str]:
     recaps = [place for place, event in enumerate(events) if event.kind == Kind.NOTE and event.form == Note.RECAP]
     replies = [prose for reply in _closing_replies(events)[-4:] if (prose := _prose(reply.text))]
     if recaps and (recaps[-1] > last_request or not replies):
-        told = last = sentences(one_line(events[recaps[-1]].text, 1000))
+        told = last = split_sentences(one_line(events[recaps[-1]].text, 1000))
     elif replies:
         telling = [prose for prose in replies[-2:] if sum(map(len, prose)) >= _SUBSTANTIAL_REPLY] or replies
         told, last = telling[-1], replies[-1]
@@ -126,7 +134,7 @@ def _prose(markdown: str) -> list[str]:
     for line, after in zip(lines, [*lines[1:], ""], strict=False):
         if line.startswith(("#", "|", "---", "`★", "`─")):
             continue
-        parts = sentences(line if line[-1] in ".:!?。！？" else line + ";")
+        parts = split_sentences(line if line[-1] in ".:!?。！？" else line + ";")
         found += parts[:-1] if line.endswith(":") and after.startswith(("|", "#")) else parts
     joined: list[str] = []
     for sentence in (sentence for sentence in found if any(char.isalnum() for char in sentence)):
@@ -148,7 +156,7 @@ def _decisions(events: Sequence[Event]) -> list[str]:
         elif event.kind == Kind.REPLY or _is_owners_message(event):
             text = event.text if event.kind == Kind.REPLY else own_words(event.text)
             # Only its own "we chose" makes a reply's sentence a decision: its "let's use" announces a call.
-            said = (line for part in text[:1500].partition("```")[0].splitlines() for line in sentences(part))
+            said = (line for part in text[:1500].partition("```")[0].splitlines() for line in split_sentences(part))
             choices = [(line, match) for line in said if line[-1] != "?" and (match := _CHOICE.search(line))]
             found += [
                 line.replace("**", "")
@@ -188,3 +196,42 @@ def commits_in(call: Event) -> list[tuple[str, str]]:
         (sha, subject if subject.replace("\\", "").strip() in written else "")
         for sha, subject in COMMIT_LINE.findall(call.text)
     ]
+
+
+def written(fields: Mapping[str, str]) -> str:
+    return "\n".join(f"{label}: {value}" for label, value in fields.items() if value)
+
+
+def parsed(text: str) -> list[tuple[str, str]]:
+    """Each line's label and value. A line that a person or a model wrote may have no label."""
+    lines = filter(None, (line.strip() for line in text.splitlines()))
+    return [(found[1], line[found.end() :]) if (found := _LABELLED.match(line)) else ("", line) for line in lines]
+
+
+def first_field(text: str) -> str:
+    return next((value for _, value in parsed(text)), "")
+
+
+def listed(items: Iterable[str], width: int) -> str:
+    return SEPARATOR.join(dict.fromkeys(one_line(item.replace(SEPARATOR, ", "), width) for item in items))
+
+
+def spread(items: Sequence[str], most: int) -> Sequence[str]:
+    """The first, the last, and others evenly between."""
+    if len(items) <= most:
+        return items
+    return [items[step * (len(items) - 1) // (most - 1)] for step in range(most)]
+
+
+def split_sentences(prose: str) -> list[str]:
+    return [sentence for part in _SENTENCE_END.split(prose) if (sentence := part.strip())]
+
+
+def leading(parts: Sequence[str], width: int) -> str:
+    """As many whole sentences as fit; at least the start of one."""
+    text = ""
+    for part in parts:
+        if len(text) + len(part) > width and len(text) > width // 4:
+            break
+        text = f"{text} {part}".lstrip()
+    return one_line(text, width).rstrip(";:")

@@ -6,16 +6,20 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
-from hindbrain_store.capture.record import Note
-from hindbrain_store.ids import SUMMARY, make_id
-from hindbrain_store.kinds import Kind
-from hindbrain_store.sessions.outline import outline
-from hindbrain_store.sessions.reading import get_events
-from hindbrain_store.store import Store, to_json
-from hindbrain_store.summaries.extract import SUBSTANTIAL_PROMPT, summarise
-from hindbrain_store.summaries.fields import VERSION
-from hindbrain_store.summaries.tree import add_node
-from hindbrain_store.tombstones import is_purged
+from hindbrain_store.base.errors import HindbrainError, StoreError
+from hindbrain_store.base.ids import SUMMARY, make_id
+from hindbrain_store.base.paths import log_fault
+from hindbrain_store.database.pending import (
+    Work,
+    mark_done,
+    session_changed,
+)
+from hindbrain_store.database.store import Progress, Store, to_json
+from hindbrain_store.events.sessions import get_events, outline
+from hindbrain_store.kinds import Kind, Note
+from hindbrain_store.ledger.tombstones import is_purged
+from hindbrain_store.summaries.extract import SUBSTANTIAL_PROMPT, SUMMARISER_VERSION, summarise
+from hindbrain_store.summaries.tree import add_node, condense_all, refresh_tree
 
 CHUNK_TOKENS = 20_000
 FRESH_MESSAGES = 32
@@ -27,6 +31,15 @@ _SIZES = """SELECT id, at,
 _LEAVES = """SELECT part, sources, withdrawn, key, trashed = 0 AND parent IS NULL AND revision IS NULL,
     source_tokens, version FROM records JOIN summaries ON record = key WHERE session = ?1 AND kind = 'summary'
     UNION ALL SELECT part, sources, '[]', NULL, 0, 0, 0 FROM purged_leaves WHERE session = ?1"""
+
+MAX_ATTEMPTS = 3
+_MADE_BY = "summariser version"
+_BACKLOG = -1
+# Changed sessions first, then those of an older summariser: a time limit cuts that backlog into batches.
+_DUE = f"""SELECT key FROM pending CROSS JOIN sessions ON key = item WHERE work = 'summaries' AND NOT trashed
+    AND (at <= ?2 OR at > ?2 + 2 * {LIVE_MS})
+    AND key NOT IN (SELECT session FROM summary_failures WHERE version = ?1 AND attempts >= {MAX_ATTEMPTS})
+    ORDER BY at = {_BACKLOG}, updated_at DESC"""
 
 
 class _Event(NamedTuple):
@@ -76,7 +89,7 @@ def summarise_session(store: Store, session: int, *, afresh: bool = False) -> No
     under_way = _requests_under_way(events)
     for leaf in leaves:
         ids = [event.id for event in leaf.events]
-        current = (ids, leaf.tokens, VERSION) == (leaf.sources, leaf.source_tokens, leaf.version)
+        current = (ids, leaf.tokens, SUMMARISER_VERSION) == (leaf.sources, leaf.source_tokens, leaf.version)
         if (leaf.sources and not leaf.key) or (current and not afresh):
             continue
         summary_id = make_id(SUMMARY, session_id, *filter(None, [leaf.part]))
@@ -93,10 +106,18 @@ def summarise_session(store: Store, session: int, *, afresh: bool = False) -> No
         db.update("summaries", key, withdrawn=to_json(sorted({*leaf.sources, *leaf.withdrawn} - set(ids))))
         sizes_now = {"source_tokens": leaf.tokens, "events": len(ids), "started_at": min(times)}
         db.update(
-            "summaries", key, part=leaf.part, sources=to_json(ids), extract=text, version=VERSION, stale=1, **sizes_now
+            "summaries",
+            key,
+            part=leaf.part,
+            sources=to_json(ids),
+            extract=text,
+            version=SUMMARISER_VERSION,
+            stale=1,
+            **sizes_now,
         )
-    # Negative: done but for the tail, so it is looked at again when the session has gone quiet.
-    db.update("sessions", session, summarised_by=-VERSION if live else VERSION)
+    mark_done(db, Work.SUMMARIES, session)
+    if live:  # Its tail is looked at when the session has gone quiet.
+        db.insert("pending", work=Work.SUMMARIES, item=session, at=updated_at + LIVE_MS)
 
 
 def _fresh_tail(events: Sequence[_Event]) -> set[str]:
@@ -142,3 +163,57 @@ def _append(events: Sequence[_Event], leaf: _Leaf | None, leaves: list[_Leaf]) -
             leaf = _Leaf(max((other.part for other in leaves), default=-1) + 1)
             leaves.append(leaf)
         leaf.take([event])
+
+
+def summarise_changed(store: Store, progress: Progress) -> None:
+    if store.property(_MADE_BY) != SUMMARISER_VERSION:
+        with store.db.transaction():
+            store.db.run(
+                "INSERT OR IGNORE INTO pending (work, item, at) SELECT ?, key, ? FROM sessions",
+                Work.SUMMARIES,
+                _BACKLOG,
+            )
+            store.set_property(_MADE_BY, SUMMARISER_VERSION)
+    sessions = store.db.column(_DUE, SUMMARISER_VERSION, store.now())
+    for done, session in enumerate(sessions):
+        progress("Summarising", done, len(sessions))
+        with store.db.transaction():
+            try_session(store, session)
+            refresh_tree(store)
+    if store.db.value("SELECT 1 FROM summaries WHERE stale LIMIT 1"):
+        with store.db.transaction():
+            refresh_tree(store)
+    condense_all(store, progress)
+
+
+def try_session(store: Store, session: int, *, afresh: bool = False) -> bool:
+    """Call inside a transaction. A failure is counted, and leaves the session's summaries as they were."""
+    try:
+        with store.db.savepoint():
+            summarise_session(store, session, afresh=afresh)
+    except StoreError:
+        raise
+    except Exception as error:  # One session must not hold up the rest.
+        if not store.db.connection.in_transaction:
+            raise
+        log_fault(store.home, "summarising", error)
+        store.db.run(
+            "INSERT INTO summary_failures VALUES (?1, ?2, 1, ?3) ON CONFLICT (session) DO UPDATE"
+            " SET attempts = iif(version = ?2, attempts + 1, 1), version = ?2, error = ?3",
+            *(session, SUMMARISER_VERSION, str(error) if isinstance(error, HindbrainError) else type(error).__name__),
+        )
+        return False
+    store.db.run("DELETE FROM summary_failures WHERE session = ?", session)
+    return True
+
+
+def resummarise(store: Store, session: int) -> None:
+    """After events were forgotten or restored. If that fails, no summary is better than the old words."""
+    if not try_session(store, session, afresh=True):
+        store.db.run(
+            "UPDATE summaries SET extract = '', version = 0, stale = 1"
+            " WHERE record IN (SELECT key FROM records WHERE session = ? AND kind = 'summary')",
+            session,
+        )
+        session_changed(store.db, session)
+    refresh_tree(store)

@@ -4,11 +4,11 @@ import json
 from collections import defaultdict
 from collections.abc import Sequence
 
-from hindbrain_store.store import Store, as_list
-from hindbrain_store.summaries.models import Summary
+from hindbrain_store.base.text import estimate_tokens
+from hindbrain_store.base.times import to_datetime
+from hindbrain_store.database.store import Store, as_list
+from hindbrain_store.models import Summary
 from hindbrain_store.summaries.tree import ancestors, children, get_node, subtree
-from hindbrain_store.text import estimate_tokens
-from hindbrain_store.times import to_datetime
 
 _SUMMARIES = """SELECT r.key, w.text, sources, r.at, m.started_at, p.path AS project, s.id AS session,
     source_tokens, events, w.author, version, iif(w.author = 'extract', fallback, '') AS fallback

@@ -4,14 +4,27 @@ Every summary has at most one `parent`, which is why an event is under one root 
 emptied or in the trash keeps its links but is looked through: its children stand in its place.
 """
 
-from collections.abc import Iterator
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from hindbrain_store.ids import SUMMARY, make_id
-from hindbrain_store.store import Progress, Store, to_json
-from hindbrain_store.summaries.condensing import condense
-from hindbrain_store.summaries.fields import VERSION
-from hindbrain_store.tombstones import WITH_SOURCE, Tombstone, is_purged, tombstone_of
+from hindbrain_store.base.ids import SUMMARY, make_id
+from hindbrain_store.database.store import Progress, Store, to_json
+from hindbrain_store.ledger.tombstones import WITH_SOURCE, add_derived, is_purged
+from hindbrain_store.summaries.extract import (
+    INTERRUPTED,
+    SEPARATOR,
+    SUBSTANTIAL_PROMPT,
+    SUMMARISER_VERSION,
+    leading,
+    listed,
+    named_files,
+    parsed,
+    split_sentences,
+    spread,
+    written,
+)
 
 LEAVES_PER_NODE, NODES_PER_NODE = 8, 4
 KEPT_APART = 0
@@ -21,8 +34,11 @@ _NODES = "SELECT r.key, r.id, m.depth, r.trashed, r.at, r.project FROM summaries
 _CHILDREN = f"{_NODES} WHERE m.parent = ? AND r.project = ? AND m.depth < ?"
 _PARENT = f"{_NODES} WHERE m.record = (SELECT parent FROM summaries WHERE record = ?) AND r.project = ? AND m.depth > ?"
 _WAITING = """SELECT r.project, m.depth, r.key, r.id FROM summaries m JOIN records r ON r.key = m.record
-    LEFT JOIN sessions s ON s.key = r.session
-    WHERE m.parent IS NULL AND NOT r.trashed AND ifnull(s.summarised_by, 1) > 0 ORDER BY m.depth, r.at, r.id"""
+    WHERE m.parent IS NULL AND NOT r.trashed
+    AND NOT EXISTS (SELECT 1 FROM pending WHERE work = 'summaries' AND item = r.session) ORDER BY m.depth, r.at, r.id"""
+
+JOBS = ("what happened", "what changed", "goal, outcome and what carries on", "only what lasts")
+_SAME_AS = {"Continues": "Goal", "Goals": "Goal", "Themes": "Goal", "Core files": "Changed", "Carries on": "Open"}
 
 
 class Node(NamedTuple):
@@ -63,21 +79,13 @@ def ancestors(store: Store, node: Node) -> Iterator[Node]:
         yield (node := Node(*row))
 
 
-def add_derived(store: Store, record_id: str, kind: str, project: int, **columns: object) -> int:
-    """A record without words yet. It starts in the trash if it was put there on another machine."""
-    trashed = tombstone_of(store, record_id) == Tombstone.TRASHED
-    key = store.db.insert("records", id=record_id, kind=kind, project=project, at=0, trashed=trashed, **columns)
-    store.db.insert("texts", record=key, text="")
-    return key
-
-
 def add_node(store: Store, summary_id: str, project: int, depth: int, session: int | None = None) -> int:
     key = add_derived(store, summary_id, "summary", project, session=session)
     store.db.insert("summaries", record=key, depth=depth)
     return key
 
 
-def settle(store: Store) -> None:
+def refresh_tree(store: Store) -> None:
     """Bring stale summaries, and those above them, up to date. Call inside a transaction."""
     while keys := store.db.column(
         "SELECT record FROM summaries WHERE stale AND depth = (SELECT min(depth) FROM summaries WHERE stale)"
@@ -120,7 +128,7 @@ def _recondense(store: Store, node: Node) -> None:
         source_tokens=sum(row[1] for row in rows),
         events=sum(row[2] for row in rows),
         started_at=min((row[3] for row in rows), default=node.at),
-        version=VERSION,
+        version=SUMMARISER_VERSION,
     )
 
 
@@ -132,7 +140,7 @@ def condense_all(store: Store, progress: Progress) -> int:
             progress("Condensing", done, len(groups))
             with store.db.transaction():
                 made += _condense_group(store, project, depth, members)
-                settle(store)
+                refresh_tree(store)
     return made
 
 
@@ -163,3 +171,70 @@ def _condense_group(store: Store, project: int, depth: int, members: dict[int, s
     parent = KEPT_APART if is_purged(store, summary_id) else add_node(store, summary_id, project, depth + 1)
     db.run("UPDATE summaries SET parent = ? WHERE record IN (SELECT value FROM json_each(?))", parent, keys)
     return parent != KEPT_APART
+
+
+def job(depth: int) -> str:
+    return JOBS[min(depth, len(JOBS) - 1)]
+
+
+def condense(texts: Sequence[str], depth: int) -> str:
+    """`texts` are in order of time."""
+    children = [_items(text) for text in texts]
+
+    def gathered(label: str) -> list[str]:
+        return list(dict.fromkeys(item for child in children for item in child[label]))
+
+    goals = _distinct(gathered("Goal"))
+    files = [name for name, _ in Counter(name for child in children for name in child["Changed"]).most_common()]
+    outcomes = [child["Outcome"][-1] for child in children if child["Outcome"]]
+    left_open = [item for child in children[-2:] for item in child["Open"] if item != INTERRUPTED]
+    if depth == 1:
+        fields = {
+            "Goals": listed(goals, 90),
+            "Changed": named_files(files, 8),
+            "Commits": listed(spread(gathered("Commits"), 6), 70),
+            "Decided": listed(gathered("Decided")[-4:], 150),
+            "Outcome": leading(split_sentences("".join(outcomes[-1:])), 200),
+            "Open": listed(left_open[-1:], 140),
+        }
+    elif depth == 2:
+        fields = {
+            "Goals": listed(spread(goals, 6), 80),
+            "Outcome": listed([leading(split_sentences(outcome), 130) for outcome in outcomes[-4:]], 130),
+            "Decided": listed(gathered("Decided")[-4:], 150),
+            "Core files": ", ".join(files[:6]),
+            "Carries on": listed(left_open[-2:], 140),
+        }
+    else:
+        fields = {
+            "Themes": listed(spread(goals, 5), 70),
+            "Decided": listed(spread(gathered("Decided"), 6), 150),
+            "Core files": ", ".join(files[:5]),
+        }
+    return written(fields) or written({"Work": listed(spread(gathered("Work"), 4), 80)})
+
+
+def _items(text: str) -> dict[str, list[str]]:
+    items: dict[str, list[str]] = defaultdict(list)
+    for label, value in parsed(text):
+        label = _SAME_AS.get(label, label)
+        if label == "Changed":
+            items[label] += re.sub(r" and \d+ more$", "", value).split(", ")
+        elif label:
+            items[label] += value.split(SEPARATOR)
+        elif items["Goal"]:
+            items["Outcome"].append(value)
+        else:  # Free prose: its first sentence says what it is about, and the rest how it went.
+            first, *rest = split_sentences(value)
+            items["Goal"].append(first)
+            items["Outcome"] += [" ".join(rest)] if rest else []
+    return items
+
+
+def _distinct(goals: Sequence[str]) -> list[str]:
+    """The parts of a long session repeat its goal, cut at different lengths."""
+    kept: list[str] = []
+    for goal in goals:
+        if not any(other[:60] == goal[:60] for other in kept):
+            kept.append(goal)
+    return [goal for goal in kept if len(goal.encode()) >= SUBSTANTIAL_PROMPT] or kept

@@ -11,10 +11,10 @@ from textual.app import SystemCommand
 from textual.dom import DOMNode
 from textual.screen import Screen
 
-from hindbrain_store.database.connection import explained
-from hindbrain_store.errors import HindbrainError, InvalidInputError
+from hindbrain_store.base.errors import HindbrainError, InvalidInputError
+from hindbrain_store.base.text import counted
+from hindbrain_store.database.connection import store_errors
 from hindbrain_store.forgetting.trash import trash_ids
-from hindbrain_store.text import counted
 from hindbrain_tui.app import keys, themes
 from hindbrain_tui.app.jobs import AUDIT, IMPORT, MAINTAIN, run_job
 from hindbrain_tui.app.key_order import OrderedKeysApp
@@ -68,7 +68,7 @@ class HindbrainApp(OrderedKeysApp):
     ) -> bool:
         """Every key and click comes through here, so this is where a refusal becomes a message."""
         try:
-            with explained(self.workspace.store.db.path):
+            with store_errors(self.workspace.store.db.path):
                 return await super().run_action(action, default_namespace, namespaces)
         except HindbrainError as error:
             self.window.tell(str(error), problem=True)
@@ -109,7 +109,7 @@ class HindbrainApp(OrderedKeysApp):
     @work(group="setup")
     async def _import_history(self) -> None:
         from hindbrain_hooks.installer import is_installed
-        from hindbrain_store.sources.discovery import client_projects
+        from hindbrain_store.agents.discovery import client_projects
         from hindbrain_tui.app.dialogs import Offer, ProjectPicker
 
         workspace = self.workspace

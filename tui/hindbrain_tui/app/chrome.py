@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from rich.text import Text
 
-from hindbrain_store.text import counted, one_line
+from hindbrain_store.base.text import counted, one_line
 from hindbrain_tui.app.keys import Key, shown
 from hindbrain_tui.app.painter import plain
 from hindbrain_tui.app.widgets.bars import Piece
@@ -25,11 +25,11 @@ def title_pieces(workspace: Workspace, sessions: int, facts: int) -> list[Piece]
 
 def capture_piece(workspace: Workspace) -> Piece:
     from hindbrain_hooks.installer import is_installed
-    from hindbrain_store.health import health
+    from hindbrain_store.doctor import capture_health
 
     if workspace.demo:
         return Piece(Text(" ◇ demo: invented history ", "accent"))
-    state = health(workspace.store)
+    state = capture_health(workspace.store)
     if state.failing:
         return Piece(Text(" ▲ capture failing: run doctor ", "error.bold"), "tab(6)")
     if state.spooled:

@@ -13,9 +13,9 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList, SelectionList, Static
 
-from hindbrain_store.errors import HindbrainError
-from hindbrain_store.sources.discovery import FoundProject
-from hindbrain_store.text import counted
+from hindbrain_store.agents.discovery import FoundProject
+from hindbrain_store.base.errors import HindbrainError
+from hindbrain_store.base.text import counted
 from hindbrain_tui.app.keys import GROUPS, Key, shown
 from hindbrain_tui.app.painter import painter_of
 from hindbrain_tui.safe_text import printable

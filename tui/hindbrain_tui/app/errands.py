@@ -8,10 +8,10 @@ from typing import TypeVar, cast
 
 from textual.screen import Screen
 
-from hindbrain_store.database.connection import explained
-from hindbrain_store.errors import HindbrainError, InvalidInputError
+from hindbrain_store.base.errors import HindbrainError, InvalidInputError
+from hindbrain_store.database.connection import store_errors
+from hindbrain_store.database.store import Store
 from hindbrain_store.memory import Memory
-from hindbrain_store.store import Store
 from hindbrain_tui.app.views.view import Host
 
 T = TypeVar("T")
@@ -32,7 +32,8 @@ def run_errand(host: Host, store: Store, doing: str, work: Callable[[Memory], T]
     def in_thread() -> None:
         with suppress(RuntimeError):  # The app may have closed meanwhile.
             try:
-                with explained(store.db.path), Store(store.home, settings=store.settings, clock=store.now) as own:
+                with store_errors(store.db.path), Store(store.home, settings=store.settings, clock=store.now) as own:
+                    own.derivers = store.derivers
                     result = work(Memory(own))
             except Exception as error:
                 loop.call_soon_threadsafe(outcome.set_exception, error)

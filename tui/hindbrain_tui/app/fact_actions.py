@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from hindbrain_store.errors import InvalidInputError
-from hindbrain_store.facts.conflicts import conflicts_about, get_conflicts, settle
+from hindbrain_store.base.errors import InvalidInputError
+from hindbrain_store.base.text import counted, one_line
+from hindbrain_store.database.store import Store
+from hindbrain_store.facts.conflicts import conflicts_about, decide_conflict, get_conflicts
 from hindbrain_store.facts.reading import get_facts
 from hindbrain_store.facts.writing import promote, set_pinned
-from hindbrain_store.lookup import find
+from hindbrain_store.ledger.lookup import find
 from hindbrain_store.memory import Memory
-from hindbrain_store.store import Store
-from hindbrain_store.text import counted, one_line
 from hindbrain_tui.app.views.view import Host
 
 
@@ -42,7 +42,7 @@ def settle_conflict(store: Store, host: Host, target: str) -> None:
     options = [f"Keep “{one_line(fact.text, 52)}”" for fact in conflict.facts]
 
     def finish(*, keep: str | None = None, both: bool = False, text: str | None = None) -> None:
-        standing = settle(store, conflict.id, keep=keep, both=both, text=text)
+        standing = decide_conflict(store, conflict.id, keep=keep, both=both, text=text)
         host.changed("Settled.", standing[0].id)
 
     def chosen(index: int) -> None:

@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 from subprocess import DEVNULL, PIPE, Popen
 from tempfile import TemporaryFile
 
-from hindbrain_store.errors import HindbrainError
-from hindbrain_store.store import Store
-from hindbrain_store.text import counted
+from hindbrain_store.base.errors import HindbrainError
+from hindbrain_store.base.text import counted
+from hindbrain_store.database.store import Store
 
 AUDIT, IMPORT, MAINTAIN = "audit", "import", "maintain"
 _REPORT_SECONDS = 0.1
@@ -43,8 +43,8 @@ async def run_job(
 
 
 def _work(home: str, job: str) -> None:
-    from hindbrain_store.maintenance import maintain
     from hindbrain_store.memory import Memory
+    from hindbrain_store.pipeline import maintain, with_derivers
     from hindbrain_tui.wording import import_outcome
 
     paths, reported = json.load(sys.stdin), time.monotonic()
@@ -57,7 +57,7 @@ def _work(home: str, job: str) -> None:
 
     outcome = ""
     try:
-        with Store(home) as store:
+        with with_derivers(Store(home)) as store:
             if job == IMPORT:
                 result = Memory(store).import_paths(paths, progress=progress)
                 outcome, problems = import_outcome(result), result.problems

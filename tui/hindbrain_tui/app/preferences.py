@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from textual.keys import Keys
 
-from hindbrain_store.places import AtomicFile
+from hindbrain_store.base.paths import AtomicFile
 from hindbrain_tui.app.keys import SHOWN_AS, Key
 
 _FILE_NAME = "app.json"

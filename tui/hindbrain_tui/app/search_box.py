@@ -12,9 +12,9 @@ from textual.suggester import Suggester
 from textual.timer import Timer
 from textual.widgets import Input
 
-from hindbrain_store.database.connection import explained
-from hindbrain_store.errors import HindbrainError
-from hindbrain_store.store import Store
+from hindbrain_store.base.errors import HindbrainError
+from hindbrain_store.database.connection import store_errors
+from hindbrain_store.database.store import Store
 from hindbrain_tui.app.workspace import Workspace
 from hindbrain_tui.safe_text import printable
 
@@ -32,7 +32,7 @@ class _Completer(Suggester):
         self._store = store
 
     async def get_suggestion(self, value: str) -> str | None:
-        from hindbrain_store.search.suggestions import complete
+        from hindbrain_store.search.searching import complete
 
         return printable(complete(self._store, value) or "") or None
 
@@ -90,7 +90,7 @@ class SearchBox(Input):
             self.search()
 
     def keep(self) -> None:
-        from hindbrain_store.search.suggestions import keep_query
+        from hindbrain_store.search.searching import keep_query
 
         keep_query(self._workspace.store, self.value)
 
@@ -105,7 +105,7 @@ class SearchBox(Input):
             self.screen.focus_next()
 
     def action_recall(self) -> None:
-        from hindbrain_store.search.suggestions import earlier_queries
+        from hindbrain_store.search.searching import earlier_queries
 
         if earlier := list(map(printable, earlier_queries(self._workspace.store))):
             self.enter(earlier[(earlier.index(self.value) + 1) % len(earlier) if self.value in earlier else 0])
@@ -133,7 +133,7 @@ class SearchBox(Input):
                 return
             started, results, problem = self.stopwatch(), Results(), ""
             try:
-                with explained(like.db.path):
+                with store_errors(like.db.path):
                     lane.store = lane.store or Store(like.home, settings=like.settings, clock=like.now)
                     results = search(lane.store, *request, limit=self._limit, semantic=semantic)
             except HindbrainError as error:

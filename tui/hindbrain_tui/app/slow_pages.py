@@ -5,8 +5,8 @@ from threading import Thread
 
 from rich.text import Text
 
-from hindbrain_store.database.connection import explained
-from hindbrain_store.store import Store
+from hindbrain_store.database.connection import store_errors
+from hindbrain_store.database.store import Store
 from hindbrain_tui.app.painter import plain
 from hindbrain_tui.app.widgets.page import Block, Page
 from hindbrain_tui.app.workspace import Workspace
@@ -37,7 +37,7 @@ class SlowPages:
     def _make(self, key: tuple[str, str | None], version: object, build: Build) -> None:
         like = self._workspace.store
         try:
-            with explained(like.db.path), Store(like.home, settings=like.settings, clock=like.now) as own:
+            with store_errors(like.db.path), Store(like.home, settings=like.settings, clock=like.now) as own:
                 workspace = Workspace(own, key[1] or "")
                 workspace.all_projects = key[1] is None
                 page = build(workspace)

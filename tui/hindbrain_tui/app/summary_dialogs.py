@@ -9,9 +9,9 @@ from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 from textual.widgets import Static, TextArea
 
-from hindbrain_store.errors import HindbrainError
-from hindbrain_store.summaries.fields import SEPARATOR
-from hindbrain_store.summaries.models import Rewrite
+from hindbrain_store.base.errors import HindbrainError
+from hindbrain_store.models import Rewrite
+from hindbrain_store.summaries.extract import SEPARATOR
 from hindbrain_tui.app.dialogs import Dialog, dialog_text, key_hints
 from hindbrain_tui.safe_text import printable
 

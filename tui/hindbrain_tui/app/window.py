@@ -12,13 +12,13 @@ from textual.binding import BindingType
 from textual.screen import Screen
 from textual.timer import Timer
 
-from hindbrain_store.audit.inbox import inbox_ids
-from hindbrain_store.errors import HindbrainError, InvalidInputError
+from hindbrain_store.base.errors import HindbrainError, InvalidInputError
+from hindbrain_store.base.text import one_line
+from hindbrain_store.english.words import words_in
+from hindbrain_store.events.sessions import count_sessions
 from hindbrain_store.facts.reading import count_facts
+from hindbrain_store.review.inbox import inbox_ids
 from hindbrain_store.search.matching import Matcher
-from hindbrain_store.search.words import words_in
-from hindbrain_store.sessions.reading import count_sessions
-from hindbrain_store.text import one_line
 from hindbrain_tui.app import chrome, keys, preferences
 from hindbrain_tui.app.painter import plain
 from hindbrain_tui.app.panes import Panes

@@ -2,11 +2,11 @@
 
 from datetime import datetime
 
+from hindbrain_store.base.times import to_datetime
+from hindbrain_store.database.store import Store
+from hindbrain_store.events.sessions import count_sessions
 from hindbrain_store.facts.reading import fact_ids, get_facts
 from hindbrain_store.memory import Memory
-from hindbrain_store.sessions.reading import count_sessions
-from hindbrain_store.store import Store
-from hindbrain_store.times import to_datetime
 
 
 class Workspace:

@@ -2,10 +2,10 @@
 
 import click
 
-from hindbrain_store.errors import OutOfDateError
+from hindbrain_store.base.errors import OutOfDateError
+from hindbrain_store.base.text import counted, one_line
 from hindbrain_store.memory import Memory
 from hindbrain_store.states import RunOutcome
-from hindbrain_store.text import counted, one_line
 from hindbrain_tui.cli.shared import (
     json_option,
     open_memory,

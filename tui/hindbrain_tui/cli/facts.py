@@ -4,14 +4,13 @@ from datetime import datetime, timedelta
 
 import click
 
-from hindbrain_store.dates import parse_date
-from hindbrain_store.facts.models import Conflict
-from hindbrain_store.facts.selection import SCOPES, VIEWS
+from hindbrain_store.base.text import counted, one_line
+from hindbrain_store.base.times import parse_date, to_datetime
+from hindbrain_store.database.store import Store
+from hindbrain_store.facts.reading import SCOPES, VIEWS
 from hindbrain_store.memory import Memory
+from hindbrain_store.models import Conflict
 from hindbrain_store.states import STATUSES
-from hindbrain_store.store import Store
-from hindbrain_store.text import counted, one_line
-from hindbrain_store.times import to_datetime
 from hindbrain_tui.cli.shared import (
     json_option,
     nothing,
@@ -27,7 +26,7 @@ from hindbrain_tui.wording import day, scope_name
 
 
 @click.command()
-@click.option("--status", type=click.Choice([*STATUSES, "all"]), help="Default: active.")
+@click.option("--status", type=click.Choice([*map(str, STATUSES), "all"]), help="Default: active.")
 @click.option("--view", type=click.Choice(list(VIEWS)), help="A ready selection.")
 @click.option("--kind", metavar="K", help="Only this sort: stack, decision, convention, preference...")
 @click.option("--scope", type=click.Choice(SCOPES), help="Only the project's own facts, or only global ones.")

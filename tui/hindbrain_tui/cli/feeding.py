@@ -4,8 +4,8 @@ import os
 
 import click
 
-from hindbrain_store.places import absolute
-from hindbrain_store.text import counted
+from hindbrain_store.base.paths import absolute
+from hindbrain_store.base.text import counted
 from hindbrain_tui.cli.shared import (
     json_option,
     open_memory,
@@ -83,7 +83,7 @@ def export(file: str, session: str | None, project: str | None, as_json: bool) -
     hindbrain export cart-bug.md --session s4k2m
     """
     if session:
-        from hindbrain_store.archive.writing import export_session
+        from hindbrain_store.transfer.export import export_session
 
         export_session(open_store(), absolute(file), session)
     else:

@@ -4,14 +4,13 @@ import os
 
 import click
 
-from hindbrain_store.forgetting.models import Whereabouts
+from hindbrain_store.base.text import counted, one_line
+from hindbrain_store.events.items import brief_item
 from hindbrain_store.forgetting.phrases import Phrase
-from hindbrain_store.forgetting.selecting import forgettable, whereabouts, whole_project
-from hindbrain_store.forgetting.traces import files_holding
-from hindbrain_store.forgetting.waiting import waiting_phrases
-from hindbrain_store.items import brief_item
+from hindbrain_store.forgetting.traces import files_holding, waiting_phrases
+from hindbrain_store.forgetting.trash import forgettable, whereabouts, whole_project
 from hindbrain_store.memory import Memory
-from hindbrain_store.text import counted, one_line
+from hindbrain_store.models import Whereabouts
 from hindbrain_tui.cli.shared import json_option, open_memory, open_store, report, report_rows, scope_options, warn
 from hindbrain_tui.wording import moment, receipt_lines
 

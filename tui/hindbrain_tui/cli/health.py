@@ -2,7 +2,7 @@
 
 import click
 
-from hindbrain_store.places import absolute, default_home
+from hindbrain_store.base.paths import absolute, default_home
 from hindbrain_tui.cli.root import GUARDED_COMMANDS
 from hindbrain_tui.cli.shared import json_option, open_memory, open_store, progress_bar, project_option, report
 from hindbrain_tui.wording import import_outcome
@@ -62,7 +62,7 @@ def backup(file: str | None, merge: bool, as_json: bool) -> None:
         return
     if not file:
         raise click.UsageError("Name the backup to merge")
-    from hindbrain_store.archive.recovery import merge_backup
+    from hindbrain_store.transfer.recovery import merge_backup
 
     result = merge_backup(open_store(), absolute(file))
     report(result, as_json, import_outcome(result))

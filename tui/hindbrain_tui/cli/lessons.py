@@ -2,8 +2,8 @@
 
 import click
 
-from hindbrain_store.insights.models import FileHistory, Insights
-from hindbrain_store.text import counted
+from hindbrain_store.base.text import counted
+from hindbrain_store.models import FileHistory, Insights
 from hindbrain_tui.cli.shared import json_option, nothing, open_memory, print_json, report_rows, scope_options
 from hindbrain_tui.wording import day
 

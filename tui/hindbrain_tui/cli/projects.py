@@ -4,9 +4,9 @@ import os
 
 import click
 
-from hindbrain_store.places import absolute
-from hindbrain_store.projects import project_of
-from hindbrain_store.text import counted
+from hindbrain_store.base.paths import absolute
+from hindbrain_store.base.projects import project_of
+from hindbrain_store.base.text import counted
 from hindbrain_tui.cli.shared import json_option, open_store, report, report_rows
 
 
@@ -26,25 +26,25 @@ def projects(
     hindbrain projects --link ~/old/shop ~/code/shop
     hindbrain projects --merge unlinked:shop ~/code/shop
     """
-    from hindbrain_store.archive import relinking
+    from hindbrain_store.transfer import merging
 
     if sum(map(bool, (rename, link, merge))) > 1:
         raise click.UsageError("Give one of --rename, --link and --merge")
     store = open_store()
     if rename:
-        relinking.rename(store, path := relinking.existing(store, rename[0]), rename[1])
+        merging.rename(store, path := merging.existing(store, rename[0]), rename[1])
         report({"project": path}, as_json, f"{path} is called {store.project_label(path)}.")
     elif pair := link or merge:
-        path = relinking.existing(store, pair[0])
-        target = relinking.existing(store, pair[1]) if merge else project_of(absolute(pair[1]))
+        path = merging.existing(store, pair[0])
+        target = merging.existing(store, pair[1]) if merge else project_of(absolute(pair[1]))
         if link and not os.path.isdir(target):
             raise click.UsageError(f"{target} is not a folder")
         if link and store.known_path(target) not in (None, path):
             raise click.UsageError(f"{target} has a history of its own; --merge joins the two")
-        relinking.move(store, path, target)
+        merging.move(store, path, target)
         report({"project": target}, as_json, f"All of {path} is now in {target}.")
     else:
-        found = relinking.list_projects(store)
+        found = merging.list_projects(store)
         rows = [
             (
                 each.name,

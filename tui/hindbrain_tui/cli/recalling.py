@@ -2,10 +2,10 @@
 
 import click
 
+from hindbrain_store.base.text import counted, estimate_tokens, one_line
 from hindbrain_store.context.building import build_context
 from hindbrain_store.context.entries import Entry
 from hindbrain_store.memory import Memory
-from hindbrain_store.text import counted, estimate_tokens, one_line
 from hindbrain_tui.cli.shared import json_option, open_memory, open_store, project_option, report, report_rows
 from hindbrain_tui.wording import moment
 
@@ -69,7 +69,7 @@ def publish(project: str, everywhere: bool, remove: bool, dry_run: bool, as_json
     hindbrain publish --dry-run
     hindbrain publish --global
     """
-    from hindbrain_store import publishing
+    from hindbrain_store.memory_files import publishing
 
     if remove and dry_run:
         raise click.UsageError("--remove has no dry run")

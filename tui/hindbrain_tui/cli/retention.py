@@ -49,8 +49,8 @@ def language_model(check: bool, as_json: bool) -> None:
     \b
     hindbrain language-model --check
     """
-    from hindbrain_store.language_model import asking
-    from hindbrain_store.language_model.spending import model_use
+    from hindbrain_store.learning import asking
+    from hindbrain_store.learning.spending import model_use
 
     store = open_store()
     if check:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import click
 
-from hindbrain_store.errors import InvalidInputError
+from hindbrain_store.base.errors import InvalidInputError
 
 
 class _Entry(NamedTuple):

@@ -50,10 +50,10 @@ def timeline(id: str, before: int, after: int, as_json: bool) -> None:
     \b
     hindbrain timeline e4k2m --after 20
     """
-    from hindbrain_store.lookup import resolve
+    from hindbrain_store.ledger.lookup import look_up
     from hindbrain_store.memory import Memory
 
     store = open_store()
-    items, centre = Memory(store).timeline(id, before=before, after=after), resolve(store, id).id
+    items, centre = Memory(store).timeline(id, before=before, after=after), look_up(store, id).id
     rows = [(item.id, moment(item.at), f"{'>' * (item.id == centre)}{item.kind}", item.text) for item in items]
     report_rows(items, as_json, rows, "Nothing is left of that session.")

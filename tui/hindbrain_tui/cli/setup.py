@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from hindbrain_store.places import default_home
+from hindbrain_store.base.paths import default_home
 from hindbrain_tui.cli.root import GUARDED_COMMANDS
 from hindbrain_tui.cli.shared import json_option, report, warn
 

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from hindbrain_store.places import default_home
-from hindbrain_store.store import Progress, Store, no_progress
-from hindbrain_store.times import iso
+from hindbrain_store.base.paths import default_home
+from hindbrain_store.base.times import iso
+from hindbrain_store.database.store import Progress, Store, no_progress
 from hindbrain_tui.safe_text import printable
 
 if TYPE_CHECKING:
@@ -43,7 +43,10 @@ def scope_options(command: Command) -> Command:
 def open_store() -> Store:
     """Closed when the command ends."""
     context = click.get_current_context()
+    from hindbrain_store.memory import Memory
+
     store = context.with_resource(Store(default_home()))
+    Memory(store)
     for warning in store.settings.warnings:
         if warning == store.settings.stopped:
             context.with_resource(_warning_at_the_end(warning))

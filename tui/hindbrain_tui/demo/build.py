@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from hindbrain_hooks.telling import at_start
-from hindbrain_store.capture.record import Origin
-from hindbrain_store.maintenance import maintain
+from hindbrain_store.agents.claude_layout import slug
+from hindbrain_store.base.settings import Settings
+from hindbrain_store.base.times import iso, to_datetime
+from hindbrain_store.database.store import Clock, Store, no_progress, system_clock
+from hindbrain_store.events.record import Origin
 from hindbrain_store.memory import Memory
-from hindbrain_store.settings import Settings
-from hindbrain_store.sources.claude_layout import slug
-from hindbrain_store.store import Clock, Store, no_progress, system_clock
-from hindbrain_store.times import iso, to_datetime
+from hindbrain_store.pipeline import maintain
 
 PROJECT = "/home/dev/shop"
 _HOUR, _DAY, _STEP = 3_600_000, 86_400_000, 23_000

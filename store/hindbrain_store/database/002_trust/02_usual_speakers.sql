@@ -10,3 +10,6 @@ WHERE kind IN ('reply', 'tool', 'note') AND speaker = '';
 
 UPDATE records SET form = 'message', speaker = 'other-agent'
 WHERE kind = 'note' AND form = 'notification' AND (SELECT text FROM texts WHERE record = key) LIKE '<teammate-message%';
+
+-- Format 1 does not say who sent a prompt.
+INSERT OR IGNORE INTO pending (work, item) SELECT 'speakers', session FROM records WHERE kind = 'prompt' AND speaker = '';

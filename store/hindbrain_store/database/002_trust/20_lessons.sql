@@ -6,11 +6,5 @@ UPDATE records SET trashed = 2 WHERE key IN unjudged AND NOT trashed;
 UPDATE lessons SET worked = 0 WHERE record IN unjudged;
 DROP TABLE unjudged;
 
-INSERT OR IGNORE INTO lesson_queue SELECT session FROM failures WHERE mend IS NOT NULL;
-INSERT INTO properties SELECT 'lessons_unjudged', 1 FROM failures WHERE mend IS NOT NULL LIMIT 1;
+INSERT OR IGNORE INTO pending (work, item) SELECT 'lessons', session FROM failures WHERE mend IS NOT NULL;
 UPDATE failures SET mend = NULL, mended_by = NULL;
-
-CREATE TRIGGER lesson_call_rewound AFTER UPDATE OF rewound ON records
-WHEN new.kind = 'tool' AND new.rewound != old.rewound BEGIN
-    INSERT OR IGNORE INTO lesson_queue VALUES (new.session);
-END;

@@ -12,12 +12,12 @@ WHERE origin = 'agent' AND approved_at IS NULL AND closed_at IS NULL AND NOT pin
 
 -- An anchor is the parse of a fact's text, and makes the resolver believe it. Without it, what the owner said in the
 -- same slot is resolved afresh, into facts in the owner's own words.
-INSERT OR IGNORE INTO unsettled_statements
-SELECT other.key FROM trusted_claims claim CROSS JOIN statements own ON own.fact = claim.id
+INSERT OR IGNORE INTO pending (work, item)
+SELECT 'replay', other.key FROM trusted_claims claim CROSS JOIN statements own ON own.fact = claim.id
 CROSS JOIN statements other ON other.project IS own.project
     AND (other.slot = own.slot OR other.value = own.value OR other.replaces = own.value);
 DELETE FROM statements WHERE fact IN (SELECT id FROM trusted_claims) AND shape ->> 'stance' = 'anchor';
-DELETE FROM unsettled_statements WHERE statement NOT IN (SELECT key FROM statements);
+DELETE FROM pending WHERE work = 'replay' AND item NOT IN (SELECT key FROM statements);
 UPDATE statements SET fact = NULL WHERE fact IN (SELECT id FROM trusted_claims);
 
 UPDATE facts SET status = 'proposed', confidence = 0.6

@@ -4,11 +4,11 @@ from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
+from hindbrain_store.base.text import counted, one_line
+from hindbrain_store.database.store import Store
 from hindbrain_store.facts.conflicts import get_conflicts
-from hindbrain_store.facts.models import Fact
+from hindbrain_store.models import Fact
 from hindbrain_store.states import ConflictState
-from hindbrain_store.store import Store
-from hindbrain_store.text import counted, one_line
 from hindbrain_tui.app.pages.parts import link, section, titled
 from hindbrain_tui.app.painter import Railed, joined, plain
 from hindbrain_tui.app.widgets.page import Block, Page

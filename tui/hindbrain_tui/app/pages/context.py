@@ -6,10 +6,10 @@ from rich.console import Group
 from rich.padding import Padding
 from rich.text import Text
 
+from hindbrain_store.base.text import counted, estimate_tokens
 from hindbrain_store.context.entries import Context, Entry
 from hindbrain_store.context.past import get_briefings, told_to
-from hindbrain_store.store import Store
-from hindbrain_store.text import counted, estimate_tokens
+from hindbrain_store.database.store import Store
 from hindbrain_tui.app.pages.parts import link, section, titled
 from hindbrain_tui.app.painter import joined, plain
 from hindbrain_tui.app.widgets.page import Block, Page

@@ -9,19 +9,19 @@ from itertools import groupby
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.text import Text
 
-from hindbrain_store.capture.record import MID_TURN, Note, Outcome, Speaker
-from hindbrain_store.capture.tools import EDIT_TOOLS, file_of, subject_of
-from hindbrain_store.facts.language.own_words import Voice, passages
-from hindbrain_store.kinds import Kind
+from hindbrain_store.base.text import counted, one_line
+from hindbrain_store.english.own_words import Voice, passages
+from hindbrain_store.events.record import EDIT_TOOLS, file_of, subject_of
+from hindbrain_store.kinds import MID_TURN, Kind, Note, Outcome, Speaker
 from hindbrain_store.models import Event
-from hindbrain_store.text import counted, one_line
 from hindbrain_tui.app.painter import Railed, joined, plain
 from hindbrain_tui.app.rich_text import changed_lines, code, diff, language_of, markdown
 from hindbrain_tui.wording import moment
 
-_LONG_LINES, _LONG_CHARACTERS = {Kind.PROMPT: 24, Kind.REPLY: 150}, {Kind.PROMPT: 3_000, Kind.REPLY: 12_000}
-_USER_NOTES = {Note.REFUSAL: "You, refusing", Note.ANSWER: "You answered", Note.SHELL: "You ran"}
-_FOLDED_NOTES = {
+_LONG_LINES: dict[str, int] = {Kind.PROMPT: 24, Kind.REPLY: 150}
+_LONG_CHARACTERS: dict[str, int] = {Kind.PROMPT: 3_000, Kind.REPLY: 12_000}
+_USER_NOTES: dict[str, str] = {Note.REFUSAL: "You, refusing", Note.ANSWER: "You answered", Note.SHELL: "You ran"}
+_FOLDED_NOTES: dict[str, str] = {
     Note.BRIEF: "Brief",
     Note.COMPACTION: "Compacted",
     Note.MESSAGE: "Another agent",
@@ -32,7 +32,12 @@ _FOLDED_NOTES = {
     Note.SHELL_OUTPUT: "Output",
     Note.THINKING: "Thinking",
 }
-_NOTE_LABELS = {Note.RECAP: "Recap", Note.ERROR: "✗ Error", Note.LINK: "Pull request", Note.WITHHELD: "Private"}
+_NOTE_LABELS: dict[str, str] = {
+    Note.RECAP: "Recap",
+    Note.ERROR: "✗ Error",
+    Note.LINK: "Pull request",
+    Note.WITHHELD: "Private",
+}
 _OUTCOMES = {
     Outcome.FAILED: Text("✗ failed", "error"),
     Outcome.REFUSED: Text("× refused", "warning"),

@@ -3,12 +3,12 @@
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from hindbrain_store.facts.explaining import explain
-from hindbrain_store.facts.models import Conflict, Evidence, Explanation, Fact
-from hindbrain_store.journal import entries_about
+from hindbrain_store.base.text import one_line
+from hindbrain_store.database.store import Store
+from hindbrain_store.facts.conflicts import explain
+from hindbrain_store.ledger.journal import entries_about
+from hindbrain_store.models import Conflict, Evidence, Explanation, Fact
 from hindbrain_store.states import Status
-from hindbrain_store.store import Store
-from hindbrain_store.text import one_line
 from hindbrain_tui.app.pages.parts import MAX_LINKS, labelled, link, section, status_mark, status_name, titled
 from hindbrain_tui.app.painter import Railed, joined, plain
 from hindbrain_tui.app.rich_text import markdown

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from rich.console import Group
 from rich.text import Text
 
-from hindbrain_store.insights.models import FileHistory
-from hindbrain_store.insights.reading import DAYS, Period
-from hindbrain_store.retention.sweeping import storage
-from hindbrain_store.text import counted
+from hindbrain_store.base.text import counted
+from hindbrain_store.forgetting.retention import storage
+from hindbrain_store.insights import DAYS, Period
+from hindbrain_store.models import FileHistory
 from hindbrain_tui import charts
 from hindbrain_tui.app.pages.parts import MAX_LINKS, labelled, titled
 from hindbrain_tui.app.painter import Railed, joined, plain

@@ -2,9 +2,9 @@
 
 from rich.text import Text
 
-from hindbrain_store.journal import get_entry
-from hindbrain_store.store import Store
-from hindbrain_store.text import counted
+from hindbrain_store.base.text import counted
+from hindbrain_store.database.store import Store
+from hindbrain_store.ledger.journal import get_entry
 from hindbrain_tui.app.pages.parts import MAX_LINKS, link, titled
 from hindbrain_tui.app.painter import joined, plain
 from hindbrain_tui.app.widgets.page import Block, Page

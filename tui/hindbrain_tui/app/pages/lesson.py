@@ -3,10 +3,10 @@
 from rich.console import RenderableType
 from rich.text import Text
 
-from hindbrain_store.lessons.models import Lesson
-from hindbrain_store.lessons.reading import get_lessons
+from hindbrain_store.database.store import Store
+from hindbrain_store.lessons.records import get_lessons
+from hindbrain_store.models import Lesson
 from hindbrain_store.states import LessonKind, Status
-from hindbrain_store.store import Store
 from hindbrain_tui.app.pages.parts import labelled, link, status_name, titled
 from hindbrain_tui.app.painter import joined, plain
 from hindbrain_tui.app.widgets.page import Block, Page

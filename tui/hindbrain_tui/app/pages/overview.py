@@ -3,11 +3,10 @@
 from rich.console import RenderableType
 from rich.text import Text
 
-from hindbrain_store.health import health
-from hindbrain_store.insights.reading import Period
-from hindbrain_store.retention.sweeping import storage
-from hindbrain_store.sessions.reading import stats
-from hindbrain_store.text import counted
+from hindbrain_store.base.text import counted
+from hindbrain_store.doctor import capture_health
+from hindbrain_store.forgetting.retention import storage
+from hindbrain_store.insights import Period, stats
 from hindbrain_tui.app.pages.parts import labelled, section
 from hindbrain_tui.app.painter import plain
 from hindbrain_tui.app.widgets.page import Block, Page
@@ -19,7 +18,7 @@ _CHART_DAYS = 30
 
 
 def overview_page(workspace: Workspace) -> Page:
-    counts, state = stats(workspace.store, workspace.scope), health(workspace.store)
+    counts, state = stats(workspace.store, workspace.scope), capture_health(workspace.store)
     stored: list[tuple[str, RenderableType]] = [
         ("Sessions", f"{counts.sessions:,}"),
         ("Prompts", f"{counts.prompts:,}"),

@@ -6,9 +6,9 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from hindbrain_store.items import brief_item
-from hindbrain_store.lookup import find
-from hindbrain_store.store import Store
+from hindbrain_store.database.store import Store
+from hindbrain_store.events.items import brief_item
+from hindbrain_store.ledger.lookup import find
 from hindbrain_tui.app.painter import Railed, plain
 from hindbrain_tui.app.widgets.page import Block
 

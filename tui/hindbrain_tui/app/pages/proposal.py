@@ -6,17 +6,16 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from hindbrain_store.audit.decisions import file_changes
-from hindbrain_store.audit.models import Proposal, Run
-from hindbrain_store.audit.proposals import get_proposal, is_standing
-from hindbrain_store.errors import HindbrainError
-from hindbrain_store.facts.models import Fact
+from hindbrain_store.base.errors import HindbrainError
+from hindbrain_store.base.text import one_line
+from hindbrain_store.database.store import Store
 from hindbrain_store.facts.reading import get_facts
-from hindbrain_store.files.drafts import Patch
-from hindbrain_store.files.outline import readable
+from hindbrain_store.ledger.drafts import Patch
+from hindbrain_store.memory_files.markdown import readable
+from hindbrain_store.models import Fact, Proposal, Run
+from hindbrain_store.review.decisions import file_changes
+from hindbrain_store.review.proposals import get_proposal, is_still_pending
 from hindbrain_store.states import Action, Actor, RunOutcome
-from hindbrain_store.store import Store
-from hindbrain_store.text import one_line
 from hindbrain_tui.app.pages.parts import link, section, titled
 from hindbrain_tui.app.painter import Railed, joined, plain
 from hindbrain_tui.app.rich_text import diff_line
@@ -47,9 +46,11 @@ def proposal_page(store: Store, proposal_id: str) -> Page:
 def run_report(run: Run) -> RenderableType:
     table = Table.grid(padding=(0, 2))
     for row in run.rows:
-        mark = {RunOutcome.DONE: Text("✓ done", "success"), RunOutcome.REFUSED: Text("✗ refused", "error")}.get(
-            row.outcome, Text(row.outcome)
-        )
+        marks: dict[str, Text] = {
+            RunOutcome.DONE: Text("✓ done", "success"),
+            RunOutcome.REFUSED: Text("✗ refused", "error"),
+        }
+        mark = marks.get(row.outcome, Text(row.outcome))
         table.add_row(
             mark,
             Text(row.action, "muted"),
@@ -71,7 +72,7 @@ def _fact(fact: Fact, sign: str) -> Block:
 
 def _files(store: Store, proposal: Proposal) -> list[Block]:
     try:
-        return list(map(_patch, file_changes(store, proposal))) if is_standing(store, proposal.id) else []
+        return list(map(_patch, file_changes(store, proposal))) if is_still_pending(store, proposal.id) else []
     except HindbrainError as error:
         return [Block(plain(f"▲ This would be refused: {error}", "warning"))]
 

@@ -4,11 +4,11 @@ from importlib import import_module
 
 from rich.text import Text
 
+from hindbrain_store.database.store import Store
+from hindbrain_store.events.sessions import get_events
 from hindbrain_store.kinds import EVENT_KINDS
-from hindbrain_store.lookup import Ref, find
+from hindbrain_store.ledger.lookup import Ref, find
 from hindbrain_store.search.matching import Matcher
-from hindbrain_store.sessions.reading import get_events
-from hindbrain_store.store import Store
 from hindbrain_tui.app.pages.events import draw_event
 from hindbrain_tui.app.pages.parts import kind_name, link, titled
 from hindbrain_tui.app.pages.transcript import TranscriptPage

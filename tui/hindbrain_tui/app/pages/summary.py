@@ -6,12 +6,12 @@ from datetime import datetime
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.text import Text
 
-from hindbrain_store.store import Store
-from hindbrain_store.summaries.condensing import job
-from hindbrain_store.summaries.fields import SEPARATOR, parsed
-from hindbrain_store.summaries.models import Summary, SummaryProblem
+from hindbrain_store.base.text import counted
+from hindbrain_store.database.store import Store
+from hindbrain_store.models import Summary, SummaryProblem
+from hindbrain_store.summaries.extract import SEPARATOR, parsed
 from hindbrain_store.summaries.reading import get_summaries, turn_openings
-from hindbrain_store.text import counted
+from hindbrain_store.summaries.tree import job
 from hindbrain_tui.app.pages.parts import MAX_LINKS, labelled, link, titled
 from hindbrain_tui.app.painter import Railed, joined, plain
 from hindbrain_tui.app.widgets.page import Block, Page

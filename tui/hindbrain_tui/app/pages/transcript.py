@@ -6,16 +6,13 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from hindbrain_store.capture.record import CLAUDE_CODE, CODEX
-from hindbrain_store.capture.tools import subject_of
-from hindbrain_store.json_values import strings_in
+from hindbrain_store.base.text import counted, strings_in
+from hindbrain_store.database.store import Store
+from hindbrain_store.events.record import CLAUDE_CODE, CODEX, subject_of
+from hindbrain_store.events.sessions import get_events, get_session, outline, token_use
 from hindbrain_store.kinds import Kind
 from hindbrain_store.models import Event, Session
 from hindbrain_store.search.matching import Matcher
-from hindbrain_store.sessions.outline import outline
-from hindbrain_store.sessions.reading import get_events, get_session, token_use
-from hindbrain_store.store import Store
-from hindbrain_store.text import counted
 from hindbrain_tui.app.pages.events import draw_event, folds, is_one_line
 from hindbrain_tui.app.pages.parts import link, titled
 from hindbrain_tui.app.painter import Railed, joined, plain

@@ -6,14 +6,13 @@ from typing import ClassVar
 
 from rich.text import Text
 
-from hindbrain_store.errors import InvalidInputError
-from hindbrain_store.insights.reading import Period
-from hindbrain_store.items import brief_item
-from hindbrain_store.journal import entry_ids, get_entry
-from hindbrain_store.lookup import find
-from hindbrain_store.models import JournalEntry
-from hindbrain_store.retention.models import Sweep
-from hindbrain_store.text import counted
+from hindbrain_store.base.errors import InvalidInputError
+from hindbrain_store.base.text import counted
+from hindbrain_store.events.items import brief_item
+from hindbrain_store.insights import Period
+from hindbrain_store.ledger.journal import entry_ids, get_entry
+from hindbrain_store.ledger.lookup import find
+from hindbrain_store.models import JournalEntry, Sweep
 from hindbrain_tui.app.errands import run_errand
 from hindbrain_tui.app.keys import Key
 from hindbrain_tui.app.pages.insights import INSIGHTS, file_page, insight_page

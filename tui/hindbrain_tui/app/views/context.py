@@ -5,14 +5,13 @@ from typing import ClassVar
 
 from rich.text import Text
 
+from hindbrain_store.base.errors import InvalidInputError
+from hindbrain_store.base.text import counted, estimate_tokens
 from hindbrain_store.context.building import build_context
-from hindbrain_store.context.choices import is_excluded_from_context, set_excluded
 from hindbrain_store.context.entries import EXCLUDED, NO_ROOM, Context, Entry
-from hindbrain_store.context.past import briefed_ids, get_briefings
-from hindbrain_store.errors import InvalidInputError
-from hindbrain_store.publishing import publish
-from hindbrain_store.sessions.reading import get_sessions, session_ids
-from hindbrain_store.text import counted, estimate_tokens
+from hindbrain_store.context.past import briefed_ids, get_briefings, is_excluded_from_context, set_excluded
+from hindbrain_store.events.sessions import get_sessions, session_ids
+from hindbrain_store.memory_files.publishing import publish
 from hindbrain_tui.app.fact_actions import toggle_pin
 from hindbrain_tui.app.keys import Key
 from hindbrain_tui.app.pages.context import briefing_page, cost, entry_page, message_page

@@ -4,12 +4,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import ClassVar
 
-from hindbrain_store.errors import InvalidInputError
-from hindbrain_store.facts.reading import get_facts, replacement_counts
-from hindbrain_store.facts.selection import SCOPES, VIEWS, Selection, kinds_in_use, select_ids, turning_points
+from hindbrain_store.base.errors import InvalidInputError
+from hindbrain_store.base.text import counted
+from hindbrain_store.base.times import to_datetime
+from hindbrain_store.facts.reading import (
+    SCOPES,
+    VIEWS,
+    Selection,
+    get_facts,
+    kinds_in_use,
+    replacement_counts,
+    select_ids,
+    turning_points,
+)
 from hindbrain_store.states import STATUSES, FactOrigin, LessonKind, Status
-from hindbrain_store.text import counted
-from hindbrain_store.times import to_datetime
 from hindbrain_tui.app import fact_actions
 from hindbrain_tui.app.keys import Key
 from hindbrain_tui.app.pages.parts import status_mark
@@ -32,7 +40,7 @@ LISTS: dict[str, Selection] = {
     _LESSONS: Selection(kinds=(LessonKind.SOLUTION, LessonKind.PATTERN)),
     "Everything": Selection(status=None),
 }
-_FROM_FILES = {
+_FROM_FILES: dict[str, str] = {
     FactOrigin.MEMORY_FILE: "memory file",
     FactOrigin.INSTRUCTION_FILE: "instructions",
     FactOrigin.REPOSITORY: "repository",
@@ -61,7 +69,7 @@ class FactsView(View):
 
     def ids(self) -> list[str]:
         scope = self.workspace.scope
-        from hindbrain_store.lessons.reading import lesson_ids
+        from hindbrain_store.lessons.records import lesson_ids
 
         lessons = lesson_ids(self.store, scope) if self._name == _LESSONS else []
         return lessons + select_ids(self.store, scope, self._wanted)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from hindbrain_store.lessons.reading import get_lessons
+from hindbrain_store.lessons.records import get_lessons
 from hindbrain_store.states import Status
 from hindbrain_tui.app.pages.lesson import track_record
 from hindbrain_tui.app.pages.parts import status_mark

@@ -5,16 +5,16 @@ from typing import ClassVar
 
 from rich.text import Text
 
-from hindbrain_store.audit.inbox import inbox_ids
-from hindbrain_store.audit.models import Proposal
-from hindbrain_store.audit.proposals import get_proposal, get_proposals, pending_ids
-from hindbrain_store.errors import InvalidInputError
+from hindbrain_store.base.errors import InvalidInputError
+from hindbrain_store.base.text import counted
+from hindbrain_store.events.items import brief_item
 from hindbrain_store.facts.conflicts import get_conflicts
 from hindbrain_store.facts.reading import get_facts
-from hindbrain_store.items import brief_item
-from hindbrain_store.lookup import resolve
+from hindbrain_store.ledger.lookup import look_up
+from hindbrain_store.models import Proposal
+from hindbrain_store.review.inbox import inbox_ids
+from hindbrain_store.review.proposals import get_proposal, get_proposals, pending_ids
 from hindbrain_store.states import Action
-from hindbrain_store.text import counted
 from hindbrain_tui.app import fact_actions
 from hindbrain_tui.app.keys import Key
 from hindbrain_tui.app.painter import joined, plain
@@ -39,7 +39,7 @@ class ReviewView(View):
     _unaudited = 0
 
     def ids(self) -> list[str]:
-        from hindbrain_store.audit.schedule import changes_since_audit
+        from hindbrain_store.review.audit import changes_since_audit
 
         self._unaudited = changes_since_audit(self.store, self.workspace.scope)
         return inbox_ids(self.store, self.workspace.scope)
@@ -83,7 +83,7 @@ class ReviewView(View):
 
     def do_edit(self, host: Host) -> None:
         selected = self.listing.selected
-        if not selected or resolve(self.store, selected).kind != "proposal":
+        if not selected or look_up(self.store, selected).kind != "proposal":
             super().do_edit(host)
             return
         if not (proposal := get_proposal(self.store, selected)).text or proposal.action == Action.CLUSTER:
@@ -98,7 +98,7 @@ class ReviewView(View):
         host.audit()
 
     def _decide(self, host: Host, items: Sequence[str], *, approve: bool) -> None:
-        refs = [resolve(self.store, item) for item in items]
+        refs = [look_up(self.store, item) for item in items]
         if not (ids := [ref.id for ref in refs if ref.kind in _DECIDABLE]):
             if not refs:
                 raise InvalidInputError("There is nothing here to decide.")
@@ -119,4 +119,4 @@ class ReviewView(View):
     def _title(self, proposal: Proposal) -> str:
         if proposal.action == Action.CLUSTER:
             return f"{proposal.text or 'The index'}: {counted(len(proposal.targets), 'entry', 'entries')}"
-        return proposal.text or brief_item(self.store, resolve(self.store, proposal.targets[0])).text
+        return proposal.text or brief_item(self.store, look_up(self.store, proposal.targets[0])).text

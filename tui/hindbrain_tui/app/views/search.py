@@ -5,11 +5,11 @@ from typing import ClassVar
 
 from rich.text import Text
 
-from hindbrain_store.ids import SESSION, make_id
-from hindbrain_store.lookup import find
-from hindbrain_store.search.models import Hit
-from hindbrain_store.sessions.reading import get_sessions
-from hindbrain_store.text import counted
+from hindbrain_store.base.ids import SESSION, make_id
+from hindbrain_store.base.text import counted
+from hindbrain_store.events.sessions import get_sessions
+from hindbrain_store.ledger.lookup import find
+from hindbrain_store.models import Hit
 from hindbrain_tui.app.pages.parts import kind_name
 from hindbrain_tui.app.painter import joined, plain
 from hindbrain_tui.app.search_box import Request, SearchBox

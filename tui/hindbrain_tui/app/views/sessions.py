@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
-from hindbrain_store.sessions.reading import get_sessions, session_ids
-from hindbrain_store.text import counted
+from hindbrain_store.base.text import counted
+from hindbrain_store.events.sessions import get_sessions, session_ids
 from hindbrain_tui.app.painter import joined, plain
 from hindbrain_tui.app.views.view import View
 from hindbrain_tui.app.widgets.lazy_list import Row

@@ -6,12 +6,12 @@ from typing import ClassVar
 
 from rich.text import Text
 
-from hindbrain_store.errors import InvalidInputError
-from hindbrain_store.summaries.fields import headline
-from hindbrain_store.summaries.models import Rewrite, Summary, SummaryProblem
+from hindbrain_store.base.errors import InvalidInputError
+from hindbrain_store.base.text import counted
+from hindbrain_store.learning.rewriting import problems
+from hindbrain_store.models import Rewrite, Summary, SummaryProblem
+from hindbrain_store.summaries.extract import first_field
 from hindbrain_store.summaries.reading import branches, get_summaries, other_projects, saving
-from hindbrain_store.summaries.repairing import problems
-from hindbrain_store.text import counted
 from hindbrain_tui.app.errands import run_errand, window_of
 from hindbrain_tui.app.keys import Key
 from hindbrain_tui.app.pages.summary import authorship, problems_page, span
@@ -168,7 +168,7 @@ class SummariesView(View):
 
     def _row(self, summary: Summary) -> Row:
         first, rest = self._guides.get(summary.id, ("", ""))
-        title = plain(headline(summary.text), "bold" if summary.depth else "")
+        title = plain(first_field(summary.text), "bold" if summary.depth else "")
         detail = joined(
             None if summary.parent else self._where(summary.project),
             f"{compact(summary.source_tokens)} → {summary.tokens}",

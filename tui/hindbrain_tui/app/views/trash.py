@@ -6,11 +6,10 @@ from typing import ClassVar
 
 from rich.text import Text
 
-from hindbrain_store.errors import InvalidInputError
-from hindbrain_store.forgetting.models import Receipt
-from hindbrain_store.forgetting.selecting import forgettable
-from hindbrain_store.forgetting.trash import get_trash, trash_ids
-from hindbrain_store.text import counted, one_line
+from hindbrain_store.base.errors import InvalidInputError
+from hindbrain_store.base.text import counted, one_line
+from hindbrain_store.forgetting.trash import forgettable, get_trash, trash_ids
+from hindbrain_store.models import Receipt
 from hindbrain_tui.app.errands import run_errand
 from hindbrain_tui.app.keys import Key
 from hindbrain_tui.app.pages.parts import kind_name

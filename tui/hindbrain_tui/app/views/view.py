@@ -8,10 +8,10 @@ from typing import ClassVar, Protocol
 from rich.console import RenderableType
 from rich.text import Text
 
-from hindbrain_store.errors import InvalidInputError
-from hindbrain_store.ids import SUMMARY
-from hindbrain_store.lookup import Ref, find
-from hindbrain_store.text import counted, one_line
+from hindbrain_store.base.errors import InvalidInputError
+from hindbrain_store.base.ids import SUMMARY
+from hindbrain_store.base.text import counted, one_line
+from hindbrain_store.ledger.lookup import Ref, find
 from hindbrain_tui.app.keys import Key
 from hindbrain_tui.app.widgets.lazy_list import Listing, Row
 from hindbrain_tui.app.widgets.page import Page

@@ -1,0 +1,1 @@
+"""Each agent's files."""

@@ -1,0 +1,138 @@
+"""Gemini CLI sessions: one JSON document each, rewritten as the session grows."""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from hashlib import sha256
+from itertools import chain
+from pathlib import Path
+
+from hindbrain_store.agents import known
+from hindbrain_store.agents.claude_records import content_text, read_call, usage_record
+from hindbrain_store.agents.json_lines import MAX_LINE_BYTES, JsonObject
+from hindbrain_store.base.errors import InvalidInputError
+from hindbrain_store.base.projects import UNLINKED, project_of
+from hindbrain_store.base.text import count, decode, mapping, storable, string, strings_in
+from hindbrain_store.base.times import parse_timestamp
+from hindbrain_store.database.store import Store
+from hindbrain_store.events.record import GEMINI, Origin, Record
+from hindbrain_store.events.whole_sessions import take_session
+from hindbrain_store.kinds import Kind, Note, Outcome
+from hindbrain_store.models import ImportResult
+
+_TOOLS = {
+    "run_shell_command": "Bash",
+    "read_file": "Read",
+    "write_file": "Write",
+    "replace": "Edit",
+    "search_file_content": "Grep",
+    "grep_search": "Grep",
+    "glob": "Glob",
+    "list_directory": "LS",
+    "google_web_search": "WebSearch",
+}
+_OUTCOMES = {"success": Outcome.OK, "error": Outcome.FAILED, "cancelled": Outcome.REFUSED}
+_MAX_PATHS = 500
+
+
+def is_chat_file(folder: Path, name: str) -> bool:
+    return folder.name == "chats" and name.startswith("session-") and name.endswith(".json")
+
+
+def import_chat(store: Store, path: Path, result: ImportResult) -> None:
+    source, stamp = known.load(store, storable(str(path)), known.TRANSCRIPT), known.stamp_of(path)
+    if stamp and stamp == source.stamp:
+        return
+    chat = _load(path)
+    session_id, digest = storable(chat["sessionId"]), storable(string(chat.get("projectHash")))
+    unlinked = f"{UNLINKED}gemini-{digest[:8]}"
+    folder = _folder(store, path, unlinked)
+    project = project_of(folder) if folder else unlinked
+    at = parse_timestamp(chat.get("startTime")) or int(path.stat().st_mtime * 1000)
+    records = []
+    for number, message in enumerate(map(mapping, chat["messages"])):
+        at, uuid = parse_timestamp(message.get("timestamp")) or at, string(message.get("id"))
+        for record in _records(message):
+            record.key = f"{session_id}:{uuid or number}:{record.key}"
+            record.at, record.source_id = at, record.source_id or uuid or None
+            records.append(record)
+    if take_session(store, Origin(session_id, project, folder, GEMINI), records, result):
+        source.project, source.stamp = project, stamp
+        with store.db.transaction():
+            known.save(store, source)
+
+
+def _load(path: Path) -> JsonObject:
+    if path.stat().st_size > MAX_LINE_BYTES:
+        raise InvalidInputError(f"{path} is over {MAX_LINE_BYTES >> 20} MB, the limit for one JSON document")
+    try:
+        chat = mapping(json.loads(decode(path.read_bytes()), strict=False))
+    except (ValueError, RecursionError) as error:
+        raise InvalidInputError(f"{path} is not valid JSON: {error}") from None
+    if not string(chat.get("sessionId")) or not isinstance(chat.get("messages"), list):
+        raise InvalidInputError(f"{path} is not a Gemini CLI session: it needs `sessionId` and `messages`")
+    return chat
+
+
+def _records(message: JsonObject) -> Iterator[Record]:
+    text = content_text(message.get("content"))
+    match message.get("type"):
+        case "user":  # The files that a prompt names with @ are pasted after it.
+            yield Record(Kind.PROMPT, text.partition("--- Content from referenced files ---")[0])
+        case "error":
+            yield Record(Kind.NOTE, text, form=Note.ERROR)
+        case "gemini":
+            thoughts = [string(thought.get("description")) for thought in _objects(message.get("thoughts"))]
+            yield Record(Kind.NOTE, "\n\n".join(thoughts), form=Note.THINKING, key="thinking")
+            yield Record(Kind.REPLY, text)
+            yield from (_call(call, number) for number, call in enumerate(_objects(message.get("toolCalls"))))
+            tokens = mapping(message.get("tokens"))
+            cached, output = count(tokens.get("cached")), count(tokens.get("output")) + count(tokens.get("thoughts"))
+            yield usage_record("", string(message.get("model")), count(tokens.get("input")) - cached, output, cached)
+
+
+def _call(call: JsonObject, number: int) -> Record:
+    tool, arguments = string(call.get("name")), mapping(call.get("args"))
+    record = read_call(string(call.get("id")) or str(number), _TOOLS.get(tool, tool), arguments)
+    responses = [mapping(part.get("functionResponse")).get("response") for part in _objects(call.get("result"))]
+    text = "\n".join(strings_in(responses)) or string(call.get("resultDisplay"))
+    record.outcome = _OUTCOMES.get(string(call.get("status")), "")
+    if record.form == "Bash" and record.outcome == Outcome.OK and re.search(r"(?m)^Exit Code: -?[1-9]", text[-500:]):
+        record.outcome = Outcome.FAILED
+    record.text = text if record.input is arguments else ""  # Else it is a call to Hindbrain itself.
+    return record
+
+
+def _objects(value: object) -> list[JsonObject]:
+    return list(map(mapping, value)) if isinstance(value, list) else []
+
+
+def folder_of_chat(path: Path, heard: list[str]) -> str:
+    """A chat has only a hash of its folder, so folders that we have `heard` of, or that it names, are tried on it."""
+    with suppress(OSError):
+        if marked := decode((path.parent.parent / ".project_root").read_bytes()).strip():
+            return storable(marked)
+    with suppress(InvalidInputError, OSError):
+        chat = _load(path)
+        return _with_hash(string(chat.get("projectHash")), chain(heard, _folders_in(chat)))
+    return ""
+
+
+def _folder(store: Store, path: Path, unlinked: str) -> str:
+    heard = store.db.column("SELECT path FROM projects UNION SELECT folder FROM sessions")
+    heard += [os.path.expanduser(excluded).rstrip("/*") for excluded in store.settings.exclude_projects]
+    # The chats beside it are of the same folder. If it is known as unlinked, they have been searched already.
+    beside = sorted(path.parent.glob("session-*.json")) if path.parent.name == "chats" and unlinked not in heard else []
+    return next(filter(None, (folder_of_chat(chat, heard) for chat in (path, *beside))), "")
+
+
+def _with_hash(digest: str, folders: Iterable[str]) -> str:
+    return next((folder for folder in map(storable, folders) if sha256(folder.encode()).hexdigest() == digest), "")
+
+
+def _folders_in(chat: JsonObject) -> Iterator[str]:
+    paths = re.findall(r"(?<![\w/:])(?:/|[A-Z]:\\)[^\n\"'`]{2,300}", "\n".join(strings_in(chat["messages"])))
+    for path in list(dict.fromkeys(paths))[:_MAX_PATHS]:
+        yield from (path[: end.start()] for end in re.finditer(r"(?<=.)(?:[/\\ ]|$)", path))

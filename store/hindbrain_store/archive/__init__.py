@@ -1,1 +1,0 @@
-"""The export format, written and read."""

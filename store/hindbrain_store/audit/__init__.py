@@ -1,1 +1,0 @@
-"""Proposals to make memory smaller, and a person's decisions on them."""

@@ -1,0 +1,1 @@
+"""Errors, ids, text, time, paths, settings and project identity."""

@@ -1,0 +1,102 @@
+"""Where things are on disk, how our own files are written, and the log of faults."""
+
+import os
+import time
+from contextlib import suppress
+
+from hindbrain_store.base.errors import HindbrainError
+
+PRIVATE_FILE = 0o600
+PRIVATE_FOLDER = 0o700
+
+FAULT_LOG = "faults.log"
+_MAX_BYTES = 256_000
+
+
+def default_home() -> str:
+    if home := os.environ.get("HINDBRAIN_HOME"):
+        return absolute(home)
+    return os.path.join(absolute(os.environ.get("XDG_DATA_HOME") or "~/.local/share"), "hindbrain")
+
+
+def client_folder() -> str:
+    return absolute(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude")
+
+
+def absolute(path: str | os.PathLike[str]) -> str:
+    return os.path.abspath(os.path.expanduser(path))
+
+
+def private_folder(home: str, *names: str) -> str:
+    """The folder `names` inside the store's home, made on demand and for its owner only."""
+    os.makedirs(home, PRIVATE_FOLDER, exist_ok=True)
+    folder = os.path.join(home, *names)
+    os.makedirs(folder, PRIVATE_FOLDER, exist_ok=True)
+    return folder
+
+
+def open_private(path: str, flags: int) -> int:
+    """An `opener` for `open` that creates files for their owner only."""
+    return os.open(path, flags, PRIVATE_FILE)
+
+
+def append_line(path: str, line: str) -> None:
+    with open(path, "a", encoding="utf-8", errors="replace", opener=open_private) as file:
+        file.write(line + "\n")
+
+
+class AtomicFile:
+    """A binary file that takes the place of `path` only once it is whole."""
+
+    def __init__(self, path: str, mode: int = PRIVATE_FILE) -> None:
+        self._path, self._mode = path, mode
+        self._draft = f"{path}.{os.urandom(4).hex()}.tmp"
+
+    def __enter__(self) -> "AtomicFile":
+        self._file = open(self._draft, "xb", opener=open_private)
+        return self
+
+    def write(self, data: bytes) -> None:
+        self._file.write(data)
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        try:
+            with self._file:
+                self._file.flush()
+                os.fsync(self._file.fileno())
+            if failure is None:
+                os.chmod(self._draft, self._mode)
+                os.replace(self._draft, self._path)
+        finally:
+            with suppress(FileNotFoundError):
+                os.unlink(self._draft)
+
+
+def log_fault(home: str, where: str, error: BaseException) -> None:
+    """Never raises. Only our own messages are kept: another's may quote text that was not yet filtered."""
+    detail = str(error) if isinstance(error, HindbrainError) else _located(error)
+    with suppress(OSError):
+        path = os.path.join(private_folder(home), FAULT_LOG)
+        if os.path.exists(path) and os.path.getsize(path) > _MAX_BYTES:
+            os.replace(path, path + ".old")
+        seconds, millis = divmod(time.time_ns() // 1_000_000, 1000)
+        when = f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(seconds))}.{millis:03}Z"
+        append_line(path, f"{when}\t{where}\t{' '.join(detail.split())}")
+
+
+def read_faults(home: str) -> list[list[str]]:
+    """Time, place and message of each fault, oldest first."""
+    try:
+        with open(os.path.join(home, FAULT_LOG), encoding="utf-8", errors="replace") as file:
+            return [fields for line in file if len(fields := line.rstrip("\n").split("\t", 2)) == 3]
+    except OSError:
+        return []
+
+
+def _located(error: BaseException) -> str:
+    trace, place = error.__traceback__, ""
+    while trace:
+        place = f" at {os.path.basename(trace.tb_frame.f_code.co_filename)}:{trace.tb_lineno}"
+        trace = trace.tb_next
+    cause = f" ({error.strerror})" if isinstance(error, OSError) else ""
+    return f"{type(error).__name__}{cause}{place}"

@@ -1,0 +1,1 @@
+"""Words, clauses and cues."""

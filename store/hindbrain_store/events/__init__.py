@@ -1,0 +1,1 @@
+"""The record type, the gate, the writer, the spool and sessions."""

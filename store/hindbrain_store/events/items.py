@@ -1,0 +1,140 @@
+"""Any record as text, and a session as Markdown."""
+
+import json
+import re
+from collections.abc import Mapping
+
+from hindbrain_store.base.text import one_line, printable
+from hindbrain_store.base.times import iso, to_datetime
+from hindbrain_store.database.store import Store
+from hindbrain_store.events.record import headline
+from hindbrain_store.events.sessions import get_events, get_session, outline
+from hindbrain_store.kinds import Kind, Outcome, Speaker
+from hindbrain_store.ledger.journal import get_entry
+from hindbrain_store.ledger.lookup import Ref
+from hindbrain_store.models import Event, Item, Session
+from hindbrain_store.states import CONFLICT_REASONS
+
+_SPEAKERS: dict[str, str] = {
+    Speaker.OWNER: "You",
+    Speaker.AGENT: "Agent",
+    Speaker.OTHER_AGENT: "Another agent",
+    Speaker.SCRIPT: "Script",
+    Speaker.CLIENT: "Client",
+    Speaker.TOOL: "Tool",
+}
+# Only where Markdown would act on them, so that snake_case, issue #12 and C:\Users stay as they are.
+_MARKUP = re.compile(r"[`*~$\[\]{]|\\(?![A-Za-z0-9])|(?<![^\W_])_|_(?![^\W_])|#(?!\w)|^[>+-]|(?<=\d)[.)](?= )")
+
+_PREVIEW_LENGTH = 160
+
+
+def call_as_text(tool: str, arguments: Mapping[str, object], output: str) -> str:
+    fields = [
+        f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+        for name, value in arguments.items()
+    ]
+    return "\n".join([tool, *fields, "", output]).rstrip()
+
+
+def session_as_markdown(store: Store, session: Session) -> str:
+    """Stored text stays text: it is escaped in a heading and fenced elsewhere, and has no terminal escapes."""
+    events = get_events(store, [entry.id for entry in outline(store, session.id)])
+    about = [session.project, session.branch, iso(session.started_at), session.session_id]
+    if session.automated:
+        about.append("automated")
+    blocks = [f"# {_inline(session.title)}", " · ".join(_inline(part) for part in about if part)]
+    return "\n\n".join([*blocks, *map(_event_as_markdown, events)]) + "\n"
+
+
+def _event_as_markdown(event: Event) -> str:
+    marks = []
+    if event.kind == Kind.NOTE:
+        marks.append(event.form.replace("-", " "))
+    if event.subagent:
+        marks.append("subagent")
+    if event.rewound:
+        marks.append("rewound")
+    if event.outcome and event.outcome != Outcome.OK:
+        marks.append(event.outcome)
+    marks.append(event.id)
+    if event.kind == Kind.TOOL:
+        label = "Tool call"
+        body = call_as_text(event.form, event.input, event.text)
+    else:
+        label = _SPEAKERS.get(event.speaker, "Unknown speaker")
+        body = event.text
+    return f"## {label} ({_inline(', '.join(marks))})\n\n{_fenced(body)}"
+
+
+def _inline(text: str) -> str:
+    """One line that renders as it was written."""
+    line = " ".join(printable(text).split())
+    line = _MARKUP.sub(r"\\\g<0>", line)
+    return re.sub(r"&(?=\\?#|\w+;)", "&amp;", line).replace("<", "&lt;")
+
+
+def _fenced(text: str) -> str:
+    """The fence is longer than any in the text, once the escapes that could hide one are gone."""
+    text = printable(text)
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", text))])
+    return f"{fence}\n{text}\n{fence}"
+
+
+def whole_item(store: Store, ref: Ref) -> Item:
+    match ref.kind:
+        case "session":
+            text = session_as_markdown(store, get_session(store, ref.id))
+        case "proposal":
+            action, targets, finding, reason = store.db.rows(
+                "SELECT action, targets, finding, reason FROM proposals WHERE key = ?", ref.key
+            )[0]
+            text = f"{action} {' '.join(json.loads(targets))} ({finding}): {reason}"
+        case "conflict":
+            cause = store.db.value("SELECT cause FROM conflicts WHERE key = ?", ref.key)
+            sides = store.db.column(
+                "SELECT r.id || ': ' || text FROM conflicts c JOIN records r ON r.id IN (earlier, later)"
+                " JOIN texts ON record = r.key WHERE c.key = ? AND NOT trashed ORDER BY r.id = later",
+                ref.key,
+            )
+            text = "\n".join([CONFLICT_REASONS[cause], *sides])
+        case "journal":
+            entry = get_entry(store, ref.id)
+            text = f"{entry.actor}: {entry.action} {' '.join(entry.targets)}\n{entry.reason}".rstrip()
+        case _:
+            form, arguments, text = _content(store, ref)
+            text = call_as_text(form, json.loads(arguments), text) if ref.kind == Kind.TOOL else text
+    return _item(store, ref, text)
+
+
+def brief_item(store: Store, ref: Ref) -> Item:
+    """With one line as its text."""
+    if ref.kind == "session":
+        text = store.db.value("SELECT ifnull(title, session_id) FROM sessions WHERE key = ?", ref.key)
+    elif ref.kind == Kind.TOOL:
+        form, arguments, _ = _content(store, ref)
+        text = headline(form, json.loads(arguments))
+    else:
+        text = whole_item(store, ref).text
+    return _item(store, ref, one_line(text, _PREVIEW_LENGTH))
+
+
+def _content(store: Store, ref: Ref) -> tuple[str, str, str]:
+    return store.db.rows("SELECT form, input, text FROM records JOIN texts ON record = key WHERE key = ?", ref.key)[0]
+
+
+def _item(store: Store, ref: Ref, text: str) -> Item:
+    time = {
+        "session": "started_at FROM sessions",
+        "proposal": "created_at FROM proposals",
+        "conflict": "opened_at FROM conflicts",
+        "journal": "at FROM journal",
+    }
+    return Item(
+        id=ref.id,
+        kind=ref.kind,
+        text=text,
+        project=store.db.value("SELECT path FROM projects WHERE key = ?", ref.project),
+        at=to_datetime(store.db.value(f"SELECT {time.get(ref.kind, 'at FROM records')} WHERE key = ?", ref.key)),
+        trashed=bool(ref.trashed),
+    )

@@ -1,0 +1,134 @@
+"""What every source is turned into, and how an event is recognised when it is seen again."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from hindbrain_store.base.ids import EVENT, fingerprint, make_id
+from hindbrain_store.base.text import Word, one_line, strings_in
+from hindbrain_store.kinds import Kind, Note, Speaker
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+USAGE = "usage"
+"""The kind of a record that holds only token counts, and is no event."""
+CLAUDE_CODE, CODEX, GEMINI = "claude-code", "codex", "gemini"
+
+EDIT_TOOLS = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit", "apply_patch"})
+READ_TOOLS = frozenset({"Read", "NotebookRead", "LS"})
+SEARCH_TOOLS = frozenset({"Grep", "Glob", "WebSearch", "ToolSearch"})
+AGENT_TOOLS = frozenset({"Agent", "Task"})
+_FILE_FIELDS = ("file_path", "notebook_path")
+_SUBJECT_FIELDS = ("command", *_FILE_FIELDS, "pattern", "query", "url", "description", "subject", "skill", "path")
+
+
+class Sighting(Word):
+    """An account of an event that is less sure than its own transcript."""
+
+    PROVISIONAL = "provisional"
+    """Seen only by a hook."""
+    COPIED = "copied"
+    """Replayed by a fork."""
+    BORROWED = "borrowed"
+    """From another memory tool."""
+
+
+_NOTE_SPEAKERS = {
+    Speaker.OWNER: (Note.ANSWER, Note.COMMAND, Note.CUSTOM_TITLE, Note.INTERRUPT, Note.REFUSAL, Note.SHELL),
+    Speaker.AGENT: (Note.BRIEF, Note.COMPACTION, Note.PLAN, Note.RECAP, Note.SCHEDULED, Note.THINKING, Note.TITLE),
+    Speaker.OTHER_AGENT: (Note.MESSAGE, Note.OBSERVATION),
+    Speaker.TOOL: (Note.SHELL_OUTPUT,),
+}
+
+
+def usual_speaker(kind: str, form: str) -> Speaker:
+    """Who speaks in such an event, unless its source says that a script sent it."""
+    if kind == Kind.NOTE:
+        return next((speaker for speaker, forms in _NOTE_SPEAKERS.items() if form in forms), Speaker.CLIENT)
+    if kind == Kind.PROMPT:
+        return Speaker.OWNER
+    return Speaker.AGENT if kind == Kind.REPLY else Speaker.TOOL
+
+
+class Origin:
+    """The session that records belong to."""
+
+    def __init__(self, session_id: str, project: str, folder: str, agent: str = CLAUDE_CODE) -> None:
+        self.session_id, self.project, self.folder, self.agent = session_id, project, folder, agent
+
+
+class Record:
+    """An event, or one part of it: a tool call and its result share a `key`, as do the blocks of a reply."""
+
+    def __init__(
+        self,
+        kind: str,
+        text: str = "",
+        *,
+        form: str = "",
+        key: str = "",
+        at: int = 0,
+        position: int = 0,
+        source_id: str | None = None,
+        turn: str | None = None,
+        thread: str = "",
+        branch: str | None = None,
+        standing: str = "",
+        outcome: str = "",
+        input: dict[str, Any] | None = None,
+        meta: dict[str, Any] | None = None,
+        scripted: bool = False,
+        abandons: list[list[int]] | None = None,
+    ) -> None:
+        self.kind, self.text, self.form, self.key = kind, text, form, key
+        self.at, self.position, self.source_id, self.turn = at, position, source_id, turn
+        self.thread, self.branch, self.standing, self.outcome = thread, branch, standing, outcome
+        self.input = input
+        self.meta = meta or {}
+        self.scripted = scripted
+        self.abandons = abandons
+        """If the owner rewound to say this: every range of positions in the session that is now abandoned."""
+
+    @property
+    def speaker(self) -> Speaker:
+        usual = usual_speaker(self.kind, self.form)
+        return Speaker.SCRIPT if self.scripted and usual is Speaker.OWNER else usual
+
+
+def file_of(arguments: Mapping[str, object]) -> str:
+    return _first(arguments, _FILE_FIELDS)
+
+
+def subject_of(arguments: Mapping[str, object]) -> str:
+    """The command, file or query that a call is about."""
+    return _first(arguments, _SUBJECT_FIELDS) or next(iter(strings_in(arguments)), "")
+
+
+def headline(tool: str, arguments: Mapping[str, object], limit: int = 120) -> str:
+    return f"{tool} {one_line(subject_of(arguments), limit)}".rstrip()
+
+
+def _first(arguments: Mapping[str, object], names: tuple[str, ...]) -> str:
+    return next((value for name in names if isinstance(value := arguments.get(name), str) and value), "")
+
+
+def id_of(record: Record, session_id: str, digest: int) -> str:
+    """A hook's prompt, reply or note has no id at its source, so it is known by its place and content."""
+    if record.standing == Sighting.PROVISIONAL and record.kind != Kind.TOOL:
+        return make_id(EVENT, session_id, record.thread, record.turn or record.at, record.form, digest, record.key)
+    return make_id(EVENT, record.key)
+
+
+def content_digest(record: Record) -> int:
+    """Equal for a hook's and a transcript's account of one event, and for a subagent's brief and its call."""
+    if record.kind == Kind.TOOL:
+        arguments = record.input or {}
+        if record.form not in AGENT_TOOLS:
+            return fingerprint(record.form, subject_of(arguments), arguments.get("offset"))
+        return fingerprint(False, *str(arguments.get("prompt", "")).split())
+    if record.form == Note.COMPACTION:
+        return fingerprint(Note.COMPACTION)  # The two roads word it differently.
+    return fingerprint(record.kind == Kind.REPLY, *record.text.split())

@@ -1,0 +1,135 @@
+"""Sessions and their events, and the order in which a session reads."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from hindbrain_store.base.times import to_datetime
+from hindbrain_store.database.store import Store, as_list
+from hindbrain_store.events.record import AGENT_TOOLS
+from hindbrain_store.events.session_row import TOKEN_COUNTS
+from hindbrain_store.kinds import Kind, Note
+from hindbrain_store.models import Event, Session
+
+_COUNT = "(SELECT count(*) FROM records WHERE session = s.key AND kind = '{}' AND trashed = 0)"
+_SESSIONS = f"""SELECT s.id, session_id, agent, p.path, folder, ifnull(title, session_id), branch, model, forked_from,
+    {_COUNT.format(Kind.PROMPT)}, {_COUNT.format(Kind.TOOL)}, started_at, updated_at, automated
+    FROM json_each(?) wanted JOIN sessions s ON s.id = wanted.value JOIN projects p ON p.key = s.project"""
+_SESSION_FIELDS = "id session_id agent project folder title branch model forked_from prompts tool_calls".split()
+_VISIBLE = "s.title IS NOT NULL AND NOT s.trashed"
+_READING_EVENTS = """SELECT r.id, kind, form, text, input, outcome, relevance, at, s.id AS session,
+    nullif(thread, '') AS subagent, speaker, rewound
+    FROM json_each(?) wanted JOIN records r ON r.id = wanted.value
+    JOIN texts ON record = r.key JOIN sessions s ON s.key = r.session"""
+
+_EVENTS = f"""SELECT id, kind, form, thread FROM records WHERE session = ?1 AND kind != 'summary' AND trashed IN (0, ?2)
+    AND form NOT IN ('{Note.TITLE}', '{Note.CUSTOM_TITLE}') ORDER BY position, key"""
+_LAUNCHES = f"""SELECT id, thread, form = '{Note.BRIEF}', source_id, digest, meta ->> 'agent', meta ->> 'call'
+    FROM records JOIN texts ON record = key WHERE session = ?1 AND trashed IN (0, ?2) AND kind IN ('tool', 'note')
+    AND (form = '{Note.BRIEF}' OR form IN (SELECT value FROM json_each(?3))) ORDER BY position"""
+
+
+def session_ids(store: Store, project: str | None, limit: int = -1) -> list[str]:
+    """Most recently active first."""
+    return store.db.column(
+        f"SELECT id FROM sessions s WHERE {store.scope(project, 'project')} AND {_VISIBLE}"
+        " ORDER BY updated_at DESC, key DESC LIMIT ?",
+        limit,
+    )
+
+
+def count_sessions(store: Store, project: str | None) -> int:
+    return int(
+        store.db.value(f"SELECT count(*) FROM sessions s WHERE {store.scope(project, 'project')} AND {_VISIBLE}")
+    )
+
+
+def get_sessions(store: Store, ids: Sequence[str]) -> list[Session]:
+    return [
+        Session(
+            **dict(zip(_SESSION_FIELDS, row, strict=True)),
+            started_at=to_datetime(start),
+            updated_at=to_datetime(end),
+            automated=bool(automated),
+        )
+        for *row, start, end, automated in store.db.rows(_SESSIONS, as_list(ids))
+    ]
+
+
+def get_session(store: Store, session_id: str) -> Session:
+    return get_sessions(store, [session_id])[0]
+
+
+def get_events(store: Store, ids: Sequence[str]) -> list[Event]:
+    events = []
+    for row in store.db.named_rows(_READING_EVENTS, as_list(ids)):
+        row["input"] = json.loads(row["input"] or "{}")
+        row["at"] = to_datetime(row["at"])
+        row["rewound"] = bool(row["rewound"])
+        events.append(Event(**row))
+    return events
+
+
+def token_use(store: Store, project: str | None = None, session: str | None = None) -> dict[str, int]:
+    sums = ", ".join(f"ifnull(sum({name}), 0)" for name in TOKEN_COUNTS)
+    scope = "s.id = ?" if session else f"{store.scope(project, 's.project')} AND NOT s.trashed"
+    row = store.db.rows(
+        f"SELECT {sums} FROM sessions s JOIN usage ON session = s.key WHERE {scope}", *filter(None, [session])
+    )[0]
+    return dict(zip(TOKEN_COUNTS, row, strict=True))
+
+
+class OutlineRow(NamedTuple):
+    id: str
+    kind: str
+    form: str
+    depth: int
+    """0 for the session's own events, 1 for its subagents', and so on."""
+
+
+def outline(store: Store, session_id: str) -> list[OutlineRow]:
+    """A trashed session is given as it would be restored."""
+    session, trashed = store.db.rows("SELECT key, trashed * 2 FROM sessions WHERE id = ?", session_id)[0]
+    rows = store.db.rows(_EVENTS, session, trashed)
+    threads: dict[str, list[tuple[str, str, str]]] = defaultdict(list)
+    for event_id, kind, form, thread in rows:
+        threads[thread].append((event_id, kind, form))
+    launched = _launched_threads(store, session, trashed) if threads.keys() - {""} else {}
+    present = {row[0] for row in rows}
+    nested = {thread for call, thread in launched.items() if call in present}
+    entries: list[OutlineRow] = []
+
+    def add_thread(thread: str, depth: int) -> None:
+        for event_id, kind, form in threads.pop(thread, []):
+            add(event_id, kind, form, depth)
+
+    def add(event_id: str, kind: str, form: str, depth: int) -> None:
+        entries.append(OutlineRow(event_id, kind, form, depth))
+        if event_id in launched:
+            add_thread(launched[event_id], depth + 1)
+
+    threads.pop("", None)
+    for event_id, kind, form, thread in rows:
+        if not thread:
+            add(event_id, kind, form, 0)
+        elif thread not in nested and thread in threads:
+            # Its call is unknown, so its first event stands at the top in the call's place.
+            add(*threads[thread].pop(0), 0)
+            add_thread(thread, 1)
+    for thread in list(threads):
+        add_thread(thread, 1)
+    return entries
+
+
+def _launched_threads(store: Store, session: int, trashed: int) -> dict[str, str]:
+    """By call. Clients link the two by the agent's id, by the call's id, or only by the words of the brief."""
+    rows = store.db.rows(_LAUNCHES, session, trashed, as_list(AGENT_TOOLS))
+    calls = [(event_id, source, digest, agent) for event_id, _, brief, source, digest, agent, _ in rows if not brief]
+    launched = {event_id: agent for event_id, _, _, agent in calls if agent}
+    for _, thread, brief, _, digest, _, call in rows:
+        if brief and thread not in launched.values():
+            free = [row for row in calls if row[0] not in launched]
+            if match := [row for row in free if row[1] == call] or [row for row in free if row[2] == digest]:
+                launched[match[0][0]] = thread
+    return launched

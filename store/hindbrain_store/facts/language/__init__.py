@@ -1,1 +1,0 @@
-"""Reading statements out of what people write, by rules and a lexicon."""

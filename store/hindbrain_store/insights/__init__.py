@@ -1,1 +1,0 @@
-"""What the record says about the work: errors, files, activity and tokens."""

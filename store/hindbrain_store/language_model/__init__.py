@@ -1,1 +1,0 @@
-"""The optional language model. Nothing here runs unless `model_backend` is set."""

@@ -1,0 +1,1 @@
+"""The journal, undo, the trash, tombstones and transactions on files."""

@@ -1,0 +1,112 @@
+"""Facts as a rules file, which Claude Code loads without any hook.
+
+Only `publish` adds to the file, since it may be committed. A fact that is forgotten or no longer holds leaves at once.
+"""
+
+import os
+import re
+import stat
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from hindbrain_store.agents.claude_settings import FROM_FILES, RULES_FILE
+from hindbrain_store.base.errors import InvalidInputError
+from hindbrain_store.base.ids import ID_PATTERN
+from hindbrain_store.base.paths import AtomicFile, client_folder, log_fault
+from hindbrain_store.database.store import Store, as_list
+from hindbrain_store.ledger.told import EXCLUDED_IDS, quoted
+
+MARK = "<!-- hindbrain:generated -->"
+_HEAD = f"{MARK}\n# Facts recorded by Hindbrain\n\nWritten by `hindbrain publish`, which replaces any edits.\n\n"
+_NEW_FILE_MODE = 0o644
+_ENDED = """SELECT value FROM json_each(?) WHERE value IN (SELECT id FROM tombstones WHERE state != 'restored')
+    OR EXISTS (SELECT 1 FROM records r JOIN facts ON record = r.key
+    WHERE r.id = value AND (trashed OR status != 'active'))"""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Publication:
+    path: str
+    facts: int
+    text: str
+
+
+def publish(store: Store, project: str | None, *, dry_run: bool = False) -> Publication:
+    """A project's file gets no global facts: those are one person's, and go to the client's own folder."""
+    path = _path(project)
+    rows = store.db.rows(
+        "SELECT id, text FROM facts f CROSS JOIN records r ON key = f.record JOIN texts t ON t.record = key"
+        f" WHERE status = 'active' AND NOT trashed AND NOT {FROM_FILES} AND id NOT IN {EXCLUDED_IDS}"
+        f" AND {store.scope(project) if project else 'r.project IS NULL'} ORDER BY pinned DESC, at, id"
+    )
+    text = _HEAD + "".join(f"- {_inert(words)} [{fact_id}]\n" for fact_id, words in rows)
+    if not (_ours(path) or rows):
+        raise InvalidInputError("There are no active facts to publish")
+    if not dry_run:
+        with store.db.transaction():
+            store.db.run("INSERT OR IGNORE INTO publications VALUES (?)", str(path))
+        _write(path, text.encode())
+    return Publication(path=str(path), facts=len(rows), text=text)
+
+
+def unpublish(store: Store, project: str | None) -> str:
+    """Returns the path of the file that was removed."""
+    if not _ours(path := _path(project)):
+        raise InvalidInputError(f"Nothing is published at {path}")
+    path.unlink()
+    with store.db.transaction():
+        store.db.run("DELETE FROM publications WHERE path = ?", str(path))
+    return str(path)
+
+
+def refresh_published(store: Store) -> None:
+    """Take out of each published file the facts that have ended. Any other line, a colleague's perhaps, stays."""
+    for path in map(Path, store.db.column("SELECT path FROM publications")):
+        try:
+            with suppress(FileNotFoundError, NotADirectoryError):  # Perhaps only on this branch, so it stays listed.
+                if _is_marked(data := path.read_bytes()):
+                    _prune(store, path, data)
+        except (OSError, InvalidInputError) as error:
+            log_fault(store.home, f"published file {path}", error)
+
+
+def _prune(store: Store, path: Path, data: bytes) -> None:
+    ending = re.compile(rf"\[({ID_PATTERN})\]\s*$".encode())
+    lines = [(line, found[1].decode() if (found := ending.search(line)) else "") for line in data.splitlines(True)]
+    if ended := set(store.db.column(_ENDED, as_list(fact_id for _, fact_id in lines if fact_id))):
+        _write(path, b"".join(line for line, fact_id in lines if fact_id not in ended))
+
+
+def _path(project: str | None) -> Path:
+    if project is None:
+        return Path(client_folder(), RULES_FILE)
+    if not Path(project).is_dir():
+        raise InvalidInputError(f"{project} is not a folder on this machine")
+    return Path(project, ".claude", RULES_FILE)
+
+
+def _ours(path: Path) -> bool:
+    """Whether the file is there. Refuses one that we did not write."""
+    if path.exists() and not _is_marked(path.read_bytes()):
+        raise InvalidInputError(f"{path} was not written by Hindbrain, so it was left alone")
+    return path.exists()
+
+
+def _is_marked(data: bytes) -> bool:
+    return data.removeprefix(b"\xef\xbb\xbf").startswith(MARK.encode())
+
+
+def _inert(text: str) -> str:
+    """The client reads `@path` as an import, and drops what stands in an HTML comment."""
+    return re.sub(r"(?<![\w`])@", r"\\@", quoted(text)).replace("<!--", "&lt;!--")
+
+
+def _write(path: Path, data: bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        mode = stat.S_IMODE(path.stat().st_mode) if path.exists() else _NEW_FILE_MODE
+        with AtomicFile(os.path.realpath(path), mode) as file:
+            file.write(data)
+    except OSError as error:
+        raise InvalidInputError(f"{path} cannot be written: {error.strerror}") from error

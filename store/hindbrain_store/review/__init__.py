@@ -1,0 +1,1 @@
+"""The one inbox, the audit, and decisions on them."""

@@ -1,1 +1,0 @@
-"""The databases of other memory tools."""

@@ -1,0 +1,248 @@
+"""Merging sessions and events, and the summaries, lessons and proposals that come of them."""
+
+import json
+from typing import Any
+
+from hindbrain_store.base.ids import EVENT, LESSON, PROPOSAL, SESSION, SUMMARY, make_id
+from hindbrain_store.database.pending import (
+    session_changed,
+)
+from hindbrain_store.database.store import to_json
+from hindbrain_store.events.record import Sighting
+from hindbrain_store.events.session_row import refresh_title
+from hindbrain_store.kinds import EVENT_KINDS, Kind, Note
+from hindbrain_store.ledger.journal import Change
+from hindbrain_store.ledger.lookup import Ref, find
+from hindbrain_store.ledger.tombstones import WITH_SOURCE, Tombstone, mark_purged, purged_key
+from hindbrain_store.models import FINDINGS, RECORDED_KINDS
+from hindbrain_store.states import ACTIONS, Action, Actor, Finding, LessonKind, ProposalState, Status
+from hindbrain_store.summaries.editing import EXTRACT, reword
+from hindbrain_store.summaries.tree import KEPT_APART, add_node, get_node
+from hindbrain_store.transfer.export import Line
+from hindbrain_store.transfer.merge import LeftOut, Merge
+
+_UNSURE = (Sighting.PROVISIONAL, Sighting.BORROWED)
+_OWNER = "owner"
+
+_STATES = (ProposalState.PENDING, ProposalState.REJECTED, ProposalState.APPROVED)
+"""A later one wins: an approval has had its effect already."""
+
+
+class SessionMerger:
+    def __init__(self, merge: Merge) -> None:
+        self._merge, self._db = merge, merge.db
+        self._grown: set[int] = set()
+        self._listed: set[str] = set()
+
+    def take_session(self, change: Change, line: Line) -> None:
+        merge, state = self._merge, self._merge.tombstone(line["id"])
+        if not line["id"].startswith(SESSION):
+            raise ValueError("not a session")
+        self._listed.add(line["id"])
+        if known := find(merge.store, line["id"]):
+            theirs = merge.columns("sessions", line)
+            self._db.run(
+                "UPDATE sessions SET started_at = min(started_at, ?1), updated_at = max(updated_at, ?2),"
+                " branch = iif(?2 > updated_at, ifnull(?3, branch), ifnull(branch, ?3)),"
+                " model = iif(?2 > updated_at, ifnull(?4, model), ifnull(model, ?4)),"
+                " forked_from = ifnull(forked_from, ?5), borrowed = max(borrowed, ifnull(?6, 0)),"
+                " automated = CASE WHEN ?7 IS NULL OR ?2 < updated_at THEN automated"
+                " WHEN ?2 > updated_at THEN ?7 ELSE max(automated, ?7) END WHERE key = ?8",
+                *map(theirs.get, ("started_at", "updated_at", "branch", "model", "forked_from", "borrowed")),
+                theirs.get("automated"),
+                known.key,
+            )
+        elif state != Tombstone.PURGED:
+            # A title follows the live events, and a session in the trash has none to follow.
+            standing = {"trashed": True} if state == Tombstone.TRASHED else {"title": None}
+            merge.insert("sessions", line, project=merge.project(line), folder=merge.folder(line), **standing)
+
+    def take_event(self, change: Change, line: Line) -> None:
+        merge, session = self._merge, self._session(line)
+        if line["kind"] not in EVENT_KINDS or (line["kind"] == Kind.TOOL) != isinstance(line.get("input"), dict):
+            raise ValueError("not an event")
+        theirs = merge.columns("records", line)
+        place = {"project": session.project, "session": session.key}
+        if (
+            known := find(merge.store, theirs["id"])
+            or find(merge.store, theirs.get("alias", ""))
+            or self._twin(session, theirs)
+        ):
+            self._complete(known, line, theirs, place)
+        elif (
+            line["kind"] == Kind.TOOL
+            or merge.tombstone(purged_key(session.id, theirs.get("digest", 0))) != Tombstone.PURGED
+        ):
+            merge.add_record(line, EVENT, trashed=WITH_SOURCE * session.trashed, **place)
+            self._grown.add(session.key)
+            merge.result.events += 1
+        else:  # So that what was derived from it there is left out too.
+            mark_purged(merge.store, theirs["id"], change.at)
+
+    def take_usage(self, change: Change, line: Line) -> None:
+        session, theirs = self._session(line), {"model": ""} | self._merge.columns("usage", line)
+        if key := self._db.value("SELECT rowid FROM usage WHERE id = ?", theirs["id"]):
+            self._db.run("UPDATE usage SET output = ?1 WHERE rowid = ?2 AND output < ?1", theirs["output"], key)
+        else:
+            self._db.insert("usage", session=session.key, **theirs)
+
+    def save(self) -> None:
+        """Call before each transaction ends."""
+        for session in self._grown:
+            title, trashed = self._db.row("SELECT title, trashed FROM sessions WHERE key = ?", session) or (None, True)
+            session_changed(self._db, session)
+            if not trashed:
+                self._merge.result.sessions += bool(refresh_title(self._db, session)) and not title
+        self._grown.clear()
+
+    def _session(self, line: Line) -> Ref:
+        if (session := find(self._merge.store, line["session"])) and session.kind == "session":
+            return session
+        raise LeftOut if line["session"] in self._listed else ValueError("not of a known session")
+
+    def _twin(self, session: Ref, theirs: dict[str, Any]) -> Ref | None:
+        """One machine has the event from a transcript, and the other only from a hook or another tool."""
+        unsure = theirs.get("standing") in _UNSURE
+        found = not theirs.get("alias") and self._db.value(
+            "SELECT id FROM records WHERE session = ?1 AND digest = ?2 AND kind = ?3 AND thread = ?4 AND alias IS NULL"
+            f" AND (standing IN {_UNSURE}) != ?5 AND (kind != 'tool' OR 'borrowed' IN (standing, ?6))"
+            " AND abs(at - ?7) < 30000 ORDER BY abs(at - ?7)",
+            *(session.key, theirs.get("digest"), theirs["kind"], theirs.get("thread", ""), unsure),
+            *(theirs.get("standing"), theirs["at"]),
+        )
+        return find(self._merge.store, found) if found else None
+
+    def _complete(self, known: Ref, line: Line, theirs: dict[str, Any], place: dict[str, Any]) -> None:
+        if known.kind not in EVENT_KINDS:
+            raise ValueError("the id is of another kind")
+        other_id = next((id for id in (theirs.pop("id"), theirs.pop("alias", None)) if id and id != known.id), None)
+        if other_id and not find(self._merge.store, other_id):
+            self._db.run("UPDATE records SET alias = ? WHERE key = ? AND alias IS NULL", other_id, known.key)
+        *ours, meta = self._db.rows(
+            "SELECT form, standing, outcome, meta FROM records JOIN texts ON record = key WHERE key = ?", known.key
+        )[0]
+        given = [theirs.get(name, "") for name in ("form", "standing", "outcome")]
+        their_fullness = _fullness(given, line.get("meta", {}))
+        our_fullness = _fullness(ours, json.loads(meta or "{}"))
+        self._settle_speaker(known, theirs, as_full=their_fullness >= our_fullness)
+        theirs.pop("rewound", None)
+        if their_fullness > our_fullness:
+            self._db.update("records", known.key, **{"standing": ""} | theirs | place)
+            self._db.update("texts", known.key, **self._merge.columns("texts", line))
+            self._grown |= {place["session"], known.session or place["session"]}
+
+    def _settle_speaker(self, known: Ref, theirs: dict[str, Any], *, as_full: bool) -> None:
+        """In doubt it is not the owner's word. An export of version 1 says nothing of this, and changes nothing."""
+        before = self._db.rows("SELECT speaker, rewound FROM records WHERE key = ?", known.key)[0]
+        speaker, rewound = before
+        if not speaker or (speaker == _OWNER and as_full):
+            speaker = theirs.get("speaker") or speaker
+        rewound = max(rewound, theirs.get("rewound") or 0)
+        if (speaker, rewound) != before:
+            self._db.update("records", known.key, speaker=speaker, rewound=rewound)
+            self._grown.update(filter(None, [known.session]))
+
+
+def _fullness(columns: list[str], meta: dict[str, Any]) -> tuple[object, ...]:
+    form, standing, outcome = columns
+    return (
+        form == Note.WITHHELD,
+        bool(outcome),
+        standing not in _UNSURE,
+        standing != Sighting.COPIED,
+        bool(form),
+        meta.get("parts", 1),
+    )
+
+
+class DerivedMerger:
+    def __init__(self, merge: Merge) -> None:
+        self._merge, self._db, self._store = merge, merge.db, merge.store
+        self._parents: dict[str, str] = {}
+        self._sources: dict[str, list[str]] = {}
+        self._wordings: dict[str, tuple[str, str]] = {}
+
+    def take_lesson(self, change: Change, line: Line) -> None:
+        if line["form"] == LessonKind.FIX:
+            return
+        if (
+            line["kind"] != "lesson"
+            or line["form"] not in RECORDED_KINDS
+            or line["status"] not in (Status.ACTIVE, Status.PROPOSED)
+        ):
+            raise ValueError("not a lesson")
+        if not (known := find(self._store, line["id"])):
+            key = self._merge.add_record(line, LESSON, project=self._merge.project(line))
+            self._merge.insert("lessons", line, record=key)
+        elif line["status"] == Status.ACTIVE:
+            self._db.update("lessons", known.key, status=Status.ACTIVE)
+
+    def take_summary(self, change: Change, line: Line) -> None:
+        merge, summary_id = self._merge, line["id"]
+        project, session = merge.project(line), find(self._store, line.get("session", ""))
+        if not (summary_id.startswith(SUMMARY) and project):
+            raise ValueError("not a summary")
+        if merge.tombstone(summary_id) == Tombstone.PURGED or not (line["depth"] or session):
+            raise LeftOut
+        theirs, sources = merge.columns("summaries", line), list(map(merge.id, line["sources"]))
+        if not (known := find(self._store, summary_id)):
+            key = add_node(self._store, summary_id, project, line["depth"], session and session.key)
+            self._db.update("summaries", key, **theirs | {"sources": to_json(sources)})
+            self._db.update("records", key, at=merge.columns("records", line)["at"])
+            if session:
+                session_changed(self._db, session.key)
+        elif theirs.get("dissolved"):
+            change.set("summaries", known.key, dissolved=1)
+        self._sources[summary_id] = sources
+        if "parent" in line:
+            self._parents[summary_id] = merge.id(line["parent"])
+        if (author := line.get("author", EXTRACT)) != EXTRACT:
+            self._wordings[summary_id] = merge.privacy.text(author), merge.privacy.text(line["text"])
+
+    def take_proposal(self, change: Change, line: Line) -> None:
+        """The audit finds its own pending ones again, and one that would write a file belongs to its machine."""
+        merge, state, action = self._merge, line["state"], line["action"]
+        if state not in _STATES or action not in ACTIONS or line["finding"] not in (*FINDINGS, Finding.REQUESTED):
+            raise ValueError("not a proposal")
+        targets, kept = list(map(merge.id, line["targets"])), merge.id(line.get("kept"))
+        local = state == ProposalState.PENDING and (
+            line["actor"] == Actor.SYSTEM or action in (Action.ADD, Action.CLUSTER)
+        )
+        if local or any(merge.tombstone(target) == Tombstone.PURGED for target in (*targets, kept)):
+            raise LeftOut
+        section = action == Action.CLUSTER and line.get("text", "")
+        proposal_id = make_id(PROPOSAL, action, *sorted(targets), int(line["basis"], 16), section)
+        if not (known := self._db.row("SELECT key, state FROM proposals WHERE id = ?", proposal_id)):
+            place = {"id": proposal_id, "project": merge.project(line), "targets": to_json(targets), "kept": kept}
+            merge.insert("proposals", {"reason": "", **line}, **place)
+        elif _STATES.index(state) > _STATES.index(known[1]):
+            self._db.update("proposals", known[0], state=state)
+
+    def link_summaries(self) -> None:
+        """A summary that already has its place in this machine's tree keeps it."""
+        for child, parent in self._parents.items():
+            above = find(self._store, parent)
+            key = KEPT_APART if parent == "none" else above.key if above and above.kind == "summary" else None
+            if key is not None:
+                self._db.run(
+                    "UPDATE summaries SET parent = ? WHERE parent IS NULL"
+                    " AND record = (SELECT key FROM records WHERE id = ?)",
+                    *(key, child),
+                )
+
+    def reword_summaries(self, change: Change) -> None:
+        """A person's wording beats a model's. None is taken that may quote something forgotten here."""
+        for summary_id, (author, text) in self._wordings.items():
+            if (ref := find(self._store, summary_id)) and self._is_all_live(summary_id, set()):
+                held_by, held = self._db.rows("SELECT author, text FROM summary_wordings WHERE record = ?", ref.key)[0]
+                if held_by == EXTRACT or (author == Actor.PERSON, text) > (held_by == Actor.PERSON, held):
+                    reword(change, get_node(self._store, ref.key), text, author)
+
+    def _is_all_live(self, summary_id: str, seen: set[str]) -> bool:
+        seen.add(summary_id)
+        return all(
+            (ref := find(self._store, source))
+            and not ref.trashed
+            and (source in seen or self._is_all_live(source, seen))
+            for source in self._sources.get(summary_id, [])
+        )

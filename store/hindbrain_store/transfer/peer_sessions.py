@@ -1,0 +1,251 @@
+"""Reading another tool's SQLite file without changing it, and the sessions of claude-recall and claude-mem."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import apsw
+
+from hindbrain_store.agents.claude_records import read_call, read_user_text, response_text
+from hindbrain_store.base.errors import InvalidInputError
+from hindbrain_store.base.ids import SESSION, make_id
+from hindbrain_store.base.projects import UNLINKED, project_of
+from hindbrain_store.base.text import decode, mapping, storable, string, strings_in
+from hindbrain_store.base.times import parse_timestamp
+from hindbrain_store.database.store import Store
+from hindbrain_store.events.record import CLAUDE_CODE, CODEX, GEMINI, Origin, Record, Sighting
+from hindbrain_store.events.whole_sessions import take_session
+from hindbrain_store.kinds import Kind, Note, Outcome
+from hindbrain_store.models import ImportResult
+from hindbrain_store.privacy.marks import PrivateMarks
+from hindbrain_store.privacy.spans import withholds_turn
+
+Row = dict[str, Any]
+_MAGIC = b"SQLite format 3\0"
+
+_PRIVATE_PROMPT = "[PRIVATE - prompt not stored]"
+_REPLIES = "_assistant_responses"
+_AGENTS = {"": CLAUDE_CODE, "claude": CLAUDE_CODE, "codex": CODEX, "gemini-cli": GEMINI}
+_SUMMARY_PARTS = "request investigated learned completed next_steps notes"
+_OBSERVATION_PARTS = "title subtitle narrative text"
+
+
+def is_database(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(_MAGIC)) == _MAGIC
+
+
+class PeerDatabase:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.written_at = int(path.stat().st_mtime * 1000)
+        with path.open("rb") as file:
+            closed_wal = file.read(19)[18:] == b"\2" and not Path(f"{path}-wal").exists()
+        # Even a reader would leave -wal and -shm files beside a closed WAL database.
+        uri = f"{path.as_uri()}?{'immutable=1' if closed_wal else 'mode=ro'}"
+        self.connection = apsw.Connection(uri, flags=apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI)
+        self.connection.set_busy_timeout(5000)
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def tables(self) -> set[str]:
+        return {str(name) for (name,) in self.connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
+
+    def columns(self, table: str) -> list[str]:
+        return [str(name) for (name,) in self.connection.execute("SELECT name FROM pragma_table_info(?)", (table,))]
+
+    def require(self, tool: str, needed: dict[str, str]) -> None:
+        """`needed` has the names of each table's columns, between spaces."""
+        missing = []
+        for table, names in needed.items():
+            present = self.columns(table)
+            absent = [f"column {table}.{name}" for name in names.split() if name not in present]
+            missing += absent if present else [f"table {table}"]
+        if missing:
+            raise InvalidInputError(f"{self.path} looks like a {tool} database, but has no {', no '.join(missing)}")
+
+    def rows(self, table: str, names: str, where: str = "1", *values: Any) -> Iterator[Row]:
+        """Every value as text. A missing column or a NULL is ''; a missing table has no rows."""
+        if not (present := self.columns(table)):
+            return
+        # As bytes, because another program's text need not be valid UTF-8.
+        wanted = ", ".join(f'CAST("{name}" AS BLOB)' if name in present else "NULL" for name in names.split())
+        for row in self.connection.execute(f"SELECT {wanted} FROM {table} WHERE {where} ORDER BY rowid", values):
+            texts = (storable(decode(value, "utf-8")) if isinstance(value, bytes) else "" for value in row)
+            yield dict(zip(names.split(), texts, strict=True))
+
+    def grouped(self, table: str, names: str, by: str) -> dict[str, list[Row]]:
+        groups = defaultdict(list)
+        for row in self.rows(table, f"{names} {by}"):
+            groups[row[by]].append(row)
+        return groups
+
+    def time(self, text: str) -> int:
+        return parse_timestamp(text) or self.written_at
+
+
+def import_sessions(store: Store, peer: PeerDatabase, result: ImportResult, tick: Callable[[], None]) -> None:
+    sessions = list(
+        peer.rows(
+            "sdk_sessions", "id content_session_id memory_session_id platform_source project custom_title started_at"
+        )
+    )
+    folders = {row["content_session_id"]: row["cwd"] for row in reversed(list(_cwds(peer)))}
+    projects = _projects_by_name(store, sessions, folders)
+    prompts = peer.grouped("user_prompts", "id session_db_id prompt_text created_at", "content_session_id")
+    digests = peer.grouped("consolidated_sessions", "summary original_started_at", "content_session_id")
+    notes = _model_notes(peer)
+    for session in sessions:
+        if not (session_id := session["content_session_id"]):
+            result.skipped += 1
+            continue
+        own = [row for row in prompts[session_id] if row["session_db_id"] in ("", session["id"])]
+        events = sorted([*_prompts(peer, own), *_calls(peer, session_id)], key=lambda record: record.at)
+        written = [record for _, record in notes.pop(session["memory_session_id"] or None, [])]
+        written += [
+            _note(peer, Note.RECAP, "digest", row["summary"], row["original_started_at"]) for row in digests[session_id]
+        ]
+        written += [_note(peer, Note.CUSTOM_TITLE, "title", session["custom_title"], session["started_at"])]
+        if _has_own_events(store, session_id):
+            # Only what the tool wrote about it is new, and that may retell a turn that it alone knows was private.
+            events, written = [], [] if any(row["prompt_text"] == _PRIVATE_PROMPT for row in own) else written
+        folder, source = folders.get(session_id, ""), session["platform_source"]
+        project = project_of(folder) if folder else projects.get(session["project"], _unlinked(session["project"]))
+        origin = Origin(session_id, project, folder, _AGENTS.get(source) or source)
+        if events and not _has_private_turn(store, session_id, events):
+            events = _with_replies(peer, session_id, events)
+        for record in events:
+            record.standing = Sighting.BORROWED
+        _take(store, origin, events, written, result)
+        tick()
+    for memory_id, rows in notes.items():  # Notes whose session is gone.
+        name = rows[0][0]
+        origin = Origin(memory_id or f"notes-{name}", projects.get(name, _unlinked(name)), "")
+        _take(store, origin, [], [record for _, record in rows], result)
+
+
+def _take(store: Store, origin: Origin, events: list[Record], written: list[Record], result: ImportResult) -> None:
+    for record in (*events, *written):
+        record.key = f"peer:{origin.session_id}:{record.key}"
+    take_session(store, origin, events + sorted(written, key=lambda record: record.at), result)
+
+
+def _cwds(peer: PeerDatabase) -> Iterator[Row]:
+    return (row for row in peer.rows("raw_observations", "content_session_id cwd") if row["cwd"])
+
+
+def _unlinked(name: str) -> str:
+    return UNLINKED + (name or "unknown")
+
+
+def _projects_by_name(store: Store, sessions: list[Row], folders: dict[str, str]) -> dict[str, str]:
+    """These tools keep only a folder's name. It is trusted where all its sessions that can be placed agree."""
+    seen: dict[str, set[str]] = defaultdict(set)
+    for session in sessions:
+        session_id = session["content_session_id"]
+        ours = store.db.value(
+            "SELECT path FROM sessions s JOIN projects p ON p.key = project WHERE id = ?", make_id(SESSION, session_id)
+        )
+        project = project_of(folders[session_id]) if session_id in folders else ours
+        if project and not project.startswith(UNLINKED):
+            seen[session["project"]].add(project)
+    return {name: projects.pop() for name, projects in seen.items() if len(projects) == 1}
+
+
+def _has_own_events(store: Store, session_id: str) -> bool:
+    return bool(
+        store.db.value(
+            "SELECT 1 FROM records WHERE session = (SELECT key FROM sessions WHERE id = ?)"
+            " AND kind IN ('prompt', 'reply', 'tool') AND standing != ? LIMIT 1",
+            *(make_id(SESSION, session_id), Sighting.BORROWED),
+        )
+    )
+
+
+def _has_private_turn(store: Store, session_id: str, events: list[Record]) -> bool:
+    """Replies cannot be matched to their prompts, so one private turn keeps all of them out."""
+    private = any(record.kind == Kind.PROMPT and withholds_turn(record.text) for record in events)
+    return private or bool(PrivateMarks(store.home, session_id))
+
+
+def _prompts(peer: PeerDatabase, rows: list[Row]) -> Iterator[Record]:
+    for row in rows:
+        if record := read_user_text("<no-recall>" if row["prompt_text"] == _PRIVATE_PROMPT else row["prompt_text"]):
+            record.at, record.key = peer.time(row["created_at"]), f"prompt:{row['id']}"
+            yield record
+
+
+def _observed(peer: PeerDatabase, session_id: str) -> Iterator[Row]:
+    columns = "id tool_name tool_input tool_response created_at"
+    return peer.rows("raw_observations", columns, "content_session_id = ?", session_id)
+
+
+def _calls(peer: PeerDatabase, session_id: str) -> Iterator[Record]:
+    for row in _observed(peer, session_id):
+        if (tool := row["tool_name"]) != _REPLIES:
+            given = _decoded(row["tool_input"])
+            arguments = given if isinstance(given, dict) else {"input": given} if given else {}
+            call = read_call(f"call:{row['id']}", tool, arguments)
+            call.text = response_text(tool, _decoded(row["tool_response"])) if call.input is arguments else ""
+            call.at, call.outcome, call.source_id = peer.time(row["created_at"]), Outcome.OK, None
+            yield call
+
+
+def _with_replies(peer: PeerDatabase, session_id: str, events: list[Record]) -> list[Record]:
+    """A reply's number counts the prompts and tool results before it."""
+    places = [(number, 0, record) for number, record in enumerate(events, 1)]
+    for row in _observed(peer, session_id):
+        replies = _decoded(row["tool_response"]) if row["tool_name"] == _REPLIES else []
+        for order, reply in enumerate(map(mapping, replies if isinstance(replies, list) else []), 1):
+            number = reply.get("prompt_number")
+            after = min(max(number, 1), len(events)) if isinstance(number, int) else len(events)
+            places.append(
+                (
+                    after,
+                    order,
+                    Record(Kind.REPLY, string(reply.get("text")), key=f"reply:{order}", at=events[after - 1].at),
+                )
+            )
+    return [record for *_, record in sorted(places, key=lambda place: place[:2])]
+
+
+def _decoded(text: str) -> Any:
+    """JSON, or what can be had of JSON that was cut short, so that the filter never sees escaped text."""
+    with suppress(ValueError, RecursionError):
+        return json.loads(text, strict=False)
+    if not text.startswith(("{", "[")):
+        return text
+    whole, end = [], 1
+    with suppress(ValueError, RecursionError):
+        while text.startswith("[{"):
+            value, end = json.JSONDecoder(strict=False).raw_decode(text, end)
+            whole.append(value)
+            end += 1
+    escape = r'\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt])'
+    return whole or re.sub(escape, lambda found: json.loads(f'"{found[0]}"'), text)
+
+
+def _model_notes(peer: PeerDatabase) -> dict[str | None, list[tuple[str, Record]]]:
+    """With their project's name, by `memory_session_id`. A model wrote them, so they are notes and never facts."""
+    notes: dict[str | None, list[tuple[str, Record]]] = defaultdict(list)
+    common = "id memory_session_id project merged_into_project created_at"
+    for row in peer.rows("observations", f"{common} type facts {_OBSERVATION_PARTS}"):
+        if row["type"] != "sensitive":
+            points = "\n".join(f"- {point}" for point in strings_in(_decoded(row["facts"])) if point)
+            text = "\n\n".join(filter(None, [*(row[name] for name in _OBSERVATION_PARTS.split()), points]))
+            note = _note(peer, Note.OBSERVATION, row["id"], text, row["created_at"])
+            notes[row["memory_session_id"]].append((row["merged_into_project"] or row["project"], note))
+    for row in peer.rows("session_summaries", f"{common} {_SUMMARY_PARTS}"):
+        parts = [f"{name.replace('_', ' ').capitalize()}: {row[name]}" for name in _SUMMARY_PARTS.split() if row[name]]
+        note = _note(peer, Note.RECAP, row["id"], "\n".join(parts), row["created_at"])
+        notes[row["memory_session_id"]].append((row["merged_into_project"] or row["project"], note))
+    return notes
+
+
+def _note(peer: PeerDatabase, form: str, key: str, text: str, time: str) -> Record:
+    return Record(Kind.NOTE, text, form=form, key=f"{form}:{key}", at=peer.time(time), standing=Sighting.BORROWED)
