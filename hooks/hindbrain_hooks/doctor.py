@@ -83,7 +83,8 @@ def _hooks(home: str, project: str, guarded: Sequence[str]) -> Check:
 def _server(home: str, project: str, guarded: Sequence[str]) -> Check:
     folder = project if os.path.isdir(project) else None
     try:
-        users, servers = installer.mcp_registrations(None), installer.mcp_registrations(folder)
+        users = installer.mcp_registrations(None)
+        servers = installer.mcp_registrations(folder)
     except HindbrainError as error:
         return Check("mcp", False, str(error), "Correct the file, then run `hindbrain install`.")
     scope = None if users or installer.is_installed(None) else folder
@@ -123,7 +124,8 @@ def _program_of(command: str) -> str:
 
 def _broken(named: str) -> str:
     """Why the program cannot start; empty if it can."""
-    if not (program := shutil.which(named)):
+    program = shutil.which(named)
+    if not program:
         return f"{named} is no longer there"
     with suppress(OSError, ValueError, IndexError), open(program, "rb") as script:
         first, second = (os.fsdecode(script.readline(4096)) for _ in range(2))
@@ -140,7 +142,8 @@ def _capture(home: str) -> Iterator[Check]:
         with Store(home, settings=load_settings(home, forgiving=True)) as store:
             if store.settings.stopped:  # The settings check says why.
                 return
-            last, excluded = capture_health(store).last_capture, store.settings.exclude_projects
+            last = capture_health(store).last_capture
+            excluded = store.settings.exclude_projects
     except Exception:  # The database check says what is wrong with it.
         return
     detail = f"last at {iso(last)}" if last else "no hook has run yet"

@@ -37,7 +37,8 @@ def _run() -> None:
         payload = None
     if not isinstance(payload, dict):
         raise InvalidInputError("The payload is not a JSON object")
-    if output := handle(default_home(), payload):
+    output = handle(default_home(), payload)
+    if output:
         sys.stdout.write(json.dumps(output))
         sys.stdout.flush()
 

@@ -51,7 +51,8 @@ EVENTS = (
 
 def handle(home: str, payload: Payload) -> dict[str, object] | None:
     """Store the event. Returns the hook's output, if it has any."""
-    event, session_id = string(payload.get("hook_event_name")), storable(string(payload.get("session_id")))
+    event = string(payload.get("hook_event_name"))
+    session_id = storable(string(payload.get("session_id")))
     if event not in (*EVENTS, "PreToolUse") or not session_id:
         return None
     settings = load_settings(home, forgiving=True)
@@ -160,12 +161,15 @@ def _records(event: str, payload: Payload) -> list[Record]:
 
 
 def _tool_call(payload: Payload, *, failed: bool) -> list[Record]:
-    call_id, tool = string(payload.get("tool_use_id")), string(payload.get("tool_name"))
+    call_id = string(payload.get("tool_use_id"))
+    tool = string(payload.get("tool_name"))
     if not (call_id and tool):
         return []  # It could not be matched with the transcript, which will bring it anyway.
-    arguments, response = mapping(payload.get("tool_input")), payload.get("tool_response")
+    arguments = mapping(payload.get("tool_input"))
+    response = payload.get("tool_response")
     text = string(payload.get("error")) if failed else response_text(tool, response)
-    interrupted, own = bool(payload.get("is_interrupt")), is_own_call(tool, arguments)
+    interrupted = bool(payload.get("is_interrupt"))
+    own = is_own_call(tool, arguments)
     return [
         read_call(call_id, tool, arguments),
         *read_result(call_id, text, response, error=failed, denied=interrupted, own=own),

@@ -66,8 +66,10 @@ def install(home: str, project: str | None, guarded: Sequence[str] = (), *, dry_
 
     With the plugin enabled, which brings its own hooks and server, only the permission rules are added.
     """
-    settings, servers = SettingsFile(settings_path(project)), SettingsFile(servers_path())
-    receipts, by_plugin = _receipts(home), plugin_enabled(project)
+    settings = SettingsFile(settings_path(project))
+    servers = SettingsFile(servers_path())
+    receipts = _receipts(home)
+    by_plugin = plugin_enabled(project)
     if not any(_our_hooks(settings)) and not (by_plugin and receipts.get(str(settings.path)) is not None):
         receipts[str(settings.path)] = _receipt_for(settings, _CONTAINERS) | {_ADDED_RULES: ""}
     if not _has_any_server(servers):
@@ -90,7 +92,8 @@ def install(home: str, project: str | None, guarded: Sequence[str] = (), *, dry_
 
 
 def uninstall(home: str, project: str | None, guarded: Sequence[str] = (), *, dry_run: bool = False) -> Edits:
-    settings, servers = SettingsFile(settings_path(project)), SettingsFile(servers_path())
+    settings = SettingsFile(settings_path(project))
+    servers = SettingsFile(servers_path())
     receipts = _receipts(home)
     theirs = {file: mapping(receipts.get(str(file.path), {"": "{}\n"})) for file in (settings, servers)}
     _remove_hooks(settings)
@@ -166,7 +169,8 @@ def is_installed(project: str | None) -> bool:
 
 def find_program(name: str) -> str:
     """The one beside this interpreter, so that hooks and app are of one version."""
-    if found := shutil.which(name, path=Path(sys.executable).parent) or shutil.which(name):
+    found = shutil.which(name, path=Path(sys.executable).parent) or shutil.which(name)
+    if found:
         return absolute(found)
     raise InvalidInputError(f"{name} is neither beside {sys.executable} nor on the PATH; install Hindbrain again")
 
@@ -178,7 +182,8 @@ def _wanted_hooks(settings: Settings) -> list[tuple[str, dict[str, Any]]]:
     groups: dict[str, dict[str, Any]] = {event: {"hooks": [hook]} for event in EVENTS}
     groups["PostToolUse"] = {"hooks": [hook | {"async": True}]}
     budgets = [each.context_budget_tokens for each in (settings, *map(settings.for_project, settings.projects))]
-    if (parts := hooks_for(max(budgets))) > 1:
+    parts = hooks_for(max(budgets))
+    if parts > 1:
         numbered = (f"{PART_VARIABLE}={part}/{parts} {command}" for part in range(1, parts + 1))
         groups["SessionStart"] = {"hooks": [hook | {"command": each} for each in numbered]}
     if settings.guard_commands or settings.file_notes:
@@ -234,7 +239,8 @@ def _tidy(file: SettingsFile, containers: Sequence[JsonPath], theirs: dict[str, 
     """Take away the containers that we made and have now emptied. True if the file itself is one."""
     for path in containers if file.changed else ():
         if file.json.get(path) in ([], {}):
-            if spelling := theirs.get(_dotted(path)):
+            spelling = theirs.get(_dotted(path))
+            if spelling:
                 file.json.respell(path, spelling)
             else:
                 file.json.remove(path)

@@ -48,7 +48,8 @@ class SettingsFile:
             raise InvalidInputError(f"{self.path}: {'.'.join(map(str, path))} should be {wanted}, so it was left alone")
 
     def diff(self) -> str:
-        before, after = self.before.splitlines(), self.json.text.splitlines()
+        before = self.before.splitlines()
+        after = self.json.text.splitlines()
         return "\n".join(difflib.unified_diff(before, after, str(self.path), str(self.path), n=1, lineterm=""))
 
     def save(self, *, delete: bool = False) -> None:
@@ -148,7 +149,8 @@ class JsonText:
         members: list[_Member] = []
         position = self._skip(start + 1)
         while self.text[position] not in "]}":
-            name, value_start = len(members), position
+            name = len(members)
+            value_start = position
             if self.text[start] == "{":
                 name, after_name = _DECODER.raw_decode(self.text, position)
                 value_start = self._skip(after_name)

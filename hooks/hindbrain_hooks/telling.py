@@ -47,7 +47,8 @@ def at_start(store: Store, origin: Origin, source: str, part: int, hooks: int) -
 def on_prompt(store: Store, origin: Origin, prompt: str) -> Output | None:
     from hindbrain_store.context.prompting import bearing_on
 
-    if not (entries := bearing_on(store, origin.project, os.path.realpath(origin.folder), origin.session_id, prompt)):
+    entries = bearing_on(store, origin.project, os.path.realpath(origin.folder), origin.session_id, prompt)
+    if not entries:
         return None
     log_told(store, origin.session_id, "UserPromptSubmit", entries)
     text = wrap("\n".join(["These may bear on the prompt:", *(entry.text for entry in entries)]))
@@ -68,17 +69,21 @@ def advise(
     home: str, settings: Settings, origin: Origin, event: str, payload: dict[str, Any]
 ) -> dict[str, object] | None:
     """The hook's output for PreToolUse or PostToolUseFailure."""
-    arguments, privacy = mapping(payload.get("tool_input")), PrivacyFilter(settings)
+    arguments = mapping(payload.get("tool_input"))
+    privacy = PrivacyFilter(settings)
     guarding = event == "PreToolUse" and settings.guard_commands and payload.get("tool_name") == "Bash"
     # Lessons were made from filtered text, so they are looked up by filtered text.
     if event == "PostToolUseFailure" and not payload.get("is_interrupt"):
-        look_up, heading = recall.fixes_for, "This error has happened before:"
+        look_up = recall.fixes_for
+        heading = "This error has happened before:"
         subject = privacy.tool_output(string(payload.get("error")))
     elif guarding:
-        look_up, heading = recall.warnings_for, "This command has gone wrong before:"
+        look_up = recall.warnings_for
+        heading = "This command has gone wrong before:"
         subject = privacy.text(string(arguments.get("command")))
     elif event == "PreToolUse" and settings.file_notes:
-        look_up, heading = recall.notes_on, "Decisions and past errors that concern this file:"
+        look_up = recall.notes_on
+        heading = "Decisions and past errors that concern this file:"
         subject = privacy.text(file_of(arguments))
     else:
         return None

@@ -71,7 +71,8 @@ def check_store(home: str) -> Iterator[Check]:
 
     try:
         with store_errors(os.path.join(home, FILE_NAME)), _opened(home) as store:
-            if broken := damage(store):
+            broken = damage(store)
+            if broken:
                 raise DamagedError(f"{store.db.path} is damaged ({broken[0]})")
             found = list(_contents(store))
     except HindbrainError as error:
@@ -101,7 +102,8 @@ def _catch_up(home: str, progress: Progress) -> None:
 
 
 def _contents(store: Store) -> Iterator[Check]:
-    home, state = store.home, capture_health(store)
+    home = store.home
+    state = capture_health(store)
 
     def catch_up(progress: Progress) -> None:
         _catch_up(home, progress)
@@ -117,10 +119,12 @@ def _contents(store: Store) -> Iterator[Check]:
     adrift = unindexed(store)
     yield check("indexes", adrift, f"out by {counted(adrift, 'record')}" if adrift else "complete", repair=index_again)
     yield check("spool", state.spooled, f"{counted(state.spooled, 'event')} waiting", repair=catch_up)
-    if unreadable := own_files.files_named(os.path.join(home, own_files.SPOOL), own_files.UNREADABLE_PARCEL):
+    unreadable = own_files.files_named(os.path.join(home, own_files.SPOOL), own_files.UNREADABLE_PARCEL)
+    if unreadable:
         detail = f"{counted(len(unreadable), 'file')} could not be taken in"
         yield Check("spool", False, detail, f"Look at, then delete, {Path(home, 'spool', '*.unreadable')}.")
-    files, records = unread_transcripts(store), backlog(store)
+    files = unread_transcripts(store)
+    records = backlog(store)
     detail = f"{counted(files, 'transcript')} to read on in, {counted(records, 'record')} to index"
     detail += f", {vector_backlog(store):,} to embed" if store.settings.embeddings else ""
     yield check("backlog", records > _USUAL_BACKLOG or files > 20, detail, repair=catch_up)
@@ -149,7 +153,8 @@ def _losses(store: Store) -> Iterator[Check]:
             opened.db.note_creation()
         return "the new database is accepted; `hindbrain import` brings in what the transcripts still have"
 
-    if orphans := recovery.orphaned_backups(store):
+    orphans = recovery.orphaned_backups(store)
+    if orphans:
         remedy = f"Run `hindbrain backup --merge {shlex.quote(orphans[0])}`, or delete the old backups."
         yield Check("backups", False, "the database was begun afresh, and a backup has an earlier one", remedy)
     elif store.db.was_begun_afresh():
@@ -176,7 +181,8 @@ def _permissions(home: str) -> Check:
     wrong = {}
     for path in map(Path, paths):
         with suppress(OSError):
-            mode, needed = path.stat().st_mode, PRIVATE_FOLDER if path.is_dir() else PRIVATE_FILE
+            mode = path.stat().st_mode
+            needed = PRIVATE_FOLDER if path.is_dir() else PRIVATE_FILE
             if mode & 0o077 or mode & needed != needed:
                 wrong[path] = needed
 

@@ -24,7 +24,8 @@ from hindbrain_store.models import (
     ToolUse,
 )
 
-DAYS, TOP = 90, 10
+DAYS = 90
+TOP = 10
 _EDITS, _FILE_TOOLS = (str(tuple(sorted(tools))) for tools in (EDIT_TOOLS, EDIT_TOOLS | READ_TOOLS))
 _PATH = "ifnull(input ->> 'file_path', input ->> 'notebook_path')"
 _TOUCHES = (
@@ -36,7 +37,9 @@ _LOCAL_DAY = "date(at / 1000, 'unixepoch', 'localtime')"
 
 class Period:
     def __init__(self, store: Store, project: str | None, days: int = DAYS) -> None:
-        self._store, self._db, self._project = store, store.db, project
+        self._store = store
+        self._db = store.db
+        self._project = project
         sessions = f"{store.scope(project, 's.project')} AND NOT s.trashed"
         latest = self._db.value(f"SELECT max(updated_at) FROM sessions s WHERE {sessions}") or store.now()
         self.last = to_datetime(latest).astimezone().date()

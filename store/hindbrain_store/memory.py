@@ -185,7 +185,8 @@ class Memory:
         self, query: str, *, project: AnyPath | None = None, kinds: Sequence[str] | None = None, limit: int = 20
     ) -> list[Hit]:
         """The best matches first. `query` is in the same language as the app's and the command's."""
-        if unknown := set(wanted := several(kinds or ())).difference(KINDS):
+        unknown = set(wanted := several(kinds or ())).difference(KINDS)
+        if unknown:
             raise InvalidInputError(f"A kind is one of {', '.join(KINDS)}, not {min(unknown)!r}")
         return search(self._store, query, self._scope(project), wanted, limit).hits
 

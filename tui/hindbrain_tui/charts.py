@@ -12,7 +12,9 @@ from hindbrain_tui.safe_text import printable
 from hindbrain_tui.wording import compact, megabytes, short_path
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
-_BAR_WIDTH, _NARROWEST_WITH_BARS, _WIDEST_TABLE = 10, 60, 110
+_BAR_WIDTH = 10
+_NARROWEST_WITH_BARS = 60
+_WIDEST_TABLE = 110
 MEASURES = {"prompts": "Prompts", "tool_calls": "Tool calls", "failures": "Failed calls", "tokens": "Tokens"}
 
 
@@ -20,13 +22,18 @@ class DailyChart:
     """A column for each day, or for each few days when they would not fit."""
 
     def __init__(self, days: Sequence[Day], measure: str, height: int, colour: str, muted: str) -> None:
-        self._days, self._measure, self._height, self._colour, self._muted = days, measure, height, colour, muted
+        self._days = days
+        self._measure = measure
+        self._height = height
+        self._colour = colour
+        self._muted = muted
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         counts = [getattr(day, self._measure) for day in self._days]
         span = -(-len(counts) // options.max_width)
         columns = [sum(counts[max(0, end - span) : end]) for end in range(len(counts), 0, -span)][::-1]
-        peak, width = max(columns), min(4, options.max_width // len(columns))
+        peak = max(columns)
+        width = min(4, options.max_width // len(columns))
         unit = "/day" if span == 1 else f"/{span} days"
         totals = f"  {compact(sum(counts))} in all, peak {compact(peak)}{unit}"
         yield Text.assemble(MEASURES[self._measure], (totals, self._muted))
@@ -44,13 +51,17 @@ class Ranking:
     def __init__(
         self, headings: Sequence[str], rows: Sequence[tuple[str, int, Sequence[str]]], colour: str, muted: str
     ) -> None:
-        self.rows, self._headings, self._colour, self._muted = rows, headings, colour, muted
+        self.rows = rows
+        self._headings = headings
+        self._colour = colour
+        self._muted = muted
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         width = min(options.max_width, _WIDEST_TABLE)
         table = Table(box=None, padding=(0, 1), pad_edge=False, width=width, expand=True, header_style=self._muted)
         table.add_column(self._headings[0], ratio=1, no_wrap=True, overflow="ellipsis")
-        if with_bars := width >= _NARROWEST_WITH_BARS:
+        with_bars = width >= _NARROWEST_WITH_BARS
+        if with_bars:
             table.add_column(width=_BAR_WIDTH, style=self._colour, no_wrap=True)
         for heading in self._headings[1:]:
             table.add_column(heading, justify="right", no_wrap=True)
@@ -88,7 +99,8 @@ def tools_table(uses: Sequence[ToolUse], *styles: str) -> Ranking:
 
 
 def cost_lines(cost: MemoryCost) -> list[tuple[str, str]]:
-    told, model = sum(cost.injected.values()), cost.model
+    told = sum(cost.injected.values())
+    model = cost.model
     lines = [("Told to agents", f"about {compact(told)} tokens" if told else "nothing yet")]
     lines += [(f"  {event}", compact(tokens)) for event, tokens in cost.injected.items()]
     today = f"{model.tokens_today:,} of {model.daily_cap:,} tokens today"
@@ -101,7 +113,8 @@ def cost_lines(cost: MemoryCost) -> list[tuple[str, str]]:
 def storage_lines(state: Storage) -> list[tuple[str, str]]:
     limit = f" of {state.limit // 1_000_000:,} MB" if state.limit else ", without a limit"
     lines = [("Size", megabytes(state.used) + limit), ("Reclaimable", megabytes(state.reclaimable))]
-    if last := state.last_sweep:
+    last = state.last_sweep
+    if last:
         ending = "" if last.finished else "; its time ran out"
         evicted = f"{counted(last.evicted, 'output')} evicted, {megabytes(last.freed)}"
         lines += [("Last sweep", f"{last.level}: {evicted}{ending}"), *(("▲ Problem", each) for each in last.problems)]

@@ -11,7 +11,8 @@ from hindbrain_store.database.store import Store
 from hindbrain_store.ledger.lookup import Ref
 from hindbrain_store.ledger.told import quoted, wrap
 
-DEFAULT_TOKENS, _LEAST_TOKENS = 2000, 100
+DEFAULT_TOKENS = 2000
+_LEAST_TOKENS = 100
 _MOST_TOKENS = 12_000
 """The client swaps a result of 50,000 characters for a file's path."""
 _FRAME_BYTES = 220

@@ -28,7 +28,9 @@ from hindbrain_store.search.query import parse_query
 from hindbrain_store.states import Manner, Status
 from hindbrain_store.summaries.reading import get_summaries
 
-_MOST_HITS, _MOST_AROUND, _PREVIEW = 200, 100, 80
+_MOST_HITS = 200
+_MOST_AROUND = 100
+_PREVIEW = 80
 
 
 def search(call: Call, query: str, limit: int = 10) -> str:
@@ -66,7 +68,8 @@ def get(call: Call, ids: list[str], expand: bool = False) -> str:
             break
         text += "\n\n" * bool(text) + _whole(call, given, expand, alone=len(ids) == 1)
     rest = text[call.offset :]
-    if not (shown := cut(rest, call.room)):
+    shown = cut(rest, call.room)
+    if not shown:
         return "There is no more."
     # Cut at a line's end where there is one near, so that no entry is split.
     shown = shown[:end] if shown != rest and (end := shown.rfind("\n")) > len(shown) // 2 else shown
@@ -76,9 +79,12 @@ def get(call: Call, ids: list[str], expand: bool = False) -> str:
 def recover(call: Call, session: str = "", before: str = "") -> str:
     only = call.reach(session, "session") if session else None
     lines: list[str] = []
-    room, oldest, heading = call.room, None, ""
+    room = call.room
+    oldest = None
+    heading = ""
     for event in events_before(call.store, call.scope, only, call.reach(before) if before else None):
-        line, changes = _spoken(event), oldest is None or event.session != oldest.session
+        line = _spoken(event)
+        changes = oldest is None or event.session != oldest.session
         title = f"## {_brief(call, brief_item(call.store, call.reach(event.session)), 60)}" if changes else ""
         room -= size(title) * changes
         if size(line) > room and oldest:
@@ -87,7 +93,8 @@ def recover(call: Call, session: str = "", before: str = "") -> str:
             lines += [heading] * bool(heading)
             heading = title
         lines.append(line if size(line) <= room else f"{cut(line, max(30, room - 30))}… (`get` has the rest)")
-        room, oldest = room - size(line), event
+        room = room - size(line)
+        oldest = event
     return wrap("\n".join([heading, *reversed(lines)])) if lines else "No earlier work is recorded here."
 
 
@@ -179,8 +186,10 @@ def explain(call: Call, id: str) -> str:
 
 
 def status(call: Call) -> str:
-    store, scope = call.store, call.scope
-    stored, capture = stats(store, scope), capture_health(store)
+    store = call.store
+    scope = call.scope
+    stored = stats(store, scope)
+    capture = capture_health(store)
     counts = {"session": stored.sessions, "prompt": stored.prompts, "tool call": stored.tool_calls}
     counts |= {"active fact": stored.facts, "lesson": len(lesson_ids(store, scope, Status.ACTIVE))}
     waiting = {"proposed fact": count_facts(store, scope, Status.PROPOSED), "proposal": len(pending_ids(store, scope))}

@@ -28,7 +28,8 @@ def remember(call: Call, items: list[dict[str, Any]]) -> str:
     if is_excluded(call.store.settings.exclude_projects, call.project):
         raise InvalidInputError("The user has excluded this project from memory, so nothing is recorded here")
     _refuse_in_private_turn(call)
-    lines, failures = [], 0
+    lines = []
+    failures = 0
     for number, item in enumerate(items, 1):
         try:
             lines.append(f"{number}. {_remember(call, item)}")
@@ -44,7 +45,8 @@ def propose(
     call: Call, action: str, finding: str, targets: list[str], reason: str, kept: str = "", text: str = ""
 ) -> str:
     _refuse_in_private_turn(call)
-    ids, kept = [call.reach(given).id for given in targets], kept and call.reach(kept).id
+    ids = [call.reach(given).id for given in targets]
+    kept = kept and call.reach(kept).id
     filed = proposals.propose(call.store, action, finding, ids, reason, kept=kept or None, text=text, actor=Actor.AGENT)
     return f"{filed.id} {_WAITS}. Nothing changes until they approve it."
 
@@ -55,7 +57,8 @@ def forget(call: Call, ids: Sequence[str] = (), text: str = "", confirm: str = "
         raise InvalidInputError("Give either ids or text")
     store = call.store
     refs = selected(store, call.project, text) if text else forgettable(store, [call.reach(each).id for each in ids])
-    if not (refs := [ref for ref in refs if call.reaches(ref.id)]):
+    refs = [ref for ref in refs if call.reaches(ref.id)]
+    if not refs:
         return "No record here contains that text. `search` finds other wordings."
     code = f"{fingerprint(*sorted(ref.id for ref in refs)):015x}"[-8:]
     protected = protected_facts(store, refs)
@@ -83,11 +86,13 @@ def _refuse_in_private_turn(call: Call) -> None:
 
 
 def _remember(call: Call, item: dict[str, Any]) -> str:
-    project, kind = None if item.get("global") else call.project, item.get("kind", "")
+    project = None if item.get("global") else call.project
+    kind = item.get("kind", "")
     if kind in LESSON_KINDS or (item.get("error") and not kind):
         if "replaces" in item:
             raise InvalidInputError("A lesson replaces nothing; leave out `replaces`")
-        kind, error = kind or LESSON_KINDS[0], item.get("error", "")
+        kind = kind or LESSON_KINDS[0]
+        error = item.get("error", "")
         lesson = record_lesson(call.store, item["text"], project, kind=kind, actor=Actor.AGENT, error=error)
         return f"{lesson.id} {_WAITS if lesson.status == Status.PROPOSED else 'is known already'}."
     replaces = call.reach(item["replaces"], "fact").id if item.get("replaces") else None

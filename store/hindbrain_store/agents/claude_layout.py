@@ -33,7 +33,10 @@ class TranscriptHead:
 
 def read_head(path: Path, lines: JsonLines) -> TranscriptHead | None:
     """None if the file is no Claude Code transcript."""
-    recognised, session_id, folder, started_at = False, "", "", None
+    recognised = False
+    session_id = ""
+    folder = ""
+    started_at = None
     for _, _, found in islice(lines.read(), _HEAD_LINES):
         line = found or {}
         spoken = line.get("type") in ("user", "assistant") and "message" in line
@@ -93,6 +96,7 @@ def folder_with_slug(wanted: str, below: str = os.sep) -> str | None:
     except OSError:
         return None
     for path in sorted(filter(os.path.isdir, entries)):
-        if found := path if slug(path) == wanted else folder_with_slug(wanted, path):
+        found = path if slug(path) == wanted else folder_with_slug(wanted, path)
+        if found:
             return found
     return None

@@ -160,7 +160,8 @@ def element(text: str, tag: str) -> str:
 
 def _slash_command(text: str) -> Record:
     """As it was typed, which is also how a hook sees it."""
-    name, arguments = element(text, "command-name").lstrip("/"), element(text, "command-args")
+    name = element(text, "command-name").lstrip("/")
+    arguments = element(text, "command-args")
     typed = f"/{name} {arguments}".strip()
     is_skill = text.startswith("<command-message>")
     if is_skill or (arguments and name not in _HOUSEKEEPING):
@@ -201,16 +202,20 @@ def read_result(call_id: str, text: str, details: object, *, error: bool, denied
     result = Record(Kind.TOOL, _ids_in(text) if own else text, key=call_id, source_id=call_id)
     result.outcome = Outcome.REFUSED if refused else Outcome.FAILED if error else Outcome.OK
     facts = mapping(details)
-    if agent := string(facts.get("agentId")):
+    agent = string(facts.get("agentId"))
+    if agent:
         result.meta["agent"] = agent
-    if commit := string(mapping(mapping(facts.get("gitOperation")).get("commit")).get("sha")):
+    commit = string(mapping(mapping(facts.get("gitOperation")).get("commit")).get("sha"))
+    if commit:
         result.meta["commit"] = commit
     if refused and text.startswith(_REFUSALS):
         result.text = _REFUSED_BY_USER
         reason = next((text.partition(marker)[2] for marker in _REASON_MARKERS if marker in text), "")
-        if reason := reason.partition("\n\nNote: The user's next message")[0].strip():
+        reason = reason.partition("\n\nNote: The user's next message")[0].strip()
+        if reason:
             return [result, user_words(call_id, Note.REFUSAL, reason)]
-    if answers := mapping(facts.get("answers")):
+    answers = mapping(facts.get("answers"))
+    if answers:
         pairs = [f"{question}\n→ {', '.join(strings_in(answer))}" for question, answer in answers.items()]
         return [user_words(call_id, Note.ANSWER, "\n\n".join(pairs)), result]
     return [result]
@@ -226,7 +231,8 @@ def unmarked_refusal(result: Record) -> Record | None:
         or re.search(r"(?i)error|fail|denied|not found|timed out|\bno such", text)
     ):
         return None
-    result.text, result.outcome = _REFUSED_BY_USER, Outcome.REFUSED
+    result.text = _REFUSED_BY_USER
+    result.outcome = Outcome.REFUSED
     return user_words(result.key, Note.REFUSAL, text)
 
 

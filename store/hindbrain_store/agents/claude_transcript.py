@@ -41,7 +41,8 @@ _SYSTEM_NOTES = {"away_summary": Note.RECAP, "model_fallback": Note.ERROR}
 _OPENING_NOTES = (Note.COMMAND, Note.PLAN, Note.SHELL)
 _MAX_REMEMBERED = 200
 _MAX_SIDE_FILE_BYTES = 8 * 1024 * 1024
-_OWN_CALL, _COMMAND = "own", "command"
+_OWN_CALL = "own"
+_COMMAND = "command"
 
 
 @dataclass
@@ -153,7 +154,10 @@ class TranscriptParser:
             state.position = max(state.position + 1, state.at * 1000)
             record.key = record.key or key
             record.source_id = record.source_id or uuid or None
-            record.at, record.position, record.thread, record.turn = state.at, state.position, thread, state.turn
+            record.at = state.at
+            record.position = state.position
+            record.thread = thread
+            record.turn = state.turn
             record.branch = string(line.get("gitBranch")) or None
             record.standing = Sighting.COPIED if state.copied else ""
         if uuid and not thread and "parentUuid" in line:
@@ -175,7 +179,8 @@ class TranscriptParser:
                 self._note_turn(line)
                 yield from self._from_user(line, thread)
             case "assistant":
-                if origin := line.get("requestSessionId") or line.get("sessionId"):
+                origin = line.get("requestSessionId") or line.get("sessionId")
+                if origin:
                     self.state.copied = origin != self.session_id
                 yield from self._from_assistant(line, key, thread)
             case "attachment" if mapping(line.get("attachment")).get("type") == "queued_command":
@@ -202,7 +207,8 @@ class TranscriptParser:
 
     def _note_turn(self, line: JsonObject) -> None:
         """A fork rewrites `promptId` on the history that it copies, and keeps the original beside it."""
-        current, original = string(line.get("promptId")), string(line.get("turnPromptId"))
+        current = string(line.get("promptId"))
+        original = string(line.get("turnPromptId"))
         content = mapping(line.get("message")).get("content")
         if isinstance(content, list) and any(mapping(block).get("type") == "tool_result" for block in content):
             return
@@ -230,7 +236,8 @@ class TranscriptParser:
             yield from self._said(text, line, mid_turn=bool(results))
 
     def _said(self, text: str, line: JsonObject, *, mid_turn: bool = False) -> Iterator[Record]:
-        if not (record := read_user_text(text, line)):
+        record = read_user_text(text, line)
+        if not record:
             return
         if self.state.delivered and (digest := fingerprint(*record.text.split())) in self.state.delivered:
             self.state.delivered.remove(digest)
@@ -245,14 +252,16 @@ class TranscriptParser:
         elif record := read_user_text(text):
             self.state.briefed = True
             if record.kind == Kind.PROMPT or record.form in (Note.PLAN, Note.NOTICE):
-                record.kind, record.form = Kind.NOTE, Note.BRIEF
+                record.kind = Kind.NOTE
+                record.form = Note.BRIEF
                 names = {"call": "toolUseId", "type": "agentType", "description": "description"}
                 record.meta = {ours: value for ours, name in names.items() if (value := string(self.launch.get(name)))}
             yield record
 
     def _from_queue(self, line: JsonObject, offset: int) -> Iterator[Record]:
         """Some clients record a message typed mid-turn nowhere but in the queue."""
-        queue, operation = self.state.queue, line.get("operation")
+        queue = self.state.queue
+        operation = line.get("operation")
         if operation == "enqueue":
             queue[:] = [*queue[-_MAX_REMEMBERED:], offset]
         elif operation == "popAll":
@@ -266,11 +275,13 @@ class TranscriptParser:
             if record and record.kind == Kind.PROMPT:
                 digest = fingerprint(*record.text.split())
                 self.state.delivered = [*self.state.delivered[-_MAX_REMEMBERED:], digest]
-                record.form, record.key = MID_TURN, f"{self.session_id}:queued:{queued.get('timestamp')}:{digest}"
+                record.form = MID_TURN
+                record.key = f"{self.session_id}:queued:{queued.get('timestamp')}:{digest}"
                 yield record
 
     def _from_assistant(self, line: JsonObject, key: str, thread: str) -> Iterator[Record]:
-        state, message = self.state, mapping(line.get("message"))
+        state = self.state
+        message = mapping(line.get("message"))
         content = message.get("content")
         if line.get("isApiErrorMessage"):
             yield Record(Kind.NOTE, content_text(content), form=Note.ERROR)
@@ -286,15 +297,21 @@ class TranscriptParser:
         message_id = string(message.get("id")) or key
         open_id, message_key, reply_key, parts = state.messages.pop(thread, ("", "", "", 0))
         if message_id != open_id:
-            message_key, reply_key, parts = key, "", 0
-        if thought := "\n\n".join(string(block.get("thinking")) for block in blocks).strip():
+            message_key = key
+            reply_key = ""
+            parts = 0
+        thought = "\n\n".join(string(block.get("thinking")) for block in blocks).strip()
+        if thought:
             yield Record(Kind.NOTE, thought, form=Note.THINKING, key=f"{key}:thinking")
-        if text := content_text(content).strip():
-            reply_key, parts = reply_key or key, parts + 1
+        text = content_text(content).strip()
+        if text:
+            reply_key = reply_key or key
+            parts = parts + 1
             yield Record(Kind.REPLY, text, key=reply_key, meta={"parts": parts} if parts > 1 else None)
         _remember(state.messages, thread, (message_id, message_key, reply_key, parts))
         for block in calls:
-            tool, arguments = string(block.get("name")), mapping(block.get("input"))
+            tool = string(block.get("name"))
+            arguments = mapping(block.get("input"))
             if is_own_call(tool, arguments) or tool == "Bash":
                 _remember(state.calls, block["id"], _OWN_CALL if is_own_call(tool, arguments) else _COMMAND)
             yield read_call(block["id"], tool, arguments)
@@ -303,16 +320,20 @@ class TranscriptParser:
         yield usage_record(message_key, string(message.get("model")), *map(usage.get, _USAGE_FIELDS))
 
     def _result(self, line: JsonObject, block: JsonObject) -> Iterator[Record]:
-        if not (call_id := string(block.get("tool_use_id"))):
+        call_id = string(block.get("tool_use_id"))
+        if not call_id:
             return
-        call, details = self.state.calls.pop(call_id, ""), line.get("toolUseResult")
+        call = self.state.calls.pop(call_id, "")
+        details = line.get("toolUseResult")
         text = content_text(block.get("content"))
         preview = text.startswith("<persisted-output>")
         if preview and (whole := self._side_file(text)):
-            text, preview = whole, False
+            text = whole
+            preview = False
         elif string(mapping(details).get("agentId")):  # The report, without the client's instructions around it.
             text = content_text(mapping(details).get("content")) or text
-        error, denied = bool(block.get("is_error")), bool(line.get("toolDenialKind"))
+        error = bool(block.get("is_error"))
+        denied = bool(line.get("toolDenialKind"))
         records = read_result(call_id, text, details, error=error, denied=denied, own=call == _OWN_CALL)
         if preview:
             records[0].meta["preview"] = True

@@ -17,7 +17,8 @@ from hindbrain_store.kinds import Kind, Note, Outcome
 
 _SHELL_TOOLS = ("exec_command", "shell", "shell_command", "container.exec", "local_shell")
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
-_IDE_PREAMBLE, _IDE_REQUEST = "# Context from my IDE setup:", "## My request for Codex:"
+_IDE_PREAMBLE = "# Context from my IDE setup:"
+_IDE_REQUEST = "## My request for Codex:"
 
 
 @dataclass
@@ -41,7 +42,8 @@ def read_rollout_head(lines: JsonLines) -> TranscriptHead | None:
     meta = mapping(first.get("payload"))
     if first.get("type") != "session_meta" or not (own_id := storable(string(meta.get("id")))):
         return None
-    source, git = meta.get("source"), mapping(meta.get("git"))
+    source = meta.get("source")
+    git = mapping(meta.get("git"))
     spawn = mapping(mapping(mapping(source).get("subagent")).get("thread_spawn"))
     parent = storable(string(meta.get("parent_thread_id") or spawn.get("parent_thread_id")))
     is_subagent = isinstance(source, dict) and "subagent" in source
@@ -63,14 +65,18 @@ class RolloutParser:
     state: RolloutState
 
     def parse(self, line: JsonObject, offset: int) -> list[Record]:
-        state, head = self.state, self.head
-        state.at, state.line = parse_timestamp(line.get("timestamp")) or state.at, state.line + 1
+        state = self.state
+        head = self.head
+        state.at = parse_timestamp(line.get("timestamp")) or state.at
+        state.line = state.line + 1
         records = list(self._records(string(line.get("type")), mapping(line.get("payload"))))
         for record in records:
             state.position = max(state.position + 1, state.at * 1000)
             record.key = f"{head.subagent or head.session_id}:{record.key or (state.line, state.at)}"
-            record.at, record.position = state.at, state.position
-            record.thread, record.branch = head.subagent, head.branch
+            record.at = state.at
+            record.position = state.position
+            record.thread = head.subagent
+            record.branch = head.branch
             record.scripted = head.scripted
         return records
 
@@ -116,7 +122,8 @@ class RolloutParser:
         given = payload.get("arguments") or payload.get("input") or payload.get("action")
         arguments = _decoded(given) or ({"input": given} if isinstance(given, str) else {})
         if tool in _SHELL_TOOLS:
-            tool, arguments = "Bash", {"command": _command(arguments.get("cmd") or arguments.get("command"))}
+            tool = "Bash"
+            arguments = {"command": _command(arguments.get("cmd") or arguments.get("command"))}
         elif tool == "apply_patch":
             patch = string(arguments.get("input"))
             files = re.findall(r"(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)", patch)

@@ -158,7 +158,8 @@ def _parent_session(path: Path) -> list[Path]:
     sessions = [part.parent.parent / f"{part.parent.name}.jsonl" for part in path.parents if part.name == "subagents"]
     if (is_subagent_file(path) or is_rollout(path)) and not sessions:
         with suppress(OSError), path.open("rb") as file:
-            if (head := head_of(path, JsonLines(file))) and head.subagent:
+            head = head_of(path, JsonLines(file))
+            if head and head.subagent:
                 name = f"{os.path.basename(head.session_id)}.jsonl"
                 by_date = [top.glob("*/*/*/rollout-*") for top in path.parents[3:4] if top.name == "sessions"]
                 sessions = [path.parent / name, *(other for other in chain(*by_date) if other.name.endswith(name))]

@@ -42,24 +42,29 @@ def is_chat_file(folder: Path, name: str) -> bool:
 
 
 def import_chat(store: Store, path: Path, result: ImportResult) -> None:
-    source, stamp = known.load(store, storable(str(path)), known.TRANSCRIPT), known.stamp_of(path)
+    source = known.load(store, storable(str(path)), known.TRANSCRIPT)
+    stamp = known.stamp_of(path)
     if stamp and stamp == source.stamp:
         return
     chat = _load(path)
-    session_id, digest = storable(chat["sessionId"]), storable(string(chat.get("projectHash")))
+    session_id = storable(chat["sessionId"])
+    digest = storable(string(chat.get("projectHash")))
     unlinked = f"{UNLINKED}gemini-{digest[:8]}"
     folder = _folder(store, path, unlinked)
     project = project_of(folder) if folder else unlinked
     at = parse_timestamp(chat.get("startTime")) or int(path.stat().st_mtime * 1000)
     records = []
     for number, message in enumerate(map(mapping, chat["messages"])):
-        at, uuid = parse_timestamp(message.get("timestamp")) or at, string(message.get("id"))
+        at = parse_timestamp(message.get("timestamp")) or at
+        uuid = string(message.get("id"))
         for record in _records(message):
             record.key = f"{session_id}:{uuid or number}:{record.key}"
-            record.at, record.source_id = at, record.source_id or uuid or None
+            record.at = at
+            record.source_id = record.source_id or uuid or None
             records.append(record)
     if take_session(store, Origin(session_id, project, folder, GEMINI), records, result):
-        source.project, source.stamp = project, stamp
+        source.project = project
+        source.stamp = stamp
         with store.db.transaction():
             known.save(store, source)
 
@@ -89,12 +94,14 @@ def _records(message: JsonObject) -> Iterator[Record]:
             yield Record(Kind.REPLY, text)
             yield from (_call(call, number) for number, call in enumerate(_objects(message.get("toolCalls"))))
             tokens = mapping(message.get("tokens"))
-            cached, output = count(tokens.get("cached")), count(tokens.get("output")) + count(tokens.get("thoughts"))
+            cached = count(tokens.get("cached"))
+            output = count(tokens.get("output")) + count(tokens.get("thoughts"))
             yield usage_record("", string(message.get("model")), count(tokens.get("input")) - cached, output, cached)
 
 
 def _call(call: JsonObject, number: int) -> Record:
-    tool, arguments = string(call.get("name")), mapping(call.get("args"))
+    tool = string(call.get("name"))
+    arguments = mapping(call.get("args"))
     record = read_call(string(call.get("id")) or str(number), _TOOLS.get(tool, tool), arguments)
     responses = [mapping(part.get("functionResponse")).get("response") for part in _objects(call.get("result"))]
     text = "\n".join(strings_in(responses)) or string(call.get("resultDisplay"))
@@ -112,7 +119,8 @@ def _objects(value: object) -> list[JsonObject]:
 def folder_of_chat(path: Path, heard: list[str]) -> str:
     """A chat has only a hash of its folder, so folders that we have `heard` of, or that it names, are tried on it."""
     with suppress(OSError):
-        if marked := decode((path.parent.parent / ".project_root").read_bytes()).strip():
+        marked = decode((path.parent.parent / ".project_root").read_bytes()).strip()
+        if marked:
             return storable(marked)
     with suppress(InvalidInputError, OSError):
         chat = _load(path)

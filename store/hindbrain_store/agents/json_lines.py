@@ -51,7 +51,8 @@ class JsonLines:
         return self._file.read(size)
 
     def _lines(self, start: int) -> Iterator[tuple[int, int, bytes | None, bool]]:
-        position, width = start, len(self._newline)
+        position = start
+        width = len(self._newline)
         pieces: list[bytes] = []
         while chunk := self._bytes(position, _CHUNK_BYTES):
             begin = 0
@@ -60,7 +61,9 @@ class JsonLines:
                 if found % width == 0:  # Else it is the halves of two UTF-16 characters.
                     end = position + found + width
                     yield start, end, self._whole([*pieces, chunk[begin:found]], end - start), True
-                    start, begin, pieces = end, found + width, []
+                    start = end
+                    begin = found + width
+                    pieces = []
                 found = chunk.find(self._newline, found + 1)
             position += len(chunk)
             pieces = [*pieces, chunk[begin:]] if position - start <= MAX_LINE_BYTES else []

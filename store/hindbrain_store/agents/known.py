@@ -15,7 +15,8 @@ from hindbrain_store.base.ids import fingerprint
 from hindbrain_store.base.text import decode, storable
 from hindbrain_store.database.store import Store, to_json
 
-TRANSCRIPT, MEMORY = "transcript", "memory"
+TRANSCRIPT = "transcript"
+MEMORY = "memory"
 
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
 _BINARY_SHARE = 0.02

@@ -37,13 +37,15 @@ _CUT_SHORT = "cut_short"
 
 def import_transcript(store: Store, path: Path, result: ImportResult, reached: Callable[[int], None]) -> None:
     """Adds to `result`, and tells `reached` the offset after each batch."""
-    source, stamp = known.load(store, storable(str(path)), known.TRANSCRIPT), known.stamp_of(path)
+    source = known.load(store, storable(str(path)), known.TRANSCRIPT)
+    stamp = known.stamp_of(path)
     require_known(store.settings.exclude_projects)
     if stamp and stamp == source.stamp and not source.state.get(_CUT_SHORT):
         return
     with path.open("rb") as file:
         lines = JsonLines(file)
-        if not (head := head_of(path, lines)):
+        head = head_of(path, lines)
+        if not head:
             if path.stat().st_size and not (source.project or _is_half_written(path, lines)):
                 raise InvalidInputError(f"{path} is not a Claude Code or Codex transcript, nor an export")
             return
@@ -57,7 +59,8 @@ def import_transcript(store: Store, path: Path, result: ImportResult, reached: C
             return
         offset = source.state.get("offset", 0)
         if offset and source.state.get("signature") != lines.signature(offset):  # Shortened or replaced.
-            offset, source.state = 0, {}
+            offset = 0
+            source.state = {}
         saved = source.state.get("parser", {"at": head.started_at or int(path.stat().st_mtime * 1000)})
         parser = parser_for(head, path, lines, saved)
         gate = Gate(
@@ -69,7 +72,8 @@ def import_transcript(store: Store, path: Path, result: ImportResult, reached: C
         batch: list[Record] = []
 
         def commit(end: int, stamp: str | None) -> None:
-            source.project, source.stamp = origin.project, stamp
+            source.project = origin.project
+            source.stamp = stamp
             source.state = {"offset": end, "signature": lines.signature(end), "private": gate.private}
             source.state["parser"] = asdict(parser.state)
             with store.db.transaction():

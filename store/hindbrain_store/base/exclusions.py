@@ -82,7 +82,8 @@ def misplaced_key(value: object, settings: tuple[str, ...], path: tuple[str, ...
                 return ".".join([*path, name])
         elif name not in settings and _seems_meant(name, inner, "".join(path[:1])):
             return ".".join([*path, name])
-        if found := misplaced_key(inner, settings, (*path, name)):
+        found = misplaced_key(inner, settings, (*path, name))
+        if found:
             return found
     return ""
 

@@ -14,7 +14,8 @@ _MAX_BYTES = 256_000
 
 
 def default_home() -> str:
-    if home := os.environ.get("HINDBRAIN_HOME"):
+    home = os.environ.get("HINDBRAIN_HOME")
+    if home:
         return absolute(home)
     return os.path.join(absolute(os.environ.get("XDG_DATA_HOME") or "~/.local/share"), "hindbrain")
 
@@ -49,7 +50,8 @@ class AtomicFile:
     """A binary file that takes the place of `path` only once it is whole."""
 
     def __init__(self, path: str, mode: int = PRIVATE_FILE) -> None:
-        self._path, self._mode = path, mode
+        self._path = path
+        self._mode = mode
         self._draft = f"{path}.{os.urandom(4).hex()}.tmp"
 
     def __enter__(self) -> "AtomicFile":
@@ -94,7 +96,8 @@ def read_faults(home: str) -> list[list[str]]:
 
 
 def _located(error: BaseException) -> str:
-    trace, place = error.__traceback__, ""
+    trace = error.__traceback__
+    place = ""
     while trace:
         place = f" at {os.path.basename(trace.tb_frame.f_code.co_filename)}:{trace.tb_lineno}"
         trace = trace.tb_next

@@ -42,7 +42,8 @@ def project_name(project: str) -> str:
 def distinct_name(project: str, others: list[str]) -> str:
     """Its name, after the nearest folder above it that none of its namesakes among `others` is in."""
     name = project_name(project)
-    if not (namesakes := [other for other in others if other != project and project_name(other) == name]):
+    namesakes = [other for other in others if other != project and project_name(other) == name]
+    if not namesakes:
         return name
     own, *theirs = (path.removeprefix(UNLINKED).replace("\\", "/").split("/")[:-1] for path in (project, *namesakes))
     for height, folder in enumerate(reversed(own)):

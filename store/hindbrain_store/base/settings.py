@@ -50,7 +50,8 @@ class Settings:
             self._set(key, value, "config.toml")
         self._by_project = {folder: self._read_project(folder, table) for folder, table in self.projects.items()}
         for key in KEYS:
-            if text := os.environ.get(f"HINDBRAIN_{key.upper()}"):
+            text = os.environ.get(f"HINDBRAIN_{key.upper()}")
+            if text:
                 listed = isinstance(getattr(self, key), tuple)
                 self._set(key, text.split(os.pathsep) if listed else text, f"HINDBRAIN_{key.upper()}")
         try:
@@ -67,14 +68,16 @@ class Settings:
         self.exclude_projects = exclusions.unknown_because(self.stopped)
 
     def _settle_exclusions(self, values: dict[str, object]) -> None:
-        if name := exclusions.misplaced_key(values, KEYS):
+        name = exclusions.misplaced_key(values, KEYS)
+        if name:
             raise InvalidInputError(f"config.toml has {name}; write it as exclude_projects, above any [table]")
         given = values.get(exclusions.KEY, [])
         if not all(isinstance(item, str) for item in (given if isinstance(given, list) else [given])):
             raise InvalidInputError("exclude_projects in config.toml should be a list of strings")
         self.exclude_projects = tuple(map(exclusions.expanded, self.exclude_projects))
         for pattern in self.exclude_projects:
-            if advice := exclusions.why_it_matches_nothing(pattern):
+            advice = exclusions.why_it_matches_nothing(pattern)
+            if advice:
                 self.warnings.append(f"exclude_projects: {pattern!r} can match no folder; {advice}")
 
     def for_project(self, project: str) -> "Settings":
@@ -88,7 +91,8 @@ class Settings:
         return own
 
     def _read_project(self, folder: str, table: object) -> dict[str, object]:
-        place, checked = f'config.toml, [projects."{folder}"]', Settings.__new__(Settings)
+        place = f'config.toml, [projects."{folder}"]'
+        checked = Settings.__new__(Settings)
         checked.warnings = self.warnings
         if not isinstance(table, dict) or not os.path.isabs(os.path.expanduser(folder)):
             self.warnings.append(f"{place}: this should be a table under a full path, so it is ignored")
@@ -134,14 +138,16 @@ def load_settings(home: str, *, forgiving: bool = False) -> Settings:
 
     With `forgiving`, a file that does not parse gives the last good values, with recording stopped.
     """
-    path, cache = os.path.join(home, "config.toml"), os.path.join(home, "config.cache")
+    path = os.path.join(home, "config.toml")
+    cache = os.path.join(home, "config.cache")
     if not os.path.lexists(path):
         return Settings()
     stamp = []  # A link to a file that is gone has none, and fails to be read below.
     with suppress(OSError):
         status = os.stat(path)
         stamp = [status.st_mtime_ns, status.st_ctime_ns, status.st_size]
-    cached_stamp, values = None, {}
+    cached_stamp = None
+    values = {}
     with suppress(OSError, ValueError, TypeError), open(cache, "rb") as file:
         cached_stamp, values = json.load(file)
     if cached_stamp != stamp:

@@ -62,7 +62,8 @@ def parse_date(text: str, now: datetime) -> Period:
 
 
 def _period(text: str, now: datetime) -> Period | None:
-    today, name = now.date(), text.removeprefix("last").strip(" -")
+    today = now.date()
+    name = text.removeprefix("last").strip(" -")
     if text == "now":
         return Period(now, now)
     if text in ("today", "yesterday"):
@@ -70,11 +71,13 @@ def _period(text: str, now: datetime) -> Period | None:
     for weekday, full in enumerate(_WEEKDAYS):
         if len(name) >= 3 and full.startswith(name):
             return _day(today - timedelta(days=(today.weekday() - weekday - 1) % 7 + 1))
-    if amount := re.fullmatch(r"(?:(\d+(?:\.\d+)?)|an?|last|one)[ -]?([a-z]+?)s?(?:[ -]ago)?", text):
+    amount = re.fullmatch(r"(?:(\d+(?:\.\d+)?)|an?|last|one)[ -]?([a-z]+?)s?(?:[ -]ago)?", text)
+    if amount:
         return Period(*[now - float(amount[1] or 1) * _UNITS[amount[2]]] * 2) if amount[2] in _UNITS else None
     if re.fullmatch(r"\d{9,11}(?:\.\d+)?", text):
         return Period(*[datetime.fromtimestamp(float(text)).astimezone()] * 2)
-    if month := re.fullmatch(r"(\d{4})-(\d\d)", text):
+    month = re.fullmatch(r"(\d{4})-(\d\d)", text)
+    if month:
         first = date(int(month[1]), int(month[2]), 1)
         return Period(_day(first).start, _day((first + timedelta(days=31)).replace(day=1)).start)
     if len(text) <= 10:

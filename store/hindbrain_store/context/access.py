@@ -18,7 +18,8 @@ _BATCH = 50
 def reachable(store: Store, project: str | None, given: str, *kinds: str) -> Ref:
     """`project` is None when the call asked for all of them."""
     ref = look_up(store, given)
-    if refusal := _refusal(store, project, ref):
+    refusal = _refusal(store, project, ref)
+    if refusal:
         raise InvalidInputError(f"{ref.id} {refusal}")
     return look_up(store, ref.id, *kinds)
 

@@ -32,12 +32,18 @@ from hindbrain_store.context.work import (
 from hindbrain_store.database.store import Store
 from hindbrain_store.ledger.told import already_told
 
-STARTUP, RESUME, FORK, CLEAR, COMPACT = "startup", "resume", "fork", "clear", "compact"
+STARTUP = "startup"
+RESUME = "resume"
+FORK = "fork"
+CLEAR = "clear"
+COMPACT = "compact"
 _FACTS_SHARE = 0.5
 """Of the room, when there is enough work to fill the rest."""
 _SUMMARY_BYTES = 7000
-_RECOVERED_SESSIONS, _LISTED_SESSIONS = 5, 80
-_LEAST_FACT_BYTES, _EXTRA_FACTS = 50, 50
+_RECOVERED_SESSIONS = 5
+_LISTED_SESSIONS = 80
+_LEAST_FACT_BYTES = 50
+_EXTRA_FACTS = 50
 _HOUR = 3_600_000
 
 FRESH_SECONDS = 60
@@ -48,12 +54,16 @@ class Start:
     """How a session begins. `left` is the client's id of the session that /clear has just ended."""
 
     def __init__(self, source: str = STARTUP, session_id: str = "", *, left: str = "", folder: str = "") -> None:
-        self.source, self.session_id, self.left, self.folder = source, session_id, left, folder
+        self.source = source
+        self.session_id = session_id
+        self.left = left
+        self.folder = folder
 
 
 def build_context(store: Store, project: str, start: Start | None = None, hooks: int = MAX_HOOKS) -> Context:
     """Reads only, so that every hook of one start arrives at the same parts, and a locked store still answers."""
-    start, settings = start or Start(), store.settings.for_project(project)
+    start = start or Start()
+    settings = store.settings.for_project(project)
     # What a resumed session lacks depends on what is logged, which its other hooks would be changing.
     hooks = 1 if start.source == RESUME else min(hooks, hooks_for(settings.context_budget_tokens))
     room = 4 * min(settings.context_budget_tokens, hooks * HOOK_TOKENS) - hooks * FRAME_BYTES
@@ -90,7 +100,8 @@ def _work(
     """Entries in order of priority, and how many more messages or sessions there are."""
     if start.source == FORK:  # It has the whole conversation that it was copied from.
         return [], 0
-    own, verbatim = make_id(SESSION, start.session_id), settings.context_mode == "full"
+    own = make_id(SESSION, start.session_id)
+    verbatim = settings.context_mode == "full"
     recent = latest_sessions(store, project, _LISTED_SESSIONS)
     others = [session for session in recent if session.id != own and session.at >= since]
     chosen = _in_hand(store, project, start, others)
@@ -141,7 +152,8 @@ def _recovery(
     store: Store, project: str, sessions: dict[PastSession, str], room: int, since: int
 ) -> tuple[list[Entry], int]:
     """Each session's last exchange first, so that a long one cannot crowd out the others; then the rest."""
-    endings, rest = [], []
+    endings = []
+    rest = []
     for session, why in list(sessions.items())[:_RECOVERED_SESSIONS]:
         entries = turn_entries(store, project, session, why, room, since)
         if len(entries) > 1 or not since:
@@ -158,10 +170,12 @@ def _left_out(facts: list[Entry], unread_facts: int, work: list[Entry], unread_w
         return sum(entry.refusal == NO_ROOM and entry.id[0] == kind for entry in entries)
 
     notes = []
-    if more := count(facts, FACT) + unread_facts:
+    more = count(facts, FACT) + unread_facts
+    if more:
         notes.append(f"Left out: {counted(more, 'fact')}; Hindbrain's `facts` and `search` tools have them.")
     if work and work[0].section == EARLIER:
-        if more := count(work, SESSION) + unread_work:
+        more = count(work, SESSION) + unread_work
+        if more:
             notes.append(f"Left out: {counted(more, 'session')}; Hindbrain's `search` tool covers them.")
     elif more := count(work, EVENT) + unread_work:
         notes.append(f"Left out: {counted(more, 'message')}; Hindbrain's `recover` tool pages through them.")

@@ -11,13 +11,15 @@ from hindbrain_store.ledger.told import wrap
 
 CLIENT_CAP = 10_000
 """UTF-16 code units from one hook. Beyond this the client gives the model only a 2,000-character preview."""
-HOOK_TOKENS, MAX_HOOKS = 2400, 8
+HOOK_TOKENS = 2400
+MAX_HOOKS = 8
 FRAME_BYTES = 520
 """Kept free for the wrapper, the headings and the closing notes."""
 MAX_ENTRY_BYTES = CLIENT_CAP - 2 * FRAME_BYTES
 FACTS, RECENT, EARLIER = SECTIONS = "Facts", "Recent work", "Earlier work"
 OLDER = "Older sessions:\n"
-EXCLUDED, NO_ROOM = "You excluded it.", "There is no room for it in the budget."
+EXCLUDED = "You excluded it."
+NO_ROOM = "There is no room for it in the budget."
 
 _NOUNS = {
     ids.FACT: ("fact", ""),
@@ -33,8 +35,12 @@ class Entry:
     def __init__(
         self, record_id: str, section: str, text: str, why: str, *, refusal: str = "", order: tuple[int, ...] = ()
     ) -> None:
-        self.id, self.section, self.text, self.why = record_id, section, text, why
-        self.refusal, self.order = refusal, order
+        self.id = record_id
+        self.section = section
+        self.text = text
+        self.why = why
+        self.refusal = refusal
+        self.order = order
         self.size = len(text.encode("utf-8", "replace")) + 1
         self.after: Entry | None = None
         """An entry without which this one would make no sense, or would leave a gap."""
@@ -61,18 +67,22 @@ class Context:
 
     def __init__(self, entries: list[Entry], notes: list[str]) -> None:
         told = sorted((each for each in entries if each.included), key=lambda e: (SECTIONS.index(e.section), e.order))
-        self.entries, self.notes = [*told, *(entry for entry in entries if not entry.included)], notes
+        self.entries = [*told, *(entry for entry in entries if not entry.included)]
+        self.notes = notes
         bodies: list[list[str]] = [[]]
-        room, section = CLIENT_CAP - FRAME_BYTES, ""
+        room = CLIENT_CAP - FRAME_BYTES
+        section = ""
         for entry in told:
             if entry.size > room:
                 bodies.append([])
-                room, section = CLIENT_CAP - FRAME_BYTES, ""
+                room = CLIENT_CAP - FRAME_BYTES
+                section = ""
             if entry.section != section:
                 section = entry.section
                 bodies[-1] += ["", f"## {section}"]
             bodies[-1].append(entry.text)
-            room, entry.part = room - entry.size, len(bodies)
+            room = room - entry.size
+            entry.part = len(bodies)
         bodies[-1] += ["", *notes] if notes else []
         # Hooks answer in no fixed order.
         label = "Part {} of " + str(len(bodies)) + "." if len(bodies) > 1 else ""

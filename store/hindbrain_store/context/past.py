@@ -51,10 +51,13 @@ def told_to(store: Store, session: str) -> list[Told]:
     )
     found = []
     for record_id, at, event, why, tokens in rows:
-        text, since = "", "forgotten"
-        if (ref := find(store, record_id)) and not ref.trashed:
+        text = ""
+        since = "forgotten"
+        ref = find(store, record_id)
+        if ref and not ref.trashed:
             status = ref.kind == "fact" and store.db.value("SELECT status FROM facts WHERE record = ?", ref.key)
-            text, since = brief_item(store, ref).text, status if status and status != Status.ACTIVE else ""
+            text = brief_item(store, ref).text
+            since = status if status and status != Status.ACTIVE else ""
         why = why or _WHY.get(event, "")
         found.append(
             Told(id=record_id, text=text, at=to_datetime(at), event=event, why=why, tokens=tokens, since=since)

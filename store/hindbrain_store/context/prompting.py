@@ -17,9 +17,13 @@ from hindbrain_store.privacy.spans import remove_spans, withholds_turn
 
 MOST = 3
 _WHY = "It shares the telling words of a prompt."
-_PROMPT_END_CHARACTERS, _STEMS = 500, 24
-_SCANNED, _WEIGHED, _RECORD_CHARACTERS = 5000, 30, 900
-_MUCH, _FAIR_PART = 0.4, 0.14
+_PROMPT_END_CHARACTERS = 500
+_STEMS = 24
+_SCANNED = 5000
+_WEIGHED = 30
+_RECORD_CHARACTERS = 900
+_MUCH = 0.4
+_FAIR_PART = 0.14
 _RARE = 4
 """A stem in more records than this, and in more than a twentieth of them, singles none out."""
 _BODY_CHARACTERS = 4000
@@ -64,11 +68,9 @@ def bearing_on(store: Store, project: str, folder: str, session_id: str, prompt:
     if not weighed:
         return []
     # Chosen before what was told is dropped, so that asking again does not dredge up the next best.
-    best, told, published = (
-        sorted(weighed, reverse=True)[:MOST],
-        already_told(store, session_id),
-        published_text(project, folder),
-    )
+    best = sorted(weighed, reverse=True)[:MOST]
+    told = already_told(store, session_id)
+    published = published_text(project, folder)
     return [
         Entry(record_id, FACTS, line, _WHY)
         for _, _, record_id, line in best
@@ -81,7 +83,8 @@ def _asked(prompt: str) -> list[str]:
     prompt = " ".join(prompt.split("```")[::2])
     if len(prompt) <= 2 * _PROMPT_END_CHARACTERS and len(stems := stems_in(prompt)) <= _STEMS:
         return stems
-    head, tail = stems_in(prompt[:_PROMPT_END_CHARACTERS]), stems_in(prompt[-_PROMPT_END_CHARACTERS:])
+    head = stems_in(prompt[:_PROMPT_END_CHARACTERS])
+    tail = stems_in(prompt[-_PROMPT_END_CHARACTERS:])
     return list(dict.fromkeys([*head[: _STEMS // 2], *tail[-_STEMS // 2 :]]))
 
 
@@ -103,7 +106,8 @@ def _weight(asked: set[str], held: set[str], rare: set[str]) -> float:
     shared = asked & held
     if not shared & rare:
         return 0
-    of_prompt, of_record = len(shared) / len(asked), len(shared) / len(held)
+    of_prompt = len(shared) / len(asked)
+    of_record = len(shared) / len(held)
     if len(shared) == 1:
         enough = of_prompt == 1 and of_record >= _FAIR_PART
     else:

@@ -14,7 +14,10 @@ from hindbrain_store.kinds import Speaker
 from hindbrain_store.ledger.told import EXCLUDED_IDS, quoted
 
 _SHORT_SESSION_PROMPTS = 2
-_MESSAGE_BYTES, _CALLS, _FILES, _COMMANDS = 2000, 40, 8, 4
+_MESSAGE_BYTES = 2000
+_CALLS = 40
+_FILES = 8
+_COMMANDS = 4
 _VISIBLE = "FROM sessions s WHERE title IS NOT NULL AND NOT trashed"
 # A session of nothing but the client's own commands, or of private turns, has nothing to tell.
 _SESSIONS = f"""SELECT key, id, title, branch, updated_at, id IN {EXCLUDED_IDS},
@@ -29,7 +32,9 @@ _TOUCHED = f"""SELECT form, ifnull(input ->> 'file_path', input ->> 'notebook_pa
     FROM (SELECT key, form FROM records WHERE session = ? AND kind = 'tool' AND trashed = 0 AND outcome != 'refused'
     AND NOT rewound ORDER BY position DESC LIMIT {_CALLS}) CROSS JOIN texts ON record = key"""
 
-_LEAVES, _SHORT_SESSIONS, _LINE_CHARACTERS = 4, 3, 90
+_LEAVES = 4
+_SHORT_SESSIONS = 3
+_LINE_CHARACTERS = 90
 _ENDING_BYTES = 600
 _SUMMARIES = f"""SELECT id, text, id IN {EXCLUDED_IDS} FROM records r CROSS JOIN summary_wordings w ON w.record = r.key
     WHERE session = ? AND kind = 'summary' AND trashed = 0 AND text != ''
@@ -42,7 +47,11 @@ class PastSession:
     def __init__(
         self, key: int, session_id: str, title: str, branch: str | None, at: int, excluded: int, withheld: int
     ) -> None:
-        self.key, self.id, self.branch, self.at, self.withheld = key, session_id, branch, at, withheld
+        self.key = key
+        self.id = session_id
+        self.branch = branch
+        self.at = at
+        self.withheld = withheld
         self.title = "A session" if withheld else title
         self.refusal = EXCLUDED if excluded else ""
 
@@ -88,11 +97,13 @@ def turn_entries(store: Store, project: str, session: PastSession, why: str, roo
 
 def message_entries(store: Store, session: PastSession, first: Entry, room: int, since: int = 0) -> list[Entry]:
     entries: list[Entry] = []
-    before, later_kind = first, "prompt"
+    before = first
+    later_kind = "prompt"
     for event_id, kind, speaker, at, text, excluded in store.db.stream(_MESSAGES, session.key):
         if (room < 0 and len(entries) >= 2) or at < since:
             break
-        closes_turn, later_kind = later_kind == "prompt", kind
+        closes_turn = later_kind == "prompt"
+        later_kind = kind
         if kind == "reply" and not closes_turn:  # The last reply says how the turn ended; the others narrate it.
             continue
         whole = text.encode("utf-8", "replace")
@@ -104,7 +115,9 @@ def message_entries(store: Store, session: PastSession, first: Entry, room: int,
         if excluded:
             entry.refusal = EXCLUDED
         else:
-            entry.after, before, room = before, entry, room - entry.size
+            entry.after = before
+            before = entry
+            room = room - entry.size
     return entries
 
 
@@ -158,7 +171,8 @@ def summary_entries(store: Store, session: PastSession, why: str, rank: int = 0)
     for summary_id, text, excluded in store.db.rows(
         _SUMMARIES, session.key, 0 if session.withheld else 1 if rank else _LEAVES
     ):
-        line, order = f"- {quoted(text, keep_lines=True)} [{summary_id}]", (rank, -session.at, 1, -len(entries))
+        line = f"- {quoted(text, keep_lines=True)} [{summary_id}]"
+        order = (rank, -session.at, 1, -len(entries))
         entries.append(Entry(summary_id, EARLIER, line, why, refusal=EXCLUDED if excluded else "", order=order))
         entries[-1].after = first
     if len(entries) == 1 or store.db.value(f"SELECT ? IN {pending_sql(Work.SUMMARIES)}", session.key):

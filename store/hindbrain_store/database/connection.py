@@ -83,7 +83,8 @@ class Database:
         return self.connection.execute(sql, values)
 
     def named_rows(self, sql: str, *values: Any) -> Iterator[dict[str, Any]]:
-        cursor, names = self.connection.execute(sql, values), None
+        cursor = self.connection.execute(sql, values)
+        names = None
         for row in cursor:
             names = names or [name for name, _ in cursor.get_description()]
             yield dict(zip(names, row, strict=True))

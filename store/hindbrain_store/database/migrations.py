@@ -15,7 +15,8 @@ _UPGRADE_PATIENCE = 1
 
 
 def migrate(db: Database) -> None:
-    if (applied := _applied(db)) == len(MIGRATIONS):
+    applied = _applied(db)
+    if applied == len(MIGRATIONS):
         return
     if applied and db.patience < _UPGRADE_PATIENCE:  # A hook spools its event, and leaves this to `maintain`.
         raise StoreBusyError(f"{db.path} needs upgrading; run `hindbrain maintain`")

@@ -73,7 +73,8 @@ class Store:
         name = storable(os.fspath(folder))
         if not os.path.isdir(name):
             named = self.db.value("SELECT path FROM projects WHERE ?1 IN (path, name)", name)
-            if path := named or self.known_path(name):
+            path = named or self.known_path(name)
+            if path:
                 return str(path)
         project = project_of(absolute(name))
         return self.known_path(project) or self.known_path(absolute(name)) or project
@@ -85,7 +86,8 @@ class Store:
 
     def project_label(self, project: str) -> str:
         """The name that a person gave the project, else its folder's."""
-        if name := self.db.value("SELECT name FROM projects WHERE key = ?", self._known(project)):
+        name = self.db.value("SELECT name FROM projects WHERE key = ?", self._known(project))
+        if name:
             return str(name)
         others = self.db.column(
             "SELECT path FROM projects WHERE name IS NULL AND instr(path, ?)", project_name(project)
@@ -94,7 +96,8 @@ class Store:
 
     def note_remote(self, project: str, url: str = "") -> None:
         """Remember the repository's remote, by which other machines recognise it. Call inside a transaction."""
-        if (key := self._known(project)) and (remote := remote_of(project) or plain_remote(url)):
+        key = self._known(project)
+        if key and (remote := remote_of(project) or plain_remote(url)):
             self.db.run("UPDATE projects SET remote = ?1 WHERE key = ?2 AND remote IS NOT ?1", storable(remote), key)
 
     def project_key(self, project: str) -> int:

@@ -41,7 +41,10 @@ _POINTING = re.compile(
     re.IGNORECASE,
 )
 
-_MOST_READ, _LONG_MESSAGE, _LONG_SENTENCE, _CORRECTION_REACH = 8000, 1500, 500, 28
+_MOST_READ = 8000
+_LONG_MESSAGE = 1500
+_LONG_SENTENCE = 500
+_CORRECTION_REACH = 28
 _FENCED = re.compile(r"```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|<(\w[\w-]{0,30})>\n.*?</\1>", re.DOTALL)
 _QUOTATION = re.compile(r"[\"“](?:[^\s\"“”]+ ){3,}[^\"“”\n]*[\"”]|(?<!\w)['‘](?:[^\s'‘’]+ ){3,}[^'‘’\n]*['’](?!\w)")
 _PASTED_LINE = re.compile(
@@ -185,7 +188,8 @@ def clauses(message: str) -> Iterator[Clause]:
         if _TAKEN_BACK.search(following[:_CORRECTION_REACH]):
             continue
         own = _TAKEN_BACK.split(own)[-1].lstrip(" ,:.!")
-        parts, asked = _BREAK.split(own), own.rstrip("!").endswith(("?", "？", ", right"))
+        parts = _BREAK.split(own)
+        asked = own.rstrip("!").endswith(("?", "？", ", right"))
         for index in range(0, len(parts), 2):
             text = _OPENER.sub("", parts[index].strip())
             asking = _ASKING.match(text) and (asked or not index or text.lower().startswith(("can ", "could ")))

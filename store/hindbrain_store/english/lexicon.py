@@ -49,11 +49,15 @@ class Lexicon:
 
     def mentions(self, text: str) -> list[Mention]:
         """In order; of names that overlap, the longest."""
-        tokens, found, index = list(_TOKEN.finditer(text)), [], 0
+        tokens = list(_TOKEN.finditer(text))
+        found = []
+        index = 0
         while index < len(tokens):
             for last in reversed(range(index, min(index + _LONGEST_NAME, len(tokens)))):
-                start, end = tokens[index].start(), tokens[last].end()
-                if (known := self.names.get(text[start:end].casefold())) and text[end : end + 1] != "/":
+                start = tokens[index].start()
+                end = tokens[last].end()
+                known = self.names.get(text[start:end].casefold())
+                if known and text[end : end + 1] != "/":
                     found.append(Mention(known, start, end))
                     index = last
                     break

@@ -157,7 +157,8 @@ def complement(first: Wording, second: Wording) -> bool:
     """Different things said of one subject, which one sentence could hold."""
     if any(re.match(r"\W*[\w.-]+/", each.text) for each in (first, second)):
         return False  # Two paths in one folder are two subjects.
-    subject, other = set(first.words[:2]), set(second.words[:2])
+    subject = set(first.words[:2])
+    other = set(second.words[:2])
     same_subject = len(subject) == 2 and subject <= second.roots and other <= first.roots
     alike = first.negated == second.negated and first.environments == second.environments
     changed = first.tells_of_change or second.tells_of_change

@@ -33,14 +33,17 @@ def read_message(message: str, *, refusing: bool = False) -> list[Statement]:
     for clause in clauses(message):
         if any(clause.text.lower() in each.text.lower() for each in found):
             continue  # The tail of a rule already read.
-        if repeal := read_repeal(clause):
+        repeal = read_repeal(clause)
+        if repeal:
             found += repeal
             continue
-        stack, rule = list(read_stack(clause)), read_rule(clause, message, correcting=correcting)
+        stack = list(read_stack(clause))
+        rule = read_rule(clause, message, correcting=correcting)
         best = max((each.confidence for each in stack), default=0)
         if rule and re.match(r"(?i)(?:we )?(?:always|never|don'?t)", clause.text):
             best = 0
-        if setting := None if best >= BELIEVED else read_setting(clause):
+        setting = None if best >= BELIEVED else read_setting(clause)
+        if setting:
             found.append(setting)
         elif rule and rule.confidence > best:
             found.append(rule)
@@ -93,7 +96,8 @@ def read_agreed(reply: str, assent: str) -> list[Statement]:
     found: list[Statement] = []
     if len(suggested) == 1 and " or " not in suggested[0]:
         text = as_sentence(_SUGGESTION.sub("", suggested[0]).rstrip(".?"))
-        reason, key = text.partition(" because ")[2], key_of(text.partition(" because ")[0])
+        reason = text.partition(" because ")[2]
+        key = key_of(text.partition(" because ")[0])
         named = [each for each in read_message("We " + text[:1].lower() + text[1:]) if each.confidence >= BELIEVED]
         decision = Statement(
             text=text, quote="", predicate=FactKind.DECISION, topic=key, object=text, value=key, reason=reason

@@ -184,7 +184,8 @@ CUES = [
 
 def _cue(clause: Clause, message: str, correcting: bool) -> tuple[str, float] | None:
     """The kind of statement that the clause's wording points to, and how clearly."""
-    text, near = clause.text, clause.text + clause.rest[:60]
+    text = clause.text
+    near = clause.text + clause.rest[:60]
     if _COMPLAINT.search(text):
         return None
     for kind, strength, cue in CUES:
@@ -202,7 +203,8 @@ def _cue(clause: Clause, message: str, correcting: bool) -> tuple[str, float] | 
 
 def read_rule(clause: Clause, message: str, *, correcting: bool) -> Statement | None:
     """`correcting`: the user is pushing back on what the agent has just done."""
-    text, cue = clause.text, _cue(clause, message, correcting)
+    text = clause.text
+    cue = _cue(clause, message, correcting)
     if not cue or not content_words(text):
         return None
     kind, strength = cue
@@ -264,7 +266,8 @@ def read_setting(clause: Clause) -> Statement | None:
     found = _RENAMED.search(text) or _NAMED.match(text) or (_LIMIT.match(text) if _IS_LIMIT.search(text) else None)
     if not found or (is_command(text) and found.re is not _NAMED):
         return None
-    value, topic = found["value"].strip(" .,"), found["topic"].lower()
+    value = found["value"].strip(" .,")
+    topic = found["topic"].lower()
     if found.re is _NAMED and not re.search(r"branch|name|called|region|licen|[`\"/]|is \w+[.-]\w", text):
         return None  # "The package is broken."
     words = [word for word in topic.split() if word not in _NAME_WORDS] or [topic]
@@ -285,10 +288,12 @@ def _with_choice(statement: Statement, text: str) -> Statement:
     """Split "for X we use Y" into what it is about and what is chosen, so that a later choice can replace it."""
     old = _INSTEAD.search(text)
     text = re.sub(r"(?i)\bfrom (?:now|here) on\b", "", _INSTEAD.sub("", text))
-    if not (choice := _CHOICE.search(text)):
+    choice = _CHOICE.search(text)
+    if not choice:
         return statement
     chosen = lexicon().named(choice["value"].strip("`.,"))
-    if not (value := chosen.value if chosen.predicate else key_of(choice["value"])):
+    value = chosen.value if chosen.predicate else key_of(choice["value"])
+    if not value:
         return statement
     around = f"{text[: choice.start()]} {choice['more'].partition(',')[0]}"
     about = re.sub(

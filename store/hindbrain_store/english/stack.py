@@ -9,7 +9,9 @@ from hindbrain_store.english.lexicon import Mention, Technology, lexicon
 from hindbrain_store.english.words import STOP_WORDS
 from hindbrain_store.states import FactKind, FactOrigin, Manner, Quoted, Stance
 
-CLEAR, LIKELY, FAINT = 0.9, 0.6, 0.45
+CLEAR = 0.9
+LIKELY = 0.6
+FAINT = 0.45
 _NAME = r"`?(?P<name>[a-z][\w+#]*(?:[.-]\w+)*)`?"
 _MOVED = (
     r"(?:moved|switched|migrated|swapped|changed|ported|upgraded|returned|reverted|went back|gone back|rewrote"
@@ -131,11 +133,14 @@ def read_stack(clause: Clause) -> Iterator[Statement]:
         (each for each in mentions if not old or each.technology.value != old.value), key=lambda each: each.start
     )
     found: list[Statement] = []
-    end, vague = 0, re.match(r"(?i)(?:that|they|those|the other)\b", text)
+    end = 0
+    vague = re.match(r"(?i)(?:that|they|those|the other)\b", text)
     for mention in mentions:
         before = text[: mention.start]
         if found and _LISTED.fullmatch(text[end : mention.start]):
-            strength, part, stance = found[-1].confidence, "", Stance.ALONGSIDE
+            strength = found[-1].confidence
+            part = ""
+            stance = Stance.ALONGSIDE
         elif found or (is_denial(before) and not old):
             continue
         else:
@@ -185,11 +190,13 @@ def describe(statement: Statement) -> str:
 def _frame(before: str, after: str, technology: Technology, old: Technology | None) -> tuple[float, str]:
     """How clearly the words round a name say that the project uses it, and the words for the part that does."""
     has_role = bool(lexicon().role.search(before))
-    if verb := _USING.search(before):
+    verb = _USING.search(before)
+    if verb:
         part = before[: verb.start()]
         if part.strip() and lexicon().named(part.strip()).predicate:
             return 0, ""  # About that technology, not about the project.
-        if moved := _OBJECT.search(before):
+        moved = _OBJECT.search(before)
+        if moved:
             part = f"{part} {moved[1]}"
         # "Shopify uses Rails": a lone name is as likely to be somebody else.
         stranger = len(part.split()) == 1 and verb[0].lower().startswith("uses") and not re.match(_PARTS, part)
@@ -197,7 +204,8 @@ def _frame(before: str, after: str, technology: Technology, old: Technology | No
             return 0, ""
         vouched = technology.predicate or has_role or old or re.search(r"(?i)\bwe\b|built|powered|hosted", before)
         return CLEAR if vouched and len(part.split()) <= 7 else LIKELY, part
-    if verb := _BEING.search(before):
+    verb = _BEING.search(before)
+    if verb:
         clear = has_role or (re.search(_PARTS, before) and technology.predicate)
         return CLEAR if clear else LIKELY * (not technology.ambiguous and bool(technology.predicate)), before[
             : verb.start()
@@ -218,7 +226,8 @@ def _frame(before: str, after: str, technology: Technology, old: Technology | No
 
 
 def _statement(clause: Clause, mention: Mention, part: str, old: Technology | None) -> Statement:
-    technology, after = mention.technology, clause.text[mention.end :]
+    technology = mention.technology
+    after = clause.text[mention.end :]
     purpose = _PURPOSE.match(after) or _ENVIRONMENT.match(after)
     part = re.sub(r"(?i)^.*(?:\b(?:we|i|and)\b|:)", "", _LEFT.sub("", part))
     part = f"{part} {purpose[1]}" if purpose else part

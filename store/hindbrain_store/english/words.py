@@ -22,7 +22,8 @@ _LANGUAGE_SIGN = r"\+\+(?<=\b[Cc]..)|#(?<=\b[CcFf].)(?![^\W\d])"
 _CAMEL_PART = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+"
 _COLOUR_CODE = r"\x1b(?:\[[0-9;:]{0,60}[mK]|\([0-9A-B])"
 _CURSOR_CODE = r"\x1b\[[0-9;:?]{0,60}[A-Za-z]"
-_WORDS_MAX_WORD, _MAX_IDENTIFIER = 40, 60
+_WORDS_MAX_WORD = 40
+_MAX_IDENTIFIER = 60
 
 # Courtesies, and what nearly any request to a coding agent says.
 _COMMON = STOP_WORDS | frozenset(

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 USAGE = "usage"
 """The kind of a record that holds only token counts, and is no event."""
-CLAUDE_CODE, CODEX, GEMINI = "claude-code", "codex", "gemini"
+CLAUDE_CODE = "claude-code"
+CODEX = "codex"
+GEMINI = "gemini"
 
 EDIT_TOOLS = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit", "apply_patch"})
 READ_TOOLS = frozenset({"Read", "NotebookRead", "LS"})
@@ -57,7 +59,10 @@ class Origin:
     """The session that records belong to."""
 
     def __init__(self, session_id: str, project: str, folder: str, agent: str = CLAUDE_CODE) -> None:
-        self.session_id, self.project, self.folder, self.agent = session_id, project, folder, agent
+        self.session_id = session_id
+        self.project = project
+        self.folder = folder
+        self.agent = agent
 
 
 class Record:
@@ -83,9 +88,18 @@ class Record:
         scripted: bool = False,
         abandons: list[list[int]] | None = None,
     ) -> None:
-        self.kind, self.text, self.form, self.key = kind, text, form, key
-        self.at, self.position, self.source_id, self.turn = at, position, source_id, turn
-        self.thread, self.branch, self.standing, self.outcome = thread, branch, standing, outcome
+        self.kind = kind
+        self.text = text
+        self.form = form
+        self.key = key
+        self.at = at
+        self.position = position
+        self.source_id = source_id
+        self.turn = turn
+        self.thread = thread
+        self.branch = branch
+        self.standing = standing
+        self.outcome = outcome
         self.input = input
         self.meta = meta or {}
         self.scripted = scripted

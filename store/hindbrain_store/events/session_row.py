@@ -43,9 +43,8 @@ class SessionRow:
         self.id = make_id(SESSION, origin.session_id)
         self._changed: list[Record] = []
         self._forks: set[int] = set()
-        if not (
-            row := db.row("SELECT key, project, focused, trashed, title, borrowed FROM sessions WHERE id = ?", self.id)
-        ):
+        row = db.row("SELECT key, project, focused, trashed, title, borrowed FROM sessions WHERE id = ?", self.id)
+        if not (row):
             project = store.project_key(origin.project)
             trashed = tombstone_of(store, self.id) == Tombstone.TRASHED
             key = db.insert(
@@ -165,11 +164,13 @@ def opening_line(text: str, form: str) -> str:
 def _title(db: Database, session: int) -> str | None:
     if not db.value("SELECT 1 FROM records WHERE session = ? AND NOT trashed AND kind != 'summary' LIMIT 1", session):
         return None
-    if named := db.value(_NAMED, session):
+    named = db.value(_NAMED, session)
+    if named:
         return one_line(named, _LENGTH)
     openings = [one_line(opening_line(text, form), _LENGTH) for text, form in db.rows(_OPENING, session)]
     # "hi" and "/init" say less than what follows them.
-    if title := next((line for line in openings if len(line) > 11), "".join(openings[:1])):
+    title = next((line for line in openings if len(line) > 11), "".join(openings[:1]))
+    if title:
         return title
     for text, form in db.rows(_FALLBACK, session):
         return one_line(f"Subagent: {text}" if form == Note.BRIEF else text, _LENGTH)

@@ -130,6 +130,7 @@ def _launched_threads(store: Store, session: int, trashed: int) -> dict[str, str
     for _, thread, brief, _, digest, _, call in rows:
         if brief and thread not in launched.values():
             free = [row for row in calls if row[0] not in launched]
-            if match := [row for row in free if row[1] == call] or [row for row in free if row[2] == digest]:
+            match = [row for row in free if row[1] == call] or [row for row in free if row[2] == digest]
+            if match:
                 launched[match[0][0]] = thread
     return launched

@@ -63,7 +63,8 @@ def drain(store: Store) -> None:
             try:
                 with open(path, "rb") as file:
                     parcel = json.load(file)
-                origin, records = Origin(**parcel["origin"]), [Record(**fields) for fields in parcel["records"]]
+                origin = Origin(**parcel["origin"])
+                records = [Record(**fields) for fields in parcel["records"]]
                 deliver(store, origin, records, parcel.get("transcript"))
             except (ValueError, TypeError, KeyError, AttributeError, *BAD_VALUE) as error:
                 log_fault(store.home, f"spool file {os.path.basename(path)}", error)
@@ -111,7 +112,9 @@ def capture(home: str, settings: Settings, origin: Origin, records: list[Record]
     marks = PrivateMarks(home, origin.session_id)
     gate = Gate(marks, PrivacyFilter(settings), private=marks.open_at(now))
     for order, record in enumerate(records):
-        record.at, record.position, record.standing = now, now * 1000 + order, Sighting.PROVISIONAL
+        record.at = now
+        record.position = now * 1000 + order
+        record.standing = Sighting.PROVISIONAL
     admitted = [kept for record in records if (kept := gate.admit(record))]
     if settings.stopped:  # The gate has noted any private turn, which may outlast the stop.
         return

@@ -34,7 +34,8 @@ if TYPE_CHECKING:
 
 
 # Without a prompt id, only time says whether two sightings are one event.
-_SAME_HOOK_MS, _SAME_EVENT_MS = 1_000, 30_000
+_SAME_HOOK_MS = 1_000
+_SAME_EVENT_MS = 30_000
 
 _FOCUS_WORDS = frozenset(
     "bug bugs fix fixes error errors crash crashes crashing broken breaks fail fails failed failing failure "
@@ -51,7 +52,8 @@ _FOCUS_BONUS = 0.2
 
 def write_records(store: Store, origin: Origin, records: list[Record]) -> tuple[int, int]:
     """Returns how many sessions and events are new."""
-    db, session_id = store.db, make_id(SESSION, origin.session_id)
+    db = store.db
+    session_id = make_id(SESSION, origin.session_id)
     has_events = any(record.kind != USAGE for record in records)
     if not records or not (has_events or db.value("SELECT 1 FROM sessions WHERE id = ?", session_id)):
         return 0, 0
@@ -65,7 +67,9 @@ def write_records(store: Store, origin: Origin, records: list[Record]) -> tuple[
 
 class _EventWriter:
     def __init__(self, store: Store, session: SessionRow) -> None:
-        self._store, self.db, self.session = store, store.db, session
+        self._store = store
+        self.db = store.db
+        self.session = session
         self.added = 0
         self._any_forgotten = bool(self.db.value("SELECT 1 FROM tombstones LIMIT 1"))
 
@@ -76,7 +80,9 @@ class _EventWriter:
         joined = []
         for record in records:
             if record.kind == Kind.TOOL and record.input is None and (call := calls.pop(record.key, None)):
-                call.text, call.outcome, call.meta = record.text, record.outcome, call.meta | record.meta
+                call.text = record.text
+                call.outcome = record.outcome
+                call.meta = call.meta | record.meta
                 results[record.key] = record
                 continue
             if record.kind == Kind.TOOL and record.input is not None:
@@ -98,7 +104,8 @@ class _EventWriter:
             self.session.focused = is_about_bug_or_design(record.text)
         digest = content_digest(record)
         event_id = id_of(record, self.session.id, digest)
-        if known := self.db.row("SELECT key, session, standing FROM records WHERE id = ?1 OR alias = ?1", event_id):
+        known = self.db.row("SELECT key, session, standing FROM records WHERE id = ?1 OR alias = ?1", event_id)
+        if known:
             self._revisit(record, *known)
         elif self._is_purged(record, event_id, digest):
             return

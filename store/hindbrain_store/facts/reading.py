@@ -126,7 +126,9 @@ def select_ids(store: Store, project: str | None, wanted: Selection) -> list[str
         raise InvalidInputError(f"A fact's status is one of {', '.join(states.STATUSES)}, not {wanted.status!r}")
     if wanted.scope not in (None, *SCOPES):
         raise InvalidInputError(f"A fact's scope is project or global, not {wanted.scope!r}")
-    status, end, order = "status", "valid_to", "r.at"
+    status = "status"
+    end = "valid_to"
+    order = "r.at"
     conditions = [store.scope_with_global(project), "(?2 = '[]' OR form IN (SELECT value FROM json_each(?2)))"]
     if wanted.known_at is not None:
         status, end = (_THEN.format(f"h.{column}", wanted.known_at) for column in (status, end))
@@ -166,7 +168,8 @@ def changes(store: Store, project: str | None, since: int | None = None) -> list
     ids = store.db.column(
         f"SELECT id {LIVE} AND {store.scope_with_global(project)} AND {_HELD} AND ifnull(valid_to, at) >= ?", since
     )
-    facts, start = {fact.id: fact for fact in get_facts(store, ids)}, to_datetime(since)
+    facts = {fact.id: fact for fact in get_facts(store, ids)}
+    start = to_datetime(since)
     found = {
         fact.id: FactChange(at=fact.valid_from, change="added", fact=fact, replaced=[])
         for fact in facts.values()

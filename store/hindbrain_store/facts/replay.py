@@ -63,7 +63,8 @@ class Replay:
     def __init__(self, scope: str | None, statements: Iterable[Said], ruling_on: Callable[[str], Ruling]) -> None:
         self.links: list[Link] = []
         self.disputes: dict[tuple[Link, Link], str] = {}
-        self._scope, self._ruling_on = scope, ruling_on
+        self._scope = scope
+        self._ruling_on = ruling_on
         self._open: list[Link] = []
         self._times_held: Counter[object] = Counter()
         for said in sorted(statements):
@@ -76,7 +77,8 @@ class Replay:
         elif said.stance == Stance.ANCHOR:
             if not self._ruling_on(str(said.fact)).trashed:
                 link = self._begin(str(said.fact))
-                link.statements, link.believed = [said], True
+                link.statements = [said]
+                link.believed = True
         else:
             link = self._link_for(said)
             link.statements.append(said)
@@ -164,7 +166,8 @@ class Replay:
             self.disputes.setdefault((earlier, later), cause)
 
     def _end(self, link: Link, said: Said, successor: Link | None) -> None:
-        link.ended_by, link.successor = said, successor
+        link.ended_by = said
+        link.successor = successor
         self._open.remove(link)
 
 

@@ -40,7 +40,8 @@ _UNSETTLED = """SELECT r.key, r.trashed, count(e.key), total(e.key AND NOT ifnul
 
 def replay_next(change: Change) -> bool:
     """Settle one queued slot, with those that replacements join to it. False if none was waiting."""
-    if queued := change.store.db.row(_QUEUED):
+    queued = change.store.db.row(_QUEUED)
+    if queued:
         _Resolution(change, *queued).run()
     return bool(queued)
 
@@ -52,14 +53,19 @@ def replay_all(change: Change) -> None:
 
 class _Resolution:
     def __init__(self, change: Change, project: int | None, slot: int) -> None:
-        self._change, self._store, self._db, self._project = change, change.store, change.store.db, project
+        self._change = change
+        self._store = change.store
+        self._db = change.store.db
+        self._project = project
         self._rows: dict[int, dict[str, Any]] = {}
-        waiting, seen = {slot}, set()
+        waiting = {slot}
+        seen = set()
         while waiting:
             seen |= waiting
             rows = [row for each in waiting for row in self._db.named_rows(_IN_SLOT, each, project)]
             self._rows |= {row["key"]: row | {"words": json.loads(row["words"] or "null")} for row in rows}
-            replaced, values = as_list(row["replaces"] for row in rows), as_list(row["value"] for row in rows)
+            replaced = as_list(row["replaces"] for row in rows)
+            values = as_list(row["value"] for row in rows)
             waiting = set(self._db.column(_JOINED_SLOTS, replaced, values, project)) - seen
 
     def run(self) -> None:
@@ -80,7 +86,8 @@ class _Resolution:
             mark_done(self._db, Work.REPLAY, key)
 
     def _said(self, row: dict[str, Any]) -> Said:
-        shape, settings = json.loads(row["shape"]), self._store.settings
+        shape = json.loads(row["shape"])
+        settings = self._store.settings
         predicate = shape.pop("predicate")
         for names, single in ((settings.single_valued_predicates, True), (settings.multi_valued_predicates, False)):
             if any(fingerprint(name.strip().lower().replace("_", " ")) == predicate for name in names):
@@ -148,7 +155,8 @@ class _Resolution:
         if self._db.value("SELECT text FROM texts WHERE record = ?", fact.key) != best["text"]:
             self._db.update("texts", fact.key, text=best["text"])
             index_entities(self._store, fact.key, best["text"])
-        began, digest = (visible or rows)[0]["at"], fingerprint(best["text"])
+        began = (visible or rows)[0]["at"]
+        digest = fingerprint(best["text"])
         self._db.update("records", fact.key, at=began, form=best["kind"], branch=best["branch"], digest=digest)
         self._db.update(
             "facts",
@@ -165,14 +173,16 @@ class _Resolution:
         retraction = [link.ended_by] if link.ended_by and link.ended_by.stance == Stance.RETRACT else []
         for said in (*link.statements, *retraction):
             row = self._rows[said.key]
-            if not (words := row["words"]) or said.stance == Stance.ANCHOR:
+            words = row["words"]
+            if not words or said.stance == Stance.ANCHOR:
                 continue
             manner = Manner.RETRACTED if said.stance == Stance.RETRACT else words["manner"]
             where = row["event_id"], words["file"], words["quote"], said.at, words["line"]
             wanted.append((*where, words["speaker"], manner, said.key))
             if row["assent_id"]:
                 wanted.append((row["assent_id"], None, words["assent"], said.at, None, Quoted.USER, manner, said.key))
-        missing, quoted = dict.fromkeys(wanted), {each[:3] for each in wanted}
+        missing = dict.fromkeys(wanted)
+        quoted = {each[:3] for each in wanted}
         for key, *held in self._db.rows(f"SELECT key, {', '.join(_EVIDENCE)} FROM evidence WHERE fact = ?", fact.key):
             if tuple(held) in missing:
                 del missing[tuple(held)]

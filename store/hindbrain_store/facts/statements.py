@@ -31,7 +31,8 @@ def record_statement(
     anchor: str | None = None,
 ) -> None:
     """Queues it for the resolver. The same statement from the same `source` is stored once."""
-    slot, value = fingerprint(statement.predicate, statement.topic), fingerprint(statement.value)
+    slot = fingerprint(statement.predicate, statement.topic)
+    value = fingerprint(statement.value)
     shape = {
         "order": order,
         "predicate": fingerprint(statement.predicate),
@@ -64,7 +65,8 @@ def add_fact(
     change: Change, fact_id: str, text: str, project: int | None, *, kind: str, origin: str, at: int, **columns: object
 ) -> Ref:
     """`columns` are further columns of `facts`."""
-    db, kind = change.store.db, kind or FactKind.NOTE
+    db = change.store.db
+    kind = kind or FactKind.NOTE
     key = db.insert("records", id=fact_id, kind="fact", form=kind, project=project, at=at, digest=fingerprint(text))
     db.insert("texts", record=key, text=text)
     defaults = {"subject": "project" if project else "user", "predicate": kind, "object": text, "status": Status.ACTIVE}

@@ -44,12 +44,16 @@ def state_fact(
     change: Change, text: str, project: str | None, *, kind: str = "", at: int | None = None, replacing: list[Ref]
 ) -> Ref:
     """One step of a person's change. Without a project the fact is global, or in the scope of what it replaces."""
-    store, at = change.store, change.at if at is None else at
-    text, kind = clean_text(store, text), clean_kind(store, kind)
+    store = change.store
+    at = change.at if at is None else at
+    text = clean_text(store, text)
+    kind = clean_kind(store, kind)
     key = store.project_key(project) if project else next((old.project for old in replacing), None)
     olds = [get_fact(store, old.id) for old in replacing]
-    if not (fact := same_fact(store, text, key, Status.ACTIVE)):
-        kind, pinned = kind or next((old.kind for old in olds), ""), any(old.pinned for old in olds)
+    fact = same_fact(store, text, key, Status.ACTIVE)
+    if not fact:
+        kind = kind or next((old.kind for old in olds), "")
+        pinned = any(old.pinned for old in olds)
         fact_id = _unused_id(store, project, text, at)
         fact = add_fact(change, fact_id, text, key, kind=kind, origin=FactOrigin.REMEMBERED, at=at, pinned=pinned)
         anchor(store, fact, text, at)
@@ -99,7 +103,8 @@ def promote(store: Store, given: str) -> Fact:
             raise InvalidInputError(f"{old.id} is global already")
         if old.status not in UNCLOSED:
             raise InvalidInputError(f"{old.id} is {old.status}, so it cannot be promoted")
-        if not (fact := same_fact(store, old.text, None, Status.ACTIVE)):
+        fact = same_fact(store, old.text, None, Status.ACTIVE)
+        if not fact:
             fact_id = _unused_id(store, None, old.text, change.at)
             kept = {name: getattr(old, name) for name in ("predicate", "object", "negated", "reason", "pinned")}
             fact = add_fact(
@@ -120,7 +125,8 @@ def clean_text(store: Store, text: str) -> str:
         raise InvalidInputError(f"A fact can have {MAX_FACT_CHARACTERS:,} characters; this has {len(text):,}")
     if withholds_turn(text):
         raise InvalidInputError("The text is marked private, so it was not remembered")
-    if not (text := PrivacyFilter(store.settings).text(text, typed=True).strip()):
+    text = PrivacyFilter(store.settings).text(text, typed=True).strip()
+    if not text:
         raise InvalidInputError("There is nothing to remember: the text is empty")
     return text
 
@@ -138,7 +144,8 @@ def live_fact(store: Store, given: str) -> Ref:
 
 def replaceable(store: Store, given: str) -> Ref:
     ref = live_fact(store, given)
-    if successor := get_fact(store, ref.id).superseded_by:
+    successor = get_fact(store, ref.id).superseded_by
+    if successor:
         raise InvalidInputError(f"{ref.id} has already been replaced by {successor}; replace that instead")
     return ref
 
@@ -198,7 +205,8 @@ def claim(
 
     Raises InvalidInputError for one that was forgotten.
     """
-    text, kind = clean_text(store, text), clean_kind(store, kind)
+    text = clean_text(store, text)
+    kind = clean_kind(store, kind)
     quote = one_line(PrivacyFilter(store.settings).text(quote, typed=True), _QUOTE_LENGTH)
     source = find(store, event_id) if event_id else None
     if event_id and (not source or source.trashed):
@@ -253,7 +261,8 @@ def _said_by_user(
         if not pattern.search(text):
             continue
         own = own_words(text)
-        if found := pattern.search(own):
+        found = pattern.search(own)
+        if found:
             before = re.split(r"[.!?]\s|\n", own[: found.start()])[-1]
             after = re.split(r"(?<=[.!?])\s|\n", own[found.end() :], maxsplit=1)[0]
             return found_in, one_line(before + found[0] + after, _QUOTE_LENGTH)

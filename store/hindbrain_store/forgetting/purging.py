@@ -45,7 +45,8 @@ def purge(store: Store, refs: Sequence[Ref], actor: str = Actor.PERSON) -> Recei
     finish_erasure(store)
     with store.db.transaction():
         for ref in refs:
-            if (current := find(store, ref.id)) is None or current.trashed != 1:
+            current = find(store, ref.id)
+            if current is None or current.trashed != 1:
                 raise InvalidInputError(f"{ref.id} is not in the trash; only what is there can be purged")
         phrases = traces.due(store, refs, asked=actor == Actor.PERSON)
         if not (refs or phrases):
@@ -84,7 +85,8 @@ def also_erased(store: Store, refs: Sequence[Ref]) -> list[str]:
     lines = []
     if phrases:
         lines.append(f"{counted(len(phrases), 'forgotten phrase')}, from branch names, wordings and the journal too")
-    if stragglers := _stragglers(store, refs, phrases):
+    stragglers = _stragglers(store, refs, phrases)
+    if stragglers:
         lines.append(f"{counted(len(stragglers), 'more record')} with such a phrase")
     return lines + [f"the backup {path}" for path in own_files.database_copies(store.home)]
 
@@ -129,7 +131,8 @@ def _checked(
     problems += [f"The forgotten phrase is still in {place}." for place in places]
     if phrases and not places:
         notes.append("Searched the whole store for the forgotten phrase itself, in every spelling: not found.")
-    if left := len(traces.waiting_phrases(store)):
+    left = len(traces.waiting_phrases(store))
+    if left:
         notes.append(f"Still stored, until the rest of the trash is purged: {counted(left, 'forgotten phrase')}.")
     for branch in [] if phrases else verifying.branches_naming(store, words)[:5]:
         notes.append(f"The branch name {branch} has a word of it; forget that word to erase it there.")
@@ -140,7 +143,8 @@ def _checked(
 
 def delete_for_good(change: Change, refs: Sequence[Ref]) -> set[str]:
     """Delete the rows and leave tombstones under every id that they could return by. Returns the ids deleted."""
-    db, chosen = change.store.db, _keys(refs)
+    db = change.store.db
+    chosen = _keys(refs)
     rows = db.rows(
         "SELECT id, alias, standing, digest, session, (SELECT id FROM sessions WHERE key = session)"
         f" FROM records WHERE {_DOOMED}",

@@ -18,16 +18,23 @@ from hindbrain_store.search.index import TALK_INDEX, TOOL_INDEX, catch_up
 from hindbrain_store.states import Actor
 from hindbrain_store.summaries.extract import COMMIT_LINE
 
-ROUTINE, FIRM, URGENT = "routine", "firm", "urgent"
+ROUTINE = "routine"
+FIRM = "firm"
+URGENT = "urgent"
 SECONDS = {ROUTINE: 2.0, FIRM: 10.0, URGENT: 40.0}
 GRACE_MS = 86_400_000
 """From the warning to the first eviction for size."""
 # Shares of the limit.
-_WARN_AT, _FAR_OVER, _TARGETS = 0.8, 1.2, {FIRM: 0.9, URGENT: 0.8}
+_WARN_AT = 0.8
+_FAR_OVER = 1.2
+_TARGETS = {FIRM: 0.9, URGENT: 0.8}
 _BATCH = 20
-_WARNED, _LAST_SWEEP, _STUCK = "size_warned_at", "last_sweep", "nothing_to_evict_at"
+_WARNED = "size_warned_at"
+_LAST_SWEEP = "last_sweep"
+_STUCK = "nothing_to_evict_at"
 
-HALF_LIFE_MS, FLOOR = 90 * 86_400_000, 0.05
+HALF_LIFE_MS = 90 * 86_400_000
+FLOOR = 0.05
 NOTICE = "[Output evicted to save space]"
 _STUB_BYTES = 500
 _OLD_SESSIONS = """SELECT key FROM (
@@ -40,7 +47,9 @@ _EVICTABLE = f"""FROM json_each(?) wanted CROSS JOIN records r ON r.session = wa
 
 
 def storage(store: Store) -> Storage:
-    (used, free), limit, last = _sizes(store), _limit(store), store.property(_LAST_SWEEP)
+    (used, free) = _sizes(store)
+    limit = _limit(store)
+    last = store.property(_LAST_SWEEP)
     warning = (
         f"The store has reached {used / limit:.0%} of its limit of {store.settings.max_store_mb:,} MB. Over the limit, "
         "old tool output is evicted; raise max_store_mb to keep it"
@@ -52,7 +61,8 @@ def storage(store: Store) -> Storage:
 
 
 def routine_sweep(store: Store, progress: Progress) -> None:
-    if problems := sweep(store, progress).problems:
+    problems = sweep(store, progress).problems
+    if problems:
         raise HindbrainError("; ".join(problems))
 
 
@@ -95,7 +105,9 @@ def sweep(store: Store, progress: Progress = no_progress, *, asked: bool = False
 
 class _Sweeper:
     def __init__(self, store: Store, progress: Progress, level: str) -> None:
-        self._store, self._progress, self._deadline = store, progress, time.monotonic() + SECONDS[level]
+        self._store = store
+        self._progress = progress
+        self._deadline = time.monotonic() + SECONDS[level]
         self._sessions: dict[str, int] = {}
         self.result = Sweep(level=level)
 
@@ -222,7 +234,8 @@ def evict(store: Store, keys: Sequence[int]) -> tuple[int, int]:
         )
         freed = 0
         for key, outcome, text in rows:
-            stub, size = _stub(outcome, text), len(text.encode())
+            stub = _stub(outcome, text)
+            size = len(text.encode())
             store.db.run(
                 "UPDATE texts SET text = ?, meta = json_set(ifnull(meta, '{}'), '$.evicted', ?) WHERE record = ?",
                 *(stub, size, key),

@@ -185,7 +185,8 @@ def effects_of(store: Store, refs: Sequence[Ref]) -> Effects:
     """Found by forgetting in a transaction that is then rolled back."""
     files = sorted({place[0] for ref in refs if (place := place_of(store, ref.id))})
     sessions = as_list({ref.session for ref in refs})
-    before, chosen = store.db.rows(_DERIVED, sessions), {ref.id for ref in refs}
+    before = store.db.rows(_DERIVED, sessions)
+    chosen = {ref.id for ref in refs}
     try:
         with store.db.transaction():
             with changing(store, Actor.PERSON, "forget") as change:

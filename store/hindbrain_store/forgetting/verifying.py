@@ -62,7 +62,8 @@ def a_word_remains(store: Store, words: set[str]) -> bool:
 
 def still_holding(store: Store, phrase: Phrase) -> list[str]:
     """Each place in the store that has the phrase: any column of any table, and then the bytes of its files."""
-    if places := projects_holding(store, phrase, "1"):
+    places = projects_holding(store, phrase, "1")
+    if places:
         return places
     for table, column in store.db.rows(_TEXT_COLUMNS):
         values = store.db.stream(f'SELECT DISTINCT "{column}" FROM "{table}" WHERE typeof("{column}") = \'text\'')

@@ -40,8 +40,10 @@ _NAMES = re.compile(
 
 def ask(store: Store, task: str, request: Request, read: Callable[[str], T]) -> T:
     """`read` takes the filtered reply, and refuses it with a BadReplyError. Call outside any transaction."""
-    settings, db = store.settings, store.db
-    if not (backend := BACKENDS.get(settings.model_backend.lower())):
+    settings = store.settings
+    db = store.db
+    backend = BACKENDS.get(settings.model_backend.lower())
+    if not backend:
         raise UnavailableError(
             "model_backend should be off, claude or openai" if is_on(store) else "No model is on; set model_backend"
         )
@@ -51,7 +53,8 @@ def ask(store: Store, task: str, request: Request, read: Callable[[str], T]) -> 
             raise CapReachedError(f"That would go over today's {settings.model_daily_tokens:,} model tokens")
         # Booked beforehand, so that neither a second process nor a crash can get round the cap.
         call = db.insert("model_calls", at=store.now(), task=task, tokens=sent + request.max_tokens, problem="")
-    tokens, problem = sent, ""
+    tokens = sent
+    problem = ""
     try:
         reply = backend(settings, request)
         tokens = reply.tokens or sent + estimate_tokens(reply.text)
@@ -59,7 +62,8 @@ def ask(store: Store, task: str, request: Request, read: Callable[[str], T]) -> 
             raise BadReplyError("The model's reply was too long")
         return read(PrivacyFilter(settings).text(reply.text).strip())
     except ModelError as error:
-        tokens, problem = 0 if isinstance(error, UnavailableError) else tokens, str(error)
+        tokens = 0 if isinstance(error, UnavailableError) else tokens
+        problem = str(error)
         raise
     finally:
         with db.transaction():
@@ -104,7 +108,8 @@ def as_material(events: Sequence[Event], characters: int) -> str:
     for width in (3000, 1000, 400, 200):
         if len(text := "\n".join(one_line(line, width) for line in lines)) <= characters:
             return text
-    head, tail = text[: characters // 2].rpartition("\n")[0], text[-characters // 2 :].partition("\n")[2]
+    head = text[: characters // 2].rpartition("\n")[0]
+    tail = text[-characters // 2 :].partition("\n")[2]
     return f"{head}\n[…]\n{tail}"
 
 

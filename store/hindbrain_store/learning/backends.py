@@ -105,15 +105,19 @@ def _post(settings: Settings, body: bytes) -> bytes:
     import urllib.parse
     import urllib.request
 
-    url, seconds = settings.model_url.rstrip("/").removesuffix("/chat/completions"), settings.model_timeout_seconds
+    url = settings.model_url.rstrip("/").removesuffix("/chat/completions")
+    seconds = settings.model_timeout_seconds
     if not re.match(r"https?://[^/\s]", url):
         raise UnavailableError("Set model_url to the endpoint's address, such as http://localhost:11434/v1")
     headers = {"Content-Type": "application/json"}
-    if variable := settings.model_key_variable:
-        if not (key := os.environ.get(variable, "").strip()):
+    variable = settings.model_key_variable
+    if variable:
+        key = os.environ.get(variable, "").strip()
+        if not key:
             raise UnavailableError("The environment variable that model_key_variable names is not set")
         headers["Authorization"] = f"Bearer {key}"
-    deadline, data = time.monotonic() + seconds, b""
+    deadline = time.monotonic() + seconds
+    data = b""
     try:
         # It follows no redirect, and takes no proxy to this machine: the text goes only where the user said.
         opener = urllib.request.OpenerDirector()

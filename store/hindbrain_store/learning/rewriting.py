@@ -38,9 +38,12 @@ _RULES = (
 _ATTEMPTS = ((180, 32_000), (60, 6_000))
 _TOKENS_A_WORD = 3
 
-SET_ASIDE, FALLBACK, BROKEN_LINK = "set aside", "fallback", "broken link"
+SET_ASIDE = "set aside"
+FALLBACK = "fallback"
+BROKEN_LINK = "broken link"
 _SHOWN = "FROM summaries m CROSS JOIN records r ON r.key = m.record WHERE NOT r.trashed"
-_NO_PARENT, _NO_SOURCE = "Its parent is gone, or is not above it in this project", "Some of its events are gone"
+_NO_PARENT = "Its parent is gone, or is not above it in this project"
+_NO_SOURCE = "Some of its events are gone"
 _QUERIES = (
     (
         SET_ASIDE,
@@ -99,11 +102,15 @@ def _checked(request: Request, text: str) -> str:
 def draft(store: Store, given: str) -> Rewrite:
     """Changes no summary."""
     node = live_node(store, given)
-    drafted_on, [summary] = basis(store, node), get_summaries(store, [node.id])
-    text, author, fallback = store.db.value("SELECT extract FROM summaries WHERE record = ?", node.key), EXTRACT, ""
+    drafted_on = basis(store, node)
+    [summary] = get_summaries(store, [node.id])
+    text = store.db.value("SELECT extract FROM summaries WHERE record = ?", node.key)
+    author = EXTRACT
+    fallback = ""
     if is_on(store):
         try:
-            text, author = model_wording(store, summary), MODEL
+            text = model_wording(store, summary)
+            author = MODEL
         except BadReplyError as error:
             fallback = str(error)
     return Rewrite(id=node.id, old=summary.text, new=text, author=author, fallback=fallback, basis=drafted_on)
@@ -149,7 +156,8 @@ def _is_current(store: Store, rewrite: Rewrite) -> bool:
 
 def _mend(change: Change, problem: SummaryProblem, rewrite: Rewrite | None) -> bool:
     store = change.store
-    if not (ref := find(store, problem.id)):
+    ref = find(store, problem.id)
+    if not ref:
         return False
     if problem.kind == FALLBACK:
         if not rewrite:

@@ -42,7 +42,9 @@ _UNDISTILLED = f"""SELECT r.key {_SETTLED} AND depth = 0
     AND events > ifnull((SELECT events FROM distilled WHERE summary = r.key), 0) ORDER BY r.at DESC"""
 
 _KINDS = (FactKind.DECISION, FactKind.CONVENTION, FactKind.PREFERENCE, FactKind.STACK)
-_MOST, _MIN_QUOTE, _MAX_FACT = 5, 12, 300
+_MOST = 5
+_MIN_QUOTE = 12
+_MAX_FACT = 300
 _DISTILLING_INSTRUCTIONS = (
     "Below is part of a coding session. List the facts in it that will still be true and useful in a month: "
     "decisions, conventions, the user's preferences, the project's stack. Leave out the task at hand and its progress; "
@@ -54,8 +56,10 @@ _SCHEMA = list_schema(
     "facts", {"text": {"type": "string"}, "kind": {"enum": _KINDS}, "quote": {"type": "string"}}, _MOST
 )
 
-_REPLACED, _ALONE = ("SUPERSEDED", "REDUNDANT"), ("LOW-VALUE",)
-_MOST_FACTS, _MOST_FINDINGS = 120, 10
+_REPLACED = ("SUPERSEDED", "REDUNDANT")
+_ALONE = ("LOW-VALUE",)
+_MOST_FACTS = 120
+_MOST_FINDINGS = 10
 _INSTRUCTIONS = (
     "Below are numbered facts about one project, with their dates. Find those that could be retired: SUPERSEDED by a "
     "later fact, REDUNDANT beside another, or LOW-VALUE because they were only true for a moment. Most are fine. "
@@ -164,7 +168,8 @@ def distil(store: Store, leaf: Summary) -> None:
         return
     request = Request(_DISTILLING_INSTRUCTIONS, as_material(talk, 12_000), 600, _SCHEMA)
     for item in ask(store, "facts", request, partial(listed_in, name="facts"))[:_MOST]:
-        text, quote = string(item.get("text")).strip(), " ".join(string(item.get("quote")).split())
+        text = string(item.get("text")).strip()
+        quote = " ".join(string(item.get("quote")).split())
         sources = [event for event in talk if len(quote) >= _MIN_QUOTE and quote in _quotable(event)]
         if not sources or len(text) > _MAX_FACT or invented(text, request.material):
             continue
@@ -214,7 +219,8 @@ def audit(store: Store, project: int) -> None:
     request = Request(_INSTRUCTIONS, material, 800, list_schema("findings", _FIELDS, _MOST_FINDINGS))
     for item in ask(store, "audit", request, partial(listed_in, name="findings"))[:_MOST_FINDINGS]:
         target, kept = (facts.get(n) if type(n := item.get(name)) is int else None for name in ("fact", "kept"))
-        finding, reason = string(item.get("finding")), one_line(string(item.get("reason")), 240)
+        finding = string(item.get("finding"))
+        reason = one_line(string(item.get("reason")), 240)
         sound = finding in _ALONE or (finding in _REPLACED and kept and kept != target)
         kept = kept if finding in _REPLACED else None
         # A reason may name only its own facts, so that it goes when they are forgotten.

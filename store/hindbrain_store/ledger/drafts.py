@@ -208,7 +208,8 @@ def _hash(lines: Lines | None) -> int | None:
 def _patch(draft: _Draft) -> Patch:
     from rapidfuzz.distance import Indel
 
-    old, new = draft.original or [], draft.lines or []
+    old = draft.original or []
+    new = draft.lines or []
     edits = [
         [code.dest_start, old[code.src_start : code.src_end], new[code.dest_start : code.dest_end]]
         for code in Indel.opcodes(old, new)

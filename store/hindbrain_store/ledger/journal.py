@@ -34,7 +34,9 @@ class Change:
     """
 
     def __init__(self, store: Store, actor: str, action: str) -> None:
-        self.store, self.actor, self.at = store, actor, store.now()
+        self.store = store
+        self.actor = actor
+        self.at = store.now()
         self.id = make_id(JOURNAL, self.at, action, store.db.value("SELECT max(key) FROM journal"))
         self.key = store.db.insert("journal", id=self.id, at=self.at, actor=actor, action=action, targets="[]")
         self.steps: list[list[Any]] = []
@@ -66,7 +68,8 @@ class Change:
 
     def set(self, table: str, key: int, /, **columns: object) -> None:
         row = self.store.db.rows(f"SELECT {','.join(columns)} FROM {table} WHERE rowid = ?", key)[0]
-        if (before := dict(zip(columns, row, strict=True))) != columns:
+        before = dict(zip(columns, row, strict=True))
+        if before != columns:
             self.store.db.update(table, key, **columns)
             self.steps.append([Step.SET, table, key, before, columns])
 
@@ -74,7 +77,8 @@ class Change:
 @contextmanager
 def changing(store: Store, actor: str, action: str, reason: str = "") -> Iterator[Change]:
     """All of it happens or none. An action that touched nothing leaves no entry."""
-    outermost, change = not store.db.connection.in_transaction, None
+    outermost = not store.db.connection.in_transaction
+    change = None
     try:
         with store.db.transaction():
             change = Change(store, actor, action)

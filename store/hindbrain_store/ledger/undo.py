@@ -20,7 +20,8 @@ _LATEST_REVERSIBLE = f"""SELECT id {_CHANGES}
 
 def set_trashed(change: Change, target: str, trashed: bool, at: int | None = None) -> bool:
     """False if it was so already, or is gone."""
-    db, ref = change.store.db, find(change.store, target)
+    db = change.store.db
+    ref = find(change.store, target)
     if not ref or (ref.trashed == 1) == trashed:
         return False
     if ref.kind == "session":

@@ -111,7 +111,8 @@ def command_of(call: Event) -> str:
 
 def find_mend(failure: Event, later: Sequence[Event]) -> Mend | None:
     """None if nothing mended it, or if it teaches nothing: a red test made green, a typo, a plain retry."""
-    command, line = command_of(failure), error_line(failure.text)
+    command = command_of(failure)
+    line = error_line(failure.text)
     if not command or only_looks(command) or _THROWAWAY_SCRIPT.search(command) or _ORDINARY.search(line):
         return None
     steps: list[Event] = []
@@ -178,7 +179,8 @@ def _has_operand(words: Sequence[str]) -> bool:
 
 
 def _is_typo(failed: str, worked: str) -> bool:
-    before, after = command_words(failed), command_words(worked)
+    before = command_words(failed)
+    after = command_words(worked)
     changed = [(old, new) for old, new in zip(before, after, strict=False) if old != new]
     if len(before) != len(after) or len(changed) != 1:
         return False

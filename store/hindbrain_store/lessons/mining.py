@@ -62,7 +62,8 @@ def _learn(store: Store, session: int) -> None:
         if outcome != Outcome.FAILED:
             continue
         [failure] = get_events(store, [call_id])
-        if not (line := error_line(failure.text)):
+        line = error_line(failure.text)
+        if not line:
             continue
         mend = None
         if tool == "Bash" and not rewound:
@@ -152,7 +153,8 @@ def _withdraw(store: Store, key: int, trashed: int, sources: list[str]) -> None:
 
 
 def _told(step: Event) -> str:
-    if command := command_of(step):
+    command = command_of(step)
+    if command:
         first, _, more = command.strip().partition("\n")
         return f"run `{one_line(plain_command(first), _COMMAND_WIDTH)}{' …' * bool(more)}`"
     return f"edit {file_of(step.input)}"

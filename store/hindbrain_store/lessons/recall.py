@@ -9,7 +9,8 @@ from hindbrain_store.ledger.told import EXCLUDED_IDS, already_told, note_told, q
 
 SHOWN = "NOT r.trashed AND (r.form != 'fix' OR worked)"
 """An SQL condition for the lessons that show."""
-_MOST, _WIDTH = 4, 900
+_MOST = 4
+_WIDTH = 900
 
 Advice = tuple[str, str]
 """A record's id, and what to say of it."""
@@ -31,7 +32,8 @@ def warnings_for(store: Store, project: str, command: str, /) -> list[Advice]:
 def notes_on(store: Store, project: str, path: str, /) -> list[Advice]:
     """Lessons, and facts that are decisions, which name the file."""
     path = path.replace("\\", "/")
-    if not (name := path.rpartition("/")[2]):
+    name = path.rpartition("/")[2]
+    if not name:
         return []
     decisions = store.db.rows(
         "SELECT id, 'Decision: ' || text FROM facts f CROSS JOIN records r ON r.key = f.record"

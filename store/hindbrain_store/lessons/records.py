@@ -80,7 +80,8 @@ def record_lesson(
     if len(whole) > _MAX_CHARACTERS:
         raise InvalidInputError(f"A lesson can have at most {_MAX_CHARACTERS:,} characters")
     details = {"statement": text, "error": error, "files": files, "alternatives": alternatives, "outcome": outcome}
-    lesson_id, db = make_id(LESSON, project, kind, whole), store.db
+    lesson_id = make_id(LESSON, project, kind, whole)
+    db = store.db
     with changing(store, actor, "remember") as change:
         known = find(store, lesson_id)
         if is_purged(store, lesson_id) or (known and known.trashed and actor != Actor.PERSON):

@@ -90,7 +90,8 @@ def only_looks(command: str) -> bool:
 def _looks(words: list[str]) -> bool:
     if not words:
         return True
-    program, rest = words[0].rpartition("/")[2], words[3:] if words[1:2] == ["-C"] else words[1:]
+    program = words[0].rpartition("/")[2]
+    rest = words[3:] if words[1:2] == ["-C"] else words[1:]
     if program == "sed":
         return not any(word.startswith("-i") for word in rest)
     if program == "curl":

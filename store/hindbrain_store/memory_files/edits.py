@@ -187,7 +187,8 @@ class FileEditor:
             pointers = self._pointers[folder] = defaultdict(list)
             for holder in map(str, markdown_files(Path(folder))):
                 for found in self._entries_that_may_point(holder):
-                    if target := pointed_file(found.entry.text, holder):
+                    target = pointed_file(found.entry.text, holder)
+                    if target:
                         pointers[target].append((holder, found))
         return self._pointers[folder]
 
@@ -227,7 +228,8 @@ class FileEditor:
         return next((folder for folder in self._memory_folders if path.startswith(folder + os.sep)), None)
 
     def _lines(self, path: str) -> Lines:
-        if (lines := self._drafts.read(path)) is None:
+        lines = self._drafts.read(path)
+        if lines is None:
             raise OutOfDateError(f"{os.path.basename(path)} is gone")
         return lines
 

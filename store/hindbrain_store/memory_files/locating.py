@@ -163,7 +163,8 @@ def settings_of(facts: Sequence[Fact]) -> dict[str, Setting]:
             heading = fact.text.removesuffix(read.quote).removesuffix(": ")
             settings[fact.id] = tuple(filter(None, heading.casefold().split(" › ")))
         with suppress(InvalidInputError):
-            if found := snapshot_of(read.file).by_line.get(read.line or 0):
+            found = snapshot_of(read.file).by_line.get(read.line or 0)
+            if found:
                 settings[fact.id] = snapshot_of(read.file).setting(found, fact.origin)
     return settings
 

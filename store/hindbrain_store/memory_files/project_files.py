@@ -18,7 +18,8 @@ from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.repository.manifests import DECLARATIONS, Detected, read_repository, watched_files
 from hindbrain_store.states import FactKind, FactOrigin, Manner, Quoted, Stance
 
-_REPOSITORY, _INSTRUCTIONS = "repository", "instructions"
+_REPOSITORY = "repository"
+_INSTRUCTIONS = "instructions"
 
 
 def read_project_files(store: Store, progress: Progress) -> list[str]:

@@ -74,7 +74,8 @@ def refresh_published(store: Store) -> None:
 def _prune(store: Store, path: Path, data: bytes) -> None:
     ending = re.compile(rf"\[({ID_PATTERN})\]\s*$".encode())
     lines = [(line, found[1].decode() if (found := ending.search(line)) else "") for line in data.splitlines(True)]
-    if ended := set(store.db.column(_ENDED, as_list(fact_id for _, fact_id in lines if fact_id))):
+    ended = set(store.db.column(_ENDED, as_list(fact_id for _, fact_id in lines if fact_id)))
+    if ended:
         _write(path, b"".join(line for line, fact_id in lines if fact_id not in ended))
 
 

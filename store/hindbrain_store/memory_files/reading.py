@@ -82,7 +82,8 @@ def read_folder(folder: Path, files: list[Path], privacy: PrivacyFilter, unread:
     pointers: dict[str, MemoryEntry] = {}
     for name, found in passages.items():
         for passage in found:
-            if pointer := _POINTER.fullmatch(passage.quote):
+            pointer = _POINTER.fullmatch(passage.quote)
+            if pointer:
                 title = "" if pointer["title"].endswith(".md") else pointer["title"]
                 said = ": ".join(filter(None, (title, pointer["hint"])))
                 target = posixpath.normpath((Path(name).parent / unquote(pointer["file"])).as_posix())

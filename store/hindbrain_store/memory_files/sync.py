@@ -109,7 +109,8 @@ def sync_entries(
         for fact_id, entry in entries.items():
             if is_purged(store, fact_id):
                 continue
-            path, fact = folder / entry.file, find(store, fact_id)
+            path = folder / entry.file
+            fact = find(store, fact_id)
             written = min(change.at, int(path.stat().st_mtime * 1000))
             added += not fact
             fact = fact or add_fact(change, fact_id, entry.text, key, kind=entry.kind, origin=origin, at=written)
@@ -237,7 +238,8 @@ def _project_of_folder(store: Store, folder: Path) -> str | None:
     )
     if beside:
         return str(beside)
-    if on_disk := folder_with_slug(name):
+    on_disk = folder_with_slug(name)
+    if on_disk:
         return project_of(on_disk)
     # The folder is gone, so the slug is all that an exclusion can be held against.
     patterns = store.settings.exclude_projects

@@ -174,10 +174,12 @@ def assignments(text: str, lowered: str) -> Iterator[Span]:
             name = f"{lead[-12:]}{name}" if lead[-2:-1].isalpha() and lead.endswith(" ") else name
         if lead.endswith("--- ") or not is_telling(name):  # Go prints `--- PASS: TestName`.
             continue
-        if not (value := _value(text, lowered, match, name, lead)):
+        value = _value(text, lowered, match, name, lead)
+        if not value:
             continue
         start, end, literal = value
-        if kind := secret_kind(name, text[start:end], literal=literal):
+        kind = secret_kind(name, text[start:end], literal=literal)
+        if kind:
             yield start, end, kind
             done = end
         else:  # The value may itself hold an assignment; a long one is passed over to keep the time linear.
@@ -202,7 +204,8 @@ def _value(text: str, lowered: str, match: re.Match[str], name: str, lead: str) 
     is_variable = match[2] == "=" and name.isupper()
     if is_variable and begins_line:
         return _rest_of_setting(text, start)
-    if not (word := re.compile(_UNQUOTED).match(lowered, start)):
+    word = re.compile(_UNQUOTED).match(lowered, start)
+    if not word:
         return None
     value = text[start : word.end()]
     if value.startswith("<") and value.endswith(">"):
@@ -239,7 +242,8 @@ def _on_next_line(text: str, start: int) -> tuple[int, int, bool] | None:
 
 def _rest_of_setting(text: str, start: int) -> tuple[int, int, bool] | None:
     """After `NAME=` in an env file the value runs to the end of the line; in a shell, to the command."""
-    if not (word := re.compile(_WHOLE_WORD).match(text, start)):
+    word = re.compile(_WHOLE_WORD).match(text, start)
+    if not word:
         return None
     if re.match(_CALL, word[0]):
         return None

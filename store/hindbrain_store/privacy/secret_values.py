@@ -160,10 +160,12 @@ def private_keys(text: str) -> Iterator[Span]:
         if header.start() < done:
             continue
         # The body may be cut short, numbered, quoted or escaped: follow base64 runs for as long as they come.
-        done, ended = header.end(), False
+        done = header.end()
+        ended = False
         step = re.compile(r"(?s).{0,100}?(?:(-----END [A-Z0-9 ]{0,50}-----)|[A-Za-z0-9+/]{24,}=*)")
         while not ended and (line := step.match(text, done)):
-            done, ended = line.end(), bool(line[1])
+            done = line.end()
+            ended = bool(line[1])
         if done - header.end() > 50 or not (ended or done == header.end()):
             yield header.start(), done, "PRIVATE_KEY"
 

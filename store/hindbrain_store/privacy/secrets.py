@@ -85,7 +85,8 @@ def _find(text: str) -> tuple[Span, ...]:
         from hindbrain_store.privacy.secret_names import labelled_values
 
         spans += labelled_values(text, lowered)
-    if header_starts := _possible_headers(lowered):
+    header_starts = _possible_headers(lowered)
+    if header_starts:
         from hindbrain_store.privacy.secret_names import table_columns
 
         spans += table_columns(text, header_starts)
@@ -257,7 +258,8 @@ def cookies(text: str, lowered: str) -> Iterator[Span]:
         return
     for header in re.finditer(r"cookie[\\\"']{0,2}[: ] ?[\\\"']{0,2}([^\n\"']{1,8000})", lowered):
         for pair in re.finditer(r"=([^\s;]{16,})", header[1]):
-            start, end = header.start(1) + pair.start(1), header.start(1) + pair.end(1)
+            start = header.start(1) + pair.start(1)
+            end = header.start(1) + pair.end(1)
             value = text[start:end]
             if is_opaque(value) and not (is_placeholder(value) or is_location(value) or "(" in value):
                 yield start, end, "COOKIE"

@@ -58,8 +58,10 @@ def file_has_private_tag(path: str) -> bool:
 
 def remove_element(text: str, tag: str) -> str:
     """`text` without any whole `<tag>…</tag>`: the client's own insertions, which do not nest."""
-    opening, closing = f"<{tag}>", f"</{tag}>"
-    kept, done = [], 0
+    opening = f"<{tag}>"
+    closing = f"</{tag}>"
+    kept = []
+    done = 0
     while (start := text.find(opening, done)) >= 0 and (end := text.find(closing, start)) >= 0:
         kept.append(text[done:start])
         done = end + len(closing)

@@ -77,7 +77,8 @@ def _similarity(store: Store) -> Similarity:
     vector = cache(lambda fact_id, text: vector_of(store, fact_id, text))
 
     def similarity(first: Fact, second: Fact) -> float:
-        one, other = vector(first.id, first.text), vector(second.id, second.text)
+        one = vector(first.id, first.text)
+        other = vector(second.id, second.text)
         return 0 if one is None or other is None else float(one @ other)
 
     return similarity

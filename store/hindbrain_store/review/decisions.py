@@ -118,7 +118,8 @@ def approve(store: Store, ids: Iterable[str]) -> Run:
         for project in {proposal.project for proposal in proposals}:
             run_audit(store, project)
     rows = [*map(_verified, [store] * len(proposals), proposals, rows), *rows[len(proposals) :]]
-    done, after = {row.action for row in rows if row.outcome == RunOutcome.DONE}, _size(store, refs)
+    done = {row.action for row in rows if row.outcome == RunOutcome.DONE}
+    after = _size(store, refs)
     return Run(
         rows=rows,
         complete=all(row.outcome != RunOutcome.REFUSED for row in rows),
@@ -197,12 +198,14 @@ def _attempt(change: Change, files: FileApplier, proposal: Proposal, stood: bool
 
 def _edit_facts(change: Change, proposal: Proposal, in_files: set[str]) -> None:
     """A fact with a successor stays in its chain. One without, or whose lines were taken out, goes to the trash."""
-    store, successor = change.store, proposal.kept
+    store = change.store
+    successor = proposal.kept
     if proposal.action not in (Action.REMOVE, Action.MERGE):
         return
     refs = [look_up(store, target) for target in proposal.targets]
     if proposal.action == Action.MERGE and not in_files:
-        successor, kind = make_id(FACT, proposal.id, change.id), get_facts(store, proposal.targets)[0].kind
+        successor = make_id(FACT, proposal.id, change.id)
+        kind = get_facts(store, proposal.targets)[0].kind
         merged = add_fact(
             change, successor, proposal.text, refs[0].project, kind=kind, origin=FactOrigin.REMEMBERED, at=change.at
         )

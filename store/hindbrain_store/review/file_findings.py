@@ -102,7 +102,8 @@ def unlisted_findings(folder: str, project: str | None, facts: Sequence[Fact]) -
     for fact in sorted((fact for fact in facts if fact.evidence), key=lambda fact: fact.evidence[0].line or 0):
         first_facts.setdefault(fact.evidence[0].file, fact)
     for name in _unlisted(Path(folder)):
-        if first := first_facts.get(os.path.normpath(os.path.join(folder, name))):
+        first = first_facts.get(os.path.normpath(os.path.join(folder, name)))
+        if first:
             title = Path(name).stem.replace("[", "").replace("]", "")
             yield Proposal(
                 action=Action.ADD,

@@ -23,10 +23,13 @@ Similarity = Callable[[Fact, Fact], float]
 
 # Two values given close together are both meant; given weeks apart, the later has replaced the earlier.
 _SAID_TOGETHER = timedelta(days=7)
-_PARAPHRASE, _COVERED = 0.72, 0.8
+_PARAPHRASE = 0.72
+_COVERED = 0.8
 _SELF_CONTAINED_WORDS = 5
-_MAX_POSTINGS, _MAX_CANDIDATES = 40, 6
-_MERGED_CHARACTERS, _MERGED_FACTS = 100, 4
+_MAX_POSTINGS = 40
+_MAX_CANDIDATES = 6
+_MERGED_CHARACTERS = 100
+_MERGED_FACTS = 4
 
 
 @dataclass(frozen=True, eq=False)

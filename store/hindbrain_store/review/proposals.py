@@ -60,12 +60,15 @@ def propose(
     """File a proposal on behalf of an agent or a model."""
     from hindbrain_store.review.file_findings import destination
 
-    action, finding, privacy = action.upper(), finding.upper().replace("_", "-"), PrivacyFilter(store.settings)
+    action = action.upper()
+    finding = finding.upper().replace("_", "-")
+    privacy = PrivacyFilter(store.settings)
     if action not in set(ACTIONS) - {Action.CLUSTER} or finding not in FINDINGS:
         raise InvalidInputError(f"The action is REMOVE, MERGE or ADD, and the finding one of {', '.join(FINDINGS)}")
     refs = list(dict.fromkeys(look_up(store, given, "fact", *["lesson"] * (action == Action.ADD)) for given in targets))
     kept = kept and look_up(store, kept, "fact").id
-    text, reason = one_line(privacy.text(text), _MAX_WORDING), one_line(privacy.text(reason), 500)
+    text = one_line(privacy.text(text), _MAX_WORDING)
+    reason = one_line(privacy.text(reason), 500)
     if (
         len(refs) < 1 + (action == Action.MERGE)
         or not reason
@@ -92,7 +95,8 @@ def propose(
     )
     if action == Action.ADD:
         text = text or store.db.value("SELECT text FROM texts WHERE record = ?", refs[0].key)
-        if not (file := project and destination(store, project, "", text)):
+        file = project and destination(store, project, "", text)
+        if not file:
             raise InvalidInputError("That project has no memory folder on this machine to add to")
         proposal = replace(proposal, text=text, file=file)
     with store.db.transaction():
@@ -102,10 +106,8 @@ def propose(
 
 
 def reword(store: Store, given: str, text: str) -> Proposal:
-    ref, text = (
-        look_up(store, given, "proposal"),
-        one_line(PrivacyFilter(store.settings).text(text, typed=True), _MAX_WORDING),
-    )
+    ref = look_up(store, given, "proposal")
+    text = one_line(PrivacyFilter(store.settings).text(text, typed=True), _MAX_WORDING)
     proposal = get_proposal(store, ref.id)
     if not text or proposal.action not in (Action.MERGE, Action.ADD) or not is_still_pending(store, ref.id):
         raise InvalidInputError("Only a pending MERGE or ADD has a wording, and it cannot be empty")

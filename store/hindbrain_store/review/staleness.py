@@ -44,7 +44,8 @@ def stale_findings(store: Store, project: str | None, facts: Sequence[Fact]) -> 
         )
         text = fact.evidence[0].quote if is_topic else fact.text
         lacking = repository and len(text) <= _ONE_POINT and repository.lacks(text)
-        if reason := _dangling(fact) or lacking:
+        reason = _dangling(fact) or lacking
+        if reason:
             yield Proposal(
                 action=Action.REMOVE, finding=Finding.STALE, targets=[fact.id], reason=reason, project=project
             )
@@ -53,14 +54,17 @@ def stale_findings(store: Store, project: str | None, facts: Sequence[Fact]) -> 
 def _dangling(fact: Fact) -> str:
     for evidence in fact.evidence if fact.origin == FactOrigin.MEMORY_FILE else ():
         holder = evidence.file or ""
-        if (target := pointed_file(evidence.quote, holder)) and os.path.isfile(holder) and not os.path.exists(target):
+        target = pointed_file(evidence.quote, holder)
+        if target and os.path.isfile(holder) and not os.path.exists(target):
             return f"It points to {os.path.basename(target)}, which does not exist."
     return ""
 
 
 class _Repository:
     def __init__(self, store: Store, project: str) -> None:
-        self._store, self._project, self._root = store, project, Path(project)
+        self._store = store
+        self._project = project
+        self._root = Path(project)
 
     def lacks(self, text: str) -> str:
         """Why `text` is stale. One that says a thing is gone, unwanted or yet to be made is not."""
@@ -95,7 +99,8 @@ class _Repository:
             folders[:] = set(folders) - _SKIPPED
             for name in names:
                 found.setdefault(name, []).append(Path(folder, name).as_posix())
-            if (seen := seen + len(names)) > _MAX_FILES:
+            seen = seen + len(names)
+            if seen > _MAX_FILES:
                 return {}
         return found
 

@@ -41,7 +41,8 @@ class Embedder:
         options.log_severity_level = 4
         try:
             tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
-            tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=MAX_TOKENS)
+            tokenizer.padding = None
+            tokenizer.truncation = Truncation(max_length=MAX_TOKENS)
             self._tokenizer = tokenizer.compile()
             self._session = onnxruntime.InferenceSession(str(_weights(folder)), options, ["CPUExecutionProvider"])
         except Exception as error:  # Neither library has an exception class of its own.
@@ -120,7 +121,8 @@ def fetch_model(store: Store, progress: Progress = no_progress, *, insist: bool 
         raise InvalidInputError(f"embedding_model: {model} needs {TOKENIZER_FILE} and one of {', '.join(WEIGHT_FILES)}")
     if not insist and store.now() - (store.property(DOWNLOAD_FAILED) or 0) < _RETRY_MS:
         return False
-    position, missing = [0, 0], []
+    position = [0, 0]
+    missing = []
 
     def download() -> None:
         try:

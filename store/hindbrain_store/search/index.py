@@ -36,7 +36,8 @@ def backlog(store: Store) -> int:
 
 
 def catch_up(store: Store, progress: Progress = no_progress) -> None:
-    done, total = 0, backlog(store)
+    done = 0
+    total = backlog(store)
     while done < total and (count := _index_batch(store)):
         done += count
         progress("Indexing", min(done, total), total)
@@ -46,7 +47,8 @@ def catch_up_briefly(store: Store) -> bool:
     """Index what hooks have just stored, unless that would keep a search waiting. True if nothing is left."""
     waiting = len(pending_items(store.db, Work.INDEX, 4 * _BATCH))
     if 0 < waiting < 4 * _BATCH:
-        patience, store.db.patience = store.db.patience, 0.1
+        patience = store.db.patience
+        store.db.patience = 0.1
         with suppress(StoreError):
             catch_up(store)
             waiting = 0

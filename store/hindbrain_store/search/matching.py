@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 
 
 Span = tuple[int, int]
-_MAX_SPANS, _EXCERPT_SPANS = 500, 24
+_MAX_SPANS = 500
+_EXCERPT_SPANS = 24
 _JOINT = r"[\W_]{0,8}"
 _SIGNED = {"cpp": r"c(?:pp|\+\+)", "csharp": "c(?:sharp|#)", "fsharp": "f(?:sharp|#)"}
 _ACCENTED = re.compile(r"[\xc0-\u1fff]")
@@ -96,7 +97,8 @@ def _spellings(phrase: str) -> str:
 
 def _is_edge(text: str, place: int) -> bool:
     """Whether a word, or a part of a camelCase one, begins or ends here. In scripts without spaces, any place may."""
-    before, after = text[place - 1 : place], text[place : place + 1]
+    before = text[place - 1 : place]
+    after = text[place : place + 1]
     if not (before.isalnum() and after.isalnum()) or before.isdigit() != after.isdigit():
         return True
     return max(before, after) > "\u3000" or (

@@ -68,11 +68,14 @@ def parse_query(text: str, now: datetime) -> Query:
     if len(text) > MAX_QUERY_CHARACTERS:
         raise InvalidInputError(f"A query can have {MAX_QUERY_CHARACTERS:,} characters; this has {len(text):,}")
     text, flags = re.subn(rf"(?<!\S){REGEX_FLAG}(?!\S)", "", storable(text))
-    query, position, unfiltered = Query(), 0, []
+    query = Query()
+    position = 0
+    unfiltered = []
     while start := re.compile(r"\S").search(text, position):
         piece = _PIECE.match(text, start.start())
         assert piece
-        name, value = (piece["name"] or "").lower(), piece["bare"] if piece["quoted"] is None else piece["quoted"]
+        name = (piece["name"] or "").lower()
+        value = piece["bare"] if piece["quoted"] is None else piece["quoted"]
         end = piece.end()
         if name in ("since", "until") and piece["quoted"] is None:
             value, end = _date_words(text, piece.start("bare"), now)
@@ -125,7 +128,8 @@ def scope_of(
         project = store.known_path(project) or project
     projects = None if project is None else [0, *(key for key, path in known.items() if path == project)]
     wanted: dict[str, list[str]] = defaultdict(list)
-    conditions, notices = ["NOT r.trashed"], []
+    conditions = ["NOT r.trashed"]
+    notices = []
     for each in query.filters:
         if each.name == "project":
             named = {key for key, path in known.items() if _names(each.value, path)}
@@ -139,7 +143,8 @@ def scope_of(
             f"NOT ifnull({condition}, 0)" if each.negated else condition
         )
     conditions += [f"({' OR '.join(choices)})" for choices in wanted.values()]
-    if names := query.values("project"):
+    names = query.values("project")
+    if names:
         named = {key for key, path in known.items() if any(_names(name, path) for name in names)}
         projects = sorted(named if projects is None else named & set(projects))
     if projects is not None:
@@ -177,7 +182,8 @@ def _condition(store: Store, each: Filter, notices: list[str]) -> str:
         case "file":
             found = f"EXISTS (SELECT 1 FROM texts WHERE record = r.key AND {_glob(_PATH, f'*{value}*')})"
             # The index narrows the calls to look at; the last word may be unfinished, so it is left out.
-            if (whole := words_in(value)[:-1]) and "*" not in value:
+            whole = words_in(value)[:-1]
+            if whole and "*" not in value:
                 phrase = literal(f'"{" ".join(whole)}"')
                 return f"(r.kind = 'tool' AND r.key IN (SELECT rowid FROM {TOOL_INDEX}({phrase})) AND {found})"
             return f"(r.kind = 'tool' AND {found})"

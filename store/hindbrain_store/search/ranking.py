@@ -20,9 +20,12 @@ from hindbrain_store.search.terms import Term, fts_phrase, stem_of
 
 _INDEX_WEIGHTS = {TALK_INDEX: 1.0, TOOL_INDEX: 0.5}
 _EVERYWHERE = 0.25
-_NEWEST, _CANDIDATES, _GLANCE = 200, 300, 100
+_NEWEST = 200
+_CANDIDATES = 300
+_GLANCE = 100
 # Crossing two terms' lists costs far less a posting than scoring, and skips any page that the rarer is not on.
-_CROSSED_PER_SCORED, _PAGE_POSTINGS = 40, 1000
+_CROSSED_PER_SCORED = 40
+_PAGE_POSTINGS = 1000
 _PHRASE_REACH = 2
 # Below this share of the store, it is quicker to let FTS5 skip other projects than to look each record up.
 _SMALL_SCOPE = 0.15
@@ -34,7 +37,8 @@ Neighbour = tuple[int, int | None, float]
 
 _VECTOR_WEIGHT = 0.8
 _SESSION_WEIGHT = 0.7
-_SATURATION, _LENGTH_SHARE = 0.6, 0.75
+_SATURATION = 0.6
+_LENGTH_SHARE = 0.75
 _SESSION_LENGTHS = """SELECT value, (SELECT count(*) FROM (SELECT 1 FROM records WHERE session = value LIMIT 200))
     FROM json_each(?)"""
 _DATE_WEIGHT = 1.0
@@ -45,9 +49,12 @@ _LENT_BY_QUESTION = 0.1
 _TEXTS = "FROM json_each(?) CROSS JOIN texts ON record = value"
 _QUESTIONS = f"SELECT record {_TEXTS} WHERE input IS NULL AND instr(substr(text, -200), '?')"
 # Both channels favour the shortest texts, though a remark of a few words is seldom what is sought.
-_SUBSTANCE_WEIGHT, _SUBSTANTIAL_BYTES, _WEIGHED = 0.15, 250, 60
+_SUBSTANCE_WEIGHT = 0.15
+_SUBSTANTIAL_BYTES = 250
+_WEIGHED = 60
 _LENGTHS = f"SELECT record, octet_length(text) + ifnull(octet_length(input), 0) {_TEXTS}"
-_REPEAT_SHARE, _REPEATS_COUNTED = 0.96, 12
+_REPEAT_SHARE = 0.96
+_REPEATS_COUNTED = 12
 _SENTENCE_TERMS = 3
 _EXACT_BONUS = 4
 _MONTH_NAMES = "january february march april may june july august september october november december"
@@ -97,8 +104,13 @@ def match_terms(store: Store, terms: list[Term], scope: Scope, budget: int) -> M
 
 class _IndexReader:
     def __init__(self, store: Store, index: str, scope: Scope, matches: Matches, budget: int) -> None:
-        self._store, self._budget, self._reach = store, budget, budget * _CROSSED_PER_SCORED
-        self._db, self._index, self._scope, self._matches = store.db, index, scope, matches
+        self._store = store
+        self._budget = budget
+        self._reach = budget * _CROSSED_PER_SCORED
+        self._db = store.db
+        self._index = index
+        self._scope = scope
+        self._matches = matches
         self._newest = min(_NEWEST, budget // 8 + 1)
         sizes: dict[int, int] = dict(store.db.rows("SELECT project, records FROM index_sizes WHERE name = ?", index))
         self._size = sum(sizes.values())
@@ -135,7 +147,8 @@ class _IndexReader:
                 continue
             # FTS5's score reads a phrase's lists once more.
             forms = [(fts_phrase(term.phrase), term.weight, cost, cost < self._reach / 4)]
-            if variants := self._variants(term):
+            variants = self._variants(term)
+            if variants:
                 forms.append((f"({' OR '.join(variants)})", term.weight * term.variant_weight, 0, False))
             for expression, weight, cost, ranked in forms:
                 records, keys = self._sample(expression, self._budget)
@@ -185,7 +198,8 @@ class _IndexReader:
             costs = [sum(each.cost for each in group) for group in groups]
             expression = " AND ".join(f"({' OR '.join(each.expression for each in group)})" for group in groups)
             since = self._within_reach(_crossing_cost(costs, min(costs)))
-            if rows := self._rows(expression + in_scope, "1", self._newest, since):
+            rows = self._rows(expression + in_scope, "1", self._newest, since)
+            if rows:
                 for group in groups:
                     lookup = min(group, key=lambda each: each.weight)
                     self._add(lookup, rows, rarity_of(lookup.records, self._size))
@@ -193,7 +207,9 @@ class _IndexReader:
 
     def _read_beside(self, lookup: _Lookup, rare: list[_Lookup]) -> None:
         """Credit a common term to the records that the rare ones found. Those are known to be in scope."""
-        word, keys, others = lookup.expression.strip('"'), list[int](), list[_Lookup]()
+        word = lookup.expression.strip('"')
+        keys = list[int]()
+        others = list[_Lookup]()
         for each in rare:
             if word in each.expression.strip('"').split():  # A phrase has its own words.
                 keys += json.loads(each.keys)
@@ -228,7 +244,8 @@ class _IndexReader:
         return self._db.rows(f"{select} WHERE {self._scope.condition}", lookup.keys)
 
     def _add(self, lookup: _Lookup, rows: list[_Row], factor: float) -> None:
-        scores, sessions = self._matches.by_term[lookup.term], self._matches.sessions
+        scores = self._matches.by_term[lookup.term]
+        sessions = self._matches.sessions
         factor *= lookup.weight * _INDEX_WEIGHTS[self._index]
         for key, session, fit in rows:
             sessions[key] = session
@@ -274,7 +291,8 @@ def rank(store: Store, terms: list[Term], matches: Matches, near: list[Neighbour
 
 def _varied(scores: Scores, bonuses: Counter[int], sessions: dict[int, int | None]) -> Scores:
     """Each further hit of a session counts for less, so that one session does not fill the page. No bonus does."""
-    varied, earlier = {}, Counter[int | None]()
+    varied = {}
+    earlier = Counter[int | None]()
     for _, key in sorted(((scores.get(key, 0) + bonuses[key], key) for key in {*scores, *bonuses}), reverse=True):
         repeats = min(earlier[session], _REPEATS_COUNTED) if (session := sessions[key]) else 0
         varied[key] = scores.get(key, 0) * _REPEAT_SHARE**repeats + bonuses[key]

@@ -37,12 +37,14 @@ def grep(
         except (TimeoutError, MemoryError):
             return
 
-    deadline, keys = time.monotonic() + seconds, list[int]()
+    deadline = time.monotonic() + seconds
+    keys = list[int]()
     try:
         for key in newest_first(store, scope):
             if len(keys) == limit:
                 break
-            if (left := deadline - time.monotonic()) <= 0:
+            left = deadline - time.monotonic()
+            if left <= 0:
                 raise TimeoutError
             text = searchable_text(*store.db.rows("SELECT input, text FROM texts WHERE record = ?", key)[0])
             plain = uncoloured(text)

@@ -32,14 +32,17 @@ from hindbrain_store.search.vectors import has_vectors, nearest, vector_backlog
 from hindbrain_store.states import Status
 
 # Postings scored in each index: few while keys are being pressed, more for the search that settles.
-_WORDS_BUDGET, _HYBRID_BUDGET = 800, 5_000
+_WORDS_BUDGET = 800
+_HYBRID_BUDGET = 5_000
 # A nearest vector always exists. Below these similarities it is not shown, with and without words to back it.
-_RELATED, _RELATED_ALONE = 0.2, 0.33
+_RELATED = 0.2
+_RELATED_ALONE = 0.33
 _LIKE_WORDS = 12
 _MAX_SIGNS = 250
 _QUICK_GREP_SECONDS = 0.25
 
-_PREVIEW, _HEADLINE = 150, 60
+_PREVIEW = 150
+_HEADLINE = 60
 _LABELLED_NOTES = (Note.THINKING, Note.TITLE, Note.RECAP, Note.PLAN, Note.COMPACTION)
 _HITS = """SELECT r.key, r.id, r.kind, form, p.path, s.session_id, source_id, r.at, input, text, f.status
     FROM json_each(?) wanted CROSS JOIN records r ON r.key = wanted.value JOIN texts t ON t.record = r.key
@@ -89,7 +92,8 @@ def search(
     has_words = any(map(words_in, (*query.chunks, *query.phrases))) or query.values("like")
     # The index has no emoji, and no `?.`
     signs = "" if has_words else " ".join([*query.phrases, *query.chunks]).strip()
-    if pattern := query.pattern or re.escape(signs[:_MAX_SIGNS]):
+    pattern = query.pattern or re.escape(signs[:_MAX_SIGNS])
+    if pattern:
         seconds = GREP_SECONDS if semantic else _QUICK_GREP_SECONDS
         order, results.matcher, stopped = grep(store, pattern, scope, limit + 1, seconds)
         results.notices += [f"Stopped after {seconds} seconds; narrow it with a filter."] * (stopped and semantic)
@@ -152,10 +156,12 @@ def _meaning(query: Query, found: Terms, matches: Matches, embedder: Embedder) -
 def _embedder(store: Store, notices: list[str]) -> Embedder | None:
     if not store.settings.embeddings:
         return None
-    if not (embedder := has_vectors(store) and ready_embedder(store.settings)):
+    embedder = has_vectors(store) and ready_embedder(store.settings)
+    if not embedder:
         notices.append("Searched words only: `hindbrain maintain` fetches the model and makes the vectors.")
         return None
-    if (waiting := vector_backlog(store)) > 50:
+    waiting = vector_backlog(store)
+    if waiting > 50:
         notices.append(f"{waiting:,} records have no vectors yet, and are found by their words only.")
     return embedder
 
@@ -255,7 +261,8 @@ def complete(store: Store, text: str) -> str | None:
     name, colon, begun = word.partition(":")
     values = _values(store, name) if colon else [f"{each}:" for each in FILTER_NAMES if len(word) > 1]
     begun = begun if colon else word
-    if value := next((value for value in values if value.lower().startswith(begun.lower())), None):
+    value = next((value for value in values if value.lower().startswith(begun.lower())), None)
+    if value:
         return text + value[len(begun) :]
     return next((query for query in earlier_queries(store) if text and query.startswith(text)), None)
 

@@ -11,13 +11,18 @@ from hindbrain_store.search.index import INDEXES
 from hindbrain_store.search.matching import Matcher
 from hindbrain_store.search.query import Query
 
-_MAX_TERMS, _MAX_BARE_PHRASE = 24, 8
-_COMPLETIONS, _MAX_PREFIX_POSTINGS = 8, 5_000
-_PART_WEIGHT, _CORRECTED_WEIGHT, _COMPLETED_WEIGHT = 0.4, 0.8, 0.5
+_MAX_TERMS = 24
+_MAX_BARE_PHRASE = 8
+_COMPLETIONS = 8
+_MAX_PREFIX_POSTINGS = 5_000
+_PART_WEIGHT = 0.4
+_CORRECTED_WEIGHT = 0.8
+_COMPLETED_WEIGHT = 0.5
 
 _BEGINNING = "FROM words WHERE word >= ?1 AND word < ?1 || char(1114111)"
 _LETTERS = "abcdefghijklmnopqrstuvwxyz"
-_MIN_CORRECTABLE, _TWO_EDITS_FROM = 4, 8
+_MIN_CORRECTABLE = 4
+_TWO_EDITS_FROM = 8
 
 
 @dataclass
@@ -80,7 +85,8 @@ def terms_of(store: Store, query: Query, condition: str, is_word: Callable[[str]
             known = known or bool(longer) or (term.prefix and occurs(word, "*"))
         # Only to a word of this scope, so that no other project's vocabulary shows.
         if not (known or is_word(word)) and (meant := next(filter(occurs, corrections(store, word)), None)):
-            result.corrected[word], term.phrase = meant, meant
+            result.corrected[word] = meant
+            term.phrase = meant
             term.weight *= _CORRECTED_WEIGHT
     return result
 

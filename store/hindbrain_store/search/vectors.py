@@ -21,9 +21,11 @@ if TYPE_CHECKING:
     from hindbrain_store.search.embedder import Vectors
 
 EMBEDDED_WITH = "embedded_with"
-_CHUNK_CHARACTERS, _MAX_CHUNKS = 600, 16
+_CHUNK_CHARACTERS = 600
+_MAX_CHUNKS = 16
 _BATCH = 32
-_NEAREST, _RUNNERS_UP = 200, 400
+_NEAREST = 200
+_RUNNERS_UP = 400
 
 
 def vector_backlog(store: Store) -> int:
@@ -42,7 +44,8 @@ def embed_pending(store: Store, progress: Progress) -> None:
     load_extension(store)
     if not has_vectors(store):
         _start_afresh(store, embedder)
-    done, total = 0, vector_backlog(store)
+    done = 0
+    total = vector_backlog(store)
     select = (
         "SELECT item, text FROM pending INDEXED BY pending_vectors CROSS JOIN texts ON record = item"
         " WHERE work = 'vectors' ORDER BY at DESC LIMIT ?"
@@ -57,7 +60,8 @@ def embed_pending(store: Store, progress: Progress) -> None:
 
 
 def drop_stale_vectors(store: Store) -> None:
-    if stale := store.db.column("SELECT key FROM chunks WHERE record IS NULL"):
+    stale = store.db.column("SELECT key FROM chunks WHERE record IS NULL")
+    if stale:
         load_extension(store)
         with store.db.transaction():
             for key in stale:

@@ -12,7 +12,8 @@ from hindbrain_store.states import Actor
 from hindbrain_store.summaries.reading import get_summaries
 from hindbrain_store.summaries.tree import KEPT_APART, Node, condense_all, get_node, refresh_tree, subtree
 
-EXTRACT, MODEL = "extract", "model"
+EXTRACT = "extract"
+MODEL = "model"
 MAX_CHARACTERS = 20_000
 
 
@@ -25,7 +26,8 @@ def live_node(store: Store, given: str) -> Node:
 
 def add_revision(store: Store, node: Node, text: str, author: str) -> int:
     """Store a wording, tied to every session that it could be quoting."""
-    db, keys = store.db, as_list(below.key for below in subtree(store, node))
+    db = store.db
+    keys = as_list(below.key for below in subtree(store, node))
     revision = db.insert("revisions", summary=node.key, author=author, text=text)
     db.run(
         "INSERT INTO revision_sessions SELECT session, ?1 FROM records"
@@ -86,7 +88,8 @@ def transplant(store: Store, given: str, project: str) -> int:
     if is_excluded(store.settings.exclude_projects, project):
         raise InvalidInputError(f"{project} is excluded from memory")
     with changing(store, Actor.PERSON, "transplant") as change:
-        node, target = live_node(store, given), store.project_key(storable(project))
+        node = live_node(store, given)
+        target = store.project_key(storable(project))
         if target == node.project:
             raise InvalidInputError(f"{node.id} is in that project already")
         moved = subtree(store, node)

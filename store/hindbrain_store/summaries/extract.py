@@ -14,7 +14,8 @@ from hindbrain_store.models import Event
 
 COMMIT_LINE = re.compile(r"^\[[^\]\n]{1,100} ([0-9a-f]{7,12})\] (.+)$", re.MULTILINE)
 SUBSTANTIAL_PROMPT = 20
-_SUBSTANTIAL_REPLY, _SUBSTANTIAL_PARAGRAPH = 120, 60
+_SUBSTANTIAL_REPLY = 120
+_SUBSTANTIAL_PARAGRAPH = 60
 _CHOICE = re.compile(
     r"(?i)^(?:(?:ok|okay|yes|yeah|no|nah|so|actually|then|and)\b[,.!]?\s+)*"
     r"(?:let'?s (?:not |just )?(?:use|keep|go with|stick|switch|drop|skip|leave|stay|move|rename)"
@@ -98,7 +99,8 @@ def _ending(events: Sequence[Event]) -> tuple[str, str]:
         told = last = split_sentences(one_line(events[recaps[-1]].text, 1000))
     elif replies:
         telling = [prose for prose in replies[-2:] if sum(map(len, prose)) >= _SUBSTANTIAL_REPLY] or replies
-        told, last = telling[-1], replies[-1]
+        told = telling[-1]
+        last = replies[-1]
     else:
         told = last = []
     pending = [line for line in last[-6:] if _LEFT_OPEN.search(line)] or [s for s in last[-1:] if s[-1] in "?？"]

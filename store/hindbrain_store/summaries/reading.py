@@ -28,7 +28,8 @@ def summary_ids(store: Store, project: str | None) -> list[str]:
 def get_summaries(store: Store, ids: Sequence[str]) -> list[Summary]:
     found = []
     for row in list(store.db.named_rows(_SUMMARIES, as_list(ids))):
-        node, stored = get_node(store, row.pop("key")), row.pop("sources")
+        node = get_node(store, row.pop("key"))
+        stored = row.pop("sources")
         row |= {name: to_datetime(row[name]) for name in ("at", "started_at")}
         found.append(
             Summary(
@@ -55,7 +56,9 @@ def branches(store: Store, project: str | None) -> dict[str | None, list[str]]:
     for _, summary_id, parent, trashed, own_project, depth in rows:
         shown_under = None
         while not shown_under and (above := by_key.get(parent)) and above[4] == own_project and above[5] > depth:
-            shown_under, parent, depth = None if above[3] else above[1], above[2], above[5]
+            shown_under = None if above[3] else above[1]
+            parent = above[2]
+            depth = above[5]
         if not trashed:
             found[shown_under].append(summary_id)
     return dict(found)

@@ -26,7 +26,8 @@ from hindbrain_store.summaries.extract import (
     written,
 )
 
-LEAVES_PER_NODE, NODES_PER_NODE = 8, 4
+LEAVES_PER_NODE = 8
+NODES_PER_NODE = 4
 KEPT_APART = 0
 """The `parent` of a summary that is not to be condensed until a person asks."""
 _NODES = "SELECT r.key, r.id, m.depth, r.trashed, r.at, r.project FROM summaries m JOIN records r ON r.key = m.record"
@@ -157,7 +158,8 @@ def _full_groups(store: Store) -> list[tuple[int, int, dict[int, str]]]:
 
 
 def _condense_group(store: Store, project: int, depth: int, members: dict[int, str]) -> bool:
-    db, keys = store.db, to_json(list(members))
+    db = store.db
+    keys = to_json(list(members))
     still_waiting = db.value(
         "SELECT count(*) FROM summaries JOIN records ON key = record"
         " WHERE record IN (SELECT value FROM json_each(?)) AND parent IS NULL AND project = ?",

@@ -20,7 +20,9 @@ from hindbrain_store.memory_files.sync import entry_hash
 from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.states import FILE_ORIGINS
 
-FORMAT, EXPORT_VERSION, END = "hindbrain-export", 2, "end"
+FORMAT = "hindbrain-export"
+EXPORT_VERSION = 2
+END = "end"
 
 # By table: the columns that travel as they are. Those that hold keys are written as ids or paths instead.
 FIELDS = {
@@ -49,10 +51,8 @@ FIELDS = {
 }
 
 _TIMES = frozenset("at started_at updated_at recorded_at valid_to created_at approved_at closed_at opened_at".split())
-_OBJECTS, _LISTS = (
-    frozenset({"meta", "input", "shape", "words", "details"}),
-    frozenset({"sources", "withdrawn", "targets"}),
-)
+_OBJECTS = frozenset({"meta", "input", "shape", "words", "details"})
+_LISTS = frozenset({"sources", "withdrawn", "targets"})
 _HASHES = frozenset({"turn", "digest", "signature", "guarded", "basis", "slot", "value", "unspaced", "spaced"})
 _NUMBERS = frozenset(
     "position relevance borrowed negated confidence pinned line depth part dissolved events source_tokens excluded"
@@ -98,7 +98,8 @@ def stored(table: str, name: str, value: Any, privacy: PrivacyFilter) -> Any:
             return (
                 int(value, 16) if _is_hash(table, name) else privacy.text(value) if name in _PROSE else storable(value)
             )
-        if (at := parse_timestamp(value)) is not None or value.startswith("1970"):
+        at = parse_timestamp(value)
+        if at is not None or value.startswith("1970"):
             return at or 0
     raise ValueError(f"{name} is of the wrong type")
 

@@ -74,7 +74,8 @@ def _take_in(
 ) -> ImportResult:
     result = ImportResult()
     sizes = {path: status_of(path).st_size for path in found.files}
-    done, total = 0, sum(sizes.values())
+    done = 0
+    total = sum(sizes.values())
 
     def reached(offset: int) -> None:
         progress("Reading", min(done + offset, total), total)

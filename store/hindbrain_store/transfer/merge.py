@@ -38,7 +38,9 @@ class LeftOut(Exception):
 class Merge:
     def __init__(self, store: Store, result: ImportResult, moves: Mapping[str, str], here: str | None = None) -> None:
         """`moves` maps folders there to folders here. `here` is one more folder to compare remotes with."""
-        self.store, self.db, self.result = store, store.db, result
+        self.store = store
+        self.db = store.db
+        self.result = result
         self.privacy = PrivacyFilter(store.settings)
         self._moves = dict(sorted(moves.items(), key=lambda move: -len(move[0])))
         self._paths: dict[str, str] = {}
@@ -49,7 +51,8 @@ class Merge:
         self._remotes = ({here: remote_of(here)} if here else {}) | known
 
     def take_project(self, line: Line) -> None:
-        theirs, remote = storable(line["path"]), plain_remote(f"git://{storable(line.get('remote', ''))}")
+        theirs = storable(line["path"])
+        remote = plain_remote(f"git://{storable(line.get('remote', ''))}")
         names = [theirs, *map(storable, line.get("former_paths", []))]
         clones = [path for path, known in self._remotes.items() if remote and known == remote]
         self._paths[theirs] = (
@@ -66,7 +69,8 @@ class Merge:
                 self.db.insert("former_paths", path=path, project=key)
 
     def take_derived_id(self, line: Line) -> None:
-        if (path := self.path(line["project"])) != line["project"]:
+        path = self.path(line["project"])
+        if path != line["project"]:
             self._ids[line["id"]] = make_id(line["id"][0], path, *line["parts"])
 
     def path(self, theirs: str) -> str:
@@ -81,7 +85,8 @@ class Merge:
 
     def folder(self, line: Line) -> str:
         """Where a session would resume on this machine."""
-        folder, theirs = storable(line.get("folder", "")), line["project"]
+        folder = storable(line.get("folder", ""))
+        theirs = line["project"]
         inside = (folder + "/").replace("\\", "/").startswith(theirs.replace("\\", "/") + "/")
         return self.path(theirs) + folder[len(theirs) :] if inside else folder
 
@@ -107,7 +112,8 @@ class Merge:
         """It starts in the trash if its tombstone says so."""
         if not line["id"].startswith(prefix):
             raise ValueError("the id is of another kind")
-        if (state := self.tombstone(line["id"], line.get("alias"))) == Tombstone.PURGED:
+        state = self.tombstone(line["id"], line.get("alias"))
+        if state == Tombstone.PURGED:
             raise LeftOut
         key = self.insert("records", line, **more | ({"trashed": 1} if state == Tombstone.TRASHED else {}))
         self.insert("texts", line, record=key)
@@ -123,15 +129,19 @@ class Merge:
 
 class TombstoneMerger:
     def __init__(self, merge: Merge) -> None:
-        self._merge, self._db = merge, merge.db
+        self._merge = merge
+        self._db = merge.db
         self._purges = False
 
     def take(self, change: Change, line: Line) -> None:
-        merge, state = self._merge, line["state"]
+        merge = self._merge
+        state = line["state"]
         if state not in (Tombstone.TRASHED, Tombstone.RESTORED, Tombstone.PURGED):
             raise ValueError("not a tombstone")
-        target, at = merge.id(line["id"]), merge.columns("tombstones", line)["at"]
-        if twin := not find(merge.store, target) and find(merge.store, line.get("alias", "")):
+        target = merge.id(line["id"])
+        at = merge.columns("tombstones", line)["at"]
+        twin = not find(merge.store, target) and find(merge.store, line.get("alias", ""))
+        if twin:
             target = twin.id
         held, held_at = self._db.row("SELECT state, at FROM tombstones WHERE id = ?", target) or (None, -1)
         if state == Tombstone.PURGED:

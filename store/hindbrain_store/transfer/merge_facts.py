@@ -33,7 +33,9 @@ _DISAGREEMENT = "replaced on two machines"
 
 class FactMerger:
     def __init__(self, merge: Merge) -> None:
-        self._merge, self._db, self._store = merge, merge.db, merge.store
+        self._merge = merge
+        self._db = merge.db
+        self._store = merge.store
         self._waiting: dict[str, tuple[dict[str, Any], list[dict[str, Any]]]] = {}
         self._settled: list[str] = []
         self._rivals: list[list[str]] = []
@@ -42,7 +44,8 @@ class FactMerger:
         merge = self._merge
         if line["status"] not in STATUSES or line["kind"] != "fact":
             raise ValueError("not a fact")
-        project, fact_id = merge.project(line), merge.id(line["id"])
+        project = merge.project(line)
+        fact_id = merge.id(line["id"])
         theirs = merge.columns("facts", line) | {name: merge.id(line.get(name)) for name in _LINKS}
         history = [merge.columns("fact_history", each) for each in line.get("history", [])]
         if line.get("resolved"):
@@ -115,7 +118,8 @@ class FactMerger:
         )
 
     def _fact(self, fact_id: str) -> Ref:
-        if (fact := find(self._store, fact_id)) and fact.kind == "fact":
+        fact = find(self._store, fact_id)
+        if fact and fact.kind == "fact":
             return fact
         raise ValueError("not a fact")
 

@@ -30,16 +30,19 @@ _STATES = (ProposalState.PENDING, ProposalState.REJECTED, ProposalState.APPROVED
 
 class SessionMerger:
     def __init__(self, merge: Merge) -> None:
-        self._merge, self._db = merge, merge.db
+        self._merge = merge
+        self._db = merge.db
         self._grown: set[int] = set()
         self._listed: set[str] = set()
 
     def take_session(self, change: Change, line: Line) -> None:
-        merge, state = self._merge, self._merge.tombstone(line["id"])
+        merge = self._merge
+        state = self._merge.tombstone(line["id"])
         if not line["id"].startswith(SESSION):
             raise ValueError("not a session")
         self._listed.add(line["id"])
-        if known := find(merge.store, line["id"]):
+        known = find(merge.store, line["id"])
+        if known:
             theirs = merge.columns("sessions", line)
             self._db.run(
                 "UPDATE sessions SET started_at = min(started_at, ?1), updated_at = max(updated_at, ?2),"
@@ -58,16 +61,16 @@ class SessionMerger:
             merge.insert("sessions", line, project=merge.project(line), folder=merge.folder(line), **standing)
 
     def take_event(self, change: Change, line: Line) -> None:
-        merge, session = self._merge, self._session(line)
+        merge = self._merge
+        session = self._session(line)
         if line["kind"] not in EVENT_KINDS or (line["kind"] == Kind.TOOL) != isinstance(line.get("input"), dict):
             raise ValueError("not an event")
         theirs = merge.columns("records", line)
         place = {"project": session.project, "session": session.key}
-        if (
-            known := find(merge.store, theirs["id"])
-            or find(merge.store, theirs.get("alias", ""))
-            or self._twin(session, theirs)
-        ):
+        known = (
+            find(merge.store, theirs["id"]) or find(merge.store, theirs.get("alias", "")) or self._twin(session, theirs)
+        )
+        if known:
             self._complete(known, line, theirs, place)
         elif (
             line["kind"] == Kind.TOOL
@@ -80,8 +83,10 @@ class SessionMerger:
             mark_purged(merge.store, theirs["id"], change.at)
 
     def take_usage(self, change: Change, line: Line) -> None:
-        session, theirs = self._session(line), {"model": ""} | self._merge.columns("usage", line)
-        if key := self._db.value("SELECT rowid FROM usage WHERE id = ?", theirs["id"]):
+        session = self._session(line)
+        theirs = {"model": ""} | self._merge.columns("usage", line)
+        key = self._db.value("SELECT rowid FROM usage WHERE id = ?", theirs["id"])
+        if key:
             self._db.run("UPDATE usage SET output = ?1 WHERE rowid = ?2 AND output < ?1", theirs["output"], key)
         else:
             self._db.insert("usage", session=session.key, **theirs)
@@ -96,7 +101,8 @@ class SessionMerger:
         self._grown.clear()
 
     def _session(self, line: Line) -> Ref:
-        if (session := find(self._merge.store, line["session"])) and session.kind == "session":
+        session = find(self._merge.store, line["session"])
+        if session and session.kind == "session":
             return session
         raise LeftOut if line["session"] in self._listed else ValueError("not of a known session")
 
@@ -157,7 +163,9 @@ def _fullness(columns: list[str], meta: dict[str, Any]) -> tuple[object, ...]:
 
 class DerivedMerger:
     def __init__(self, merge: Merge) -> None:
-        self._merge, self._db, self._store = merge, merge.db, merge.store
+        self._merge = merge
+        self._db = merge.db
+        self._store = merge.store
         self._parents: dict[str, str] = {}
         self._sources: dict[str, list[str]] = {}
         self._wordings: dict[str, tuple[str, str]] = {}
@@ -171,21 +179,26 @@ class DerivedMerger:
             or line["status"] not in (Status.ACTIVE, Status.PROPOSED)
         ):
             raise ValueError("not a lesson")
-        if not (known := find(self._store, line["id"])):
+        known = find(self._store, line["id"])
+        if not known:
             key = self._merge.add_record(line, LESSON, project=self._merge.project(line))
             self._merge.insert("lessons", line, record=key)
         elif line["status"] == Status.ACTIVE:
             self._db.update("lessons", known.key, status=Status.ACTIVE)
 
     def take_summary(self, change: Change, line: Line) -> None:
-        merge, summary_id = self._merge, line["id"]
-        project, session = merge.project(line), find(self._store, line.get("session", ""))
+        merge = self._merge
+        summary_id = line["id"]
+        project = merge.project(line)
+        session = find(self._store, line.get("session", ""))
         if not (summary_id.startswith(SUMMARY) and project):
             raise ValueError("not a summary")
         if merge.tombstone(summary_id) == Tombstone.PURGED or not (line["depth"] or session):
             raise LeftOut
-        theirs, sources = merge.columns("summaries", line), list(map(merge.id, line["sources"]))
-        if not (known := find(self._store, summary_id)):
+        theirs = merge.columns("summaries", line)
+        sources = list(map(merge.id, line["sources"]))
+        known = find(self._store, summary_id)
+        if not known:
             key = add_node(self._store, summary_id, project, line["depth"], session and session.key)
             self._db.update("summaries", key, **theirs | {"sources": to_json(sources)})
             self._db.update("records", key, at=merge.columns("records", line)["at"])
@@ -196,15 +209,19 @@ class DerivedMerger:
         self._sources[summary_id] = sources
         if "parent" in line:
             self._parents[summary_id] = merge.id(line["parent"])
-        if (author := line.get("author", EXTRACT)) != EXTRACT:
+        author = line.get("author", EXTRACT)
+        if author != EXTRACT:
             self._wordings[summary_id] = merge.privacy.text(author), merge.privacy.text(line["text"])
 
     def take_proposal(self, change: Change, line: Line) -> None:
         """The audit finds its own pending ones again, and one that would write a file belongs to its machine."""
-        merge, state, action = self._merge, line["state"], line["action"]
+        merge = self._merge
+        state = line["state"]
+        action = line["action"]
         if state not in _STATES or action not in ACTIONS or line["finding"] not in (*FINDINGS, Finding.REQUESTED):
             raise ValueError("not a proposal")
-        targets, kept = list(map(merge.id, line["targets"])), merge.id(line.get("kept"))
+        targets = list(map(merge.id, line["targets"]))
+        kept = merge.id(line.get("kept"))
         local = state == ProposalState.PENDING and (
             line["actor"] == Actor.SYSTEM or action in (Action.ADD, Action.CLUSTER)
         )
@@ -212,7 +229,8 @@ class DerivedMerger:
             raise LeftOut
         section = action == Action.CLUSTER and line.get("text", "")
         proposal_id = make_id(PROPOSAL, action, *sorted(targets), int(line["basis"], 16), section)
-        if not (known := self._db.row("SELECT key, state FROM proposals WHERE id = ?", proposal_id)):
+        known = self._db.row("SELECT key, state FROM proposals WHERE id = ?", proposal_id)
+        if not known:
             place = {"id": proposal_id, "project": merge.project(line), "targets": to_json(targets), "kept": kept}
             merge.insert("proposals", {"reason": "", **line}, **place)
         elif _STATES.index(state) > _STATES.index(known[1]):
@@ -233,7 +251,8 @@ class DerivedMerger:
     def reword_summaries(self, change: Change) -> None:
         """A person's wording beats a model's. None is taken that may quote something forgotten here."""
         for summary_id, (author, text) in self._wordings.items():
-            if (ref := find(self._store, summary_id)) and self._is_all_live(summary_id, set()):
+            ref = find(self._store, summary_id)
+            if ref and self._is_all_live(summary_id, set()):
                 held_by, held = self._db.rows("SELECT author, text FROM summary_wordings WHERE record = ?", ref.key)[0]
                 if held_by == EXTRACT or (author == Actor.PERSON, text) > (held_by == Actor.PERSON, held):
                     reword(change, get_node(self._store, ref.key), text, author)

@@ -68,7 +68,8 @@ def import_archive(
             yield line or {}
 
     with path.open("rb") as file:
-        read, version = JsonLines(file).read(), JsonLines(file).first_object().get("version")
+        read = JsonLines(file).read()
+        version = JsonLines(file).first_object().get("version")
         if version not in range(1, EXPORT_VERSION + 1):
             raise InvalidInputError(f"{path} is an export of version {version!r}; upgrade Hindbrain to read it")
         merge_lines(Merge(store, result, moves or {}, here), lines())
@@ -79,10 +80,13 @@ def import_archive(
 
 
 def merge_lines(merge: Merge, lines: Iterable[Line]) -> None:
-    store, count_facts = merge.store, "SELECT count(*) FROM facts"
+    store = merge.store
+    count_facts = "SELECT count(*) FROM facts"
     facts_before = store.db.value(count_facts)
-    tombstones, sessions = TombstoneMerger(merge), SessionMerger(merge)
-    facts, derived = FactMerger(merge), DerivedMerger(merge)
+    tombstones = TombstoneMerger(merge)
+    sessions = SessionMerger(merge)
+    facts = FactMerger(merge)
+    derived = DerivedMerger(merge)
     phrases = PhraseMerger(merge)
     takers: dict[str, Callable[[Change, Line], None]] = {
         "project": lambda _, line: merge.take_project(line),
@@ -155,7 +159,8 @@ def list_projects(store: Store) -> list[Project]:
 
 def existing(store: Store, given: str) -> str:
     """A project by its folder or its given name, or by its folder's name if no other has that."""
-    if path := store.known_path(given) or store.known_path(store.project_at(given)):
+    path = store.known_path(given) or store.known_path(store.project_at(given))
+    if path:
         return path
     namesakes = [project.path for project in list_projects(store) if project.name == given]
     if len(namesakes) > 1:
@@ -169,7 +174,8 @@ def rename(store: Store, project: str, name: str) -> None:
     """An empty name goes back to the folder's."""
     name = one_line(PrivacyFilter(store.settings).text(name), 60)
     with store.db.transaction():
-        if other := store.db.value("SELECT path FROM projects WHERE name = ? AND path != ?", name, project):
+        other = store.db.value("SELECT path FROM projects WHERE name = ? AND path != ?", name, project)
+        if other:
             raise InvalidInputError(f"{other} is already called {name}")
         store.db.update("projects", store.project_key(project), name=name or None)
 

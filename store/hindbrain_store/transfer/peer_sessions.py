@@ -71,7 +71,8 @@ class PeerDatabase:
 
     def rows(self, table: str, names: str, where: str = "1", *values: Any) -> Iterator[Row]:
         """Every value as text. A missing column or a NULL is ''; a missing table has no rows."""
-        if not (present := self.columns(table)):
+        present = self.columns(table)
+        if not present:
             return
         # As bytes, because another program's text need not be valid UTF-8.
         wanted = ", ".join(f'CAST("{name}" AS BLOB)' if name in present else "NULL" for name in names.split())
@@ -101,7 +102,8 @@ def import_sessions(store: Store, peer: PeerDatabase, result: ImportResult, tick
     digests = peer.grouped("consolidated_sessions", "summary original_started_at", "content_session_id")
     notes = _model_notes(peer)
     for session in sessions:
-        if not (session_id := session["content_session_id"]):
+        session_id = session["content_session_id"]
+        if not session_id:
             result.skipped += 1
             continue
         own = [row for row in prompts[session_id] if row["session_db_id"] in ("", session["id"])]
@@ -113,8 +115,10 @@ def import_sessions(store: Store, peer: PeerDatabase, result: ImportResult, tick
         written += [_note(peer, Note.CUSTOM_TITLE, "title", session["custom_title"], session["started_at"])]
         if _has_own_events(store, session_id):
             # Only what the tool wrote about it is new, and that may retell a turn that it alone knows was private.
-            events, written = [], [] if any(row["prompt_text"] == _PRIVATE_PROMPT for row in own) else written
-        folder, source = folders.get(session_id, ""), session["platform_source"]
+            events = []
+            written = [] if any(row["prompt_text"] == _PRIVATE_PROMPT for row in own) else written
+        folder = folders.get(session_id, "")
+        source = session["platform_source"]
         project = project_of(folder) if folder else projects.get(session["project"], _unlinked(session["project"]))
         origin = Origin(session_id, project, folder, _AGENTS.get(source) or source)
         if events and not _has_private_turn(store, session_id, events):
@@ -175,8 +179,10 @@ def _has_private_turn(store: Store, session_id: str, events: list[Record]) -> bo
 
 def _prompts(peer: PeerDatabase, rows: list[Row]) -> Iterator[Record]:
     for row in rows:
-        if record := read_user_text("<no-recall>" if row["prompt_text"] == _PRIVATE_PROMPT else row["prompt_text"]):
-            record.at, record.key = peer.time(row["created_at"]), f"prompt:{row['id']}"
+        record = read_user_text("<no-recall>" if row["prompt_text"] == _PRIVATE_PROMPT else row["prompt_text"])
+        if record:
+            record.at = peer.time(row["created_at"])
+            record.key = f"prompt:{row['id']}"
             yield record
 
 
@@ -187,12 +193,15 @@ def _observed(peer: PeerDatabase, session_id: str) -> Iterator[Row]:
 
 def _calls(peer: PeerDatabase, session_id: str) -> Iterator[Record]:
     for row in _observed(peer, session_id):
-        if (tool := row["tool_name"]) != _REPLIES:
+        tool = row["tool_name"]
+        if tool != _REPLIES:
             given = _decoded(row["tool_input"])
             arguments = given if isinstance(given, dict) else {"input": given} if given else {}
             call = read_call(f"call:{row['id']}", tool, arguments)
             call.text = response_text(tool, _decoded(row["tool_response"])) if call.input is arguments else ""
-            call.at, call.outcome, call.source_id = peer.time(row["created_at"]), Outcome.OK, None
+            call.at = peer.time(row["created_at"])
+            call.outcome = Outcome.OK
+            call.source_id = None
             yield call
 
 
@@ -220,7 +229,8 @@ def _decoded(text: str) -> Any:
         return json.loads(text, strict=False)
     if not text.startswith(("{", "[")):
         return text
-    whole, end = [], 1
+    whole = []
+    end = 1
     with suppress(ValueError, RecursionError):
         while text.startswith("[{"):
             value, end = json.JSONDecoder(strict=False).raw_decode(text, end)

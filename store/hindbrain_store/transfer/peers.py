@@ -99,7 +99,8 @@ def import_facts(
             result.skipped += not text
             continue
         # A value that was left and taken up again is two rows there and one fact here.
-        ours[row["id"]], latest[fact.id] = fact.id, row
+        ours[row["id"]] = fact.id
+        latest[fact.id] = row
         tick()
     links = peer.rows("fact_links", "from_fact_id to_fact_id link_type")
     successors = {
@@ -115,14 +116,16 @@ def import_facts(
 
 def _follow(change: Change, fact_id: str, theirs: str, stated: bool, ended: int, successor: str | None) -> None:
     """Give the fact the standing that it has there, unless it is closed or a person has ruled on it here."""
-    store, fact = change.store, look_up(change.store, fact_id)
+    store = change.store
+    fact = look_up(change.store, fact_id)
     current = store.db.value(
         "SELECT status FROM facts WHERE record = ? AND origin = ? AND approved_at IS NULL AND closed_at IS NULL",
         *(fact.key, FactOrigin.IMPORTED),
     )
     if current not in UNCLOSED:
         return
-    if closed := _CLOSED.get(theirs):
+    closed = _CLOSED.get(theirs)
+    if closed:
         close_fact(change, fact, ended, None if leads_to(store, successor, fact_id) else successor, closed)
     elif stated and theirs in ("active", "expiring") and current == Status.PROPOSED:
         change.set("facts", fact.key, status=Status.ACTIVE, confidence=0.8)
@@ -149,7 +152,8 @@ def _project(peer: PeerDatabase, row: Row, fallback: str | None) -> str | None:
 def _sentence(row: Row, names: dict[str, str]) -> tuple[str, str]:
     """The fact as a statement, and its kind."""
     predicate = _OLD_NAMES.get(row["predicate"]) or row["predicate"]
-    value, denied = row["object_literal"] or names.get(row["object_entity_id"], ""), row["polarity"] == "negative"
+    value = row["object_literal"] or names.get(row["object_entity_id"], "")
+    denied = row["polarity"] == "negative"
     subject = names.get(row["subject_entity_id"], "")
     subject = "The project" if subject in ("", "repo", "project") else subject
     if not value:

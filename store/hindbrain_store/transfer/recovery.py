@@ -150,7 +150,8 @@ def _with_first_page(damaged: Path, scratch: Store) -> Path:
     if _opens(damaged) or not damaged.exists():
         return damaged
     with scratch.beside(os.path.join(scratch.home, "new")) as new:
-        path, page_size = Path(new.db.path), new.db.value("PRAGMA page_size")
+        path = Path(new.db.path)
+        page_size = new.db.value("PRAGMA page_size")
     header = bytearray(path.read_bytes()[:HEADER_BYTES])
     header[28:32] = bytes(4)  # The count of pages, which SQLite then takes from the file's size.
     for ending in ("", "-wal"):
@@ -218,17 +219,20 @@ def _shared_columns(source: apsw.Connection, scratch: Store, table: str) -> list
 def _readable_rows(source: apsw.Connection, table: str, columns: list[str]) -> Iterator[tuple[Any, ...] | None]:
     """None stands for a stretch that is lost. After one, rows are sought one by one, and then ever further on."""
     select = f"SELECT rowid, {', '.join(columns)} FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT {_BATCH}"
-    done, misses = -1, 0
+    done = -1
+    misses = 0
     while done < 1 << 40:
         reached = done
         try:
             for rowid, *row in source.execute(select, (done,)):
-                done, misses = max(done + 1, int(rowid or 0)), 0
+                done = max(done + 1, int(rowid or 0))
+                misses = 0
                 yield tuple(row)
             if done == reached:
                 return
         except (apsw.CorruptError, apsw.NotADBError, apsw.IOError, UnicodeDecodeError):
-            done, misses = done + (1 << misses // 200), misses + 1
+            done = done + (1 << misses // 200)
+            misses = misses + 1
             yield None
         except apsw.SQLError:  # The table is not in what is left of the schema.
             yield None

@@ -51,7 +51,8 @@ class HindbrainApp(OrderedKeysApp):
 
     def on_ready(self) -> None:
         store = self.workspace.store
-        if warnings := [*store.settings.warnings, *self._warnings, *self.window.warnings]:
+        warnings = [*store.settings.warnings, *self._warnings, *self.window.warnings]
+        if warnings:
             self.notify(printable("\n".join(warnings)), severity="warning", markup=False, timeout=15)
         if self.workspace.demo:
             return
@@ -113,8 +114,10 @@ class HindbrainApp(OrderedKeysApp):
         from hindbrain_tui.app.dialogs import Offer, ProjectPicker
 
         workspace = self.workspace
-        if found := await asyncio.to_thread(client_projects, workspace.store.settings):
-            if not (chosen := await self.push_screen_wait(ProjectPicker(found))):
+        found = await asyncio.to_thread(client_projects, workspace.store.settings)
+        if found:
+            chosen = await self.push_screen_wait(ProjectPicker(found))
+            if not chosen:
                 return
             await self._run(IMPORT, [str(source) for project in chosen for source in project.sources])
             self.action_maintain()

@@ -79,7 +79,8 @@ class TextEntry(Dialog[None]):
 
     def __init__(self, title: str, text: str, then: Callable[[str], None]) -> None:
         super().__init__()
-        self._title, self._then = title, then
+        self._title = title
+        self._then = then
         self._initial = " ".join(printable(text).split())
 
     def compose(self) -> ComposeResult:
@@ -133,7 +134,8 @@ class Report(Dialog[None]):
 
     def __init__(self, title: str, body: RenderableType) -> None:
         super().__init__()
-        self._title, self._body = title, body
+        self._title = title
+        self._body = body
 
     def compose(self) -> ComposeResult:
         lines = painter_of(self.app).lines(self._body, min(_TEXT_COLUMNS, self.app.size.width - 8))
@@ -153,7 +155,9 @@ class Offer(Dialog[bool]):
 
     def __init__(self, title: str, body: str, accept: str, key: str = "enter") -> None:
         super().__init__()
-        self._title, self._body, self._accept = title, body, {key: accept}
+        self._title = title
+        self._body = body
+        self._accept = {key: accept}
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog"):
@@ -213,7 +217,8 @@ class ProjectPicker(Dialog[list[FoundProject]]):
 
     def _label(self, number: int, ticked: bool) -> Content:
         """The box shows its state by colour alone, so the label says it too."""
-        project, path = self._projects[number], printable(short_path(self._projects[number].path))
+        project = self._projects[number]
+        path = printable(short_path(self._projects[number].path))
         size = (
             f"{counted(project.sessions, 'session'):>13} {megabytes(project.size):>9}" if ticked else f"{'skipped':>23}"
         )

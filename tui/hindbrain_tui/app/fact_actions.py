@@ -15,7 +15,8 @@ from hindbrain_tui.app.views.view import Host
 
 def decide(store: Store, host: Host, ids: Sequence[str], *, approve: bool) -> None:
     memory = Memory(store)
-    if not (chosen := [ref.id for item in ids if (ref := find(store, item)) and ref.kind in ("fact", "lesson")]):
+    chosen = [ref.id for item in ids if (ref := find(store, item)) and ref.kind in ("fact", "lesson")]
+    if not chosen:
         raise InvalidInputError("Select a fact first.")
     (memory.approve if approve else memory.reject)(chosen)
     host.changed(f"{'Approved' if approve else 'Rejected'} {counted(len(chosen), 'fact')}.")
@@ -36,7 +37,8 @@ def make_global(store: Store, host: Host, ids: Sequence[str]) -> None:
 
 def settle_conflict(store: Store, host: Host, target: str) -> None:
     """Ask how to settle a conflict, named by its id or by one of its facts."""
-    if not (conflicts := get_conflicts(store, conflicts_about(store, target) or [target])):
+    conflicts = get_conflicts(store, conflicts_about(store, target) or [target])
+    if not conflicts:
         raise InvalidInputError("This is in no conflict. Disputed facts are marked ▲.")
     conflict = conflicts[0]
     options = [f"Keep “{one_line(fact.text, 52)}”" for fact in conflict.facts]
@@ -57,6 +59,7 @@ def settle_conflict(store: Store, host: Host, target: str) -> None:
 
 
 def _facts(store: Store, ids: Sequence[str]) -> list[str]:
-    if not (facts := [ref.id for item in ids if (ref := find(store, item)) and ref.kind == "fact"]):
+    facts = [ref.id for item in ids if (ref := find(store, item)) and ref.kind == "fact"]
+    if not facts:
         raise InvalidInputError("Select a fact first.")
     return facts

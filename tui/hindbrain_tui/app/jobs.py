@@ -12,7 +12,9 @@ from hindbrain_store.base.errors import HindbrainError
 from hindbrain_store.base.text import counted
 from hindbrain_store.database.store import Store
 
-AUDIT, IMPORT, MAINTAIN = "audit", "import", "maintain"
+AUDIT = "audit"
+IMPORT = "import"
+MAINTAIN = "maintain"
 _REPORT_SECONDS = 0.1
 _MAINTENANCE_SECONDS = 3600
 
@@ -21,7 +23,8 @@ async def run_job(
     home: str, job: str, paths: Sequence[str], on_progress: Callable[[tuple[str, int, int]], None]
 ) -> tuple[str, list[str]]:
     """Returns the outcome and the problems. Cancelling ends the process; either job resumes where it stopped."""
-    outcome, problems = "", [f"The {job} stopped unexpectedly; `hindbrain {job}` will show why."]
+    outcome = ""
+    problems = [f"The {job} stopped unexpectedly; `hindbrain {job}` will show why."]
     command = [sys.executable, "-P", "-m", __name__, home, job]
     # Not asyncio's own processes: ending one takes the loop, which is closing when the app quits.
     with TemporaryFile() as given:
@@ -47,7 +50,8 @@ def _work(home: str, job: str) -> None:
     from hindbrain_store.pipeline import maintain, with_derivers
     from hindbrain_tui.wording import import_outcome
 
-    paths, reported = json.load(sys.stdin), time.monotonic()
+    paths = json.load(sys.stdin)
+    reported = time.monotonic()
 
     def progress(activity: str, done: int, total: int) -> None:
         nonlocal reported
@@ -60,10 +64,12 @@ def _work(home: str, job: str) -> None:
         with with_derivers(Store(home)) as store:
             if job == IMPORT:
                 result = Memory(store).import_paths(paths, progress=progress)
-                outcome, problems = import_outcome(result), result.problems
+                outcome = import_outcome(result)
+                problems = result.problems
             elif job == AUDIT:
                 found = Memory(store).audit(project=next(iter(paths), None))
-                outcome, problems = f"Audited: {counted(len(found), 'proposal')}.", []
+                outcome = f"Audited: {counted(len(found), 'proposal')}."
+                problems = []
             else:
                 problems = maintain(store, progress, _MAINTENANCE_SECONDS)
     except HindbrainError as error:

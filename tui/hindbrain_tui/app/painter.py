@@ -33,7 +33,9 @@ class Railed:
     """A renderable with a margin: one mark beside its first line, another beside the rest."""
 
     def __init__(self, body: RenderableType, first: Text, rest: Text | None = None) -> None:
-        self._body, self._first, self._rest = body, first, first if rest is None else rest
+        self._body = body
+        self._first = first
+        self._rest = first if rest is None else rest
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         width = max(1, options.max_width - self._first.cell_len)
@@ -45,7 +47,8 @@ class Railed:
 
 class Painter:
     def __init__(self, colours: dict[str, Color]) -> None:
-        ink, paper = colours["foreground"], colours["background"]
+        ink = colours["foreground"]
+        paper = colours["background"]
 
         def tint(colour: Color, strength: float) -> Style:
             return Style(bgcolor=paper.blend(colour, strength).rich_color)
@@ -93,7 +96,8 @@ class Painter:
         return Strip(self._marked(list(segments), matcher) if matcher else segments).adjust_cell_length(width)
 
     def _marked(self, line: list[Segment], matcher: Matcher) -> Iterable[Segment]:
-        if not (spans := matcher.spans("".join(segment.text for segment in line))):
+        spans = matcher.spans("".join(segment.text for segment in line))
+        if not spans:
             return line
         text = Text.assemble(*((segment.text, segment.style or "") for segment in line))
         for start, end in spans:

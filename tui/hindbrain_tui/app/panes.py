@@ -22,7 +22,9 @@ _PREVIEW_DELAY_SECONDS = 0.05
 class Panes(Horizontal):
     def __init__(self, view: View) -> None:
         super().__init__()
-        self.view, self.list, self.document = view, LazyList(view.listing), Document()
+        self.view = view
+        self.list = LazyList(view.listing)
+        self.document = Document()
         self._caption = Bar("caption")
         self._trail: list[tuple[Callable[[], Page], Page]] = []
         self._previewed: str | None = None
@@ -47,7 +49,8 @@ class Panes(Horizontal):
     def show(self, view: View) -> None:
         """List `view` afresh. Its selected item's page follows after the next frame."""
         if view is not self.view:
-            self._previewed, self._trail = None, []
+            self._previewed = None
+            self._trail = []
             self.document.show(Page())
         self.view, view.page_changed = view, partial(self.call_later, self._rebuild_page)
         view.reload()
@@ -59,7 +62,8 @@ class Panes(Horizontal):
         """Show the store as it is now."""
         self.show(self.view)
         if self.preview_pending or not keep_place:
-            self._previewed, self._trail = None, []
+            self._previewed = None
+            self._trail = []
             self.preview()
         else:
             self._rebuild_page()
@@ -70,7 +74,8 @@ class Panes(Horizontal):
 
     def preview(self) -> None:
         if self.preview_pending:
-            self._previewed, self._trail = self.view.listing.selected, []
+            self._previewed = self.view.listing.selected
+            self._trail = []
             self._push(partial(self.view.page, self._previewed) if self._previewed else Page)
 
     def open(self) -> None:

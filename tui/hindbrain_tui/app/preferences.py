@@ -24,7 +24,8 @@ def rebound(
 
     Each list in `together` names the actions of one tab, which cannot share a key.
     """
-    keys, warnings = dict(defaults), []
+    keys = dict(defaults)
+    warnings = []
     for name, value in chosen.items():
         listed = value if isinstance(value, list) else str(value).split(",") if isinstance(value, str) else []
         if name not in keys:

@@ -83,7 +83,8 @@ def highlighted(source: str, language: str) -> Text:
     text = plain(source)
     if len(source) <= _MAX_STYLED_CHARACTERS and (lexer := _lexer(language.lower())):
         for start, kind, value in lexer.get_tokens_unprocessed(text.plain + "\n"):
-            if style := next((_TOKEN_STYLES[each] for each in reversed(kind.split()) if each in _TOKEN_STYLES), ""):
+            style = next((_TOKEN_STYLES[each] for each in reversed(kind.split()) if each in _TOKEN_STYLES), "")
+            if style:
                 text.stylize(style, start, start + len(value))
     return text
 
@@ -99,7 +100,8 @@ def diff(old: str, new: str, language: str = "") -> RenderableType:
 
 def changed_lines(old: str, new: str) -> tuple[int, int]:
     """How many were added and how many removed."""
-    before, after = old.splitlines(), new.splitlines()
+    before = old.splitlines()
+    after = new.splitlines()
     same = sum(block.size for block in difflib.SequenceMatcher(None, before, after).get_matching_blocks())
     return len(after) - same, len(before) - same
 

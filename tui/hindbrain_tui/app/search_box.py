@@ -74,7 +74,8 @@ class SearchBox(Input):
         from hindbrain_store.search.query import names_a_project
 
         request = self.value, None if names_a_project(self.value) else self._workspace.scope
-        again, self.wanted = request == self.wanted, request
+        again = request == self.wanted
+        self.wanted = request
         self._limit = self._limit if again else _PAGE
         settles = bool(self.value.strip())  # Even without a model, the second search reaches further back.
         if self._pause:
@@ -95,7 +96,8 @@ class SearchBox(Input):
         keep_query(self._workspace.store, self.value)
 
     def enter(self, text: str) -> None:
-        self.value, self.cursor_position = text, len(text)
+        self.value = text
+        self.cursor_position = len(text)
 
     async def action_complete(self) -> None:
         completed = await self.suggester.get_suggestion(self.value) if self.suggester else None
@@ -107,7 +109,8 @@ class SearchBox(Input):
     def action_recall(self) -> None:
         from hindbrain_store.search.searching import earlier_queries
 
-        if earlier := list(map(printable, earlier_queries(self._workspace.store))):
+        earlier = list(map(printable, earlier_queries(self._workspace.store)))
+        if earlier:
             self.enter(earlier[(earlier.index(self.value) + 1) % len(earlier) if self.value in earlier else 0])
 
     def on_input_changed(self) -> None:
@@ -127,11 +130,14 @@ class SearchBox(Input):
     def _run(self, request: Request, semantic: bool) -> None:
         from hindbrain_store.search.searching import Results, search
 
-        lane, like = self._lanes[semantic], self._workspace.store
+        lane = self._lanes[semantic]
+        like = self._workspace.store
         with lane.turn:
             if request != self.wanted:
                 return
-            started, results, problem = self.stopwatch(), Results(), ""
+            started = self.stopwatch()
+            results = Results()
+            problem = ""
             try:
                 with store_errors(like.db.path):
                     lane.store = lane.store or Store(like.home, settings=like.settings, clock=like.now)

@@ -20,13 +20,15 @@ Build = Callable[[Workspace], Page]
 class SlowPages:
     def __init__(self, workspace: Workspace, on_made: Callable[[], object]) -> None:
         """`on_made` is called from the other thread."""
-        self._workspace, self._on_made = workspace, on_made
+        self._workspace = workspace
+        self._on_made = on_made
         self._made: dict[tuple[str, str | None], tuple[object, Page]] = {}
         self.busy = False
 
     def get(self, name: str, build: Build) -> Page:
         """The page as last made. If the store has changed since, it is made again, one page at a time."""
-        store, key = self._workspace.store, (name, self._workspace.scope)
+        store = self._workspace.store
+        key = (name, self._workspace.scope)
         version = store.version(), store.db.connection.total_changes()
         if self._made.get(key, [None])[0] != version and not self.busy:
             self.busy, thread = True, Thread(target=self._make, args=(key, version, build), daemon=True)
@@ -43,5 +45,6 @@ class SlowPages:
                 page = build(workspace)
         except Exception as error:  # Whatever goes wrong, the next page must be made.
             page = Page(blocks=[Block(plain(f"▲ This cannot be shown: {error}", "warning"))])
-        self._made[key], self.busy = (version, page), False
+        self._made[key] = (version, page)
+        self.busy = False
         self._on_made()

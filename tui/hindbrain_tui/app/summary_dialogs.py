@@ -38,7 +38,8 @@ class SummaryEditor(_Applying):
 
     def __init__(self, text: str, then: Callable[[str], None]) -> None:
         super().__init__()
-        self._initial, self._then = printable(text), then
+        self._initial = printable(text)
+        self._then = then
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog"):
@@ -57,12 +58,14 @@ class RewriteOffer(_Applying):
 
     def __init__(self, rewrite: Rewrite, then: Callable[[], None]) -> None:
         super().__init__()
-        self._rewrite, self._then = rewrite, then
+        self._rewrite = rewrite
+        self._then = then
 
     def compose(self) -> ComposeResult:
         from difflib import ndiff
 
-        rewrite, colours = self._rewrite, {"-": "$error", "+": "$success", " ": ""}
+        rewrite = self._rewrite
+        colours = {"-": "$error", "+": "$success", " ": ""}
         changes = ndiff(_pieces(rewrite.old), _pieces(rewrite.new))
         with Vertical(classes="dialog"):
             yield dialog_text(

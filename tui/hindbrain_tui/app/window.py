@@ -39,7 +39,8 @@ from hindbrain_tui.safe_text import printable
 TABS = (SessionsView, FactsView, SummariesView, ReviewView, ContextView, TrashView, ActivityView)
 KEYS = {key.name: key for group in (keys.COMMON, SearchView.KEYS, *(tab.KEYS for tab in TABS)) for key in group}
 _LIVE_TOGETHER = [[key.name for key in (*keys.COMMON, *tab.KEYS)] for tab in TABS]
-_NARROW_COLUMNS, _TALL_ROWS = 110, 30
+_NARROW_COLUMNS = 110
+_TALL_ROWS = 30
 _POLL_SECONDS = 1
 _REST_PER_RELOAD = 15  # A view that is slow to load follows a working agent less often, and leaves time for keys.
 _MESSAGE_SECONDS = 4
@@ -54,12 +55,17 @@ class Window(Screen[None]):
         super().__init__()
         self.workspace = workspace
         self.tabs = [view(workspace) for view in TABS]
-        self.tab, self.results = self.tabs[0], SearchView(workspace)
+        self.tab = self.tabs[0]
+        self.results = SearchView(workspace)
         self.panes = Panes(self.tab)
-        self.header, self.tab_bar, self.footer = Bar("header"), Bar("tabs"), Bar("footer")
-        self.search_box, self.notice = SearchBox(workspace), Bar("notice")
+        self.header = Bar("header")
+        self.tab_bar = Bar("tabs")
+        self.footer = Bar("footer")
+        self.search_box = SearchBox(workspace)
+        self.notice = Bar("notice")
         self.key_table, self.warnings = preferences.rebound(KEYS, workspace.store.settings.keys, _LIVE_TOGETHER)
-        self._version, self._rest_until = workspace.store.version(), 0.0
+        self._version = workspace.store.version()
+        self._rest_until = 0.0
         self._open_when_found: Request | None = None
         self._title: list[Piece] = []
         self._progress: Piece | None = None
@@ -71,7 +77,8 @@ class Window(Screen[None]):
         yield from (self.header, self.tab_bar, self.search_box, self.notice, self.panes, self.footer)
 
     def on_mount(self) -> None:
-        if changed := {name: key.keys for name, key in self.key_table.items() if key != KEYS[name]}:
+        changed = {name: key.keys for name, key in self.key_table.items() if key != KEYS[name]}
+        if changed:
             self.app.set_keymap(changed)
         last = preferences.recall(self.workspace.store.home).get("tab")
         self.tab = next((tab for tab in self.tabs if last == tab.TITLE and tab.ids()), self.tab)
@@ -96,8 +103,10 @@ class Window(Screen[None]):
         """Keep up with hooks and commands that write while the app is open."""
         try:
             self._capture = chrome.capture_piece(self.workspace)
-            if (version := self.workspace.store.version()) != self._version and time.monotonic() > self._rest_until:
-                self._version, started = version, time.thread_time()
+            version = self.workspace.store.version()
+            if version != self._version and time.monotonic() > self._rest_until:
+                self._version = version
+                started = time.thread_time()
                 self.reload()
                 self._rest_until = time.monotonic() + _REST_PER_RELOAD * (time.thread_time() - started)
             else:
@@ -157,7 +166,8 @@ class Window(Screen[None]):
         self.panes.open()
 
     def action_back(self) -> None:
-        searching, was_reading = self.panes.view is self.results, self.panes.reading
+        searching = self.panes.view is self.results
+        was_reading = self.panes.reading
         if not self.panes.back() and searching:
             self.action_tab(self.tabs.index(self.tab))
         elif searching and was_reading and not self.panes.reading:
@@ -187,7 +197,8 @@ class Window(Screen[None]):
         self._show_bars()
 
     def action_similar(self) -> None:
-        if not (chosen := self.chosen()):
+        chosen = self.chosen()
+        if not chosen:
             raise InvalidInputError("Select something first.")
         self.search_box.enter(f"like:{chosen[0]} ")
         self.action_search()
@@ -329,7 +340,8 @@ class Window(Screen[None]):
         self.header.show(self._title, list(filter(None, [self._progress or self._capture])))
 
     def _show_bars(self) -> None:
-        store, scope = self.workspace.store, self.workspace.scope
+        store = self.workspace.store
+        scope = self.workspace.scope
         self._title = chrome.title_pieces(self.workspace, count_sessions(store, scope), count_facts(store, scope))
         badges = {ReviewView.TITLE: len(inbox_ids(store, scope))}
         self.tab_bar.show(

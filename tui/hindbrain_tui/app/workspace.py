@@ -11,7 +11,9 @@ from hindbrain_store.memory import Memory
 
 class Workspace:
     def __init__(self, store: Store, project: str, *, all_projects: bool = False, demo: bool = False) -> None:
-        self.store, self.memory, self.demo = store, Memory(store), demo
+        self.store = store
+        self.memory = Memory(store)
+        self.demo = demo
         self.project = project
         self.all_projects = all_projects or not self.has_history(project)
 

@@ -76,7 +76,8 @@ def approve(ids: tuple[str, ...], everything: bool, project: str | None, as_json
         say(run_totals(run))
     if run.warning:
         warn(run.warning)
-    if refused := [row for row in run.rows if row.outcome == RunOutcome.REFUSED]:
+    refused = [row for row in run.rows if row.outcome == RunOutcome.REFUSED]
+    if refused:
         raise OutOfDateError(f"{counted(len(refused), 'proposal')} refused; {refused[0].id}: {refused[0].detail}")
 
 

@@ -21,7 +21,8 @@ def doctor(fix: bool, project: str, as_json: bool) -> None:
     """
     from hindbrain_hooks.doctor import examine, repair
 
-    home, folder = default_home(), absolute(project)
+    home = default_home()
+    folder = absolute(project)
     with progress_bar() as progress:
         if fix:
             mended, checks = repair(home, folder, progress, GUARDED_COMMANDS)

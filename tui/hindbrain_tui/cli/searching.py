@@ -29,7 +29,8 @@ def search(
     hindbrain search tool:Bash is:error since:yesterday
     hindbrain search --regex 'ENT-[0-9]+'
     """
-    store, text = open_store(), " ".join([*[REGEX_FLAG] * regex, *query])
+    store = open_store()
+    text = " ".join([*[REGEX_FLAG] * regex, *query])
     scope = None if project is None or (project == "." and names_a_project(text)) else store.project_at(project)
     store.settings.embeddings &= not words
     results = searching.search(store, text, scope, limit=20 if limit is None else limit)
@@ -54,6 +55,7 @@ def timeline(id: str, before: int, after: int, as_json: bool) -> None:
     from hindbrain_store.memory import Memory
 
     store = open_store()
-    items, centre = Memory(store).timeline(id, before=before, after=after), look_up(store, id).id
+    items = Memory(store).timeline(id, before=before, after=after)
+    centre = look_up(store, id).id
     rows = [(item.id, moment(item.at), f"{'>' * (item.id == centre)}{item.kind}", item.text) for item in items]
     report_rows(items, as_json, rows, "Nothing is left of that session.")

@@ -19,12 +19,15 @@ from hindbrain_store.memory import Memory
 from hindbrain_store.pipeline import maintain
 
 PROJECT = "/home/dev/shop"
-_HOUR, _DAY, _STEP = 3_600_000, 86_400_000, 23_000
+_HOUR = 3_600_000
+_DAY = 86_400_000
+_STEP = 23_000
 Table = dict[str, Any]
 
 
 def build_demo(folder: Path, clock: Clock = system_clock) -> Store:
-    story, now = tomllib.loads(Path(__file__).with_name("story.toml").read_text(encoding="utf-8")), clock()
+    story = tomllib.loads(Path(__file__).with_name("story.toml").read_text(encoding="utf-8"))
+    now = clock()
     for session in story["session"]:
         _Session(session, now).write(folder / "projects")
     for file in story["memory"]:
@@ -40,9 +43,11 @@ def build_demo(folder: Path, clock: Clock = system_clock) -> Store:
     made: dict[str, str] = {}
     for fact in sorted(story["fact"], key=lambda fact: -fact["days_ago"]):
         store.now = (now - fact["days_ago"] * _DAY).__int__
-        project, replaces = None if fact.get("global") else PROJECT, made.get(fact.get("replaces", ""))
+        project = None if fact.get("global") else PROJECT
+        replaces = made.get(fact.get("replaces", ""))
         made[fact["text"]] = memory.remember(fact["text"], project=project, kind=fact["kind"], replaces=replaces).id
-        if reason := fact.get("forgotten"):
+        reason = fact.get("forgotten")
+        if reason:
             memory.forget([made[fact["text"]]], reason=reason)
     store.now = clock
     maintain(store, no_progress)
@@ -53,7 +58,8 @@ def build_demo(folder: Path, clock: Clock = system_clock) -> Store:
 
 class _Session:
     def __init__(self, story: Table, now: int) -> None:
-        self._story, self._project = story, story.get("project", PROJECT)
+        self._story = story
+        self._project = story.get("project", PROJECT)
         self._numbers = count()
         self._id = self._new_id()
         self._at = now - int(story["hours_ago"] * _HOUR)
@@ -79,7 +85,8 @@ class _Session:
                 yield self._line("system", None, agent, subtype="away_summary", content=step["recap"])
 
     def _call(self, step: Table, agent: str) -> Iterator[Table]:
-        call_id, arguments = f"toolu_{self._new_id()}", dict(step["input"])
+        call_id = f"toolu_{self._new_id()}"
+        arguments = dict(step["input"])
         if "file_path" in arguments:
             arguments["file_path"] = f"{self._project}/{arguments['file_path']}"
         yield self._line(

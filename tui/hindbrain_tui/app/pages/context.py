@@ -29,7 +29,8 @@ def cost(tokens: int) -> Text:
 
 def message_page(context: Context, budget: int) -> Page:
     """The text as it is sent; each entry in it leads to its record."""
-    blocks, rest = [], context.text
+    blocks = []
+    rest = context.text
     for entry in filter(lambda each: each.included, context.entries):
         frame, _, rest = rest.partition(f"{entry.text}\n")
         blocks += [*_frame(frame), Block(plain(entry.text), entry.id, entry.id, entry.text, gap=False)]
@@ -48,7 +49,8 @@ def entry_page(store: Store, entry: Entry) -> Page:
 
 
 def briefing_page(store: Store, session: str) -> Page:
-    briefings, told = get_briefings(store, [session]), told_to(store, session)
+    briefings = get_briefings(store, [session])
+    told = told_to(store, session)
     blocks = titled("Session", [link(store, session)])
     for (event, at), given in groupby(told, lambda each: (each.event, moment(each.at))):
         lines = []

@@ -153,8 +153,10 @@ def _edit_size(call: Event) -> Text | None:
 
 
 def _call_details(call: Event, nested: int) -> Iterator[RenderableType]:
-    language, output = language_of(file_of(call.input)), call.text.strip("\n")
-    if edits := _edits(call):
+    language = language_of(file_of(call.input))
+    output = call.text.strip("\n")
+    edits = _edits(call)
+    if edits:
         yield from (diff(old, new, language) for old, new in edits)
         output = "" if call.outcome == Outcome.OK else output
     elif isinstance(patch := call.input.get("patch"), str):

@@ -19,7 +19,8 @@ from hindbrain_tui.wording import day, moment, scope_name
 
 def fact_page(store: Store, fact_id: str) -> Page:
     found = explain(store, fact_id)
-    fact, links = found.fact, found.chain
+    fact = found.fact
+    links = found.chain
     heading = status_mark(fact.status) + joined(
         status_name(fact.status), "pinned" if fact.pinned else None, fact.kind, scope_name(store, fact.project)
     )

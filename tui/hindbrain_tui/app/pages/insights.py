@@ -40,7 +40,8 @@ def _errors(period: Period, workspace: Workspace) -> list[Block]:
 
 
 def _files(period: Period, workspace: Workspace) -> list[Block]:
-    if not (files := period.files(_MOST)):
+    files = period.files(_MOST)
+    if not files:
         return []
     return [Block(charts.files_table(files, workspace.scope, *_STYLES)), Block(Text("F shows one's history.", "muted"))]
 
@@ -87,7 +88,8 @@ INSIGHTS = {
 
 
 def insight_page(workspace: Workspace, name: str) -> Page:
-    insight, period = INSIGHTS[name], Period(workspace.store, workspace.scope)
+    insight = INSIGHTS[name]
+    period = Period(workspace.store, workspace.scope)
     heading = joined(Text(insight.title, "bold"), f"{DAYS} days to {period.last.day} {period.last:%b %Y}")
     return Page(None, [(heading, None)], insight.blocks(period, workspace) or [Block(Text("None so far.", "muted"))])
 

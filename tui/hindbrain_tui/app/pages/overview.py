@@ -18,7 +18,8 @@ _CHART_DAYS = 30
 
 
 def overview_page(workspace: Workspace) -> Page:
-    counts, state = stats(workspace.store, workspace.scope), capture_health(workspace.store)
+    counts = stats(workspace.store, workspace.scope)
+    state = capture_health(workspace.store)
     stored: list[tuple[str, RenderableType]] = [
         ("Sessions", f"{counts.sessions:,}"),
         ("Prompts", f"{counts.prompts:,}"),
@@ -40,6 +41,7 @@ def overview_page(workspace: Workspace) -> Page:
     if counts.sessions:
         days = Period(workspace.store, workspace.scope, _CHART_DAYS).days()
         blocks.insert(0, Block(DailyChart(days, "prompts", 3, "primary", "muted")))
-    if warning := storage(workspace.store).warning:
+    warning = storage(workspace.store).warning
+    if warning:
         blocks.insert(0, Block(plain(f"▲ {warning}.", "warning")))
     return Page(None, [(heading, None)], blocks)

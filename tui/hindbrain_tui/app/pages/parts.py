@@ -57,11 +57,13 @@ def labelled(rows: list[tuple[str, RenderableType]]) -> Table:
 
 def link(store: Store, target: str) -> Block:
     """A line for a record, which Enter follows."""
-    if not (ref := find(store, target)):
+    ref = find(store, target)
+    if not ref:
         return Block(plain(f"  {target} is no longer stored", "muted"), gap=False)
     line = Text.assemble(
         (kind_name(ref.kind) + " (in the trash)" * bool(ref.trashed) + "  ", "muted"),
         plain(brief_item(store, ref).text),
     )
-    line.no_wrap, line.overflow = True, "ellipsis"
+    line.no_wrap = True
+    line.overflow = "ellipsis"
     return Block(Railed(line, Text("→ ", "primary")), link=target, copy=target, gap=False)

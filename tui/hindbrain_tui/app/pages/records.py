@@ -18,7 +18,8 @@ from hindbrain_tui.wording import moment
 
 
 def page_for(store: Store, target: str, matcher: Matcher | None = None) -> Page:
-    if not (ref := find(store, target)):
+    ref = find(store, target)
+    if not ref:
         return Page(blocks=[Block(Text("This is no longer stored.", "muted"))])
     if ref.kind == "session":
         return TranscriptPage(store, ref.id, matcher=matcher)

@@ -22,7 +22,8 @@ _ROOMY = 60
 
 def span(summary: Summary, now: datetime | None = None) -> str:
     """Without the year, if it is that of `now`."""
-    first, last = day(summary.started_at), day(summary.at)
+    first = day(summary.started_at)
+    last = day(summary.at)
     start = first.removesuffix(last[-9:]).removesuffix(last[-5:])  # What the two ends share is said once.
     text = last if first == last else f"{start}–{last}"
     return text.removesuffix(f" {now.year}") if now else text

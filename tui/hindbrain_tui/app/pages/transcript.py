@@ -32,7 +32,8 @@ def resume_command(session: Session) -> str:
 
 class TranscriptPage(Page):
     def __init__(self, store: Store, session_id: str, at: str | None = None, matcher: Matcher | None = None) -> None:
-        self._store, self._session = store, get_session(store, session_id)
+        self._store = store
+        self._session = get_session(store, session_id)
         super().__init__(session_id, _heading(store, self._session), copy=resume_command(self._session))
         self.matcher = matcher
         self._entries = outline(store, session_id)
@@ -52,8 +53,10 @@ class TranscriptPage(Page):
         if index < len(self._preface):
             return self._preface[index]
         place = self._place(index)
-        entry, above = self._entries[place], self._entries[max(0, self._place(index - 1))]
-        if not (events := get_events(self._store, [entry.id])):
+        entry = self._entries[place]
+        above = self._entries[max(0, self._place(index - 1))]
+        events = get_events(self._store, [entry.id])
+        if not events:
             return Block(Text("No longer stored.", "muted"))
         event = events[0]
         body = draw_event(event, self._session.folder, unfolded=entry.id in self._unfolded, nested=self._nested(place))
@@ -91,7 +94,9 @@ class TranscriptPage(Page):
     def resume_from(self, old: Page) -> None:
         if not isinstance(old, TranscriptPage) or not old._visible:
             return
-        self.matcher, self._unfolded, self.seek = old.matcher, old._unfolded, False
+        self.matcher = old.matcher
+        self._unfolded = old._unfolded
+        self.seek = False
         self._fold()
         self.top, self.cursor, self.skipped = (
             self._index_like(old, old.top),
@@ -99,7 +104,8 @@ class TranscriptPage(Page):
             old.skipped,
         )
         if old.cursor == len(old) - 1 and 0 < old.cursor < len(self) - 1:  # Keep up with a live session.
-            self.cursor, self.seek = len(self) - 1, True
+            self.cursor = len(self) - 1
+            self.seek = True
 
     def _index_like(self, old: "TranscriptPage", index: int) -> int:
         """Of the event at `index` in `old`, or of the first after it that is still here."""
@@ -115,14 +121,16 @@ class TranscriptPage(Page):
         return len(self._preface) + max(0, bisect_right(self._visible, place) - 1)
 
     def _nested(self, place: int) -> int:
-        depth, end = self._entries[place].depth, place + 1
+        depth = self._entries[place].depth
+        end = place + 1
         while end < len(self._entries) and self._entries[end].depth > depth:
             end += 1
         return end - place - 1
 
     def _fold(self) -> None:
         """A subagent's events show only while the line that they lie under is unfolded."""
-        self._visible, deepest = [], 0
+        self._visible = []
+        deepest = 0
         for place, entry in enumerate(self._entries):
             if entry.depth <= deepest:
                 self._visible.append(place)
@@ -137,7 +145,8 @@ class TranscriptPage(Page):
                 self._unfolded.add(entry.id)
                 depth = entry.depth
         self._fold()
-        self.cursor, self.seek = self._index(place), True
+        self.cursor = self._index(place)
+        self.seek = True
 
     def _prompts(self) -> list[int]:
         return [place for place, entry in enumerate(self._entries) if entry.kind == Kind.PROMPT]

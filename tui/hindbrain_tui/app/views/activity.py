@@ -70,11 +70,13 @@ class ActivityView(View):
 
     def do_filter(self, host: Host) -> None:
         self._insights = not self._insights
-        self.listing.ids, self.listing.cursor = [], 0
+        self.listing.ids = []
+        self.listing.cursor = 0
         host.reload()
 
     def do_file_history(self, host: Host) -> None:
-        memory, scope = self.workspace.memory, self.workspace.scope
+        memory = self.workspace.memory
+        scope = self.workspace.scope
         paths = [file.path for file in Period(self.store, scope).files(30)]
 
         def show(path: str) -> None:

@@ -91,20 +91,24 @@ class ContextView(View):
     def page(self, item: str) -> Page:
         if self._past:
             return briefing_page(self.store, item)
-        if entry := next((entry for entry in self._context.entries if entry.id == item), None):
+        entry = next((entry for entry in self._context.entries if entry.id == item), None)
+        if entry:
             return entry_page(self.store, entry)
         return message_page(self._context, self.store.settings.for_project(self._project).context_budget_tokens)
 
     def do_filter(self, host: Host) -> None:
         self._past = not self._past
-        self.listing.ids, self.listing.cursor, self.listing.top = [], 0, 0
+        self.listing.ids = []
+        self.listing.cursor = 0
+        self.listing.top = 0
         host.reload()
 
     def do_pin_entry(self, host: Host) -> None:
         toggle_pin(self.store, host, host.chosen())
 
     def do_exclude_entry(self, host: Host) -> None:
-        if not (ids := host.chosen()):
+        ids = host.chosen()
+        if not ids:
             raise InvalidInputError("Select an entry to exclude it.")
         exclude = not all(is_excluded_from_context(self.store, each) for each in ids)
         what = counted(len(set_excluded(self.store, ids, exclude)), "entry", "entries")

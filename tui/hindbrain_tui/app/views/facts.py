@@ -65,7 +65,8 @@ class FactsView(View):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._name, self._wanted = "Active", Selection()
+        self._name = "Active"
+        self._wanted = Selection()
 
     def ids(self) -> list[str]:
         scope = self.workspace.scope
@@ -75,7 +76,8 @@ class FactsView(View):
         return lessons + select_ids(self.store, scope, self._wanted)
 
     def caption(self) -> str:
-        wanted, count = self._wanted, len(self.listing.ids)
+        wanted = self._wanted
+        count = len(self.listing.ids)
         if self._name == _LESSONS:
             return f"{self._name}: {count:,}"
         if wanted.as_of is not None:
@@ -126,13 +128,16 @@ class FactsView(View):
         host.choose("Filter by", list(choices), narrow)
 
     def do_earlier_facts(self, host: Host) -> None:
-        times, shown = turning_points(self.store, self.workspace.scope), self._wanted.as_of
-        if not (earlier := times[:-1] if shown is None else [time for time in times if time < shown]):
+        times = turning_points(self.store, self.workspace.scope)
+        shown = self._wanted.as_of
+        earlier = times[:-1] if shown is None else [time for time in times if time < shown]
+        if not earlier:
             raise InvalidInputError("Nothing is known from before this.")
         self._show(host, replace(self._wanted, as_of=earlier[-1]), "" if self._name == _LESSONS else self._name)
 
     def do_later_facts(self, host: Host) -> None:
-        if (shown := self._wanted.as_of) is None:
+        shown = self._wanted.as_of
+        if shown is None:
             raise InvalidInputError("This is the present.")
         later = [time for time in turning_points(self.store, self.workspace.scope)[:-1] if time > shown]
         self._show(host, replace(self._wanted, as_of=next(iter(later), None)), self._name)
@@ -153,5 +158,6 @@ class FactsView(View):
         fact_actions.settle_conflict(self.store, host, next(iter(host.chosen()), ""))
 
     def _show(self, host: Host, wanted: Selection, name: str = "") -> None:
-        self._name, self._wanted = name, wanted
+        self._name = name
+        self._wanted = wanted
         host.reload()

@@ -99,7 +99,8 @@ class ReviewView(View):
 
     def _decide(self, host: Host, items: Sequence[str], *, approve: bool) -> None:
         refs = [look_up(self.store, item) for item in items]
-        if not (ids := [ref.id for ref in refs if ref.kind in _DECIDABLE]):
+        ids = [ref.id for ref in refs if ref.kind in _DECIDABLE]
+        if not ids:
             if not refs:
                 raise InvalidInputError("There is nothing here to decide.")
             fact_actions.settle_conflict(self.store, host, refs[0].id)

@@ -36,15 +36,18 @@ class SearchView(View):
 
     def take(self, found: SearchBox.Found) -> bool:
         """Returns whether these are more results for the query shown, so that the person's place was kept."""
-        same, self.request = found.request == self.request, found.request
-        hits, typed = list(found.results.hits), bool(found.request[0].strip())
+        same = found.request == self.request
+        self.request = found.request
+        hits = list(found.results.hits)
+        typed = bool(found.request[0].strip())
         if not same:
             self.listing.replace([])
         elif found.semantic and (selected := self._hits.get(self.listing.selected or "")):
             # What the person is about to open stays under the cursor, and the rest is ranked around it.
             hits = [hit for hit in hits if hit.id != selected.id]
             hits.insert(self.listing.cursor, selected)
-        self._hits, self.notices = {hit.id: hit for hit in hits}, found.results.notices
+        self._hits = {hit.id: hit for hit in hits}
+        self.notices = found.results.notices
         self.more = found.results.more
         count = counted(len(hits), "result").replace(" ", "+ " if self.more else " ")
         self._caption = f"{count} in {found.seconds * 1000:.0f} ms" if typed else ""

@@ -52,7 +52,8 @@ class SummariesView(View):
 
     def ids(self) -> list[str]:
         scope = self.workspace.scope
-        self._branches, self._guides = branches(self.store, scope), {}
+        self._branches = branches(self.store, scope)
+        self._guides = {}
         self._problems = problems(self.store, scope, thorough=False)
         roots = self._branches.get(None, [])
         for root in roots:

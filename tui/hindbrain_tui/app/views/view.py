@@ -60,7 +60,8 @@ class View:
     """Keys that only this view has."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self.workspace, self.store = workspace, workspace.store
+        self.workspace = workspace
+        self.store = workspace.store
         self.listing = Listing(self.rows, empty=self.EMPTY)
         self.page_changed: Callable[[], object] = lambda: None
         """Asks for the page to be drawn again. Any thread may call it."""
@@ -109,7 +110,8 @@ class View:
         refs = [ref for ref in self._refs(host) if ref.kind not in ("proposal", "conflict", "journal")]
         if all(ref.trashed for ref in refs):
             raise InvalidInputError("It is in the trash already." if refs else "There is nothing here to trash.")
-        memory, ids = self.workspace.memory, [ref.id for ref in refs]
+        memory = self.workspace.memory
+        ids = [ref.id for ref in refs]
         effects = memory.effects(ids)
 
         def forget(edit_files: int) -> None:

@@ -28,7 +28,8 @@ class Bar(Widget):
 
     def show(self, left: Sequence[Piece], right: Sequence[Piece] = ()) -> None:
         if (left, right) != (self._left, self._right):
-            self._left, self._right = left, right
+            self._left = left
+            self._right = right
             self.refresh()
 
     @property

@@ -72,7 +72,9 @@ class Document(LineWidget, can_focus=True):
         self._settle()
 
     def render_line(self, y: int) -> Strip:
-        painter, page, (width, height) = self.painter, self.current, self.frame_size
+        painter = self.painter
+        page = self.current
+        (width, height) = self.frame_size
         row = y - self._heading_height
         if y < len(page.heading):
             left, right = page.heading[y]
@@ -84,7 +86,8 @@ class Document(LineWidget, can_focus=True):
             block, lines = self._layout(index)
             here = index == page.cursor and self.has_focus and not (number == 0 and index and block.gap)
             line = Strip([Segment("▌ " if here else "  ", painter.style("primary")), *lines[number]])
-            start, end = self._fraction(*self._frame[0]), self._fraction(self._frame[-1][0], self._frame[-1][1] + 1)
+            start = self._fraction(*self._frame[0])
+            end = self._fraction(self._frame[-1][0], self._frame[-1][1] + 1)
             bar = scrollbar_cell(painter, row, height - self._heading_height, start, end)
             line = line.adjust_cell_length(width - 1) + bar
         else:
@@ -97,7 +100,8 @@ class Document(LineWidget, can_focus=True):
         self.redraw()
 
     def on_click(self, event: events.Click) -> None:
-        page, row = self.current, event.y - self.gutter.top - self._heading_height
+        page = self.current
+        row = event.y - self.gutter.top - self._heading_height
         if row >= 0 and event.x >= self.size.width - 1 and len(page):
             page.cursor = page.top = row * (len(page) - 1) // max(1, self._height - 1)
             page.skipped = 0
@@ -126,7 +130,8 @@ class Document(LineWidget, can_focus=True):
         if index not in self._laid_out:
             if len(self._laid_out) > _MAX_CACHED_BLOCKS:
                 self._laid_out.clear()
-            block, width = self.current.block(index), min(self.size.width - _MARGINS, _MAX_TEXT_WIDTH)
+            block = self.current.block(index)
+            width = min(self.size.width - _MARGINS, _MAX_TEXT_WIDTH)
             lines = painter_of(self.app).lines(block.body, width, self.current.matcher) or [Strip([])]
             self._laid_out[index] = block, [Strip([]), *lines] if index and block.gap else lines
         return self._laid_out[index]
@@ -137,7 +142,8 @@ class Document(LineWidget, can_focus=True):
         if self._frame:
             edge = self._frame[-1 if direction > 0 else 0][0]
             for index in range(edge + 1, len(self.current)) if direction > 0 else reversed(range(edge)):
-                if (lines := lines + len(self._lines(index))) >= self._height:
+                lines = lines + len(self._lines(index))
+                if lines >= self._height:
                     return
 
     def _lines(self, index: int) -> list[Strip]:
@@ -159,7 +165,8 @@ class Document(LineWidget, can_focus=True):
         count = len(self._lines(page.cursor))
         if (page.cursor, 0) not in self._frame or (page.cursor, count - 1) not in self._frame:
             spare = self._height - count
-            page.top, page.skipped = page.cursor, -max(spare, 0) if direction > 0 else -min(spare, 0)
+            page.top = page.cursor
+            page.skipped = -max(spare, 0) if direction > 0 else -min(spare, 0)
         self._settle()
 
     def _settle(self) -> None:
@@ -170,7 +177,8 @@ class Document(LineWidget, can_focus=True):
             if page.seek:
                 self._seek()
             self._fill()
-            if (spare := self._height - len(self._frame)) > 0:
+            spare = self._height - len(self._frame)
+            if spare > 0:
                 page.skipped -= spare
                 self._fill()
         self.refresh()
@@ -179,7 +187,9 @@ class Document(LineWidget, can_focus=True):
         page = self.current
         lines = enumerate(self._lines(page.cursor))
         matched = next((number for number, line in lines if page.matcher and page.matcher.spans(line.text)), 0)
-        page.top, page.skipped, page.seek = page.cursor, matched - self._height // 3, False
+        page.top = page.cursor
+        page.skipped = matched - self._height // 3
+        page.seek = False
 
     def _fill(self) -> None:
         page = self.current

@@ -49,7 +49,8 @@ class Listing:
             (places[item] for item in self.ids[self.cursor :] if item in places), len(ids) - 1 if self.ids else 0
         )
         self.top = self.top and max(0, self.top + cursor - self.cursor)
-        self.ids, self.cursor = ids, max(0, cursor)
+        self.ids = ids
+        self.cursor = max(0, cursor)
         self.marked &= places.keys()
 
 
@@ -85,19 +86,24 @@ class LazyList(LineWidget, can_focus=True):
         self.move(direction * len(self.listing.ids))
 
     def toggle_mark(self) -> None:
-        if selected := self.listing.selected:
+        selected = self.listing.selected
+        if selected:
             self.listing.marked ^= {selected}
             self.move(1)
 
     def render_line(self, y: int) -> Strip:
-        painter, listing, (width, height) = self.painter, self.listing, self.frame_size
+        painter = self.painter
+        listing = self.listing
+        (width, height) = self.frame_size
         if not listing.ids:
             lines = painter.lines(Padding(plain(listing.empty, "muted"), (1, 2)), width)
             return (lines[y] if y < len(lines) else Strip([])).adjust_cell_length(width).apply_style(self.base_style)
-        index, second = listing.top + y // _ROW_LINES, y % _ROW_LINES
+        index = listing.top + y // _ROW_LINES
+        second = y % _ROW_LINES
         body = Strip.blank(width - 1)
         if index < len(listing.ids) and (row := self._row(index)):
-            current, marked = index == listing.cursor, row.id in listing.marked and not second
+            current = index == listing.cursor
+            marked = row.id in listing.marked and not second
             edge = Text.assemble(("▌" if current else " ", "primary" if self.has_focus else "faint"))
             edge.append("✓ " if marked else " " * (1 + bool(listing.marked)), "success.bold")
             text, corner = (row.detail, row.corner) if second else (row.title, None)
@@ -106,7 +112,8 @@ class LazyList(LineWidget, can_focus=True):
             )
             if current:
                 body = body.apply_style(painter.style("cursor" if self.has_focus else "cursor.idle"))
-        total, rows = len(listing.ids), max(1, height // _ROW_LINES)
+        total = len(listing.ids)
+        rows = max(1, height // _ROW_LINES)
         bar = scrollbar_cell(painter, y, height, listing.top / total, min(1, (listing.top + rows) / total))
         return (body + bar).apply_style(self.base_style)
 

@@ -15,4 +15,6 @@ class LineWidget(Widget):
         return super().render_lines(crop)
 
     def begin_frame(self) -> None:
-        self.painter, self.base_style, self.frame_size = painter_of(self.app), self.rich_style, self.size
+        self.painter = painter_of(self.app)
+        self.base_style = self.rich_style
+        self.frame_size = self.size

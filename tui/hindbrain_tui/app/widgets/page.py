@@ -31,7 +31,9 @@ class Page:
         blocks: Sequence[Block] = (),
         copy: str = "",
     ) -> None:
-        self.subject, self.heading, self.copy = subject, heading, copy
+        self.subject = subject
+        self.heading = heading
+        self.copy = copy
         self._blocks = blocks
         self.matcher: Matcher | None = None
         self.cursor = self.top = 0
@@ -57,5 +59,8 @@ class Page:
     def resume_from(self, old: "Page") -> None:
         """Take the place that the person had in an earlier version of this page."""
         last = max(0, len(self) - 1)
-        self.cursor, self.top, self.skipped = min(old.cursor, last), min(old.top, last), old.skipped
-        self.matcher, self.seek = old.matcher, False
+        self.cursor = min(old.cursor, last)
+        self.top = min(old.top, last)
+        self.skipped = old.skipped
+        self.matcher = old.matcher
+        self.seek = False
