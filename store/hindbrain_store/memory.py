@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from hindbrain_store.base.errors import InvalidInputError, StoreError
 from hindbrain_store.base.paths import absolute, default_home
@@ -70,6 +70,10 @@ from hindbrain_store.states import Actor
 from hindbrain_store.summaries import editing
 from hindbrain_store.summaries.reading import get_summaries, summary_ids
 
+if TYPE_CHECKING:
+    from hindbrain_store.agent_access import AgentAccess
+    from hindbrain_store.browsing import Browser
+
 AnyPath = str | os.PathLike[str]
 
 
@@ -94,6 +98,20 @@ class Memory:
         if not self._open_store:
             raise StoreError("This Memory has been closed")
         return self._open_store
+
+    @property
+    def browser(self) -> "Browser":
+        """For Hindbrain's own app. It may change in any release."""
+        from hindbrain_store.browsing import Browser
+
+        return Browser(self._store)
+
+    @property
+    def for_agent(self) -> "AgentAccess":
+        """For Hindbrain's own MCP server. It may change in any release."""
+        from hindbrain_store.agent_access import AgentAccess
+
+        return AgentAccess(self._store)
 
     def _scope(self, project: AnyPath | None) -> str | None:
         return None if project is None else self._store.project_at(project)
