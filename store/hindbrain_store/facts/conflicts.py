@@ -10,6 +10,7 @@ from hindbrain_store.database.pending import (
 )
 from hindbrain_store.database.store import Store, as_list
 from hindbrain_store.english.lexicon import entities_in
+from hindbrain_store.facts import STILL_OPEN
 from hindbrain_store.facts.reading import chain, get_facts
 from hindbrain_store.facts.resolver import replay_all
 from hindbrain_store.facts.statements import close_fact, entity_keys
@@ -19,9 +20,7 @@ from hindbrain_store.ledger.lookup import find, look_up
 from hindbrain_store.models import Conflict, Explanation, Fact
 from hindbrain_store.states import CONFLICT_REASONS, Actor, ConflictState, Status
 
-_OPEN = """SELECT c.id FROM conflicts c WHERE state = 'open' AND 2 = (SELECT count(*) FROM records
-    CROSS JOIN facts ON record = key WHERE id IN (earlier, later) AND NOT trashed AND status = 'disputed')"""
-
+_OPEN = f"SELECT c.id FROM conflicts c WHERE {STILL_OPEN}"
 _RELATED = 6
 
 

@@ -8,19 +8,18 @@ from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.ids import PROPOSAL, fingerprint, make_id
 from hindbrain_store.base.text import one_line
 from hindbrain_store.database.store import Store, as_list, to_json
+from hindbrain_store.kinds import Kind
 from hindbrain_store.ledger.journal import Change, changing
 from hindbrain_store.ledger.lookup import find, look_up
 from hindbrain_store.ledger.undo import set_trashed
 from hindbrain_store.models import FINDINGS, Proposal
 from hindbrain_store.privacy.filter import PrivacyFilter
-from hindbrain_store.review.standing import STILL_PENDING
+from hindbrain_store.review.inbox import STILL_PENDING, waiting_ids
 from hindbrain_store.states import ACTIONS, Action, Actor, Status
 
 _MAX_WORDING = 2000
 _PROPOSALS = """SELECT x.id, action, finding, targets, kept, reason, text, file, actor, p.path AS project
     FROM json_each(?) wanted JOIN proposals x ON x.id = wanted.value LEFT JOIN projects p ON p.key = x.project"""
-_WORTH = f"instr('{','.join(FINDINGS)}', finding)"
-
 _BROKEN = """SELECT kept, targets FROM proposals x JOIN records merged ON merged.id = kept
     WHERE action = 'MERGE' AND state = 'approved' AND NOT merged.trashed AND EXISTS (
         SELECT 1 FROM json_each(x.targets) JOIN records part ON part.id = value JOIN facts ON record = part.key
@@ -131,8 +130,7 @@ def basis_of(store: Store, targets: Sequence[str]) -> int:
 
 def pending_ids(store: Store, project: str | None) -> list[str]:
     """Most valuable first."""
-    scope = store.scope_with_global(project, "x.project")
-    return store.db.column(f"SELECT id FROM proposals x WHERE {scope} AND {STILL_PENDING} ORDER BY {_WORTH}, key")
+    return waiting_ids(store, project, Kind.PROPOSAL)
 
 
 def is_still_pending(store: Store, proposal_id: str) -> bool:

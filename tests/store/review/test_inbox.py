@@ -1,0 +1,51 @@
+"""One inbox, whether it is listed or counted."""
+
+import subprocess
+import sys
+
+import pytest
+
+from hindbrain_store import Memory
+from hindbrain_store.facts.writing import claim
+from hindbrain_store.lessons.records import record_lesson
+from hindbrain_store.review.inbox import count_waiting, inbox, inbox_ids
+from hindbrain_store.review.proposals import propose
+
+SHOP = "/home/dev/shop"
+
+
+@pytest.fixture
+def memory(tmp_path):
+    with Memory.open(tmp_path / "inbox") as opened:
+        yield opened
+
+
+def test_all_that_waits_is_listed_and_counted_alike(memory):
+    store = memory._store
+    old = memory.remember("Releases are cut on Fridays", project=SHOP)
+    idle = memory.remember("The sky is blue", project=SHOP)
+    record_lesson(store, "Clear the cache first", SHOP, kind="solution", actor="agent")
+    claim(store, "Releases are cut on Mondays", SHOP, actor="agent", origin="agent", replaces=old.id)
+    claim(store, "Another project's claim", "/home/dev/blog", actor="agent", origin="agent")
+    propose(store, "REMOVE", "LOW-VALUE", [idle.id], "It says nothing of the project.")
+
+    items = inbox(store, SHOP)
+
+    assert [(kind, text) for _, kind, text in items] == [
+        ("proposal", "Remove “The sky is blue”. It says nothing of the project."),
+        ("fact", "Releases are cut on Mondays (in place of “Releases are cut on Fridays”)"),
+        ("lesson", "Clear the cache first"),
+    ]
+    assert inbox_ids(store, SHOP) == [item_id for item_id, _, _ in items]
+    assert count_waiting(store, SHOP) == (0, 3)
+    assert count_waiting(store, None) == (0, 4)
+
+    memory.reject(inbox_ids(store, SHOP))
+    assert inbox(store, SHOP) == []
+    assert count_waiting(store, SHOP) == (0, 0)
+
+
+def test_counting_loads_nothing_that_would_slow_a_hook():
+    code = "import sys, hindbrain_store.review.inbox; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"dataclasses", "hindbrain_store.models", "hindbrain_store.states"} & set(loaded)
