@@ -1,4 +1,4 @@
-"""What the hook does with a payload."""
+"""What the hook does with a payload: store its event, and say what the agent should be told."""
 
 from __future__ import annotations
 
@@ -19,9 +19,8 @@ from hindbrain_store.base.paths import log_fault
 from hindbrain_store.base.projects import UNLINKED, project_of
 from hindbrain_store.base.settings import Settings, load_settings
 from hindbrain_store.base.text import mapping, storable, string
-from hindbrain_store.events import spool
 from hindbrain_store.events.record import Origin, Record
-from hindbrain_store.events.spool import capture, is_kept_out, open_for_hook
+from hindbrain_store.events.spool import capture, deliver, is_kept_out, open_for_hook
 from hindbrain_store.kinds import Kind, Note
 
 TYPE_CHECKING = False
@@ -77,7 +76,7 @@ def handle(home: str, payload: Payload) -> dict[str, object] | None:
     if event != "PreToolUse":
         capture(home, settings, origin, read_payload(event, payload), transcript)
     if event in ("PreToolUse", "PostToolUseFailure"):
-        from hindbrain_hooks.telling import advise
+        from hindbrain_hooks.briefing import advise
 
         return advise(home, settings, origin, event, payload)
     if event in ("Stop", "SessionEnd") and settings.background:
@@ -99,21 +98,23 @@ def _say_why_stopped(
 
 
 def _part() -> tuple[int, int]:
+    """Which SessionStart hook this is, and how many there are."""
     number, _, count = os.environ.get(PART_VARIABLE, "").partition("/")
-    return (int(number), int(count)) if number.isdecimal() and count.isdecimal() else (1, 1)
+    if number.isdecimal() and count.isdecimal():
+        return int(number), int(count)
+    return 1, 1
 
 
 def _start(home: str, settings: Settings, origin: Origin, source: str, transcript: str) -> dict[str, object] | None:
-    from hindbrain_hooks.telling import at_start
-    from hindbrain_store.context.entries import hooks_for
+    from hindbrain_hooks.briefing import at_start, hooks_needed
 
     part, hooks = _part()
-    if part > hooks_for(settings.for_project(origin.project).context_budget_tokens):
+    if part > hooks_needed(settings, origin.project):
         return None
     with open_for_hook(home, settings) as store:
         if part == 1:
             with suppress(StoreError):  # A start has no event to lose, and any later hook notes the transcript too.
-                spool.deliver(store, origin, [], transcript)
+                deliver(store, origin, [], transcript)
         return at_start(store, origin, source, part, hooks)
 
 
@@ -125,7 +126,7 @@ def _prompt(
     capture(home, settings, origin, records, transcript)
     if not (typed and own.recall_on_prompt and own.context_mode != "off"):
         return None
-    from hindbrain_hooks.telling import on_prompt
+    from hindbrain_hooks.briefing import on_prompt
 
     with open_for_hook(home, settings) as store:
         return on_prompt(store, origin, typed)
@@ -141,10 +142,11 @@ def read_payload(event: str, payload: Payload) -> list[Record]:
 
 def _records(event: str, payload: Payload) -> list[Record]:
     last_message = string(payload.get("last_assistant_message"))
-    launch: Payload = {"entrypoint": os.environ.get("CLAUDE_CODE_ENTRYPOINT")}  # A guess, until the transcript is read.
     match event:
-        case "UserPromptSubmit" if record := read_user_text(string(payload.get("prompt")), launch):
-            return [record]
+        case "UserPromptSubmit":
+            launch = {"entrypoint": os.environ.get("CLAUDE_CODE_ENTRYPOINT")}  # A guess, until the transcript is read.
+            prompt = read_user_text(string(payload.get("prompt")), launch)
+            return [prompt] if prompt else []
         case "PostToolUse" | "PostToolUseFailure":
             return _tool_call(payload, failed=event == "PostToolUseFailure")
         case "Stop":

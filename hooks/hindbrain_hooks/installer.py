@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from hindbrain_hooks.briefing import hooks_to_install
 from hindbrain_hooks.handling import EVENTS, PART_VARIABLE
 from hindbrain_hooks.settings_file import JsonPath, SettingsFile
 from hindbrain_store.base.errors import InvalidInputError
@@ -18,7 +19,6 @@ from hindbrain_store.base.paths import AtomicFile, absolute, client_folder, priv
 from hindbrain_store.base.projects import project_of
 from hindbrain_store.base.settings import Settings, load_settings
 from hindbrain_store.base.text import mapping, string, strings_in
-from hindbrain_store.context.entries import hooks_for
 
 HOOK_PROGRAM = "hindbrain-hook"
 SERVER_NAME = "hindbrain"
@@ -33,6 +33,9 @@ _TIMEOUT_SECONDS = 10
 
 # The hook takes whatever it is piped for the client's word, and the library can do all that the commands can.
 _OTHER_DOORS = ("Bash(*hindbrain-hook*)", "Bash(*python*hindbrain_*)")
+_FIRST_GUARDED = "approve purge reject resolve remember promote pin publish forget restore undo import uninstall"
+FIRST_RELEASE_RULES = tuple(f"Bash(hindbrain {command}:*)" for command in _FIRST_GUARDED.split())
+"""What an install by the first release has, for `uninstall` to take out."""
 
 
 class Edits(NamedTuple):
@@ -70,17 +73,12 @@ def install(home: str, project: str | None, guarded: Sequence[str] = (), *, dry_
     servers = SettingsFile(servers_path())
     receipts = _receipts(home)
     by_plugin = plugin_enabled(project)
-    if not any(_our_hooks(settings)) and not (by_plugin and receipts.get(str(settings.path)) is not None):
+    has_rules = by_plugin and receipts.get(str(settings.path)) is not None
+    if not (any(_our_hooks(settings)) or has_rules):
         receipts[str(settings.path)] = _receipt_for(settings, _CONTAINERS) | {_ADDED_RULES: ""}
     if not _has_any_server(servers):
         receipts[str(servers.path)] = _receipt_for(servers, _server_containers(project))
-    wanted = [] if by_plugin else _wanted_hooks(load_settings(home))
-    present = [(path[1], settings.json.get(path)["command"]) for path in _our_hooks(settings)]
-    if sorted(present) != sorted((event, hook["command"]) for event, group in wanted for hook in group["hooks"]):
-        _remove_hooks(settings)
-        for event, group in wanted:
-            settings.ensure(("hooks", event), [])
-            settings.json.add(("hooks", event), group)
+    _set_hooks(settings, [] if by_plugin else _wanted_hooks(load_settings(home)))
     settings.ensure(_ASK, [])
     _add_rules(settings, ask_rules(guarded), receipts.get(str(settings.path)))
     _set_server(servers, project, None if by_plugin else [find_program("hindbrain"), "mcp"])
@@ -98,9 +96,7 @@ def uninstall(home: str, project: str | None, guarded: Sequence[str] = (), *, dr
     theirs = {file: mapping(receipts.get(str(file.path), {"": "{}\n"})) for file in (settings, servers)}
     _remove_hooks(settings)
     ours = _added_rules(theirs[settings]) if str(settings.path) in receipts else ask_rules(guarded)
-    for rule in ours:
-        while isinstance(rules := settings.json.get(_ASK), list) and rule in rules:
-            settings.json.remove((*_ASK, rules.index(rule)))
+    _remove_rules(settings, ours)
     _set_server(servers, project, None)
     for file, containers in ((servers, _server_containers(project)), (settings, _CONTAINERS)):
         ours_alone = _tidy(file, containers, theirs[file])
@@ -122,6 +118,15 @@ def mcp_registrations(project: str | None) -> list[list[str]]:
     return [[string(server.get("command")), *strings_in(server.get("args"))] for server in found if server]
 
 
+def ask_rules(commands: Iterable[str]) -> list[str]:
+    """For each command, the prefix that any client understands, and a pattern for a path or a runner before it."""
+    rules = []
+    for command in commands:
+        rules.append(f"Bash(hindbrain {command}:*)")
+        rules.append(f"Bash(*hindbrain {command}*)")
+    return [*rules, *_OTHER_DOORS]
+
+
 def missing_rules(project: str | None, guarded: Sequence[str]) -> list[str]:
     """The client joins the rules of all its settings files."""
     present = {rule for layer in _layers(project, "permissions") for rule in strings_in(mapping(layer).get("ask"))}
@@ -135,13 +140,16 @@ def plugin_enabled(project: str | None = None) -> bool:
 
 
 def hooks_disabled(project: str | None) -> bool:
-    return _layers(project, "disableAllHooks")[-1:] == [True]
+    said = _layers(project, "disableAllHooks")
+    return bool(said) and said[-1] is True
 
 
 def _layers(project: str | None, name: str) -> list[object]:
     """What each of the client's settings files says of `name`, the one that wins last."""
     paths = [settings_path(None)]
-    paths += [Path(absolute(project), ".claude", f"settings{part}.json") for part in ("", ".local")] if project else []
+    if project:
+        folder = Path(absolute(project), ".claude")
+        paths += [folder / "settings.json", folder / "settings.local.json"]
     values = []
     for path in paths:
         with suppress(InvalidInputError):
@@ -153,7 +161,8 @@ def installed_commands(settings: SettingsFile) -> dict[str, list[str]]:
     """By event. The hooks that only carry further parts of the context are left out."""
     commands: dict[str, list[str]] = {}
     for path in _our_hooks(settings):
-        if not _LATER_PART.match(command := settings.json.get(path)["command"]):
+        command = settings.json.get(path)["command"]
+        if not _LATER_PART.match(command):
             commands.setdefault(str(path[1]), []).append(command)
     return commands
 
@@ -181,14 +190,34 @@ def _wanted_hooks(settings: Settings) -> list[tuple[str, dict[str, Any]]]:
     hook = {"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS}
     groups: dict[str, dict[str, Any]] = {event: {"hooks": [hook]} for event in EVENTS}
     groups["PostToolUse"] = {"hooks": [hook | {"async": True}]}
-    budgets = [each.context_budget_tokens for each in (settings, *map(settings.for_project, settings.projects))]
-    parts = hooks_for(max(budgets))
+    parts = hooks_to_install(settings)
     if parts > 1:
         numbered = (f"{PART_VARIABLE}={part}/{parts} {command}" for part in range(1, parts + 1))
         groups["SessionStart"] = {"hooks": [hook | {"command": each} for each in numbered]}
     if settings.guard_commands or settings.file_notes:
         groups["PreToolUse"] = {"matcher": _ADVISED_TOOLS, "hooks": [hook]}
     return list(groups.items())
+
+
+def _set_hooks(settings: SettingsFile, wanted: list[tuple[str, dict[str, Any]]]) -> None:
+    """Hooks that are right already are left where they are."""
+    present = [(path[1], settings.json.get(path)["command"]) for path in _our_hooks(settings)]
+    commands = [(event, hook["command"]) for event, group in wanted for hook in group["hooks"]]
+    if sorted(present) == sorted(commands):
+        return
+    _remove_hooks(settings)
+    for event, group in wanted:
+        settings.ensure(("hooks", event), [])
+        settings.json.add(("hooks", event), group)
+
+
+def _remove_rules(settings: SettingsFile, ours: Sequence[str]) -> None:
+    rules = settings.json.get(_ASK)
+    if not isinstance(rules, list):
+        return
+    for index in reversed(range(len(rules))):
+        if rules[index] in ours:
+            settings.json.remove((*_ASK, index))
 
 
 def _add_rules(settings: SettingsFile, wanted: Sequence[str], receipt: dict[str, str] | None) -> None:
@@ -226,18 +255,23 @@ def _set_server(servers: SettingsFile, project: str | None, command: list[str] |
     """What its owner has added to our entry, such as `env`, is kept."""
     path = _server_path(project)
     present = servers.json.get(path)
-    wanted = command and mapping(present) | {"type": "stdio", "command": command[0], "args": command[1:]}
-    if present != wanted:
-        if present is not None:
-            servers.json.remove(path)
-        if wanted:
-            servers.ensure(path[:-1], {})
-            servers.json.add(path[:-1], wanted, SERVER_NAME)
+    wanted = None
+    if command:
+        wanted = mapping(present) | {"type": "stdio", "command": command[0], "args": command[1:]}
+    if present == wanted:
+        return
+    if present is not None:
+        servers.json.remove(path)
+    if wanted:
+        servers.ensure(path[:-1], {})
+        servers.json.add(path[:-1], wanted, SERVER_NAME)
 
 
 def _tidy(file: SettingsFile, containers: Sequence[JsonPath], theirs: dict[str, str]) -> bool:
     """Take away the containers that we made and have now emptied. True if the file itself is one."""
-    for path in containers if file.changed else ():
+    if not file.changed:
+        return False
+    for path in containers:
         if file.json.get(path) in ([], {}):
             spelling = theirs.get(_dotted(path))
             if spelling:
@@ -256,11 +290,14 @@ def _dotted(path: JsonPath) -> str:
 
 def _our_hooks(settings: SettingsFile) -> Iterator[JsonPath]:
     for event, groups in mapping(settings.json.get(["hooks"])).items():
-        for group_index, group in enumerate(groups if isinstance(groups, list) else []):
-            hooks = mapping(group).get("hooks")
-            for index, hook in enumerate(hooks if isinstance(hooks, list) else []):
+        for group_index, group in enumerate(_listed(groups)):
+            for index, hook in enumerate(_listed(mapping(group).get("hooks"))):
                 if _OUR_COMMAND.search(string(mapping(hook).get("command"))):
                     yield "hooks", event, group_index, "hooks", index
+
+
+def _listed(value: object) -> list[object]:
+    return value if isinstance(value, list) else []
 
 
 def _remove_hooks(settings: SettingsFile) -> None:
@@ -290,17 +327,3 @@ def _receipts(home: str) -> dict[str, dict[str, str]]:
 def _save_receipts(home: str, receipts: dict[str, dict[str, str]]) -> None:
     with AtomicFile(str(Path(private_folder(home), "installs.json"))) as file:
         file.write(json.dumps(receipts).encode())
-
-
-_FIRST_GUARDED = "approve purge reject resolve remember promote pin publish forget restore undo import uninstall"
-FIRST_RELEASE_RULES = tuple(f"Bash(hindbrain {command}:*)" for command in _FIRST_GUARDED.split())
-"""What an install by the first release has, for `uninstall` to take out."""
-
-
-def ask_rules(commands: Iterable[str]) -> list[str]:
-    """For each command, the prefix that any client understands, and a pattern for a path or a runner before it."""
-    rules = []
-    for command in commands:
-        rules.append(f"Bash(hindbrain {command}:*)")
-        rules.append(f"Bash(*hindbrain {command}*)")
-    return [*rules, *_OTHER_DOORS]

@@ -64,7 +64,8 @@ class SettingsFile:
                 os.unlink(target)
                 return
             os.makedirs(os.path.dirname(target), exist_ok=True)
-            with AtomicFile(target, stat.S_IMODE(os.stat(target).st_mode) if self.existed else PRIVATE_FILE) as file:
+            mode = stat.S_IMODE(os.stat(target).st_mode) if self.existed else PRIVATE_FILE
+            with AtomicFile(target, mode) as file:
                 file.write(self._mark + self.json.text.encode(self._codec))
         except OSError as error:
             raise InvalidInputError(f"{self.path} cannot be written: {error.strerror}") from error
@@ -86,6 +87,8 @@ class _Member(NamedTuple):
 
 
 class JsonText:
+    """JSON that is edited as text, so that all else in it stays as its owner wrote it."""
+
     def __init__(self, text: str) -> None:
         self.text = text
         self._newline = "\r\n" if "\r\n" in text else "\n"
@@ -106,12 +109,17 @@ class JsonText:
         """Append to the array at `path`, or with `name`, to the object."""
         start = self._start_of(path)
         members, close = self._members(start)
-        inline = "\n" not in self.text[start:close] if members else "\n" not in self.text.strip() and bool(path)
+        inline = "\n" not in self.text[start:close]
+        if not members:  # An empty container says nothing of the style, so the whole file decides.
+            inline = bool(path) and "\n" not in self.text.strip()
         margin = "" if inline else self._newline + self._indent * (len(path) + 1)
         rendered = json.dumps(value, indent=None if inline else self._indent, ensure_ascii=False).replace("\n", margin)
-        member = margin + (rendered if name is None else f"{json.dumps(name)}: {rendered}")
+        if name is not None:
+            rendered = f"{json.dumps(name)}: {rendered}"
+        member = margin + rendered
         if members:
-            self._splice(members[-1].end, members[-1].end, ("," if margin else ", ") + member)
+            comma = ", " if inline else ","
+            self._splice(members[-1].end, members[-1].end, comma + member)
         else:
             self._splice(start + 1, close, member + margin.removesuffix(self._indent))
 
@@ -129,11 +137,13 @@ class JsonText:
     def spelling(self, path: JsonPath) -> str:
         """The container at `path` as it is written."""
         start = self._start_of(path)
-        return self.text[start : self._members(start)[1] + 1]
+        _, close = self._members(start)
+        return self.text[start : close + 1]
 
     def respell(self, path: JsonPath, spelling: str) -> None:
         start = self._start_of(path)
-        self._splice(start, self._members(start)[1] + 1, spelling)
+        _, close = self._members(start)
+        self._splice(start, close + 1, spelling)
 
     def _splice(self, start: int, end: int, new: str) -> None:
         self.text = self.text[:start] + new + self.text[end:]
@@ -141,7 +151,9 @@ class JsonText:
     def _start_of(self, path: JsonPath) -> int:
         start = self._skip(0)
         for name in path:  # Of repeated keys the last counts, as it does for the client.
-            start = [member for member in self._members(start)[0] if member.name == name][-1].value_start
+            members, _ = self._members(start)
+            named = [member for member in members if member.name == name]
+            start = named[-1].value_start
         return start
 
     def _members(self, start: int) -> tuple[list[_Member], int]:

@@ -235,7 +235,7 @@ def test_what_was_told_can_be_read_back_and_is_not_learned_again(client, memory)
 
 
 def test_the_hook_imports_nothing_heavy_to_recall():
-    modules = "hindbrain_hooks.handling, hindbrain_hooks.telling, " + ", ".join(
+    modules = "hindbrain_hooks.handling, hindbrain_hooks.briefing, " + ", ".join(
         f"hindbrain_store.context.{name}" for name in ("building", "prompting")
     )
     script = f"import sys; before = set(sys.modules); import {modules}; print(*set(sys.modules) - before)"

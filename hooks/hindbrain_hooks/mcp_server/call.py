@@ -1,49 +1,44 @@
-"""One call of a tool: its scope, and how its answer is kept within the tokens asked for."""
+"""One call of a tool: what it may reach, and how its answer is kept within the tokens asked for."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
 
+from hindbrain_store.agent_access import ProjectAccess, quoted, wrap
 from hindbrain_store.base.projects import project_name
-from hindbrain_store.context.access import is_reachable, reachable
-from hindbrain_store.database.store import Store
-from hindbrain_store.ledger.lookup import Ref
-from hindbrain_store.ledger.told import quoted, wrap
 
 DEFAULT_TOKENS = 2000
 _LEAST_TOKENS = 100
 _MOST_TOKENS = 12_000
 """The client swaps a result of 50,000 characters for a file's path."""
 _FRAME_BYTES = 220
+_CUT_NOTE = "… (`get` has the rest)"
+_CUT_NOTE_BYTES = 30
 
 
 @dataclass(frozen=True)
 class Call:
-    store: Store
-    project: str
-    all_projects: bool = False
+    access: ProjectAccess
     max_tokens: int = DEFAULT_TOKENS
     offset: int = 0
 
     @property
-    def scope(self) -> str | None:
-        return None if self.all_projects else self.project
+    def all_projects(self) -> bool:
+        return self.access.scope is None
 
     @property
     def room(self) -> int:
         """In bytes, for the answer's own lines."""
         return 4 * max(_LEAST_TOKENS, min(self.max_tokens, _MOST_TOKENS)) - _FRAME_BYTES
 
-    def reach(self, given: str, *kinds: str) -> Ref:
-        return reachable(self.store, self.scope, given, *kinds)
-
-    def reaches(self, record_id: str) -> bool:
-        return is_reachable(self.store, self.scope, record_id)
-
-    def label(self, record_id: str, at: datetime, project: str | None, *marks: str) -> str:
-        where = "global" if project is None else quoted(project_name(project)) if self.all_projects else ""
-        return " ".join(filter(None, (record_id, f"{at:%Y-%m-%d}", where, *marks)))
+    def label(self, record_id: str, at: datetime, project: str | None, marks: Iterable[str]) -> str:
+        words = [record_id, f"{at:%Y-%m-%d}"]
+        if project is None:
+            words.append("global")
+        elif self.all_projects:
+            words.append(quoted(project_name(project)))
+        return " ".join(word for word in (*words, *marks) if word)
 
     def page(
         self, lines: Iterable[str], empty: str = "There is nothing.", *, more: bool = False, skip: bool = True
@@ -55,11 +50,13 @@ class Call:
             if size(line) > room and shown:
                 more = True
                 break
-            shown.append(line if size(line) <= room else f"{cut(line, room - 30)}… (`get` has the rest)")
+            shown.append(fitted(line, room))
             room -= size(line)
         if not shown:
             return "There is no more." if self.offset else empty
-        return wrap("\n".join([*shown, *[more_from(f"offset={self.offset + len(shown)}")] * more]))
+        if more:
+            shown.append(more_from(f"offset={self.offset + len(shown)}"))
+        return wrap("\n".join(shown))
 
 
 def more_from(argument: str) -> str:
@@ -72,3 +69,10 @@ def size(line: str) -> int:
 
 def cut(text: str, room: int) -> str:
     return text.encode("utf-8", "replace")[:room].decode("utf-8", "ignore")
+
+
+def fitted(line: str, room: int) -> str:
+    """The line, or its beginning and where to find the rest. Its id always shows."""
+    if size(line) <= room:
+        return line
+    return cut(line, max(_CUT_NOTE_BYTES, room - _CUT_NOTE_BYTES)) + _CUT_NOTE

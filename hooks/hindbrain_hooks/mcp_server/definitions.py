@@ -2,11 +2,11 @@
 
 from typing import Any, NamedTuple
 
+from hindbrain_store.agent_access import VIEWS
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.text import storable
-from hindbrain_store.facts.reading import VIEWS
 from hindbrain_store.models import FINDINGS
-from hindbrain_store.states import Action
+from hindbrain_store.states import Action, FactKind, LessonKind
 
 Schema = dict[str, Any]
 
@@ -32,9 +32,10 @@ class Definition(NamedTuple):
 
     @property
     def schema(self) -> Schema:
-        return {"type": "object", "properties": self.properties} | (
-            {"required": [*self.required]} if self.required else {}
-        )
+        schema: Schema = {"type": "object", "properties": self.properties}
+        if self.required:
+            schema["required"] = list(self.required)
+        return schema
 
     @property
     def reads(self) -> bool:
@@ -47,10 +48,11 @@ _SWITCH = {"type": "boolean"}
 _TEXTS = {"type": "array", "items": _TEXT}
 _READ = {"all_projects": _SWITCH, "max_tokens": _NUMBER}
 _PAGED = {"offset": _NUMBER, **_READ}
-LESSON_KINDS = ("solution", "pattern")
+LESSON_KINDS = (LessonKind.SOLUTION, LessonKind.PATTERN)
+_FACT_KINDS = (FactKind.DECISION, FactKind.CONVENTION, FactKind.PREFERENCE, FactKind.STACK, FactKind.NOTE)
 _ITEM = {
     "text": _TEXT,
-    "kind": {"enum": ["decision", "convention", "preference", "stack", "note", *LESSON_KINDS]},
+    "kind": {"enum": [*_FACT_KINDS, *LESSON_KINDS]},
     "quote": _TEXT,
     "replaces": _TEXT,
     "global": _SWITCH,
@@ -130,8 +132,9 @@ def checked(value: Any, schema: Schema, name: str) -> Any:
             return value
         case None if value in schema["enum"]:
             return value
-    expected = f"one of {', '.join(schema['enum'])}" if "enum" in schema else _EXPECTED.get(schema["type"], "an object")
-    raise InvalidInputError(f"{name} should be {expected}")
+    if "enum" in schema:
+        raise InvalidInputError(f"{name} should be one of {', '.join(schema['enum'])}")
+    raise InvalidInputError(f"{name} should be {_EXPECTED.get(schema['type'], 'an object')}")
 
 
 def _fields(given: dict[str, Any], schema: Schema, name: str) -> dict[str, Any]:

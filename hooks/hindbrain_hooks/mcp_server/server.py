@@ -10,23 +10,19 @@ from hindbrain_hooks.mcp_server.call import Call
 from hindbrain_hooks.mcp_server.definitions import INSTRUCTIONS, TOOLS, checked
 from hindbrain_hooks.mcp_server.reading import explain, facts, get, recover, search, status, timeline
 from hindbrain_hooks.mcp_server.writing import forget, propose, remember
+from hindbrain_store.agent_access import quoted
 from hindbrain_store.base.errors import HindbrainError, InvalidInputError, NotFoundError
 from hindbrain_store.base.paths import default_home, log_fault
 from hindbrain_store.base.settings import load_settings
 from hindbrain_store.database.connection import store_errors
 from hindbrain_store.database.store import Store
-from hindbrain_store.ledger.told import quoted
 from hindbrain_store.memory import Memory
 
 _HANDLERS: dict[str, Callable[..., str]] = {
     handler.__name__: handler
-    for handler in (
-        *(search, timeline, get, recover),
-        *(facts, explain, status),
-        *(remember, propose, forget),
-    )
+    for handler in (search, timeline, get, recover, facts, explain, status, remember, propose, forget)
 }
-_CALL_FIELDS = ("all_projects", "max_tokens", "offset")
+_CALL_FIELDS = ("max_tokens", "offset")
 
 
 def answer(home: str, folder: str, name: str, arguments: dict[str, Any]) -> tuple[str, bool]:
@@ -38,10 +34,11 @@ def answer(home: str, folder: str, name: str, arguments: dict[str, Any]) -> tupl
         if name not in TOOLS:
             raise InvalidInputError(f"The tools are {', '.join(TOOLS)}")
         given = checked(arguments, TOOLS[name].schema, name)
+        all_projects = given.pop("all_projects", False)
         shared = {field: given.pop(field) for field in _CALL_FIELDS if field in given}
         with Store(home, settings=load_settings(home, forgiving=True)) as store, store_errors(store.db.path):
-            Memory(store)
-            return _HANDLERS[name](Call(store, store.project_at(folder), **shared), **given), False
+            access = Memory(store).for_agent.working_in(folder, all_projects=all_projects)
+            return _HANDLERS[name](Call(access, **shared), **given), False
     except HindbrainError as error:
         advice = ". `search` and `facts` give ids." if isinstance(error, NotFoundError) else ""
         return quoted(f"{error}{advice}"), True

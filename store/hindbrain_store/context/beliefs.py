@@ -16,7 +16,7 @@ from hindbrain_store.base.text import counted, storable
 from hindbrain_store.context.entries import EXCLUDED, FACTS, Entry, day
 from hindbrain_store.database.store import Store
 from hindbrain_store.ledger.told import EXCLUDED_IDS, quoted
-from hindbrain_store.review.standing import STILL_PENDING
+from hindbrain_store.review.inbox import count_waiting
 
 _LOADED = "Claude Code loads it from its own files."
 _REFUSALS = {
@@ -30,14 +30,6 @@ _USEFULNESS = """2 * (r.form IN ('convention', 'preference', 'feedback', 'instru
     + (r.form IN ('decision', 'stack', 'architecture')) + (f.origin = 'remembered' OR approved_at IS NOT NULL)
     + (SELECT count(*) FROM (SELECT 1 FROM evidence WHERE fact = r.key LIMIT 4))
     + (SELECT count(*) FROM (SELECT 1 FROM told WHERE record_id = r.id AND event = 'UserPromptSubmit' LIMIT 3))"""
-_WAITING = """SELECT
-    (SELECT count(*) FROM conflicts r WHERE state = 'open' AND {scope}
-        AND NOT EXISTS (SELECT 1 FROM records WHERE id IN (earlier, later) AND trashed)),
-    (SELECT count(*) FROM facts CROSS JOIN records r ON key = record
-        WHERE status = 'proposed' AND NOT trashed AND {scope})
-    + (SELECT count(*) FROM lessons CROSS JOIN records r ON key = record
-        WHERE status = 'proposed' AND NOT trashed AND {scope})
-    + (SELECT count(*) FROM proposals x WHERE {proposals})"""
 
 
 def fact_entries(store: Store, project: str, folder: str, limit: int, since: int = 0) -> tuple[list[Entry], int]:
@@ -60,41 +52,50 @@ def fact_entries(store: Store, project: str, folder: str, limit: int, since: int
     loaded = loaded_words(store, project, loading) if tells_of_files else set()
     entries = []
     for fact_id, at, is_global, pinned, excluded, in_file, loads, text in rows:
-        if pinned:
-            why = "You pinned it."
-        elif in_file and loads == NEVER:
-            why = "It is in a file, where Claude Code does not load it."
-        else:
-            why = "An active global fact." if is_global else "An active fact of this project."
         if excluded:
             refusal = EXCLUDED
         elif fact_id in published or (in_file and plain(text) in loaded):
             refusal = _LOADED
         else:
             refusal = _REFUSALS[loads]
-        entries.append(Entry(fact_id, FACTS, f"- {quoted(text)} [{fact_id}, {day(at)}]", why, refusal=refusal))
-        entries[-1].pinned = bool(pinned)
+        why = _why(pinned=pinned, unloaded=in_file and loads == NEVER, is_global=is_global)
+        entry = Entry(fact_id, FACTS, f"- {quoted(text)} [{fact_id}, {day(at)}]", why, refusal=refusal)
+        entry.pinned = bool(pinned)
+        entries.append(entry)
     if len(rows) < limit:
         return entries, 0
-    return entries, max(0, store.db.value(f"SELECT count(*) {chosen} AND (pinned OR {loading} = '{NEVER}')") - limit)
+    total = store.db.value(f"SELECT count(*) {chosen} AND (pinned OR {loading} = '{NEVER}')")
+    return entries, max(0, total - limit)
+
+
+def _why(*, pinned: bool, unloaded: bool, is_global: bool) -> str:
+    if pinned:
+        return "You pinned it."
+    if unloaded:
+        return "It is in a file, where Claude Code does not load it."
+    return "An active global fact." if is_global else "An active fact of this project."
 
 
 def waiting_note(store: Store, project: str) -> list[str]:
-    proposals = f"{store.scope_with_global(project, 'x.project')} AND {STILL_PENDING}"
-    conflicts, reviews = store.db.rows(_WAITING.format(scope=store.scope_with_global(project), proposals=proposals))[0]
-    waiting = [counted(count, noun) for count, noun in ((conflicts, "open conflict"), (reviews, "review")) if count]
-    return [f"Waiting for the user in Hindbrain, and not stated here: {' and '.join(waiting)}."] if waiting else []
+    conflicts, reviews = count_waiting(store, project)
+    waiting = []
+    if conflicts:
+        waiting.append(counted(conflicts, "open conflict"))
+    if reviews:
+        waiting.append(counted(reviews, "review"))
+    if not waiting:
+        return []
+    return [f"Waiting for the user in Hindbrain, and not stated here: {' and '.join(waiting)}."]
 
 
 def published_text(project: str, folder: str) -> str:
     """The published files that a session launched in `folder` has loaded. A worktree may lack the project's."""
     inside = (folder + os.sep).startswith(project + os.sep)
+    roots = {client_folder(), os.path.join(folder, ".claude")}
+    if inside:
+        roots.add(os.path.join(project, ".claude"))
     text = ""
-    for root in {
-        client_folder(),
-        os.path.join(folder, ".claude"),
-        os.path.join(project if inside else folder, ".claude"),
-    }:
+    for root in roots:
         try:
             with open(os.path.join(root, RULES_FILE), "rb") as file:
                 text += file.read(_MAX_RULES_BYTES).decode("utf-8", "replace")

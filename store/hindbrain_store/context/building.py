@@ -1,4 +1,4 @@
-"""Choosing what a session is told when it starts."""
+"""Choosing what a session is told when it starts, and the note by which /clear hands its session to the next."""
 
 import os
 import time
@@ -24,19 +24,23 @@ from hindbrain_store.context.work import (
     PastSession,
     count_messages,
     count_sessions,
+    history_entries,
     is_substantial,
     latest_sessions,
     one_session,
+    summary_entries,
     turn_entries,
 )
 from hindbrain_store.database.store import Store
-from hindbrain_store.ledger.told import already_told
+from hindbrain_store.ledger.told import already_told, last_start
 
+# How the client says that a session began. It may name other ways.
 STARTUP = "startup"
 RESUME = "resume"
 FORK = "fork"
 CLEAR = "clear"
 COMPACT = "compact"
+
 _FACTS_SHARE = 0.5
 """Of the room, when there is enough work to fill the rest."""
 _SUMMARY_BYTES = 7000
@@ -46,8 +50,8 @@ _LEAST_FACT_BYTES = 50
 _EXTRA_FACTS = 50
 _HOUR = 3_600_000
 
-FRESH_SECONDS = 60
-_FOLDER = "handoff"
+_HANDOFF_SECONDS = 60
+_HANDOFF_FOLDER = "handoff"
 
 
 class Start:
@@ -69,7 +73,7 @@ def build_context(store: Store, project: str, start: Start | None = None, hooks:
     room = 4 * min(settings.context_budget_tokens, hooks * HOOK_TOKENS) - hooks * FRAME_BYTES
     if room <= 0 or settings.context_mode == "off" or is_excluded(settings.exclude_projects, project):
         return Context([], [])
-    since = _last_start(store, start.session_id) if start.source == RESUME else 0
+    since = last_start(store, start.session_id) if start.source == RESUME else 0
     limit = room // _LEAST_FACT_BYTES + _EXTRA_FACTS
     facts, unread_facts = fact_entries(store, project, start.folder or project, limit, since)
     work, unread_work = _work(store, project, start, settings, room, since)
@@ -88,10 +92,16 @@ def build_context(store: Store, project: str, start: Start | None = None, hooks:
 
 
 def _share(facts: list[Entry], work: list[Entry], room: int) -> None:
+    """Pinned facts first; then facts up to their share, then work, then facts again in what is left."""
     pinned = fit([entry for entry in facts if entry.pinned], room)
     for_work = room - fit(facts, max(pinned, int(room * _FACTS_SHARE)))
-    used = fit(work, min(for_work, _SUMMARY_BYTES) if work and work[0].section == EARLIER else for_work)
-    fit(facts, room - used)
+    if _is_summarised(work):
+        for_work = min(for_work, _SUMMARY_BYTES)
+    fit(facts, room - fit(work, for_work))
+
+
+def _is_summarised(work: list[Entry]) -> bool:
+    return bool(work) and work[0].section == EARLIER
 
 
 def _work(
@@ -113,11 +123,11 @@ def _work(
             return _recovery(store, project, dict.fromkeys(fresh, why), room, since)
     if chosen and verbatim:
         return _recovery(store, project, chosen, room, since)
-    from hindbrain_store.context.work import history_entries, summary_entries
-
     if chosen:
         return [entry for session, why in chosen.items() for entry in summary_entries(store, session, why)], 0
-    unlisted = 0 if since or len(recent) < _LISTED_SESSIONS else count_sessions(store, project) - len(recent)
+    unlisted = 0
+    if not since and len(recent) == _LISTED_SESSIONS:
+        unlisted = count_sessions(store, project) - len(recent)
     return history_entries(store, others), unlisted
 
 
@@ -144,7 +154,8 @@ def _in_hand(store: Store, project: str, start: Start, others: list[PastSession]
     chosen = {session: "The session that /clear had just ended."}
     if not is_substantial(store, session):
         substantial = next((other for other in others if is_substantial(store, other)), None)
-        chosen |= {substantial: "The latest session of more than two exchanges."} if substantial else {}
+        if substantial:
+            chosen[substantial] = "The latest session of more than two exchanges."
     return chosen
 
 
@@ -161,8 +172,10 @@ def _recovery(
             rest += entries[3:]
             room -= sum(entry.size for entry in entries if entry.included)
     entries = [*endings, *rest]
+    if since:
+        return entries, 0
     total = sum(count_messages(store, session) for session in sessions if not session.refusal)
-    return entries, 0 if since else total - sum(entry.id[0] == EVENT for entry in entries)
+    return entries, total - sum(entry.id[0] == EVENT for entry in entries)
 
 
 def _left_out(facts: list[Entry], unread_facts: int, work: list[Entry], unread_work: int) -> list[str]:
@@ -173,34 +186,32 @@ def _left_out(facts: list[Entry], unread_facts: int, work: list[Entry], unread_w
     more = count(facts, FACT) + unread_facts
     if more:
         notes.append(f"Left out: {counted(more, 'fact')}; Hindbrain's `facts` and `search` tools have them.")
-    if work and work[0].section == EARLIER:
+    if _is_summarised(work):
         more = count(work, SESSION) + unread_work
         if more:
             notes.append(f"Left out: {counted(more, 'session')}; Hindbrain's `search` tool covers them.")
-    elif more := count(work, EVENT) + unread_work:
-        notes.append(f"Left out: {counted(more, 'message')}; Hindbrain's `recover` tool pages through them.")
+    else:
+        more = count(work, EVENT) + unread_work
+        if more:
+            notes.append(f"Left out: {counted(more, 'message')}; Hindbrain's `recover` tool pages through them.")
     return notes
 
 
-def _last_start(store: Store, session_id: str) -> int:
-    sql = "SELECT max(at) FROM told WHERE session_id = ? AND event = 'SessionStart'"
-    return int(store.db.value(sql, session_id) or 0)
-
-
 def hand_over(home: str, folder: str, session_id: str) -> None:
-    private_folder(home, _FOLDER)
-    with open(_path(home, folder), "w", encoding="utf-8", opener=open_private) as file:
+    private_folder(home, _HANDOFF_FOLDER)
+    with open(_handoff_path(home, folder), "w", encoding="utf-8", opener=open_private) as file:
         file.write(session_id)
 
 
 def just_left(home: str, folder: str) -> str:
     """Empty if there is no fresh note. It is not removed, because each hook of a start reads it."""
     try:
-        with open(_path(home, folder), encoding="utf-8", errors="replace") as file:
-            return file.read(1000) if abs(time.time() - os.fstat(file.fileno()).st_mtime) < FRESH_SECONDS else ""
+        with open(_handoff_path(home, folder), encoding="utf-8", errors="replace") as file:
+            age = abs(time.time() - os.fstat(file.fileno()).st_mtime)
+            return file.read(1000) if age < _HANDOFF_SECONDS else ""
     except OSError:
         return ""
 
 
-def _path(home: str, folder: str) -> str:
-    return os.path.join(home, _FOLDER, f"{fingerprint(folder):x}")
+def _handoff_path(home: str, folder: str) -> str:
+    return os.path.join(home, _HANDOFF_FOLDER, f"{fingerprint(folder):x}")

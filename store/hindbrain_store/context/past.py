@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from hindbrain_store.base.times import to_datetime
 from hindbrain_store.database.store import Store, as_list
 from hindbrain_store.events.items import brief_item
+from hindbrain_store.kinds import Kind
 from hindbrain_store.ledger.journal import changing
 from hindbrain_store.ledger.lookup import find, look_up
 from hindbrain_store.models import Briefing, Told
@@ -13,6 +14,7 @@ from hindbrain_store.states import Actor, Status
 # What a subagent is told is logged under `session/agent`.
 _ITS_OWN = """t.session_id BETWEEN s.session_id AND s.session_id || '0'
     AND substr(t.session_id, length(s.session_id) + 1, 1) IN ('', '/')"""
+_EXCLUDABLE = (Kind.FACT, Kind.LESSON, Kind.SUMMARY, Kind.SESSION, Kind.PROMPT, Kind.REPLY)
 _WHY = {
     "PostToolUseFailure": "A tool call failed in a way that it answers.",
     "PreToolUse": "It concerns the command or file of a tool call.",
@@ -40,10 +42,10 @@ def get_briefings(store: Store, ids: Sequence[str]) -> list[Briefing]:
 
 def told_to(store: Store, session: str) -> list[Told]:
     """In the order given. `session` is our id of it or the client's."""
-    given = store.db.value("SELECT session_id FROM told WHERE session_id = ?", session)
-    client_id = given or store.db.value(
-        "SELECT session_id FROM sessions WHERE key = ?", look_up(store, session, "session").key
-    )
+    client_id = store.db.value("SELECT session_id FROM told WHERE session_id = ?", session)
+    if not client_id:
+        key = look_up(store, session, Kind.SESSION).key
+        client_id = store.db.value("SELECT session_id FROM sessions WHERE key = ?", key)
     rows = store.db.rows(
         f"SELECT record_id, at, event, why, tokens FROM (SELECT ? AS session_id) s JOIN told t ON {_ITS_OWN}"
         " ORDER BY t.rowid",
@@ -51,13 +53,7 @@ def told_to(store: Store, session: str) -> list[Told]:
     )
     found = []
     for record_id, at, event, why, tokens in rows:
-        text = ""
-        since = "forgotten"
-        ref = find(store, record_id)
-        if ref and not ref.trashed:
-            status = ref.kind == "fact" and store.db.value("SELECT status FROM facts WHERE record = ?", ref.key)
-            text = brief_item(store, ref).text
-            since = status if status and status != Status.ACTIVE else ""
+        text, since = _as_it_is_now(store, record_id)
         why = why or _WHY.get(event, "")
         found.append(
             Told(id=record_id, text=text, at=to_datetime(at), event=event, why=why, tokens=tokens, since=since)
@@ -65,11 +61,23 @@ def told_to(store: Store, session: str) -> list[Told]:
     return found
 
 
+def _as_it_is_now(store: Store, record_id: str) -> tuple[str, str]:
+    """A line of the record, and what has become of it, if anything."""
+    ref = find(store, record_id)
+    if not ref or ref.trashed:
+        return "", "forgotten"
+    text = brief_item(store, ref).text
+    if ref.kind == Kind.FACT:
+        status = store.db.value("SELECT status FROM facts WHERE record = ?", ref.key)
+        if status != Status.ACTIVE:
+            return text, status
+    return text, ""
+
+
 def set_excluded(store: Store, ids: Iterable[str], excluded: bool) -> list[str]:
     """An excluded record is never volunteered to the agent, which can still search for it."""
     with changing(store, Actor.PERSON, "exclude" if excluded else "include") as change:
-        kinds = "fact", "lesson", "summary", "session", "prompt", "reply"
-        refs = list(dict.fromkeys(look_up(store, given, *kinds) for given in ids))
+        refs = list(dict.fromkeys(look_up(store, given, *_EXCLUDABLE) for given in ids))
         for ref in refs:
             store.db.run("INSERT OR IGNORE INTO context_choices (id) VALUES (?)", ref.id)
             key, before = store.db.rows("SELECT key, excluded FROM context_choices WHERE id = ?", ref.id)[0]

@@ -11,6 +11,7 @@ from hindbrain_store.context.beliefs import loaded_words, loading_in, plain, pub
 from hindbrain_store.context.entries import FACTS, Entry, day
 from hindbrain_store.database.store import Store, as_list
 from hindbrain_store.english.words import stems_in
+from hindbrain_store.kinds import Kind
 from hindbrain_store.ledger.told import EXCLUDED_IDS, already_told, quoted
 from hindbrain_store.lessons.recall import SHOWN
 from hindbrain_store.privacy.spans import remove_spans, withholds_turn
@@ -46,19 +47,16 @@ _RECORDS = f"""SELECT r.id, kind, at, substr(text, 1, {_RECORD_CHARACTERS + 1}),
 
 def bearing_on(store: Store, project: str, folder: str, session_id: str, prompt: str) -> list[Entry]:
     """Those that the session has not been told already."""
-    if withholds_turn(prompt) or not (stems := _asked(remove_spans(prompt, typed=True))):
+    if withholds_turn(prompt):
         return []
-    # LIKE folds the case of ASCII only, so another script's first letter, which may be a capital, is left off.
-    patterns = [f"%{stem if stem[0].isascii() or stem[0].upper() == stem[0] else stem[1:]}%" for stem in stems]
-    mask = " | ".join(f"((text LIKE ?) << {place})" for place in range(len(stems)))
+    stems = _asked(remove_spans(prompt, typed=True))
+    if not stems:
+        return []
     loading = loading_in(project, folder)
-    rows = store.db.rows(_MATCHES.format(mask=mask, scope=store.scope_with_global(project), loading=loading), *patterns)
-    masks = Counter(found for _, found in rows if found)
-    holders = [sum(count for found, count in masks.items() if found >> place & 1) for place in range(len(stems))]
-    rare = {stem for stem, count in zip(stems, holders, strict=True) if count <= max(_RARE, len(rows) // 20)}
-    rare_mask = sum(1 << place for place, stem in enumerate(stems) if stem in rare)
-    likely = sorted((row for row in rows if row[1] & rare_mask), key=lambda row: -row[1].bit_count())[:_WEIGHED]
-    records = store.db.rows(_RECORDS, as_list(key for key, _ in likely))
+    likely, rare = _scan(store, project, loading, stems)
+    if not likely:
+        return []
+    records = store.db.rows(_RECORDS, as_list(likely))
     loaded = loaded_words(store, project, loading) if any(file for *_, file, _ in records) else set()
     weighed = []
     for record_id, kind, at, text, file, body in records:
@@ -78,11 +76,43 @@ def bearing_on(store: Store, project: str, folder: str, session_id: str, prompt:
     ]
 
 
+def _scan(store: Store, project: str, loading: str, stems: list[str]) -> tuple[list[int], set[str]]:
+    """The keys of the records that hold a rare stem, those with most stems first; and which stems are rare.
+
+    For each record SQLite gives a mask, with a bit for each stem that it holds.
+    """
+    bits = " | ".join(f"((text LIKE ?) << {place})" for place in range(len(stems)))
+    sql = _MATCHES.format(mask=bits, scope=store.scope_with_global(project), loading=loading)
+    rows = store.db.rows(sql, *map(_pattern, stems))
+    masks = Counter(mask for _, mask in rows if mask)
+    most_holders = max(_RARE, len(rows) // 20)
+    rare = set()
+    rare_bits = 0
+    for place, stem in enumerate(stems):
+        bit = 1 << place
+        holders = sum(count for mask, count in masks.items() if mask & bit)
+        if holders <= most_holders:
+            rare.add(stem)
+            rare_bits |= bit
+    stems_held = {key: mask.bit_count() for key, mask in rows if mask & rare_bits}
+    return sorted(stems_held, key=lambda key: -stems_held[key])[:_WEIGHED], rare
+
+
+def _pattern(stem: str) -> str:
+    """LIKE folds the case of ASCII only, so another script's first letter, which may be a capital, is left off."""
+    first = stem[0]
+    if first.isascii() or first.upper() == first:
+        return f"%{stem}%"
+    return f"%{stem[1:]}%"
+
+
 def _asked(prompt: str) -> list[str]:
     """What is pasted is seldom the question, which stands at one end or the other."""
     prompt = " ".join(prompt.split("```")[::2])
-    if len(prompt) <= 2 * _PROMPT_END_CHARACTERS and len(stems := stems_in(prompt)) <= _STEMS:
-        return stems
+    if len(prompt) <= 2 * _PROMPT_END_CHARACTERS:
+        stems = stems_in(prompt)
+        if len(stems) <= _STEMS:
+            return stems
     head = stems_in(prompt[:_PROMPT_END_CHARACTERS])
     tail = stems_in(prompt[-_PROMPT_END_CHARACTERS:])
     return list(dict.fromkeys([*head[: _STEMS // 2], *tail[-_STEMS // 2 :]]))
@@ -113,14 +143,16 @@ def _weight(asked: set[str], held: set[str], rare: set[str]) -> float:
     else:
         enough = of_record >= _MUCH or (of_record >= _FAIR_PART and (of_prompt >= _MUCH or len(shared) > 3))
     identifier = any("_" in stem for stem in shared & rare)
-    return len(shared) + len(shared & rare) + of_record if enough or identifier else 0
+    if not (enough or identifier):
+        return 0
+    return len(shared) + len(shared & rare) + of_record
 
 
 def _line(record_id: str, kind: str, at: int, text: str, file: str | None) -> str:
     words = quoted(text[:_RECORD_CHARACTERS])
     if len(text) > _RECORD_CHARACTERS:
         words += "…"
-    if kind == "lesson":
+    if kind == Kind.LESSON:
         words = f"Lesson: {words}"
     if file:
         words += f" (from {quoted(os.path.basename(file))})"

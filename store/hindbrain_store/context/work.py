@@ -4,13 +4,10 @@ import os
 
 from hindbrain_store.base.text import one_line
 from hindbrain_store.context.entries import EARLIER, EXCLUDED, OLDER, RECENT, Entry, day, minute
-from hindbrain_store.database.pending import (
-    Work,
-    pending_sql,
-)
+from hindbrain_store.database.pending import Work, pending_sql
 from hindbrain_store.database.store import Store
 from hindbrain_store.events.record import EDIT_TOOLS
-from hindbrain_store.kinds import Speaker
+from hindbrain_store.kinds import Kind, Speaker
 from hindbrain_store.ledger.told import EXCLUDED_IDS, quoted
 
 _SHORT_SESSION_PROMPTS = 2
@@ -18,6 +15,11 @@ _MESSAGE_BYTES = 2000
 _CALLS = 40
 _FILES = 8
 _COMMANDS = 4
+_LEAVES = 4
+_SHORT_SESSIONS = 3
+_LINE_CHARACTERS = 90
+_ENDING_BYTES = 600
+
 _VISIBLE = "FROM sessions s WHERE title IS NOT NULL AND NOT trashed"
 # A session of nothing but the client's own commands, or of private turns, has nothing to tell.
 _SESSIONS = f"""SELECT key, id, title, branch, updated_at, id IN {EXCLUDED_IDS},
@@ -31,11 +33,6 @@ _TOUCHED = f"""SELECT form, ifnull(input ->> 'file_path', input ->> 'notebook_pa
     substr(input ->> 'command', 1, 400)
     FROM (SELECT key, form FROM records WHERE session = ? AND kind = 'tool' AND trashed = 0 AND outcome != 'refused'
     AND NOT rewound ORDER BY position DESC LIMIT {_CALLS}) CROSS JOIN texts ON record = key"""
-
-_LEAVES = 4
-_SHORT_SESSIONS = 3
-_LINE_CHARACTERS = 90
-_ENDING_BYTES = 600
 _SUMMARIES = f"""SELECT id, text, id IN {EXCLUDED_IDS} FROM records r CROSS JOIN summary_wordings w ON w.record = r.key
     WHERE session = ? AND kind = 'summary' AND trashed = 0 AND text != ''
     AND (author != 'extract' OR (SELECT version FROM summaries WHERE record = r.key)) ORDER BY at DESC LIMIT ?"""
@@ -82,8 +79,11 @@ def count_messages(store: Store, session: PastSession) -> int:
 
 
 def heading(session: PastSession, section: str, why: str, details: str = "") -> Entry:
-    about = ", ".join(filter(None, (session.id, minute(session.at), session.branch and f"on {session.branch[:60]}")))
-    text = f"### {quoted(f'{one_line(session.title, 100)} [{about}]')}{details}"
+    about = f"{session.id}, {minute(session.at)}"
+    if session.branch:
+        about += f", on {session.branch[:60]}"
+    title = quoted(f"{one_line(session.title, 100)} [{about}]")
+    text = f"### {title}{details}"
     return Entry(session.id, section, text, why, refusal=session.refusal, order=(-session.at, session.key, 0))
 
 
@@ -98,37 +98,39 @@ def turn_entries(store: Store, project: str, session: PastSession, why: str, roo
 def message_entries(store: Store, session: PastSession, first: Entry, room: int, since: int = 0) -> list[Entry]:
     entries: list[Entry] = []
     before = first
-    later_kind = "prompt"
+    later_kind = Kind.PROMPT
     for event_id, kind, speaker, at, text, excluded in store.db.stream(_MESSAGES, session.key):
         if (room < 0 and len(entries) >= 2) or at < since:
             break
-        closes_turn = later_kind == "prompt"
+        closes_turn = later_kind == Kind.PROMPT
         later_kind = kind
-        if kind == "reply" and not closes_turn:  # The last reply says how the turn ended; the others narrate it.
+        if kind == Kind.REPLY and not closes_turn:  # The last reply says how the turn ended; the others narrate it.
             continue
         whole = text.encode("utf-8", "replace")
         words = quoted(whole[:_MESSAGE_BYTES].decode("utf-8", "ignore"), keep_lines=True)
         rest = f"… [`get` {event_id} has the rest]" if len(whole) > _MESSAGE_BYTES else ""
         line = f"- {speaker_label(kind, speaker)}: {words}{rest}"
         order = (*first.order[:2], 2, -len(entries))
-        entries.append(entry := Entry(event_id, first.section, line, first.why, order=order))
+        entry = Entry(event_id, first.section, line, first.why, order=order)
+        entries.append(entry)
         if excluded:
             entry.refusal = EXCLUDED
         else:
             entry.after = before
             before = entry
-            room = room - entry.size
+            room -= entry.size
     return entries
 
 
 def speaker_label(kind: str, speaker: str) -> str:
     """What the agent is told to call whoever sent a prompt or a reply."""
-    if kind == "reply":
+    if kind == Kind.REPLY:
         return "Agent"
     return "Script" if speaker == Speaker.SCRIPT else "User"
 
 
 def _touched(store: Store, project: str, session: PastSession) -> str:
+    """Lines for the files that its last tool calls changed and read, and the commands that they ran."""
     calls = store.db.rows(_TOUCHED, session.key)
     files = [(tool, path.removeprefix(project + os.sep)[-120:]) for tool, path, _ in calls if isinstance(path, str)]
     changed = dict.fromkeys(path for tool, path in files if tool in EDIT_TOOLS)
@@ -146,35 +148,41 @@ def _touched(store: Store, project: str, session: PastSession) -> str:
 def history_entries(store: Store, sessions: list[PastSession]) -> list[Entry]:
     """The latest substantial session, then the short ones since, then a line for each of the others."""
     main = next((session for session in sessions if is_substantial(store, session)), None)
-    short = sessions[: sessions.index(main) if main else None][:_SHORT_SESSIONS]
+    since_main = sessions[: sessions.index(main)] if main else sessions
+    short = since_main[:_SHORT_SESSIONS]
     entries = summary_entries(store, main, "The latest session of more than two exchanges.") if main else []
     for session in short:
         entries += summary_entries(store, session, "A recent short session.", rank=1)
     newer: Entry | None = None
     for session in sessions:
-        if session is not main and session not in short:
-            line = f"- {day(session.at)} {quoted(one_line(session.title, _LINE_CHARACTERS))} [{session.id}]"
-            text = line if newer or session.refusal else OLDER + line
-            entries.append(Entry(session.id, EARLIER, text, "An older session.", refusal=session.refusal, order=(2,)))
-            if not session.refusal:
-                entries[-1].after, newer = newer, entries[-1]
+        if session is main or session in short:
+            continue
+        line = f"- {day(session.at)} {quoted(one_line(session.title, _LINE_CHARACTERS))} [{session.id}]"
+        if newer is None and not session.refusal:
+            line = OLDER + line
+        entry = Entry(session.id, EARLIER, line, "An older session.", refusal=session.refusal, order=(2,))
+        entries.append(entry)
+        if not session.refusal:
+            entry.after = newer
+            newer = entry
     return entries
 
 
 def summary_entries(store: Store, session: PastSession, why: str, rank: int = 0) -> list[Entry]:
     """A heading and the latest summaries. How it ended stands in for a summary that is not made yet."""
     first = heading(session, EARLIER, why)
-    first.order = rank, -session.at, 0
+    first.order = (rank, -session.at, 0)
     if session.refusal:
         return [first]
     entries = [first]
-    for summary_id, text, excluded in store.db.rows(
-        _SUMMARIES, session.key, 0 if session.withheld else 1 if rank else _LEAVES
-    ):
+    most = _LEAVES if rank == 0 else 1
+    summaries = [] if session.withheld else store.db.rows(_SUMMARIES, session.key, most)
+    for summary_id, text, excluded in summaries:
         line = f"- {quoted(text, keep_lines=True)} [{summary_id}]"
         order = (rank, -session.at, 1, -len(entries))
-        entries.append(Entry(summary_id, EARLIER, line, why, refusal=EXCLUDED if excluded else "", order=order))
-        entries[-1].after = first
+        entry = Entry(summary_id, EARLIER, line, why, refusal=EXCLUDED if excluded else "", order=order)
+        entry.after = first
+        entries.append(entry)
     if len(entries) == 1 or store.db.value(f"SELECT ? IN {pending_sql(Work.SUMMARIES)}", session.key):
         entries += message_entries(store, session, first, _ENDING_BYTES)
     return entries

@@ -1,7 +1,7 @@
 """Text that is given to the agent: marked as a record, unable to leave its wrapper, and logged by id."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from hindbrain_store.database.store import Store
 from hindbrain_store.privacy.spans import CONTEXT_TAG
@@ -23,16 +23,43 @@ def quoted(text: str, *, keep_lines: bool = False) -> str:
     """
     text = "\n  ".join(text.strip().splitlines()) if keep_lines else " ".join(text.split())
     if not text.replace("\n", "").isprintable():
-        text = "".join(char for char in text if char in "\n\t" or (char >= " " and not "\x7f" <= char <= "\x9f"))
+        text = "".join(char for char in text if char in "\n\t" or not _is_control(char))
     return re.sub(_WRAPPERS, "&lt;", text) if "<" in text else text
 
 
-def note_told(store: Store, session_id: str, event: str, entries: Iterable[tuple[str, int]]) -> None:
-    """`entries` are ids with what each cost in tokens; `event` is the hook that gave them."""
+def _is_control(char: str) -> bool:
+    return char < " " or "\x7f" <= char <= "\x9f"
+
+
+def note_told(
+    store: Store,
+    session_id: str,
+    event: str,
+    entries: Iterable[tuple[str, int]],
+    *,
+    part: int = 1,
+    reasons: Mapping[str, str] | None = None,
+) -> None:
+    """`entries` are ids with what each cost in tokens, and `reasons` say by id why; `event` is the hook that told."""
     now = store.now()
+    reasons = reasons or {}
+    rows = [(session_id, told, event, now, tokens, part, reasons.get(told, "")) for told, tokens in entries]
     with store.db.transaction():
-        for record_id, tokens in entries:
-            store.db.insert("told", session_id=session_id, record_id=record_id, event=event, at=now, tokens=tokens)
+        store.db.connection.executemany(
+            "INSERT INTO told (session_id, record_id, event, at, tokens, part, why) VALUES (?, ?, ?, ?, ?, ?, ?)", rows
+        )
+
+
+def note_compaction(store: Store, session_id: str, part: int) -> None:
+    """Each hook of a start writes off only its own earlier part, as they run side by side."""
+    with store.db.transaction():
+        store.db.run("UPDATE told SET compacted = 1 WHERE session_id = ? AND part = ?", session_id, part)
+
+
+def last_start(store: Store, session_id: str) -> int:
+    """When the session was last told anything as it started; 0 if never."""
+    sql = "SELECT max(at) FROM told WHERE session_id = ? AND event = 'SessionStart'"
+    return int(store.db.value(sql, session_id) or 0)
 
 
 def already_told(store: Store, session_id: str) -> set[str]:

@@ -1,0 +1,118 @@
+"""What the agent is told when a session starts, on a prompt, and around a tool call."""
+
+from __future__ import annotations
+
+import os
+
+from hindbrain_store.base.errors import StoreBusyError
+from hindbrain_store.base.settings import Settings
+from hindbrain_store.base.text import mapping, one_line, string
+from hindbrain_store.context.entries import Entry, hooks_for, log_told, tally
+from hindbrain_store.database.store import Store
+from hindbrain_store.events.record import Origin, file_of
+from hindbrain_store.events.spool import open_for_hook
+from hindbrain_store.ledger.told import wrap
+from hindbrain_store.privacy.filter import PrivacyFilter
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+Output = dict[str, object]
+
+
+def hooks_needed(settings: Settings, project: str) -> int:
+    """How many SessionStart hooks it takes to carry the project's budget."""
+    return hooks_for(settings.for_project(project).context_budget_tokens)
+
+
+def hooks_to_install(settings: Settings) -> int:
+    """Enough for the largest budget of any project."""
+    usual = hooks_for(settings.context_budget_tokens)
+    return max([usual, *(hooks_needed(settings, project) for project in settings.projects)])
+
+
+def at_start(store: Store, origin: Origin, source: str, part: int, hooks: int) -> Output | None:
+    """Part `part` of the context, which `hooks` hooks deliver between them."""
+    from hindbrain_store.context.building import CLEAR, COMPACT, Start, build_context, just_left
+
+    start = Start(source, origin.session_id, folder=os.path.realpath(origin.folder))
+    if source == CLEAR:
+        start.left = just_left(store.home, origin.folder)
+    context = build_context(store, origin.project, start, hooks)
+    told = [entry for entry in context.entries if entry.included]
+    own = [entry for entry in told if entry.part == part]
+    log_told(store, origin.session_id, "SessionStart", own, part=part, compacted=source == COMPACT)
+    if part > len(context.parts):
+        return None
+    line = f"Hindbrain recalled {tally(told)}." if told else "Hindbrain noted what waits for your review."
+    if hooks < hooks_needed(store.settings, origin.project):
+        line += " Run `hindbrain install` to use the whole of your budget."
+    return _output("SessionStart", context.parts[part - 1], line if part == 1 else "")
+
+
+def on_prompt(store: Store, origin: Origin, prompt: str) -> Output | None:
+    from hindbrain_store.context.prompting import bearing_on
+
+    entries = bearing_on(store, origin.project, os.path.realpath(origin.folder), origin.session_id, prompt)
+    if not entries:
+        return None
+    log_told(store, origin.session_id, "UserPromptSubmit", entries)
+    text = wrap("\n".join(["These may bear on the prompt:", *(entry.text for entry in entries)]))
+    return _output("UserPromptSubmit", text, f"Hindbrain recalled: {_gist(entries)}")
+
+
+def advise(home: str, settings: Settings, origin: Origin, event: str, payload: dict[str, Any]) -> Output | None:
+    """The hook's output for PreToolUse or PostToolUseFailure."""
+    from hindbrain_store.lessons import recall
+
+    arguments = mapping(payload.get("tool_input"))
+    privacy = PrivacyFilter(settings)
+    guarding = event == "PreToolUse" and settings.guard_commands and payload.get("tool_name") == "Bash"
+    # Lessons were made from filtered text, so they are looked up by filtered text.
+    if event == "PostToolUseFailure" and not payload.get("is_interrupt"):
+        look_up = recall.fixes_for
+        heading = "This error has happened before:"
+        subject = privacy.tool_output(string(payload.get("error")))
+    elif guarding:
+        look_up = recall.warnings_for
+        heading = "This command has gone wrong before:"
+        subject = privacy.text(string(arguments.get("command")))
+    elif event == "PreToolUse" and settings.file_notes:
+        look_up = recall.notes_on
+        heading = "Decisions and past errors that concern this file:"
+        subject = privacy.text(file_of(arguments))
+    else:
+        return None
+    if not subject:
+        return None
+    # A subagent has a context of its own, which lacks what its session was told.
+    subagent = privacy.text(string(payload.get("agent_id")))
+    listener = f"{origin.session_id}/{subagent}" if subagent else origin.session_id
+    try:
+        with open_for_hook(home, settings) as store:
+            lines = recall.tell_once(store, listener, event, look_up(store, origin.project, subject))
+    except StoreBusyError:
+        return None
+    if not lines:
+        return None
+    text = "\n".join([heading, *lines])
+    output = {"hookEventName": event, "additionalContext": wrap(text)}
+    if guarding:
+        output |= {"permissionDecision": "ask", "permissionDecisionReason": f"Hindbrain: {text}"}
+    return {"hookSpecificOutput": output}
+
+
+def _gist(entries: list[Entry]) -> str:
+    gist = one_line(entries[0].gist, 70)
+    if len(entries) > 1:
+        gist += f" (and {len(entries) - 1} more)"
+    return gist
+
+
+def _output(event: str, text: str, for_user: str) -> Output:
+    output: Output = {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
+    if for_user:
+        output["systemMessage"] = for_user
+    return output
