@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from textual._xterm_parser import XTermParser
 
 from hindbrain_store.base.times import to_millis
+from hindbrain_store.memory import Memory
 from hindbrain_tui.app.app import HindbrainApp
 from hindbrain_tui.app.workspace import Workspace
 from hindbrain_tui.demo.build import build_demo
@@ -21,7 +22,7 @@ def demo_store(folder):
 
 
 def make_app(store, project=SHOP, **options):
-    return HindbrainApp(Workspace(store, project, **options))
+    return HindbrainApp(Workspace(Memory(store), project, **options))
 
 
 class User:

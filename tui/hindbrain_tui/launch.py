@@ -7,6 +7,7 @@ import sys
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.paths import default_home
 from hindbrain_store.database.store import Store
+from hindbrain_store.memory import Memory
 
 
 def open_app(folder: str | None = None, *, all_projects: bool = False) -> None:
@@ -41,7 +42,7 @@ def _run(store: Store, project: str, *, all_projects: bool = False, demo: bool =
 
     gc.freeze()
     gc.enable()
-    app = HindbrainApp(Workspace(store, project, all_projects=all_projects, demo=demo))
+    app = HindbrainApp(Workspace(Memory(store), project, all_projects=all_projects, demo=demo))
     wants_demo = app.run()
     if app.return_code:
         sys.exit(app.return_code)

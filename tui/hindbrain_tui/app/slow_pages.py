@@ -7,6 +7,7 @@ from rich.text import Text
 
 from hindbrain_store.database.connection import store_errors
 from hindbrain_store.database.store import Store
+from hindbrain_store.memory import Memory
 from hindbrain_tui.app.painter import plain
 from hindbrain_tui.app.widgets.page import Block, Page
 from hindbrain_tui.app.workspace import Workspace
@@ -40,7 +41,7 @@ class SlowPages:
         like = self._workspace.store
         try:
             with store_errors(like.db.path), Store(like.home, settings=like.settings, clock=like.now) as own:
-                workspace = Workspace(own, key[1] or "")
+                workspace = Workspace(Memory(own), key[1] or "")
                 workspace.all_projects = key[1] is None
                 page = build(workspace)
         except Exception as error:  # Whatever goes wrong, the next page must be made.

@@ -3,16 +3,15 @@
 from datetime import datetime
 
 from hindbrain_store.base.times import to_datetime
-from hindbrain_store.database.store import Store
 from hindbrain_store.events.sessions import count_sessions
 from hindbrain_store.facts.reading import fact_ids, get_facts
 from hindbrain_store.memory import Memory
 
 
 class Workspace:
-    def __init__(self, store: Store, project: str, *, all_projects: bool = False, demo: bool = False) -> None:
-        self.store = store
-        self.memory = Memory(store)
+    def __init__(self, memory: Memory, project: str, *, all_projects: bool = False, demo: bool = False) -> None:
+        self.memory = memory
+        self.store = memory._store
         self.demo = demo
         self.project = project
         self.all_projects = all_projects or not self.has_history(project)
