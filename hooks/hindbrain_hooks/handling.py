@@ -1,18 +1,13 @@
-"""What the hook does with a payload: store its event, and say what the agent should be told."""
+"""What the hook does with a payload: store its event, and say what the agent should be told.
+
+Imports are most of a hook's cost, so what only some events need is imported where it is used.
+"""
 
 from __future__ import annotations
 
 import os
 from contextlib import suppress
 
-from hindbrain_store.agents.claude_records import (
-    is_own_call,
-    read_call,
-    read_compaction,
-    read_result,
-    read_user_text,
-    response_text,
-)
 from hindbrain_store.base.errors import InvalidInputError, StoreError
 from hindbrain_store.base.ids import fingerprint
 from hindbrain_store.base.paths import log_fault
@@ -144,6 +139,8 @@ def _records(event: str, payload: Payload) -> list[Record]:
     last_message = string(payload.get("last_assistant_message"))
     match event:
         case "UserPromptSubmit":
+            from hindbrain_store.agents.claude_records import read_user_text
+
             launch = {"entrypoint": os.environ.get("CLAUDE_CODE_ENTRYPOINT")}  # A guess, until the transcript is read.
             prompt = read_user_text(string(payload.get("prompt")), launch)
             return [prompt] if prompt else []
@@ -156,6 +153,8 @@ def _records(event: str, payload: Payload) -> list[Record]:
         case "StopFailure":
             return [Record(Kind.NOTE, last_message or string(payload.get("error")), form=Note.ERROR)]
         case "PostCompact":
+            from hindbrain_store.agents.claude_records import read_compaction
+
             record = read_compaction(string(payload.get("compact_summary")))
             record.key = str(fingerprint(record.text))  # Two compactions in one turn are told apart by their words.
             return [record]
@@ -163,6 +162,8 @@ def _records(event: str, payload: Payload) -> list[Record]:
 
 
 def _tool_call(payload: Payload, *, failed: bool) -> list[Record]:
+    from hindbrain_store.agents.claude_records import is_own_call, read_call, read_result, response_text
+
     call_id = string(payload.get("tool_use_id"))
     tool = string(payload.get("tool_name"))
     if not (call_id and tool):
