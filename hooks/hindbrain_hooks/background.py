@@ -5,7 +5,7 @@ import sys
 import time
 from contextlib import suppress
 
-from hindbrain_store.base.paths import open_private
+from hindbrain_store.base.paths import log_fault, open_private
 from hindbrain_store.database.connection import maintenance_lock
 
 _SECONDS = 60
@@ -42,7 +42,6 @@ def _just_started(home: str) -> bool:
 def _run(home: str) -> None:
     import faulthandler
 
-    from hindbrain_store.base.paths import log_fault
     from hindbrain_store.base.settings import load_settings
     from hindbrain_store.database.store import Store, no_progress
     from hindbrain_store.pipeline import maintain, with_derivers

@@ -12,7 +12,6 @@ from hindbrain_store.database.store import Store
 from hindbrain_store.events.record import Origin, file_of
 from hindbrain_store.events.spool import open_for_hook
 from hindbrain_store.ledger.told import wrap
-from hindbrain_store.privacy.filter import PrivacyFilter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,6 +65,7 @@ def on_prompt(store: Store, origin: Origin, prompt: str) -> Output | None:
 def advise(home: str, settings: Settings, origin: Origin, event: str, payload: dict[str, Any]) -> Output | None:
     """The hook's output for PreToolUse or PostToolUseFailure."""
     from hindbrain_store.lessons import recall
+    from hindbrain_store.privacy.filter import PrivacyFilter
 
     arguments = mapping(payload.get("tool_input"))
     privacy = PrivacyFilter(settings)

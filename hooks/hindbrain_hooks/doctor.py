@@ -6,20 +6,17 @@ import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 from hindbrain_hooks import installer
 from hindbrain_hooks.handling import EVENTS
 from hindbrain_hooks.settings_file import SettingsFile
-from hindbrain_store.agents.discovery import project_named_in, status_of
 from hindbrain_store.base.errors import HindbrainError
-from hindbrain_store.base.exclusions import is_excluded
-from hindbrain_store.base.paths import client_folder
 from hindbrain_store.base.settings import load_settings
 from hindbrain_store.base.text import counted
 from hindbrain_store.base.times import iso
 from hindbrain_store.database.store import Progress, Store
-from hindbrain_store.doctor import FIX, Check, capture_health, check, check_store
+from hindbrain_store.doctor import FIX, Check, check, check_store
+from hindbrain_store.memory import Memory
 
 _SILENCE_SECONDS = 24 * 3600
 
@@ -36,19 +33,26 @@ def examine(home: str, project: str, guarded: Sequence[str] = ()) -> list[Check]
 
 
 def repair(home: str, project: str, progress: Progress, guarded: Sequence[str] = ()) -> tuple[list[str], list[Check]]:
-    """Returns the names of the checks that were mended, and how things stand now."""
+    """Returns the names of the checks that were repaired, and how things are now."""
     tried: dict[str, object] = {}
-    checks = examine(home, project, guarded)
-    # One at a time: a repair may mend several, or bring a hidden fault to light.
-    while due := next(((each.name, each.repair) for each in checks if each.repair and each.name not in tried), None):
-        name, mend = due
-        tried[name] = mend(progress)
+    # One at a time: a repair may put several right, or bring a hidden fault to light.
+    while True:
         checks = examine(home, project, guarded)
-    checks = [
-        replace(each, detail=said) if each.ok and isinstance(said := tried.get(each.name), str) else each
-        for each in checks
-    ]
-    return [name for name in tried if all(each.ok for each in checks if each.name == name)], checks
+        due = [(each.name, each.repair) for each in checks if each.repair and each.name not in tried]
+        if not due:
+            break
+        name, run = due[0]
+        tried[name] = run(progress)
+    failing = {each.name for each in checks if not each.ok}
+    repaired = [name for name in tried if name not in failing]
+    return repaired, [_with_outcome(each, tried.get(each.name)) for each in checks]
+
+
+def _with_outcome(result: Check, outcome: object) -> Check:
+    """What a successful repair had to say takes the place of the check's detail."""
+    if result.ok and isinstance(outcome, str):
+        return replace(result, detail=outcome)
+    return result
 
 
 def _hooks(home: str, project: str, guarded: Sequence[str]) -> Check:
@@ -71,8 +75,9 @@ def _hooks(home: str, project: str, guarded: Sequence[str]) -> Check:
         remedy = f"Run `hindbrain uninstall --project {shlex.quote(project)}`."
         return Check("hooks", False, "installed twice: for the user and for this project", remedy)
     [(scope, commands)] = installed.items()
+    faults = [_broken(_program_of(command)) for each in commands.values() for command in each]
     problems = [
-        *filter(None, (_broken(_program_of(command)) for each in commands.values() for command in each)),
+        *(fault for fault in faults if fault),
         *(f"missing for {event}" for event in EVENTS if event not in commands),
         *(f"installed twice for {event}" for event, each in commands.items() if len(each) > 1),
     ]
@@ -128,7 +133,8 @@ def _broken(named: str) -> str:
     if not program:
         return f"{named} is no longer there"
     with suppress(OSError, ValueError, IndexError), open(program, "rb") as script:
-        first, second = (os.fsdecode(script.readline(4096)) for _ in range(2))
+        first = os.fsdecode(script.readline(4096))
+        second = os.fsdecode(script.readline(4096))
         # Where the interpreter's path is long or has spaces, installers start it from a second line, through sh.
         words = shlex.split(second)[1:] if second.startswith("'''exec'") else first[2:].split()
         if first.startswith("#!") and os.path.isabs(words[0]) and not os.path.exists(words[0]):
@@ -139,18 +145,24 @@ def _broken(named: str) -> str:
 def _capture(home: str) -> Iterator[Check]:
     """Hooks that are installed and do not run leave no fault behind; only the client's transcripts show it."""
     try:
-        with Store(home, settings=load_settings(home, forgiving=True)) as store:
-            if store.settings.stopped:  # The settings check says why.
-                return
-            last = capture_health(store).last_capture
-            excluded = store.settings.exclude_projects
+        settings = load_settings(home, forgiving=True)
+        if settings.stopped:  # The settings check says why.
+            return
+        with Memory(Store(home, settings=settings)) as memory:
+            last = memory.for_agent.last_capture()
+            last_sign = max(last.timestamp() if last else 0, _installed_at())
+            missed = installer.is_installed(None) and memory.for_agent.has_worked_since(last_sign + _SILENCE_SECONDS)
     except Exception:  # The database check says what is wrong with it.
         return
     detail = f"last at {iso(last)}" if last else "no hook has run yet"
-    since = max(last.timestamp() if last else 0, status_of(installer.settings_path(None)).st_mtime) + _SILENCE_SECONDS
-    later = [path for path in Path(client_folder()).glob("projects/*/*.jsonl") if status_of(path).st_mtime > since]
-    missed = installer.is_installed(None) and any(
-        (folder := project_named_in(path)) and not is_excluded(excluded, folder) for path in later
-    )
+    if missed:
+        detail += ", though the client has run since"
     remedy = "A managed policy may be stopping hooks. `hindbrain import` brings in what was missed."
-    yield check("capture", missed, f"{detail}, though the client has run since" if missed else detail, remedy)
+    yield check("capture", missed, detail, remedy)
+
+
+def _installed_at() -> float:
+    try:
+        return installer.settings_path(None).stat().st_mtime
+    except OSError:
+        return 0

@@ -141,8 +141,9 @@ def _records(event: str, payload: Payload) -> list[Record]:
         case "UserPromptSubmit":
             from hindbrain_store.agents.claude_records import read_user_text
 
-            launch = {"entrypoint": os.environ.get("CLAUDE_CODE_ENTRYPOINT")}  # A guess, until the transcript is read.
-            prompt = read_user_text(string(payload.get("prompt")), launch)
+            # How the client was launched is a guess, until the transcript is read.
+            entrypoint = os.environ.get("CLAUDE_CODE_ENTRYPOINT")
+            prompt = read_user_text(string(payload.get("prompt")), {"entrypoint": entrypoint})
             return [prompt] if prompt else []
         case "PostToolUse" | "PostToolUseFailure":
             return _tool_call(payload, failed=event == "PostToolUseFailure")

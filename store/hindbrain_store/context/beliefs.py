@@ -16,7 +16,6 @@ from hindbrain_store.base.text import counted, storable
 from hindbrain_store.context.entries import EXCLUDED, FACTS, Entry, day
 from hindbrain_store.database.store import Store
 from hindbrain_store.ledger.told import EXCLUDED_IDS, quoted
-from hindbrain_store.review.inbox import count_waiting
 
 _LOADED = "Claude Code loads it from its own files."
 _REFUSALS = {
@@ -77,6 +76,8 @@ def _why(*, pinned: bool, unloaded: bool, is_global: bool) -> str:
 
 
 def waiting_note(store: Store, project: str) -> list[str]:
+    from hindbrain_store.review.inbox import count_waiting  # A prompt's hook has no use for it.
+
     conflicts, reviews = count_waiting(store, project)
     waiting = []
     if conflicts:
