@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from hindbrain_store.base.errors import InvalidInputError
+from hindbrain_store.base.exclusions import is_excluded
 from hindbrain_store.base.settings import Settings
 from hindbrain_store.base.text import storable
 from hindbrain_store.privacy.secrets import field_kind, find_secrets, replace_secrets, without_colours
-from hindbrain_store.privacy.spans import remove_spans
+from hindbrain_store.privacy.spans import remove_spans, withholds_turn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from hindbrain_store.database.store import Store
     from hindbrain_store.privacy.marks import PrivateMarks
     from hindbrain_store.privacy.secret_values import Span
 
@@ -23,6 +26,25 @@ MAX_FIELD_BYTES = 50_000
 MAX_INPUT_BYTES = 120_000  # Room for both sides of an edit at their longest.
 MAX_NAME_BYTES = 500
 MAX_DEPTH = 40
+
+
+def checked_text(
+    store: Store, text: str, *, what: str, project: str | None = None, limit: int = 10_000, required: bool = True
+) -> str:
+    """Text that a person or an agent typed into memory, as it may be stored. Raises if it may not be.
+
+    `what` names it in messages, such as "A fact". Text that is not `required` may come back empty.
+    """
+    if project and is_excluded(store.settings.exclude_projects, project):
+        raise InvalidInputError(f"{project} is excluded from memory")
+    if len(text) > limit:
+        raise InvalidInputError(f"{what} can have at most {limit:,} characters; this has {len(text):,}")
+    if withholds_turn(text):
+        raise InvalidInputError(f"{what} cannot be marked private, so nothing was stored")
+    kept = PrivacyFilter(store.settings).text(text, typed=True).strip()
+    if required and not kept:
+        raise InvalidInputError(f"{what} cannot be empty")
+    return kept
 
 
 class PrivacyFilter:
