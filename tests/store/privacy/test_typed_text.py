@@ -10,7 +10,9 @@ from hindbrain_store.privacy.filter import checked_text
 
 @pytest.fixture
 def store(tmp_path):
-    with Store(str(tmp_path / "home"), settings=Settings(exclude_projects=("/work/client",))) as store:
+    settings = Settings()
+    settings.exclude_projects = ("/work/client",)
+    with Store(str(tmp_path / "home"), settings=settings) as store:
         yield store
 
 
