@@ -64,7 +64,8 @@ def test_capture_recall_resume_clear_and_compaction(prefix, real_client, memory)
     streamed = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
     real_client.run("-p", *streamed, stdin="\n".join(messages) + "\n")
     text = told(real_client.api.requests[-1])
-    assert "- Agent: The heron is seen." in text and "The otter is begun." in text and "pelican" not in text
+    assert "- Agent: The heron is seen." in text and "The otter is begun." in text
+    assert "- Script: mend the pelican" in text  # `-p` makes a script's run, which is told while there is room.
 
 
 def test_every_part_of_a_large_context_arrives_and_a_prompt_brings_what_was_left_out(prefix, real_client, memory):
@@ -96,7 +97,7 @@ def test_each_tool_answers_the_model(prefix, real_client, memory):
         "remember": ({"items": [{"text": said, "kind": "convention", "quote": said}]}, "waits"),
         "propose": ({"action": "REMOVE", "finding": "STALE", "targets": [fact], "reason": "It is gone."}, "waits"),
         "forget": ({"ids": [fact]}, "Nothing has moved"),
-        "status": ({}, "1 proposal"),
+        "status": ({}, "2 reviews"),
     }
     calls = [call(prefix + name, **arguments) for name, (arguments, _) in steps.items()]
     results = tool_results(real_client.turn(f"{said}.", *calls, "Noted.", allow=prefix.removesuffix("__"))[-1])
