@@ -33,6 +33,7 @@ from hindbrain_store.memory_files.markdown import (
     as_markdown_text,
     frontmatter_length,
     insert_lines,
+    line_ending,
     newline_of,
     pointed_file,
     readable,
@@ -45,6 +46,7 @@ __all__ = ["FileEditor", "file_stem", "place_of"]
 
 CLUSTERS = "clusters"
 _LEARNED = "## Learned"
+_HINT_CHARACTERS = 120
 _CODE_OR_RELATIVE_LINK = re.compile(r"`[^`]*`|(\]\(<?)(?![a-z][a-z0-9+.-]*:|[/#~<])")
 _MARKS = re.compile(r"[\s>]*(?:(?:[-*+]|\d+[.)])\s+)?")
 
@@ -67,15 +69,15 @@ class FileEditor:
         place = place_of(self._store, fact_id)
         if not place:
             return False
-        self._lines(place.file)
-        if not place.is_topic:
+        self._lines(place.file)  # Raises if the file is gone.
+        if place.is_topic:
+            retired = self._remove_topic(place)
+        else:
             first, *repeats = self._locator.find(place)
             retired = [self._remove_entry(place.file, each) for each in reversed(repeats)]
             retired.append(self._remove_entry(place.file, first, replacement))
-        else:
-            retired = self._remove_topic(place)
         if not self._trial:
-            keep_retired(self._store, fact_id, list(filter(None, retired)))
+            keep_retired(self._store, fact_id, [each for each in retired if each])
         return True
 
     def refuse_merging(self, place: Place) -> None:
@@ -84,7 +86,7 @@ class FileEditor:
         if place.is_topic:
             raise InvalidInputError(f"{name} is a whole topic file; merge it by hand")
         for section, entry in self._locator.candidates(place):
-            if entry.form == Shape.ROW or not section.verbatim.isdisjoint(range(entry.start, entry.end)):
+            if entry.shape == Shape.ROW or not section.verbatim.isdisjoint(range(entry.start, entry.end)):
                 raise InvalidInputError(f"That entry of {name} is a table row or holds code; merge it by hand")
 
     def still_says(self, place: Place) -> bool:
@@ -138,12 +140,10 @@ class FileEditor:
             raise OutOfDateError(f"{os.path.basename(path)} exists already")
         self._refuse_outside(path)
         name = Path(path).stem
-        head = (
-            f"---\nname: {name}\ndescription: {json.dumps(line, ensure_ascii=False)}\nmetadata:\n  type: "
-            "feedback\n---\n\n"
-        )
+        description = json.dumps(line, ensure_ascii=False)
+        head = f"---\nname: {name}\ndescription: {description}\nmetadata:\n  type: feedback\n---\n\n"
         self._drafts.write(path, split_lines(f"{head}{as_markdown_text(line)}\n"))
-        hint = as_markdown_text(line if len(line) <= 120 else line[:119] + "…")
+        hint = as_markdown_text(line if len(line) <= _HINT_CHARACTERS else line[: _HINT_CHARACTERS - 1] + "…")
         self._append_bullet(os.path.join(os.path.dirname(path), INDEX_FILE), f"[{name}]({name}.md) — {hint}")
 
     def add_pointer(self, index: str, text: str) -> None:
@@ -175,7 +175,9 @@ class FileEditor:
             raise InvalidInputError(f"{name} is a link to another file; remove it by hand")
         head = frontmatter_length(lines)
         body = readable("".join(lines[head:])).split()
-        if not head or (body != place.quote.split() and (body or place.quote != place.text)):
+        # A topic file without a body is quoted by its description.
+        is_as_read = body == place.quote.split() or (not body and place.quote == place.text)
+        if not head or not is_as_read:
             raise OutOfDateError(f"{name} has changed since it was read; run `hindbrain maintain`")
         pointers = self._pointers_in(self._folder(path) or os.path.dirname(path))[path]
         self._drafts.write(path, None)
@@ -184,12 +186,13 @@ class FileEditor:
     def _pointers_in(self, folder: str) -> dict[str, list[tuple[str, Found]]]:
         """By the file that they point to."""
         if folder not in self._pointers:
-            pointers = self._pointers[folder] = defaultdict(list)
+            pointers = defaultdict(list)
             for holder in map(str, markdown_files(Path(folder))):
                 for found in self._entries_that_may_point(holder):
                     target = pointed_file(found.entry.text, holder)
                     if target:
                         pointers[target].append((holder, found))
+            self._pointers[folder] = pointers
         return self._pointers[folder]
 
     def _entries_that_may_point(self, path: str) -> list[Found]:
@@ -213,7 +216,9 @@ class FileEditor:
             return None
         self._refuse_outside(path)
         self._refuse_private(path, taken)
-        heading = f"# {section.top}\n{section.trail}" if section.top and snapshot.has_many_tops else section.trail
+        heading = section.trail
+        if section.top and snapshot.has_many_tops:
+            heading = f"# {section.top}\n{heading}"
         retired = retired_entry(path, self._lines(path), position, entry, self._privacy.text(heading.strip()))
         new = [_reworded(taken, replacement)] if replacement else []
         self._drafts.splice(path, position, position + len(taken), new)
@@ -246,8 +251,13 @@ class FileEditor:
             )
 
     def _free_name(self, folder: str, title: str) -> str:
-        names = (os.path.join(folder, f"{file_stem(title)}{f'-{n}' if n > 1 else ''}.md") for n in range(1, 1000))
-        return next(name for name in names if self._drafts.read(name) is None)
+        stem = os.path.join(folder, file_stem(title))
+        name = f"{stem}.md"
+        number = 1
+        while self._drafts.read(name) is not None:
+            number += 1
+            name = f"{stem}-{number}.md"
+        return name
 
 
 def file_stem(title: str) -> str:
@@ -264,8 +274,7 @@ def _end_of_learned(lines: Lines) -> int | None:
 
 def _reworded(taken: Lines, wording: str) -> str:
     marks = _MARKS.match(taken[0])
-    ending = taken[-1][len(taken[-1].rstrip("\r\n")) :]
-    return f"{marks[0] if marks else ''}{as_markdown_text(wording)}{ending}"
+    return f"{marks[0] if marks else ''}{as_markdown_text(wording)}{line_ending(taken[-1])}"
 
 
 def _one_folder_down(line: str) -> str:

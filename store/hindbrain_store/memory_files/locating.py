@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
+from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -156,12 +157,14 @@ def settings_of(facts: Sequence[Fact]) -> dict[str, Setting]:
     snapshot_of = cache(lambda path: Snapshot(drafts, path))
     settings = {}
     for fact in facts:
-        read = fact.evidence[0] if fact.origin in FILE_ORIGINS and fact.evidence else None
-        if not (read and read.file):
+        if fact.origin not in FILE_ORIGINS or not fact.evidence:
+            continue
+        read = fact.evidence[0]
+        if not read.file:
             continue
         if fact.text.endswith(read.quote):  # For a file that has changed or is on another machine.
             heading = fact.text.removesuffix(read.quote).removesuffix(": ")
-            settings[fact.id] = tuple(filter(None, heading.casefold().split(" › ")))
+            settings[fact.id] = tuple(title for title in heading.casefold().split(" › ") if title)
         with suppress(InvalidInputError):
             found = snapshot_of(read.file).by_line.get(read.line or 0)
             if found:
@@ -170,14 +173,17 @@ def settings_of(facts: Sequence[Fact]) -> dict[str, Setting]:
 
 
 class Retired(NamedTuple):
-    """A row of `retired_text`."""
+    """Text that was taken out of a file, and where it stood: a row of `retired_text`."""
 
     file: str
     text: str
     heading: str = ""
     after_line: int | None = None
+    """A hash of the last line above it that is not blank. None for a whole file."""
     gap: int | None = None
+    """How many blank lines were between."""
     lead_in: int | None = None
+    """A hash of its lead-in."""
 
 
 def retired_entry(path: str, lines: Lines, position: int, entry: FileEntry, heading: str) -> Retired:
@@ -227,23 +233,25 @@ def put_back(drafts: Drafts, retired: Retired) -> None:
         return
     lines = lines or []
     sections = _sections(lines, retired)
-    places = [place for section in sections for place in _after_anchor(lines, section, retired)]
-    form = _form(taken)
-    if len({section.start for section, _ in places}) == 1:
-        _insert(drafts, path, places[0][1], taken, retired.gap)
-    elif form == Shape.ROW or sections[1:]:
+    places_by_section = [_after_anchor(lines, section, retired) for section in sections]
+    anchored = [places for places in places_by_section if places]
+    shape = _shape_of(taken)
+    if len(anchored) == 1:
+        _insert(drafts, path, anchored[0][0], taken, retired.gap)
+    elif shape == Shape.ROW or len(sections) > 1:
         raise _place_is_gone(path)
     elif sections and _neighbours(sections[0], retired):
         last = _neighbours(sections[0], retired)[-1]
-        _insert(drafts, path, last.end, taken, 0 if form == last.form == Shape.BULLET else 1)
+        joins_list = shape == Shape.BULLET and last.shape == Shape.BULLET
+        _insert(drafts, path, last.end, taken, gap=0 if joins_list else 1)
     elif retired.lead_in not in (None, _hash("")):
         raise _place_is_gone(path)
     elif sections:
-        _insert(drafts, path, sections[0].start, taken, 0)
+        _insert(drafts, path, sections[0].start, taken, gap=0)
     elif retired.heading:
         append_section(drafts, path, retired.heading, taken)
     else:
-        _insert(drafts, path, 0, taken, 0)
+        _insert(drafts, path, 0, taken, gap=0)
 
 
 def _sections(lines: Lines, retired: Retired) -> list[Section]:
@@ -258,7 +266,7 @@ def _neighbours(section: Section, retired: Retired) -> list[FileEntry]:
     return [entry for entry in section.entries if retired.lead_in in (None, _hash(entry.lead_in))]
 
 
-def _after_anchor(lines: Lines, section: Section, retired: Retired) -> list[tuple[Section, int]]:
+def _after_anchor(lines: Lines, section: Section, retired: Retired) -> list[int]:
     """The places that follow the line it stood below, and that are inside nothing and under its own lead-in."""
     places = []
     for place in range(section.start, section.end + 1):
@@ -267,8 +275,9 @@ def _after_anchor(lines: Lines, section: Section, retired: Retired) -> list[tupl
         before = [entry for entry in section.entries if entry.start < place]
         is_inside = {place - 1, place} <= section.verbatim or any(entry.end > place for entry in before[-1:])
         lead_in = section.tables.get(place, before[-1].lead_in if before else "")
-        if not is_inside and retired.lead_in in (None, _hash(lead_in), _hash("") if retired.gap else None):
-            places.append((section, place))
+        stood_apart = bool(retired.gap) and retired.lead_in == _hash("")
+        if not is_inside and (stood_apart or retired.lead_in in (None, _hash(lead_in))):
+            places.append(place)
     return places
 
 
@@ -276,20 +285,24 @@ def _insert(drafts: Drafts, path: str, place: int, taken: Lines, gap: int | None
     """With the blank lines that keep a paragraph from running into its neighbours."""
     lines = drafts.read(path) or []
     blank = newline_of(lines)
-    is_paragraph = _form(taken) == Shape.PARAGRAPH and not taken[0].lstrip().startswith(">")
-    missing = int(is_paragraph) if gap is None else gap
-    while missing and place < len(lines) and not lines[place].strip():
+    is_paragraph = _shape_of(taken) == Shape.PARAGRAPH and not taken[0].lstrip().startswith(">")
+    if gap is None:
+        gap = 1 if is_paragraph else 0
+    while gap and place < len(lines) and not lines[place].strip():
         place += 1
-        missing -= 1
-    runs_on = place < len(lines) and lines[place].lstrip()[:1].isalnum() and not lines[place].lstrip()[0].isdigit()
-    insert_lines(drafts, path, place, [blank] * missing + taken + ([blank] if runs_on and "|" not in taken[0] else []))
+        gap -= 1
+    new = [*repeat(blank, gap), *taken]
+    next_character = lines[place].lstrip()[:1] if place < len(lines) else ""
+    if next_character.isalnum() and not next_character.isdigit() and "|" not in taken[0]:
+        new.append(blank)
+    insert_lines(drafts, path, place, new)
 
 
-def _form(taken: Lines) -> Shape:
+def _shape_of(taken: Lines) -> Shape:
     if taken[0].lstrip("> \t").startswith("|"):
         return Shape.ROW
     entries = [entry for section in sections_of(taken) for entry in section.entries]
-    return entries[0].form if entries else Shape.BULLET
+    return entries[0].shape if entries else Shape.BULLET
 
 
 def _place_is_gone(path: str) -> OutOfDateError:

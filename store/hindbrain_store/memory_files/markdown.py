@@ -1,4 +1,8 @@
-"""The entries and sections of a Markdown file, and where they lie."""
+"""The structure of a Markdown file, and how to write text into one.
+
+One walk, `_blocks`, finds the bullets, paragraphs and table rows. The reader sees them as a `Document`'s passages,
+without private text. The editor sees them as the entries of `sections_of`, with their lines as they are on disk.
+"""
 
 from __future__ import annotations
 
@@ -14,7 +18,7 @@ from urllib.parse import unquote
 
 from hindbrain_store.agents.known import read_text
 from hindbrain_store.base.errors import InvalidInputError
-from hindbrain_store.base.text import decode
+from hindbrain_store.base.text import decode, mapping
 from hindbrain_store.ledger.drafts import Drafts, Lines
 from hindbrain_store.privacy.filter import PrivacyFilter
 
@@ -22,20 +26,58 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 
+GENERATED_MARK = "<!-- hindbrain:generated -->"
 FRONTMATTER = re.compile(r"\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)", re.DOTALL)
 _MAX_PASSAGES = 10_000
-_GENERATED = "<!-- hindbrain:generated -->"
-_PASSAGES_BULLET = re.compile(r"^(?:[-*+]|\d+[.)])\s*")
+_BULLET = re.compile(r"^\s*(?:[-*+]|\d+[.)])\s*")
 _ALERT = re.compile(r"^\[![A-Za-z]+\]\s*")
+_POINTER = re.compile(r"\[[^\]]*\]\(<?([^)>#]+\.md)>?\)")
 _IMPORT = re.compile(r"(?<!\S)@((?:[^\s\\]|\\ )+)")
+# Also after the marks of emphasis or a link, where a new run of text begins. Not in an address, a path or code.
+_POSSIBLE_IMPORT = re.compile(r"(?<![^\W_]|[`/\\])((?:\\\\)*)@(?=\S)")
+_OPENS_BLOCK = re.compile(r"[#>\[+=-]|\* |```|~~~")
 _END_OF_HIDDEN = re.compile(r"</|-----END")
 
-_BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])\s*")
-_POINTER = re.compile(r"\[[^\]]*\]\(<?([^)>#]+\.md)>?\)")
+
+class Shape(Enum):
+    """The sorts of block. Only the first three are entries."""
+
+    BULLET = auto()
+    PARAGRAPH = auto()
+    ROW = auto()
+    TABLE_HEADER = auto()
+    HEADING = auto()
+    VERBATIM = auto()
+
+
+_SHAPES = {
+    "list_item_open": Shape.BULLET,
+    "paragraph_open": Shape.PARAGRAPH,
+    "tr_open": Shape.ROW,
+    "heading_open": Shape.HEADING,
+    "fence": Shape.VERBATIM,
+    "code_block": Shape.VERBATIM,
+    "html_block": Shape.VERBATIM,
+}
+
+
+class _Block(NamedTuple):
+    shape: Shape
+    start: int
+    end: int
+    texts: list[str]
+    """The text of a heading or a paragraph, or that of each cell of a row."""
+    heading_level: int
+    lead_in: str
+    is_nested: bool
+    quote_depth: int
+    outer_start: int
 
 
 @dataclass(frozen=True)
 class Passage:
+    """A bullet, paragraph or table row, as the reader sees it."""
+
     words: str
     quote: str
     """As the file has it, but on one line and without a bullet or `>`."""
@@ -43,12 +85,46 @@ class Passage:
     heading: str
 
 
+class FileEntry(NamedTuple):
+    """A bullet, paragraph or table row, as the editor sees it."""
+
+    start: int
+    end: int
+    text: str
+    """On one line, without its bullet or the marks of a block quote."""
+    shape: Shape
+    block: int
+    """The first line of the list, table or block quote that it is part of; else its own."""
+    lead_in: str
+    """The paragraph, such as "In staging:", that introduces it or that it is. A row's includes its header."""
+
+
+@dataclass
+class Section:
+    """The lines from one heading to the next."""
+
+    title: str
+    """Empty for what stands under no heading but a first-level one."""
+    start: int
+    """Its first line after the heading."""
+    end: int
+    trail: str = ""
+    """Its heading and those above it, as Markdown. Two sections may have one title, and seldom one trail."""
+    top: str = ""
+    """The first-level heading above it, which is most often only the file's title."""
+    entries: list[FileEntry] = field(default_factory=list)
+    verbatim: set[int] = field(default_factory=set)
+    """The lines of its code and HTML blocks."""
+    tables: dict[int, str] = field(default_factory=dict)
+    """The line at which each table's rows begin, and their lead-in."""
+
+
 class Document:
     """A Markdown file without its private text and secrets. One that we generated is empty: it is no evidence."""
 
     def __init__(self, path: Path, privacy: PrivacyFilter) -> None:
         self.on_disk = read_text(path)
-        if self.on_disk.lstrip().startswith(_GENERATED):
+        if self.on_disk.lstrip().startswith(GENERATED_MARK):
             self.on_disk = ""
         self._privacy = privacy
         self._unfiltered = self.on_disk.replace("\xa0", " ")  # After a no-break space, Markdown sees no bullet.
@@ -72,9 +148,8 @@ class Document:
         by_line = {key: value.strip() for key, value in pairs}
         if not isinstance(loaded, dict):
             return by_line
-        nested = loaded.get("metadata")
         fields = {}
-        for key, value in {**(nested if isinstance(nested, dict) else {}), **loaded}.items():
+        for key, value in (mapping(loaded.get("metadata")) | loaded).items():
             if isinstance(value, list):
                 fields[key] = ", ".join(each for each in value if isinstance(each, str))
             elif isinstance(value, str):
@@ -95,11 +170,7 @@ class Document:
 
     @cached_property
     def _tokens(self) -> list[Token]:
-        from markdown_it import MarkdownIt
-
-        blank_frontmatter = "\n" * (self.text.count("\n") - self.body.count("\n"))
-        # Unjoined, an escaped `\@` stays apart from the text around it.
-        return MarkdownIt("commonmark").enable("table").disable("text_join").parse(blank_frontmatter + self.body)
+        return _parse(self.body, skipped_lines=self.text.count("\n") - self.body.count("\n"))
 
     def _lines_on_disk(self) -> list[int]:
         """For each line of `text`, its number in the file. A private span or a key takes its line breaks with it."""
@@ -124,48 +195,124 @@ class Document:
     def _lines_behind(self, line: str, original: list[str]) -> int:
         """How many of the first lines in `original` the filter turns into `line`; 0 if none do."""
         for count, last in enumerate(original, 1):
-            if (count == 1 or _END_OF_HIDDEN.search(last)) and self._privacy.text("\n".join(original[:count])) == line:
+            may_end_here = count == 1 or _END_OF_HIDDEN.search(last)
+            if may_end_here and self._privacy.text("\n".join(original[:count])) == line:
                 return count
         return 0
 
 
-def _passages(tokens: Sequence[Token], lines: list[str], numbers: list[int]) -> Iterator[Passage]:
-    """Each is under the heading and lead-in that give it meaning. What is nested in a bullet is part of it."""
-    heading = ""
+def _parse(text: str, skipped_lines: int) -> list[Token]:
+    from markdown_it import MarkdownIt
+
+    # Unjoined, an escaped `\@` stays apart from the text around it.
+    parser = MarkdownIt("commonmark").enable("table").disable("text_join")
+    return parser.parse("\n" * skipped_lines + text)
+
+
+def _blocks(tokens: Sequence[Token]) -> Iterator[_Block]:
+    """What is nested in a bullet is part of it, so of that only headings, code and HTML are given."""
+    inside: list[str] = []
+    outer_start = 0
     lead_ins = [""]  # One more for each block quote that is open.
-    open_items = 0
-    columns: list[str] = []
     for index, token in enumerate(tokens):
         start, end = token.map or (0, 0)
-        context = " › ".join(filter(None, (heading, lead_ins[-1])))
-        if token.type == "heading_open":
-            heading = "" if token.tag == "h1" else tokens[index + 1].content
-            lead_ins[-1] = ""
-        elif token.type == "list_item_open":
-            if not open_items:
-                item = _item(lines[start:end], quotes=len(lead_ins) - 1)
-                yield Passage(item, item, numbers[start], context)
-            open_items += 1
-        elif token.type == "list_item_close":
-            open_items -= 1
-        elif open_items:
-            continue
+        if token.nesting < 0:
+            inside.pop()
+        elif not inside:
+            outer_start = start
+        shape = _SHAPES.get(token.type)
+        if "list_item_open" in inside:
+            if shape not in (Shape.HEADING, Shape.VERBATIM):
+                shape = None
         elif token.type == "blockquote_open":
             lead_ins.append("")
         elif token.type == "blockquote_close":
             lead_ins.pop()
-        elif token.type == "paragraph_open":
-            paragraph = " ".join(tokens[index + 1].content.split())
-            words = _ALERT.sub("", paragraph)
-            if words.rstrip("*").endswith(":"):
-                lead_ins[-1] = words.replace("**", "").rstrip(":")
-            else:
+        elif shape == Shape.ROW and "thead_open" in inside:
+            shape = Shape.TABLE_HEADER
+        if shape:
+            texts = [] if shape in (Shape.BULLET, Shape.VERBATIM) else _texts_within(tokens, index)
+            if shape == Shape.HEADING:
                 lead_ins[-1] = ""
-                yield Passage(words, paragraph, numbers[start], heading)
-        elif token.type == "tr_open" and tokens[index - 1].type == "thead_open":
-            columns = _cells(tokens, index)
-        elif token.type == "tr_open":
-            yield Passage(_row(columns, _cells(tokens, index)), lines[start].strip(), numbers[start], context)
+            elif shape == Shape.PARAGRAPH:
+                lead_ins[-1] = _as_lead_in(_paragraph_words(texts[0]))
+            yield _Block(
+                shape,
+                start,
+                end,
+                texts,
+                heading_level=int(token.tag[1]) if shape == Shape.HEADING else 0,
+                lead_in=lead_ins[-1],
+                is_nested=bool(inside),
+                quote_depth=len(lead_ins) - 1,
+                outer_start=outer_start,
+            )
+        if token.nesting > 0:
+            inside.append(token.type)
+
+
+def _texts_within(tokens: Sequence[Token], opening: int) -> list[str]:
+    texts = []
+    index = opening + 1
+    while tokens[index].level > tokens[opening].level:
+        if tokens[index].type == "inline":
+            texts.append(tokens[index].content)
+        index += 1
+    return texts
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _paragraph_words(paragraph: str) -> str:
+    return _ALERT.sub("", _folded(paragraph))
+
+
+def _is_lead_in(paragraph: str) -> bool:
+    return paragraph.rstrip("*").endswith(":")
+
+
+def _as_lead_in(paragraph: str) -> str:
+    return paragraph.replace("**", "").rstrip(":") if _is_lead_in(paragraph) else ""
+
+
+def _unquoted_lines(lines: Lines, block: _Block) -> Lines:
+    """Its lines, without the marks of the block quotes that it is in."""
+    marks = rf"^(?:\s*>){{0,{block.quote_depth}}}"
+    return [re.sub(marks, "", line) for line in lines[block.start : block.end]]
+
+
+def _passages(tokens: Sequence[Token], lines: Lines, numbers: list[int]) -> Iterator[Passage]:
+    """Each is under the heading and lead-in that give it meaning. Facts' ids are made from their quotes."""
+    heading = ""
+    columns: list[str] = []
+    for block in _blocks(tokens):
+        line = numbers[block.start]
+        context = " › ".join(title for title in (heading, block.lead_in) if title)
+        match block.shape:
+            case Shape.HEADING:
+                heading = block.texts[0] if block.heading_level > 1 else ""
+            case Shape.BULLET:
+                first, *rest = (each.strip() for each in _unquoted_lines(lines, block))
+                words = " ".join([_BULLET.sub("", first), *(each for each in rest if each)])
+                yield Passage(words, words, line, context)
+            case Shape.PARAGRAPH:
+                words = _paragraph_words(block.texts[0])
+                if not _is_lead_in(words):
+                    yield Passage(words, _folded(block.texts[0]), line, heading)
+            case Shape.TABLE_HEADER:
+                columns = [_folded(cell) for cell in block.texts]
+            case Shape.ROW:
+                words = _row_words(columns, [_folded(cell) for cell in block.texts])
+                yield Passage(words, lines[block.start].strip(), line, context)
+
+
+def _row_words(columns: list[str], cells: list[str]) -> str:
+    """For example "`make dev` — Use: runs it; Port: 80". The first cell says what the row is about."""
+    subject, *rest = cells
+    labelled = [f"{name}: {cell}" if name else cell for name, cell in zip(columns[1:], rest, strict=True) if cell]
+    return " — ".join(part for part in (subject, "; ".join(labelled)) if part)
 
 
 def _prose(inline: Token) -> str:
@@ -174,108 +321,31 @@ def _prose(inline: Token) -> str:
     return inline.content if inline.type in ("text", "text_special") else " "
 
 
-def _item(lines: list[str], quotes: int) -> str:
-    first, *rest = (re.sub(rf"^(?:\s*>){{0,{quotes}}}", "", line).strip() for line in lines)
-    return " ".join([_PASSAGES_BULLET.sub("", first), *filter(None, rest)])
-
-
-def _cells(tokens: Sequence[Token], row: int) -> list[str]:
-    cells = []
-    while tokens[row].type != "tr_close":
-        if tokens[row].type == "inline":
-            cells.append(" ".join(tokens[row].content.split()))
-        row += 1
-    return cells
-
-
-def _row(columns: list[str], cells: list[str]) -> str:
-    """For example "`make dev` — Use: runs it; Port: 80". The first cell says what the row is about."""
-    first, *rest = cells
-    labelled = [f"{name}: {cell}" if name else cell for name, cell in zip(columns[1:], rest, strict=True) if cell]
-    return " — ".join(filter(None, (first, "; ".join(labelled))))
-
-
-class Shape(Enum):
-    BULLET = auto()
-    PARAGRAPH = auto()
-    ROW = auto()
-
-
-_FORMS = {"list_item_open": Shape.BULLET, "paragraph_open": Shape.PARAGRAPH, "tr_open": Shape.ROW}
-
-
-class FileEntry(NamedTuple):
-    start: int
-    end: int
-    text: str
-    """On one line, without its bullet or the marks of a block quote."""
-    form: Shape
-    block: int
-    """The first line of the list, table or block quote that it is part of; else its own."""
-    lead_in: str
-    """The paragraph, such as "In staging:", that introduces it or that it is. A row's includes its header."""
-
-
-@dataclass
-class Section:
-    title: str
-    """Empty for what stands under no heading but a first-level one."""
-    start: int
-    """Its first line after the heading."""
-    end: int
-    trail: str = ""
-    """Its heading and those above it, as Markdown. Two sections may have one title, and seldom one trail."""
-    top: str = ""
-    """The first-level heading above it, which is most often only the file's title."""
-    entries: list[FileEntry] = field(default_factory=list)
-    verbatim: set[int] = field(default_factory=set)
-    """The lines of its code and HTML blocks."""
-    tables: dict[int, str] = field(default_factory=dict)
-    """The line at which each table's rows begin, and their lead-in."""
-
-
 def sections_of(lines: Lines, *, with_empty: bool = False) -> list[Section]:
-    from markdown_it import MarkdownIt
-
+    """A heading inside a bullet or a block quote begins no section."""
     skipped = frontmatter_length(lines)
-    text = "\n" * skipped + "".join(lines[skipped:])
-    tokens = MarkdownIt("commonmark").enable("table").parse(text.replace("\xa0", " "))
+    tokens = _parse("".join(lines[skipped:]).replace("\xa0", " "), skipped)
     sections = [Section("", skipped, len(lines))]
     headings: dict[int, str] = {}
-    inside: list[str] = []
-    block = 0
-    columns = ""
-    lead_ins = [""]  # One more for each block quote that is open.
-    for index, token in enumerate(tokens):
-        start, end = token.map or (0, 0)
-        if token.nesting < 0:
-            inside.pop()
-        elif not inside:
-            block = start
-        if token.type == "heading_open" and not inside:
-            level = int(token.tag[1])
-            headings = {depth: title for depth, title in headings.items() if depth < level}
-            headings[level] = readable(tokens[index + 1].content)
-            sections[-1].end = start
-            sections.append(_section(headings, end, len(lines)))
-            lead_ins = [""]
-        elif token.type == "blockquote_open":
-            lead_ins.append("")
-        elif token.type == "blockquote_close":
-            lead_ins.pop()
-        elif token.type in ("fence", "code_block", "html_block"):
-            sections[-1].verbatim.update(range(start, end))
-        elif token.type == "table_open":
-            header = re.sub(r"[\s|>]+", " ", readable(lines[start])).strip()
-            columns = f"{lead_ins[-1]} | {header}"
-            sections[-1].tables[start + 2] = columns
-        elif token.type in _FORMS and not {"list_item_open", "thead_open"} & set(inside):
-            entry = _entry(lines, token, inside.count("blockquote_open"), block)
-            if entry.form == Shape.PARAGRAPH:
-                lead_ins[-1] = _as_lead_in(entry.text)
-            sections[-1].entries.append(entry._replace(lead_in=columns if entry.form == Shape.ROW else lead_ins[-1]))
-        if token.nesting > 0:
-            inside.append(token.type)
+    table_lead_in = ""
+    for block in _blocks(tokens):
+        section = sections[-1]
+        match block.shape:
+            case Shape.HEADING if not block.is_nested:
+                headings = {level: title for level, title in headings.items() if level < block.heading_level}
+                headings[block.heading_level] = readable(block.texts[0])
+                section.end = block.start
+                sections.append(_section(headings, block.end, len(lines)))
+            case Shape.VERBATIM:
+                section.verbatim.update(range(block.start, block.end))
+            case Shape.TABLE_HEADER:
+                header = re.sub(r"[\s|>]+", " ", readable(lines[block.start])).strip()
+                table_lead_in = f"{readable(block.lead_in)} | {header}"
+                section.tables[block.start + 2] = table_lead_in
+            case Shape.ROW:
+                section.entries.append(_entry(lines, block, table_lead_in))
+            case Shape.BULLET | Shape.PARAGRAPH:
+                section.entries.append(_entry(lines, block, readable(block.lead_in)))
     return [section for section in sections if section.title or section.entries or with_empty]
 
 
@@ -285,21 +355,14 @@ def _section(headings: dict[int, str], start: int, end: int) -> Section:
     return Section(below_top.get(max(headings), ""), start, end, trail, headings.get(1, ""))
 
 
-def _entry(lines: Lines, token: Token, quote_depth: int, block: int) -> FileEntry:
-    start, end = token.map or (0, 0)
-    bare = [re.sub(rf"^(?:\s*>){{0,{quote_depth}}}", "", line) for line in lines[start:end]]
-    while bare[1:] and not bare[-1].strip():
-        bare.pop()
-    form = _FORMS[token.type]
-    text = readable("".join(bare))
-    bullet = _BULLET.match(text)
-    if bullet and form == Shape.BULLET:
-        text = text[bullet.end() :]
-    return FileEntry(start, start + len(bare), " ".join(text.split()), form, block, "")
-
-
-def _as_lead_in(paragraph: str) -> str:
-    return paragraph.replace("**", "").rstrip(":") if paragraph.rstrip("*").endswith(":") else ""
+def _entry(lines: Lines, block: _Block, lead_in: str) -> FileEntry:
+    own = _unquoted_lines(lines, block)
+    while len(own) > 1 and not own[-1].strip():
+        own.pop()
+    text = readable("".join(own))
+    if block.shape == Shape.BULLET:
+        text = _BULLET.sub("", text)
+    return FileEntry(block.start, block.start + len(own), _folded(text), block.shape, block.outer_start, lead_in)
 
 
 def frontmatter_length(lines: Lines) -> int:
@@ -323,19 +386,22 @@ def readable(text: str) -> str:
     return decode(text.encode(errors="surrogateescape"), "utf-8")
 
 
-def newline_of(lines: Lines | None) -> str:
-    return next((line[len(line.rstrip("\r\n")) :] for line in lines or [] if line.endswith(("\n", "\r"))), "\n")
+def line_ending(line: str) -> str:
+    return line[len(line.rstrip("\r\n")) :]
+
+
+def newline_of(lines: Lines) -> str:
+    return next((line_ending(line) for line in lines if line_ending(line)), "\n")
 
 
 def insert_lines(drafts: Drafts, path: str, place: int, new: Lines) -> None:
     lines = drafts.read(path) or []
     newline = newline_of(lines)
     start = place
-    if place and not _is_ended(lines[place - 1]):
+    if place and not line_ending(lines[place - 1]):
         start -= 1
-    drafts.splice(
-        path, start, place, [line if _is_ended(line) else line + newline for line in lines[start:place] + new]
-    )
+    ended = [line if line_ending(line) else line + newline for line in lines[start:place] + new]
+    drafts.splice(path, start, place, ended)
 
 
 def append_section(drafts: Drafts, path: str, trail: str, body: Lines) -> None:
@@ -349,9 +415,6 @@ def append_section(drafts: Drafts, path: str, trail: str, body: Lines) -> None:
 
 def as_markdown_text(text: str) -> str:
     """On one line, and unable to open a heading, comment, pointer or `@` import."""
-    line = re.sub(r"(?<!\S)@(?=\S)", r"\\@", " ".join(text.split()).replace("<!--", r"\<!--"))
-    return re.sub(r"^(?=[#>\[+=-]|\* |```|~~~)", r"\\", line)
-
-
-def _is_ended(line: str) -> bool:
-    return line.endswith(("\n", "\r"))
+    line = _folded(text).replace("<!--", "&lt;!--")
+    line = _POSSIBLE_IMPORT.sub(r"\1\\@", line)
+    return "\\" + line if _OPENS_BLOCK.match(line) else line

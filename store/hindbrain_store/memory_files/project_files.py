@@ -29,15 +29,13 @@ def read_project_files(store: Store, progress: Progress) -> list[str]:
     projects = store.db.column("SELECT path FROM projects")
     for done, project in enumerate(projects):
         progress("Reading repositories", done, len(projects))
-        # A folder that is gone retracts nothing.
-        if (
-            os.path.isabs(project)
-            and os.path.isdir(project)
-            and not is_excluded(store.settings.exclude_projects, project)
-        ):
-            with vanished.guard(Path(project)):
-                problems += _sync_instructions(store, Path(project), project)
-                problems += _sync_repository(store, project)
+        if not os.path.isabs(project) or not os.path.isdir(project):  # A folder that is gone retracts nothing.
+            continue
+        if is_excluded(store.settings.exclude_projects, project):
+            continue
+        with vanished.guard(Path(project)):
+            problems += _sync_instructions(store, Path(project), project)
+            problems += _sync_repository(store, project)
     if os.path.isdir(client_folder()):
         problems += _sync_instructions(store, Path(client_folder()), None)
     return list(dict.fromkeys([*problems, *vanished.problems]))  # Projects share the files of a folder above them.
@@ -45,7 +43,8 @@ def read_project_files(store: Store, progress: Progress) -> list[str]:
 
 def follow_instructions(store: Store, project: str, target: str) -> None:
     """The project has moved, and its instruction files with it. Their facts keep their ids."""
-    old, new = (f"{_INSTRUCTIONS}:{folder}" for folder in (project, target))
+    old = f"{_INSTRUCTIONS}:{project}"
+    new = f"{_INSTRUCTIONS}:{target}"
     store.db.run("UPDATE OR IGNORE sources SET path = ? WHERE path = ?", new, old)
     follow_files(store, project, target)
 
@@ -112,14 +111,21 @@ def _record_findings(
     held = [finding.technology for finding in found.values()]
     held += [by_hash[key] for key in files if key not in found and key in by_hash]
 
-    def state(finding: Detected, stance: str, at: int, replaces: str = "") -> None:
+    def record(finding: Detected, stance: Stance, at: int, replaces: str = "") -> None:
         statement = about(finding.technology, "", privacy.text(finding.quote))
         text = f"Written in {statement.object}" if statement.predicate == "language" else describe(statement)
         if stance == Stance.ALONGSIDE and statement.single_valued:
             text = f"Uses {statement.object} ({statement.predicate})"
-        statement = replace(statement, text=text, stance=stance, replaces=replaces, file=storable(str(finding.file)))
         statement = replace(
-            statement, line=finding.line, origin=FactOrigin.REPOSITORY, speaker=Quoted.FILE, manner=Manner.INFERRED
+            statement,
+            text=text,
+            stance=stance,
+            replaces=replaces,
+            file=storable(str(finding.file)),
+            line=finding.line,
+            origin=FactOrigin.REPOSITORY,
+            speaker=Quoted.FILE,
+            manner=Manner.INFERRED,
         )
         record_statement(store, statement, store.project_key(project), at, source=f"{project}:{at}")
 
@@ -129,25 +135,21 @@ def _record_findings(
             kin = [each for each in (*held, *gone) if (each.predicate, each.family) == (new.predicate, new.family)]
             old = next((each for each in kin if each in gone), None)
             if all(each.value != new.value for each in before):
-                stance = (
-                    Stance.ALONGSIDE
-                    if sum(each not in gone for each in kin) > 1
-                    else Stance.CHANGE
-                    if old
-                    else Stance.ASSERT
-                )
+                if len([each for each in kin if each not in gone]) > 1:
+                    stance = Stance.ALONGSIDE
+                elif old:
+                    stance = Stance.CHANGE
+                else:
+                    stance = Stance.ASSERT
                 at = min(now, int(finding.file.stat().st_mtime * 1000)) if first_reading else now
-                state(finding, stance, at, old.value if old else "")
+                record(finding, stance, at, old.value if old else "")
                 gone = [each for each in gone if each is not old]
             elif old:  # The new lockfile came first, and the old one has now been removed.
-                state(finding, Stance.ALONGSIDE, now, old.value)
+                record(finding, Stance.ALONGSIDE, now, old.value)
                 gone.remove(old)
         for technology in gone:
-            state(
-                Detected(technology, root, None, f"{technology.name} is no longer in the repository"),
-                Stance.RETRACT,
-                now,
-            )
+            absence = Detected(technology, root, None, f"{technology.name} is no longer in the repository")
+            record(absence, Stance.RETRACT, now)
         source.project = project
         source.state = {"values": list(files), "files": files, "at": now, "problems": unread.problems}
         known.save(store, source)

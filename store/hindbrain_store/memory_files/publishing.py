@@ -16,10 +16,13 @@ from hindbrain_store.base.ids import ID_PATTERN
 from hindbrain_store.base.paths import AtomicFile, client_folder, log_fault
 from hindbrain_store.database.store import Store, as_list
 from hindbrain_store.ledger.told import EXCLUDED_IDS, quoted
+from hindbrain_store.memory_files.markdown import GENERATED_MARK, as_markdown_text
 
-MARK = "<!-- hindbrain:generated -->"
-_HEAD = f"{MARK}\n# Facts recorded by Hindbrain\n\nWritten by `hindbrain publish`, which replaces any edits.\n\n"
-_NEW_FILE_MODE = 0o644
+_HEAD = (
+    f"{GENERATED_MARK}\n# Facts recorded by Hindbrain\n\nWritten by `hindbrain publish`, which replaces any edits.\n\n"
+)
+_CLOSING_ID = re.compile(rf"\[({ID_PATTERN})\]\s*$".encode())
+SHARED_FILE = 0o644
 _ENDED = """SELECT value FROM json_each(?) WHERE value IN (SELECT id FROM tombstones WHERE state != 'restored')
     OR EXISTS (SELECT 1 FROM records r JOIN facts ON record = r.key
     WHERE r.id = value AND (trashed OR status != 'active'))"""
@@ -40,8 +43,8 @@ def publish(store: Store, project: str | None, *, dry_run: bool = False) -> Publ
         f" WHERE status = 'active' AND NOT trashed AND NOT {FROM_FILES} AND id NOT IN {EXCLUDED_IDS}"
         f" AND {store.scope(project) if project else 'r.project IS NULL'} ORDER BY pinned DESC, at, id"
     )
-    text = _HEAD + "".join(f"- {_inert(words)} [{fact_id}]\n" for fact_id, words in rows)
-    if not (_ours(path) or rows):
+    text = _HEAD + "".join(f"- {as_markdown_text(quoted(words))} [{fact_id}]\n" for fact_id, words in rows)
+    if not (_is_published(path) or rows):
         raise InvalidInputError("There are no active facts to publish")
     if not dry_run:
         with store.db.transaction():
@@ -52,7 +55,8 @@ def publish(store: Store, project: str | None, *, dry_run: bool = False) -> Publ
 
 def unpublish(store: Store, project: str | None) -> str:
     """Returns the path of the file that was removed."""
-    if not _ours(path := _path(project)):
+    path = _path(project)
+    if not _is_published(path):
         raise InvalidInputError(f"Nothing is published at {path}")
     path.unlink()
     with store.db.transaction():
@@ -65,18 +69,24 @@ def refresh_published(store: Store) -> None:
     for path in map(Path, store.db.column("SELECT path FROM publications")):
         try:
             with suppress(FileNotFoundError, NotADirectoryError):  # Perhaps only on this branch, so it stays listed.
-                if _is_marked(data := path.read_bytes()):
+                data = path.read_bytes()
+                if _is_marked(data):
                     _prune(store, path, data)
         except (OSError, InvalidInputError) as error:
             log_fault(store.home, f"published file {path}", error)
 
 
 def _prune(store: Store, path: Path, data: bytes) -> None:
-    ending = re.compile(rf"\[({ID_PATTERN})\]\s*$".encode())
-    lines = [(line, found[1].decode() if (found := ending.search(line)) else "") for line in data.splitlines(True)]
-    ended = set(store.db.column(_ENDED, as_list(fact_id for _, fact_id in lines if fact_id)))
+    lines = data.splitlines(keepends=True)
+    fact_ids = [_fact_id(line) for line in lines]
+    ended = set(store.db.column(_ENDED, as_list(fact_id for fact_id in fact_ids if fact_id)))
     if ended:
-        _write(path, b"".join(line for line, fact_id in lines if fact_id not in ended))
+        _write(path, b"".join(line for line, fact_id in zip(lines, fact_ids, strict=True) if fact_id not in ended))
+
+
+def _fact_id(line: bytes) -> str | None:
+    found = _CLOSING_ID.search(line)
+    return found[1].decode() if found else None
 
 
 def _path(project: str | None) -> Path:
@@ -87,7 +97,7 @@ def _path(project: str | None) -> Path:
     return Path(project, ".claude", RULES_FILE)
 
 
-def _ours(path: Path) -> bool:
+def _is_published(path: Path) -> bool:
     """Whether the file is there. Refuses one that we did not write."""
     if path.exists() and not _is_marked(path.read_bytes()):
         raise InvalidInputError(f"{path} was not written by Hindbrain, so it was left alone")
@@ -95,19 +105,23 @@ def _ours(path: Path) -> bool:
 
 
 def _is_marked(data: bytes) -> bool:
-    return data.removeprefix(b"\xef\xbb\xbf").startswith(MARK.encode())
-
-
-def _inert(text: str) -> str:
-    """The client reads `@path` as an import, and drops what stands in an HTML comment."""
-    return re.sub(r"(?<![\w`])@", r"\\@", quoted(text)).replace("<!--", "&lt;!--")
+    return data.removeprefix(b"\xef\xbb\xbf").startswith(GENERATED_MARK.encode())
 
 
 def _write(path: Path, data: bytes) -> None:
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        mode = stat.S_IMODE(path.stat().st_mode) if path.exists() else _NEW_FILE_MODE
-        with AtomicFile(os.path.realpath(path), mode) as file:
-            file.write(data)
+        replace_user_file(path, data)
     except OSError as error:
         raise InvalidInputError(f"{path} cannot be written: {error.strerror}") from error
+
+
+def replace_user_file(path: str | os.PathLike[str], data: bytes, new_mode: int = SHARED_FILE) -> None:
+    """Atomically, keeping the file's permissions. A link, often into a dotfiles repository, stays a link."""
+    target = os.path.realpath(path)
+    os.makedirs(os.path.dirname(target), exist_ok=True)
+    try:
+        mode = stat.S_IMODE(os.stat(target).st_mode)
+    except FileNotFoundError:
+        mode = new_mode
+    with AtomicFile(target, mode) as file:
+        file.write(data)

@@ -1,4 +1,4 @@
-"""The entries in a memory folder (`MEMORY.md` and its topic files), and which of them the client loads."""
+"""Reading the entries of memory folders and instruction files, and when the client loads each."""
 
 import os
 import posixpath
@@ -34,6 +34,8 @@ _NO_INSTRUCTION = re.compile(r"(?:@(?:\\ |\S)++\s*)+$|This file provides guidanc
 
 @dataclass(frozen=True)
 class MemoryEntry:
+    """What is to be one fact: a passage, or a whole topic file."""
+
     text: str
     quote: str
     file: str
@@ -85,7 +87,7 @@ def read_folder(folder: Path, files: list[Path], privacy: PrivacyFilter, unread:
             pointer = _POINTER.fullmatch(passage.quote)
             if pointer:
                 title = "" if pointer["title"].endswith(".md") else pointer["title"]
-                said = ": ".join(filter(None, (title, pointer["hint"])))
+                said = ": ".join(part for part in (title, pointer["hint"]) if part)
                 target = posixpath.normpath((Path(name).parent / unquote(pointer["file"])).as_posix())
                 if target.startswith("clusters/") and target in documents:
                     continue  # It stands for a section, whose entries are read where they are.
@@ -109,9 +111,12 @@ def counted_lines(index: str) -> dict[int, str]:
 
     Frontmatter, comments and the blank lines at either end do not.
     """
-    dropped = [FRONTMATTER.match(index), *_COMMENT_LINES.finditer(index)]
+    dropped = list(_COMMENT_LINES.finditer(index))
+    frontmatter = FRONTMATTER.match(index)
+    if frontmatter:
+        dropped.append(frontmatter)
     lines = dict(enumerate(index.rstrip().split("\n"), 1))
-    for match in filter(None, dropped):
+    for match in dropped:
         first = index.count("\n", 0, match.start()) + 1
         for number in range(first, first + match[0].rstrip("\n").count("\n") + 1):
             lines.pop(number, None)
@@ -169,9 +174,20 @@ def _loaded_lines(index: str) -> dict[int, str]:
 def _topic(name: str, document: Document, pointer: MemoryEntry | None) -> MemoryEntry:
     fields = document.fields
     body = document.body.strip()
-    said = fields.get("description") or (pointer and pointer.text) or one_line(body.partition("\n\n")[0], 300)
-    heading = pointer.heading if pointer else ""
-    return MemoryEntry(said or fields.get("name", ""), body or said, name, 1, heading, fields.get("type", ""), True)
+    said = fields.get("description", "")
+    if pointer and not said:
+        said = pointer.text
+    if not said:
+        said = one_line(body.partition("\n\n")[0], 300)
+    return MemoryEntry(
+        text=said or fields.get("name", ""),
+        quote=body or said,
+        file=name,
+        line=1,
+        heading=pointer.heading if pointer else "",
+        kind=fields.get("type", ""),
+        topic=True,
+    )
 
 
 def user_instructions(unread: Unread) -> dict[Path, str]:
@@ -197,7 +213,8 @@ def project_instructions(root: Path, unread: Unread) -> dict[Path, str]:
         if Path(os.path.realpath(folder)) == own:
             continue
         files.update(dict.fromkeys([*named, *rules], AT_START))
-        has_claude_file = has_claude_file or bool(named)
+        if named:
+            has_claude_file = True
         if all(path.name == _LOCAL for path in named):
             fallbacks += _present(folder, *_AGENTS)
     # One CLAUDE.md or CLAUDE.local.md, at any height, keeps the client from every AGENTS.md.
@@ -259,7 +276,7 @@ class InstructionReader:
         ]
         folder = os.path.dirname(os.path.realpath(path) if path.is_symlink() else path)
         targets = (self._target(folder, written) for written in document.imports())
-        self.imports[str(path)] = list(dict.fromkeys(filter(None, targets)))
+        self.imports[str(path)] = list(dict.fromkeys(target for target in targets if target))
         return loading
 
     def _target(self, folder: str, written: str) -> str | None:

@@ -28,6 +28,12 @@ from hindbrain_store.states import Actor, FactOrigin, Quoted, Status
 _SAME_ENTRY_SCORE = 70
 
 
+def sync_memory_files(store: Store) -> None:
+    for folder in known.stamps(store, known.MEMORY):
+        with suppress(InvalidInputError, OSError):  # `maintain` reports a folder that cannot be read.
+            sync_memory_folder(store, Path(folder), None)
+
+
 def sync_memory_folder(store: Store, folder: Path, fallback_project: str | None) -> tuple[int, list[str]]:
     """Add what is new in the files and close what has left them.
 
@@ -90,19 +96,20 @@ def sync_entries(
     """Make the facts of `source` those that were `read` from its files. Those of `unread` files stay as they are."""
     placed: dict[str, MemoryEntry] = {}
     for entry in read:
-        place = f"{fingerprint(entry.text, entry.topic and entry.file):x}"
+        topic_file = entry.file if entry.topic else False  # False is part of the stored hashes.
+        place = f"{fingerprint(entry.text, topic_file):x}"
         # Of two entries that say the same, one that the client loads stands for both.
         if place not in placed or placed[place].loading != AT_START or entry.loading == AT_START:
             placed[place] = entry
     earlier: dict[str, str] = source.state.get("entries", {})
-    standing = {
+    unread_hashes = {
         place: hashed
         for place, hashed in earlier.items()
         if place not in placed and _is_unread(store, make_id(FACT, source.project, hashed), unread)
     }
-    hashes = _hashes(placed, earlier, origin, standing)
+    hashes = _hashes(placed, earlier, origin, unread_hashes)
     entries = {make_id(FACT, source.project, hashes[place]): entry for place, entry in placed.items()}
-    before = {make_id(FACT, source.project, hashed) for place, hashed in earlier.items() if place not in standing}
+    before = {make_id(FACT, source.project, hashed) for place, hashed in earlier.items() if place not in unread_hashes}
     with changing(store, Actor.SYSTEM, f"read {origin.replace('-', ' ')}s") as change:
         key = store.project_key(source.project) if source.project else None
         added = 0
@@ -112,24 +119,20 @@ def sync_entries(
             path = folder / entry.file
             fact = find(store, fact_id)
             written = min(change.at, int(path.stat().st_mtime * 1000))
-            added += not fact
-            fact = fact or add_fact(change, fact_id, entry.text, key, kind=entry.kind, origin=origin, at=written)
+            if not fact:
+                fact = add_fact(change, fact_id, entry.text, key, kind=entry.kind, origin=origin, at=written)
+                added += 1
             if fact_id not in before:
                 _reopen(change, fact)
             _write_words(store, fact, entry)
-            store.db.run("DELETE FROM evidence WHERE fact = ? AND file IS NOT NULL", fact.key)
-            where = {"file": storable(str(path)), "line": entry.line, "speaker": Quoted.FILE}
-            store.db.insert("evidence", fact=fact.key, at=written, quote=entry.quote, **where)
-            store.db.run("DELETE FROM unloaded_facts WHERE fact = ?", fact.key)
-            if entry.loading != AT_START:
-                store.db.insert("unloaded_facts", fact=fact.key, loading=entry.loading)
+            _write_place(store, fact, entry, path, written)
         arrivals = {new: entries[new] for new in entries.keys() - before if find(store, new)}
         for fact_id in sorted(before - entries.keys()):
             _retract(change, folder, fact_id, arrivals)
         # An export needs the hashes of entries that have gone, as another machine's files may still have them.
         gone = {*source.state.get("gone", []), *earlier.values()} - {*hashes.values()}
         source.state |= {"entries": hashes, "gone": sorted(gone), "problems": unread.problems}
-        source.state["unread"] = [make_id(FACT, source.project, hashed) for hashed in standing.values()]
+        source.state["unread"] = [make_id(FACT, source.project, hashed) for hashed in unread_hashes.values()]
         known.save(store, source)
     return added
 
@@ -149,10 +152,10 @@ def _is_unread(store: Store, fact_id: str, unread: Unread) -> bool:
 
 
 def _hashes(
-    placed: dict[str, MemoryEntry], earlier: dict[str, str], origin: str, standing: dict[str, str]
+    placed: dict[str, MemoryEntry], earlier: dict[str, str], origin: str, unread_hashes: dict[str, str]
 ) -> dict[str, str]:
     """Entries with the same words are numbered, and one that has stayed in its place keeps its number."""
-    hashes = standing | {place: earlier[place] for place in placed if place in earlier}
+    hashes = unread_hashes | {place: earlier[place] for place in placed if place in earlier}
     taken = set(hashes.values())
     for place, entry in placed.items():
         if place not in hashes:
@@ -168,6 +171,17 @@ def _write_words(store: Store, fact: Ref, entry: MemoryEntry) -> None:
         store.db.update("facts", fact.key, object=entry.text)
         index_entities(store, fact.key, entry.text)
     store.db.update("texts", fact.key, text=entry.text, input=to_json({"body": entry.quote}) if entry.topic else None)
+
+
+def _write_place(store: Store, fact: Ref, entry: MemoryEntry, path: Path, at: int) -> None:
+    store.db.run("DELETE FROM evidence WHERE fact = ? AND file IS NOT NULL", fact.key)
+    file = storable(str(path))
+    store.db.insert(
+        "evidence", fact=fact.key, at=at, quote=entry.quote, file=file, line=entry.line, speaker=Quoted.FILE
+    )
+    store.db.run("DELETE FROM unloaded_facts WHERE fact = ?", fact.key)
+    if entry.loading != AT_START:
+        store.db.insert("unloaded_facts", fact=fact.key, loading=entry.loading)
 
 
 def _take_over(store: Store, source: known.Source, project: str) -> str:
@@ -187,7 +201,9 @@ def follow_files(store: Store, folder: str, target: str) -> None:
     """What was taken out of files in `folder` is to go back into those in `target`."""
     store.db.run(
         "UPDATE retired_text SET file = ?2 || substr(file, length(?1) + 1) WHERE instr(file, ?1 || ?3) = 1",
-        *(folder, target, os.sep),
+        folder,
+        target,
+        os.sep,
     )
 
 
@@ -205,24 +221,25 @@ def _retract(change: Change, folder: Path, fact_id: str, arrivals: dict[str, Mem
     from rapidfuzz import fuzz
 
     fact = find(change.store, fact_id)
-    row = fact and change.store.db.row(
-        "SELECT text, file, pinned FROM facts f JOIN texts USING (record) JOIN evidence ON fact = record"
-        " WHERE record = ? AND status = ? AND file IS NOT NULL",
-        *(fact.key, Status.ACTIVE),
-    )
-    if not fact or not row:
+    if not fact:
         return
-    likeness, successor = max(
-        [
-            (100 if entry.topic else fuzz.ratio(row[0], entry.text), new)
-            for new, entry in arrivals.items()
-            if str(folder / entry.file) == row[1]
-        ],
-        default=(0, ""),
+    row = change.store.db.row(
+        "SELECT text, file, pinned FROM facts f JOIN texts USING (record) JOIN evidence ON fact = record"
+        " WHERE record = ? AND status = 'active' AND file IS NOT NULL",
+        fact.key,
     )
+    if not row:
+        return
+    text, file, pinned = row
+    candidates = [
+        (100 if entry.topic else fuzz.ratio(text, entry.text), new)
+        for new, entry in arrivals.items()
+        if str(folder / entry.file) == file
+    ]
+    likeness, successor = max(candidates, default=(0, ""))
     follows = likeness >= _SAME_ENTRY_SCORE and not leads_to(change.store, successor, fact_id)
     close_fact(change, fact, change.at, successor if follows else None)
-    if follows and row[2]:
+    if follows and pinned:
         change.set("facts", look_up(change.store, successor).key, pinned=1)
 
 
@@ -234,7 +251,8 @@ def _project_of_folder(store: Store, folder: Path) -> str | None:
             return str(path)
     beside = store.db.value(
         "SELECT project FROM sources WHERE path > ?1 || '/' AND path < ?1 || '0' AND project NOT LIKE ?2 || '%'",
-        *(storable(str(folder.parent)), UNLINKED),
+        storable(str(folder.parent)),
+        UNLINKED,
     )
     if beside:
         return str(beside)
@@ -251,9 +269,3 @@ def _project_of_folder(store: Store, folder: Path) -> str | None:
 def _slug_pattern(exclusion: str) -> str:
     """A glob for the slugs of the folders that `exclusion` matches, and of those inside them."""
     return "*".join(map(slug, expanded(exclusion).rstrip("/*").split("*"))) + "*"
-
-
-def sync_memory_files(store: Store) -> None:
-    for folder in known.stamps(store, known.MEMORY):
-        with suppress(InvalidInputError, OSError):  # `maintain` reports a folder that cannot be read.
-            sync_memory_folder(store, Path(folder), None)
