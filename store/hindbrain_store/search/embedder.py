@@ -6,6 +6,7 @@ import logging
 import os
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -108,8 +109,12 @@ def _load(folder: Path) -> Embedder:
     return Embedder(folder)
 
 
-class _NoSuchModelError(Exception):
-    pass
+class _Download:
+    """What the thread that downloads tells the one that waits."""
+
+    bytes_done = 0
+    bytes_in_all = 0
+    no_such_model = False
 
 
 def fetch_model(store: Store, progress: Progress = no_progress, *, insist: bool = True) -> bool:
@@ -119,33 +124,30 @@ def fetch_model(store: Store, progress: Progress = no_progress, *, insist: bool 
         return True
     if names_a_folder(model):
         raise InvalidInputError(f"embedding_model: {model} needs {TOKENIZER_FILE} and one of {', '.join(WEIGHT_FILES)}")
-    if not insist and store.now() - (store.property(DOWNLOAD_FAILED) or 0) < _RETRY_MS:
+    failed_at = store.property(DOWNLOAD_FAILED) or 0
+    if not insist and store.now() - failed_at < _RETRY_MS:
         return False
-    position = [0, 0]
-    missing = []
+    state = _Download()
 
     def download() -> None:
-        try:
-            _download(model, position)
-        except _NoSuchModelError:
-            missing.append(model)
-        except Exception:  # Offline, in any of the many ways that the client reports. Search goes on with words.
-            pass
+        # Offline, in any of the many ways that the client reports. Search goes on with words.
+        with suppress(Exception):
+            _download(model, state)
 
     # In a thread, so that progress is reported, and a time limit kept, even while the network hangs.
     worker = threading.Thread(target=download, daemon=True)
     worker.start()
     while worker.is_alive():
-        progress(_ACTIVITY, *position)
+        progress(_ACTIVITY, state.bytes_done, state.bytes_in_all)
         worker.join(0.1)
     fetched = model_folder(model) is not None
     store.set_property(DOWNLOAD_FAILED, None if fetched else store.now())
-    if missing:
+    if state.no_such_model:
         raise InvalidInputError(f"embedding_model: {model} is not on Hugging Face with ONNX weights")
     return fetched
 
 
-def _download(model: str, position: list[int]) -> None:
+def _download(model: str, state: _Download) -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import HFValidationError, RemoteEntryNotFoundError, RepositoryNotFoundError
@@ -153,11 +155,12 @@ def _download(model: str, position: list[int]) -> None:
 
     class Quiet(tqdm):
         def __init__(self, *args: Any, **options: Any) -> None:
-            position[:] = options.get("initial") or 0, options.get("total") or 0
+            state.bytes_done = options.get("initial") or 0
+            state.bytes_in_all = options.get("total") or 0
             super().__init__(*args, **options | {"disable": True})  # type: ignore[no-untyped-call]
 
         def update(self, n: float | None = 1) -> None:
-            position[0] += int(n or 0)
+            state.bytes_done += int(n or 0)
 
     def fetched(name: str) -> bool:
         try:
@@ -168,4 +171,4 @@ def _download(model: str, position: list[int]) -> None:
 
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     if not (fetched(TOKENIZER_FILE) and any(map(fetched, WEIGHT_FILES))):
-        raise _NoSuchModelError
+        state.no_such_model = True

@@ -1,4 +1,4 @@
-"""Where a query's words stand in a text, for previews and highlights."""
+"""Where a query's words stand in a text, for previews and highlights; and the limits on a typed pattern."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -47,7 +47,10 @@ class Matcher:
         return not self._empty
 
     def spans(self, text: str, limit: int = _MAX_SPANS) -> list[Span]:
-        return [] if self._empty else list(islice((span for span in self._find(text) if span[1] > span[0]), limit))
+        if self._empty:
+            return []
+        spans = ((start, end) for start, end in self._find(text) if end > start)
+        return list(islice(spans, limit))
 
     def finds(self, text: str) -> bool:
         return bool(self.spans(uncoloured(text), 1))
@@ -65,11 +68,14 @@ class Matcher:
         for match in self._pattern.finditer(lowered):
             start, end = match.span()
             # A short word is mostly found inside longer ones; that is ruled out first, as it is cheap to.
-            if not (start and "a" <= text[start] <= "z" and "a" <= text[start - 1] <= "z") and _is_edge(text, start):
-                if not _is_edge(text, end) and " ".join(words_in(match[0])).startswith(tuple(self._prefixes)):
-                    end = next(edge for edge in range(end, len(text) + 1) if _is_edge(text, edge))
-                if _is_edge(text, end):
-                    yield start, end
+            if start and "a" <= text[start] <= "z" and "a" <= text[start - 1] <= "z":
+                continue
+            if not _is_edge(text, start):
+                continue
+            if _is_edge(text, end):
+                yield start, end
+            elif " ".join(words_in(match[0])).startswith(tuple(self._prefixes)):
+                yield start, next(edge for edge in range(end, len(text) + 1) if _is_edge(text, edge))
 
     def excerpt(self, text: str, length: int) -> str:
         """One line from where the most different words match."""
@@ -77,12 +83,13 @@ class Matcher:
         spans = self.spans(text, _EXCERPT_SPANS)
 
         def variety(index: int) -> int:
-            near = (
-                text[start:end].lower() for start, end in spans[index : index + 12] if end - spans[index][0] < length
-            )
-            return len(set(near))
+            first = spans[index][0]
+            return len({text[start:end].lower() for start, end in spans[index : index + 12] if end - first < length})
 
-        start = spans[max(range(len(spans)), key=variety)][0] if spans else 0
+        start = 0
+        if spans:
+            best = max(range(len(spans)), key=variety)
+            start = spans[best][0]
         if start < length // 3:
             return one_line(text, length)
         lead = text.find(" ", start - length // 5, start)
@@ -101,9 +108,9 @@ def _is_edge(text: str, place: int) -> bool:
     after = text[place : place + 1]
     if not (before.isalnum() and after.isalnum()) or before.isdigit() != after.isdigit():
         return True
-    return max(before, after) > "\u3000" or (
-        after.isupper() and (before.islower() or text[place + 1 : place + 2].islower())
-    )
+    if max(before, after) > "\u3000":
+        return True
+    return after.isupper() and (before.islower() or text[place + 1 : place + 2].islower())
 
 
 @cache

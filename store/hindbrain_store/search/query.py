@@ -12,26 +12,41 @@ from apsw import format_sql_value as literal
 
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.projects import project_name
-from hindbrain_store.base.text import storable
+from hindbrain_store.base.text import Word, storable
 from hindbrain_store.base.times import parse_date, to_datetime, to_millis
 from hindbrain_store.database.store import Store
 from hindbrain_store.english.words import words_in
-from hindbrain_store.kinds import EVENT_KINDS
+from hindbrain_store.kinds import EVENT_KINDS, Kind
 from hindbrain_store.search.index import TOOL_INDEX
 from hindbrain_store.states import STATUSES, Status
 
+
+class FilterName(Word):
+    KIND = "kind"
+    TOOL = "tool"
+    FILE = "file"
+    BRANCH = "branch"
+    PROJECT = "project"
+    AGENT = "agent"
+    IS = "is"
+    SINCE = "since"
+    UNTIL = "until"
+    LIKE = "like"
+
+
 MAX_QUERY_CHARACTERS = 10_000
 MAX_FILTERS = 100
-FILTER_NAMES = ("kind", "tool", "file", "branch", "project", "agent", "is", "since", "until", "like")
 REGEX_FLAG = "--regex"
 _PIECE = re.compile(
-    rf"""(?P<minus>-(?=[^\s-]))?(?:(?P<name>{"|".join(FILTER_NAMES)}):(?!//))?"""
+    rf"""(?P<minus>-(?=[^\s-]))?(?:(?P<name>{"|".join(FilterName)}):(?!//))?"""
     r"""(?:["“](?P<quoted>[^"”]*)["”]?|(?P<bare>\S*))""",
     re.IGNORECASE,
 )
+_NOT_SPACE = re.compile(r"\S")
 _MAX_DATE_WORDS = 3
 
-KINDS = (*EVENT_KINDS, "fact", "summary", "lesson")
+KINDS = (*EVENT_KINDS, Kind.FACT, Kind.SUMMARY, Kind.LESSON)
+_KIND_CONDITIONS: dict[str, str] = {kind: f"r.kind = '{kind}'" for kind in KINDS}
 STATES: dict[str, str] = {
     "error": "(r.outcome = 'failed' OR (r.kind = 'note' AND r.form = 'error'))",
     "refused": "r.outcome = 'refused'",
@@ -67,30 +82,36 @@ class Query:
 def parse_query(text: str, now: datetime) -> Query:
     if len(text) > MAX_QUERY_CHARACTERS:
         raise InvalidInputError(f"A query can have {MAX_QUERY_CHARACTERS:,} characters; this has {len(text):,}")
-    text, flags = re.subn(rf"(?<!\S){REGEX_FLAG}(?!\S)", "", storable(text))
+    text, regex_flags = re.subn(rf"(?<!\S){REGEX_FLAG}(?!\S)", "", storable(text))
     query = Query()
     position = 0
     unfiltered = []
-    while start := re.compile(r"\S").search(text, position):
+    while start := _NOT_SPACE.search(text, position):
         piece = _PIECE.match(text, start.start())
         assert piece
         name = (piece["name"] or "").lower()
         value = piece["bare"] if piece["quoted"] is None else piece["quoted"]
         end = piece.end()
-        if name in ("since", "until") and piece["quoted"] is None:
+        if name in (FilterName.SINCE, FilterName.UNTIL) and piece["quoted"] is None:
             value, end = _date_words(text, piece.start("bare"), now)
         if name:
-            query.filters += [Filter(name, value, bool(piece["minus"]))] if value else []
+            if value:
+                query.filters.append(Filter(name, value, negated=bool(piece["minus"])))
         elif piece["minus"] and not value[:1].isdigit():
             query.excluded.append(value)
+        elif piece["quoted"] is None:
+            query.chunks.append(value)
         else:
-            (query.chunks if piece["quoted"] is None else query.phrases).append(value)
-        unfiltered.append("" if name else text[position:end])
+            query.phrases.append(value)
+        if not name:
+            unfiltered.append(text[position:end])
         query.unfinished = not (name or piece["minus"]) and piece["quoted"] is None and end == len(text)
         position = end
     if len(query.filters) > MAX_FILTERS:
         raise InvalidInputError(f"A query can have {MAX_FILTERS} filters; this has {len(query.filters):,}")
-    return Query(filters=query.filters, pattern="".join(unfiltered).strip()) if flags else query
+    if regex_flags:
+        return Query(filters=query.filters, pattern="".join(unfiltered).strip())
+    return query
 
 
 def names_a_project(text: str) -> bool:
@@ -106,11 +127,15 @@ def _date_words(text: str, start: int, now: datetime) -> tuple[str, int]:
         except InvalidInputError:
             continue
         return text[start:end].strip(), end
-    return (text[start : ends[0]], ends[0]) if ends and not text[start].isspace() else ("", start)
+    if not ends or text[start].isspace():
+        return "", start
+    return text[start : ends[0]], ends[0]
 
 
 @dataclass(frozen=True)
 class Scope:
+    """The records that a search may give."""
+
     condition: str
     projects: list[int] | None
     """Keys, with 0 for global records; None for all."""
@@ -118,32 +143,40 @@ class Scope:
     narrow: bool
     """Filters may drop most of what is nearest."""
 
+    @property
+    def project_condition(self) -> str:
+        """For any table with a `project` column."""
+        return "1" if self.projects is None else f"project IN ({','.join(map(str, self.projects))})"
+
 
 def scope_of(
     store: Store, query: Query, project: str | None, kinds: Sequence[str] = (), *, every_fact: bool = False
 ) -> Scope:
     """Values of one filter are alternatives; different filters must all hold."""
     known: dict[int, str] = dict(store.db.rows("SELECT key, path FROM projects"))
+    projects = None
     if project is not None:
         project = store.known_path(project) or project
-    projects = None if project is None else [0, *(key for key, path in known.items() if path == project)]
+        projects = [0, *(key for key, path in known.items() if path == project)]
     wanted: dict[str, list[str]] = defaultdict(list)
     conditions = ["NOT r.trashed"]
     notices = []
     for each in query.filters:
-        if each.name == "project":
+        if each.name == FilterName.PROJECT:
             named = {key for key, path in known.items() if _names(each.value, path)}
-            notices += [] if named else [f"No project is called {each.value}."]
+            if not named:
+                notices.append(f"No project is called {each.value}.")
             condition = f"ifnull(r.project, 0) IN ({','.join(map(str, named))})"
-        elif each.name == "like":
+        elif each.name == FilterName.LIKE:
             continue
         else:
             condition = _condition(store, each, notices)
-        (conditions if each.negated else wanted[each.name]).append(
-            f"NOT ifnull({condition}, 0)" if each.negated else condition
-        )
+        if each.negated:
+            conditions.append(f"NOT ifnull({condition}, 0)")
+        else:
+            wanted[each.name].append(condition)
     conditions += [f"({' OR '.join(choices)})" for choices in wanted.values()]
-    names = query.values("project")
+    names = query.values(FilterName.PROJECT)
     if names:
         named = {key for key, path in known.items() if any(_names(name, path) for name in names)}
         projects = sorted(named if projects is None else named & set(projects))
@@ -151,7 +184,10 @@ def scope_of(
         conditions.append(f"ifnull(r.project, 0) IN ({','.join(map(str, projects))})")
     if kinds:
         conditions.append(f"r.kind IN ({','.join(map(literal, kinds))})")
-    if not every_fact and not {Status.SUPERSEDED, Status.REJECTED} & {value.lower() for value in query.values("is")}:
+    asks_for_closed = any(
+        value.lower() in (Status.SUPERSEDED, Status.REJECTED) for value in query.values(FilterName.IS)
+    )
+    if not every_fact and not asks_for_closed:
         conditions.append(_CURRENT)
     return Scope(" AND ".join(conditions), projects, notices, bool(query.filters))
 
@@ -163,23 +199,23 @@ def _names(value: str, path: str) -> bool:
 def _condition(store: Store, each: Filter, notices: list[str]) -> str:
     value = each.value.lower()
     match each.name:
-        case "kind" | "is":
-            choices = {kind: f"r.kind = '{kind}'" for kind in KINDS} if each.name == "kind" else STATES
+        case FilterName.KIND | FilterName.IS:
+            choices = _KIND_CONDITIONS if each.name == FilterName.KIND else STATES
             names = [
                 name if name in choices else _ALIASES.get(name, name.removesuffix("s")) for name in value.split(",")
             ]
             if not set(names) <= choices.keys():
                 notices.append(f"{each.name}: is one of {', '.join(choices)}.")
             return f"({' OR '.join(sorted({choices.get(name, '0') for name in names}))})"
-        case "tool":
+        case FilterName.TOOL:
             return (
                 f"(r.kind = 'tool' AND ({_glob('lower(r.form)', value)} OR {_glob('lower(r.form)', f'*__{value}*')}))"
             )
-        case "branch":
+        case FilterName.BRANCH:
             return _glob("lower(r.branch)", value)
-        case "agent":
+        case FilterName.AGENT:
             return f"r.session IN (SELECT key FROM sessions WHERE {_glob('agent', value + '*')})"
-        case "file":
+        case FilterName.FILE:
             found = f"EXISTS (SELECT 1 FROM texts WHERE record = r.key AND {_glob(_PATH, f'*{value}*')})"
             # The index narrows the calls to look at; the last word may be unfinished, so it is left out.
             whole = words_in(value)[:-1]
@@ -188,7 +224,7 @@ def _condition(store: Store, each: Filter, notices: list[str]) -> str:
                 return f"(r.kind = 'tool' AND r.key IN (SELECT rowid FROM {TOOL_INDEX}({phrase})) AND {found})"
             return f"(r.kind = 'tool' AND {found})"
     period = parse_date(each.value, to_datetime(store.now()))
-    return f"r.at >= {to_millis(period.start)}" if each.name == "since" else f"r.at < {to_millis(period.end)}"
+    return f"r.at >= {to_millis(period.start)}" if each.name == FilterName.SINCE else f"r.at < {to_millis(period.end)}"
 
 
 def _glob(column: str, pattern: str) -> str:

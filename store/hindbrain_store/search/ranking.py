@@ -1,4 +1,4 @@
-"""BM25 over the full-text indexes, at a cost that does not grow with the store.
+"""Scoring records: BM25 over the word indexes, at a cost that does not grow with the store, joined with nearness.
 
 A term that few records have is read whole, however old they are. A common one is read from the newest records,
 and where it stands beside the query's other terms, as far back as the budget reaches.
@@ -124,33 +124,39 @@ class _IndexReader:
         common: list[_Lookup] = []
         budget = self._budget
         for lookup in sorted(self._lookups(terms)):
-            fits = lookup.records <= budget
-            (rare if fits else common).append(lookup)
-            budget -= int(lookup.records) * fits
+            if lookup.records <= budget:
+                rare.append(lookup)
+                budget -= int(lookup.records)
+            else:
+                common.append(lookup)
         for lookup in rare:
             rows = self._rare_rows(lookup)
             if self._index == TALK_INDEX and len(rows) > max(20, _EVERYWHERE * self._size_in_scope):
                 self._matches.everywhere.add(lookup.term)
             # FTS5 weighs by rarity in the whole store; a word's rarity in the scope searched tells more.
             global_rarity = max(math.log((self._size - lookup.records + 0.5) / (lookup.records + 0.5)), 1e-6)
-            self._add(lookup, rows, rarity_of(len(rows), self._size_in_scope) / (global_rarity if lookup.ranked else 1))
+            factor = rarity_of(len(rows), self._size_in_scope)
+            if lookup.ranked:
+                factor /= global_rarity
+            self._add(lookup, rows, factor)
         if common:
             self._read_common(common, rare)
 
     def _lookups(self, terms: list[Term]) -> list[_Lookup]:
         lookups = []
         for number, term in enumerate(terms):
-            counts = [self._sample(fts_phrase(word), _GLANCE)[0] for word in term.phrase.split() if " " in term.phrase]
+            words = term.phrase.split() if " " in term.phrase else []
+            counts = [self._sample(fts_phrase(word), _GLANCE)[0] for word in words]
             cost = _crossing_cost(counts, min(counts, default=0))
             # FTS5 cannot stop in the middle of seeking a phrase, so a costly one that is only our guess is let go.
             if term.weight < 1 and cost > _PHRASE_REACH * self._reach:
                 continue
             # FTS5's score reads a phrase's lists once more.
-            forms = [(fts_phrase(term.phrase), term.weight, cost, cost < self._reach / 4)]
+            spellings = [(fts_phrase(term.phrase), term.weight, cost, cost < self._reach / 4)]
             variants = self._variants(term)
             if variants:
-                forms.append((f"({' OR '.join(variants)})", term.weight * term.variant_weight, 0, False))
-            for expression, weight, cost, ranked in forms:
+                spellings.append((f"({' OR '.join(variants)})", term.weight * term.variant_weight, 0, False))
+            for expression, weight, cost, ranked in spellings:
                 records, keys = self._sample(expression, self._budget)
                 if records:
                     lookups.append(_Lookup(records, number, expression, weight, ranked, max(cost, records), keys))
@@ -159,14 +165,18 @@ class _IndexReader:
     def _variants(self, term: Term) -> list[str]:
         by_stem = {stem_of(self._store, variant): fts_phrase(variant) for variant in term.variants}
         by_stem.pop(stem_of(self._store, term.phrase), None)
-        return [*by_stem.values(), *([fts_phrase(term.phrase) + "*"] if term.prefix else [])]
+        variants = list(by_stem.values())
+        if term.prefix:
+            variants.append(fts_phrase(term.phrase) + "*")
+        return variants
 
     def _sample(self, expression: str, size: int) -> tuple[float, str]:
         """How many records have it, judged by the newest `size`; and the keys of those, as JSON."""
         count, oldest, keys = self._db.rows(
             "SELECT count(*), min(rowid), json_group_array(rowid) FROM"
             f" (SELECT rowid FROM {self._index}(?) ORDER BY rowid DESC LIMIT ?)",
-            *(expression, size + 1),
+            expression,
+            size + 1,
         )[0]
         if count > size:
             count = min(count * self._last_key / (self._last_key - oldest + 1), max(count, self._size))
@@ -190,8 +200,12 @@ class _IndexReader:
             if len(newest) == self._newest:
                 cut_short = True
                 self._read_beside(lookup, [each for each in rare if each.term != lookup.term])
-        # Records with all the common terms, or failing that, with the rarest of them.
-        for size in dict.fromkeys((len(by_term), 3, 2)) if cut_short else ():
+        if cut_short:
+            self._read_together(by_term, in_scope)
+
+    def _read_together(self, by_term: dict[int, list[_Lookup]], in_scope: str) -> None:
+        """Records with all the common terms, or failing that, with the rarest of them."""
+        for size in dict.fromkeys((len(by_term), 3, 2)):
             if not 1 < size <= len(by_term):
                 continue
             groups = list(by_term.values())[:size]
@@ -208,8 +222,8 @@ class _IndexReader:
     def _read_beside(self, lookup: _Lookup, rare: list[_Lookup]) -> None:
         """Credit a common term to the records that the rare ones found. Those are known to be in scope."""
         word = lookup.expression.strip('"')
-        keys = list[int]()
-        others = list[_Lookup]()
+        keys: list[int] = []
+        others: list[_Lookup] = []
         for each in rare:
             if word in each.expression.strip('"').split():  # A phrase has its own words.
                 keys += json.loads(each.keys)
@@ -221,9 +235,11 @@ class _IndexReader:
             since = self._within_reach(cost + sum(each.cost for each in others))
             rarest = [each for each in others if since and each.cost * _PAGE_POSTINGS <= self._reach]
             for group, first in ((others, since), (rarest, 0)):
+                if not group:
+                    continue
                 expression = f"({' OR '.join(each.expression for each in group)}) AND {lookup.expression}"
                 select = f"SELECT rowid FROM {self._index}(?) WHERE rowid >= ?"
-                keys += self._db.column(select, expression, first) if group else []
+                keys += self._db.column(select, expression, first)
         sessions = self._matches.sessions
         rows = [(key, sessions[key], 1.0) for key in keys if key in sessions]
         self._add(lookup, rows, rarity_of(lookup.records, self._size))
@@ -234,7 +250,9 @@ class _IndexReader:
             f"SELECT r.key, r.session, {score} FROM {index} CROSS JOIN records r ON r.key = {index}.rowid"
             f" WHERE {index} MATCH ? AND {index}.rowid >= ? AND {self._scope.condition}"
             f" ORDER BY {index}.rowid DESC LIMIT ?",
-            *(expression, since, limit),
+            expression,
+            since,
+            limit,
         )
 
     def _rare_rows(self, lookup: _Lookup) -> list[_Row]:
@@ -268,7 +286,7 @@ def rank(store: Store, terms: list[Term], matches: Matches, near: list[Neighbour
     sessions = matches.sessions | {key: session for key, session, _ in near}
     own = {key: words.get(key, 0) + _VECTOR_WEIGHT * meaning.get(key, 0) for key in words | meaning}
     scores = defaultdict(float, own)
-    plain = [term for term in terms if term.weight > 0.5]
+    plain = [term for term in terms if term.is_whole]
     if len(plain) > 1:
         # Only a query in words of its own can be answered by a turn that has none of them.
         _lend_to_neighbours(store, own, scores, sessions, scope, may_add=len(plain) >= _SENTENCE_TERMS)
@@ -276,11 +294,13 @@ def rank(store: Store, terms: list[Term], matches: Matches, near: list[Neighbour
     for key, share in _said_when(store, terms, scores).items():
         scores[key] += _DATE_WEIGHT * share
     for key in scores:
-        # A fact has no session to speak for it, so it stands for its own.
         session = sessions[key]
-        scores[key] += _SESSION_WEIGHT * (by_session.get(session, 0) if session else own[key] / (1 + _VECTOR_WEIGHT))
+        # A fact has no session to speak for it, so it stands for its own.
+        session_score = by_session.get(session, 0) if session else own[key] / (1 + _VECTOR_WEIGHT)
+        scores[key] += _SESSION_WEIGHT * session_score
     if len(plain) > 1:
-        for key, length in store.db.rows(_LENGTHS, as_list(heapq.nlargest(_WEIGHED, scores, key=scores.__getitem__))):
+        best = heapq.nlargest(_WEIGHED, scores, key=scores.__getitem__)
+        for key, length in store.db.rows(_LENGTHS, as_list(best)):
             scores[key] *= 1 + _SUBSTANCE_WEIGHT * min(length / _SUBSTANTIAL_BYTES, 1)
     bonuses = Counter[int]()
     for term, found in zip(terms, matches.by_term, strict=True):
@@ -293,8 +313,10 @@ def _varied(scores: Scores, bonuses: Counter[int], sessions: dict[int, int | Non
     """Each further hit of a session counts for less, so that one session does not fill the page. No bonus does."""
     varied = {}
     earlier = Counter[int | None]()
-    for _, key in sorted(((scores.get(key, 0) + bonuses[key], key) for key in {*scores, *bonuses}), reverse=True):
-        repeats = min(earlier[session], _REPEATS_COUNTED) if (session := sessions[key]) else 0
+    totals = [(scores.get(key, 0) + bonuses[key], key) for key in {*scores, *bonuses}]
+    for _, key in sorted(totals, reverse=True):
+        session = sessions[key]
+        repeats = min(earlier[session], _REPEATS_COUNTED) if session else 0
         varied[key] = scores.get(key, 0) * _REPEAT_SHARE**repeats + bonuses[key]
         earlier[session] += 1
     return varied
@@ -325,7 +347,8 @@ def _lend_to_neighbours(
             for lender, key, session in rows:
                 if may_add or key in own:
                     answers = side == ">" and not distance and lender in questions
-                    scores[key] += (share + _LENT_BY_QUESTION * answers) * own[lender]
+                    lent = share + _LENT_BY_QUESTION if answers else share
+                    scores[key] += lent * own[lender]
                     sessions[key] = session
 
 
@@ -336,9 +359,8 @@ def _session_scores(
     lengths: dict[int, int] = dict(
         store.db.rows(_SESSION_LENGTHS, as_list({sessions[key] for key in matches.best} - {None}))
     )
-    usual = sum(lengths.values()) / (len(lengths) or 1) or 1
-    in_scope = "1" if scope.projects is None else f"project IN ({','.join(map(str, scope.projects))})"
-    total = store.db.value(f"SELECT count(*) FROM sessions WHERE {in_scope}")
+    usual = sum(lengths.values()) / len(lengths) if any(lengths.values()) else 1
+    total = store.db.value(f"SELECT count(*) FROM sessions WHERE {scope.project_condition}")
     scores: Scores = defaultdict(float)
     for term, found in zip(terms, matches.by_term, strict=True):
         top = max(found.values(), default=1)
@@ -361,5 +383,5 @@ def _said_when(store: Store, terms: list[Term], scores: Scores) -> Scores:
     rows = store.db.rows("SELECT r.key, at FROM json_each(?) CROSS JOIN records r ON r.key = value", as_list(scores))
     times = {key: to_datetime(at).astimezone() for key, at in rows}
     return {
-        key: 1 for key, at in times.items() if at.month in (months or {at.month}) and at.year in (years or {at.year})
+        key: 1 for key, at in times.items() if (not months or at.month in months) and (not years or at.year in years)
     }

@@ -38,7 +38,7 @@ def grep(
             return
 
     deadline = time.monotonic() + seconds
-    keys = list[int]()
+    keys: list[int] = []
     try:
         for key in newest_first(store, scope):
             if len(keys) == limit:
@@ -46,7 +46,8 @@ def grep(
             left = deadline - time.monotonic()
             if left <= 0:
                 raise TimeoutError
-            text = searchable_text(*store.db.rows("SELECT input, text FROM texts WHERE record = ?", key)[0])
+            arguments, stored = store.db.rows("SELECT input, text FROM texts WHERE record = ?", key)[0]
+            text = searchable_text(arguments, stored)
             plain = uncoloured(text)
             if compiled.search(plain, timeout=left) or (plain != text and compiled.search(text, timeout=left)):
                 keys.append(key)

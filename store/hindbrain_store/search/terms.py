@@ -1,7 +1,7 @@
 """From what was typed to the terms that are looked up."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -14,6 +14,7 @@ from hindbrain_store.search.query import Query
 _MAX_TERMS = 24
 _MAX_BARE_PHRASE = 8
 _COMPLETIONS = 8
+_CORRECTIONS = 5
 _MAX_PREFIX_POSTINGS = 5_000
 _PART_WEIGHT = 0.4
 _CORRECTED_WEIGHT = 0.8
@@ -36,6 +37,11 @@ class Term:
     variant_weight: float = 1.0
     prefix: bool = False
 
+    @property
+    def is_whole(self) -> bool:
+        """It was typed as such, and is no part of an identifier or guess at a phrase."""
+        return self.weight > 0.5
+
 
 @dataclass
 class Terms:
@@ -51,23 +57,30 @@ def phrase_of(text: str) -> str:
     return " ".join(words_in(text))
 
 
+def phrases_of(texts: Iterable[str]) -> list[str]:
+    """Of those that have any words."""
+    return [phrase for phrase in map(phrase_of, texts) if phrase]
+
+
 def terms_of(store: Store, query: Query, condition: str, is_word: Callable[[str], bool]) -> Terms:
     """`is_word` spares real words that the store happens to lack from being corrected."""
-    terms = [Term(phrase, exact=True) for text in query.phrases if (phrase := phrase_of(text))]
+    terms = [Term(phrase, exact=True) for phrase in phrases_of(query.phrases)]
     last: Term | None = None
     for chunk in query.chunks:
         found = _chunk_terms(chunk)
         terms += found
         last = next((term for term in reversed(found) if " " not in term.phrase), None)
-    last = last if query.unfinished else None
-    telling = [term for term in terms if term.exact or term.phrase not in STOP_WORDS]
-    result = Terms(list({term.phrase: term for term in telling or terms}.values())[:_MAX_TERMS])
+    if not query.unfinished:
+        last = None
+    significant = [term for term in terms if term.exact or term.phrase not in STOP_WORDS]
+    by_phrase = {term.phrase: term for term in significant or terms}
+    result = Terms(list(by_phrase.values())[:_MAX_TERMS])
 
     def occurs(phrase: str, suffix: str = "") -> bool:
         select = "SELECT 1 FROM {0}(?) CROSS JOIN records r ON r.key = {0}.rowid WHERE {1} LIMIT 1"
         return any(store.db.value(select.format(index, condition), fts_phrase(phrase) + suffix) for index in INDEXES)
 
-    if 1 < len(query.chunks) <= _MAX_BARE_PHRASE and len(telling) > 1 and not query.phrases:
+    if 1 < len(query.chunks) <= _MAX_BARE_PHRASE and len(significant) > 1 and not query.phrases:
         # A few words may be a phrase that was not put in quotes, such as part of an error message.
         result.terms.append(Term(phrase_of(" ".join(query.chunks)), _PART_WEIGHT, exact=len(query.chunks) > 2))
     for term in result.terms:
@@ -83,8 +96,11 @@ def terms_of(store: Store, query: Query, condition: str, is_word: Callable[[str]
             few = len(word) > 3 and len(longer) < _COMPLETIONS
             term.prefix = few and records_beginning(store, word) < _MAX_PREFIX_POSTINGS
             known = known or bool(longer) or (term.prefix and occurs(word, "*"))
+        if known or is_word(word):
+            continue
         # Only to a word of this scope, so that no other project's vocabulary shows.
-        if not (known or is_word(word)) and (meant := next(filter(occurs, corrections(store, word)), None)):
+        meant = next(filter(occurs, corrections(store, word)), None)
+        if meant:
             result.corrected[word] = meant
             term.phrase = meant
             term.weight *= _CORRECTED_WEIGHT
@@ -98,12 +114,11 @@ def matcher_for(store: Store, terms: list[Term]) -> Matcher:
 
 def _chunk_terms(chunk: str) -> list[Term]:
     if re.search(f"[{UNSPACED}]", chunk) and not chunk.isascii():
-        pieces = re.findall(f"[{UNSPACED}]+|[^{UNSPACED}]+", chunk)
-        return [
-            term
-            for piece in pieces
-            for term in (_unspaced_terms if re.match(f"[{UNSPACED}]", piece) else _chunk_terms)(piece)
-        ]
+        terms = []
+        for piece in re.findall(f"[{UNSPACED}]+|[^{UNSPACED}]+", chunk):
+            is_unspaced = re.match(f"[{UNSPACED}]", piece)
+            terms += _unspaced_terms(piece) if is_unspaced else _chunk_terms(piece)
+        return terms
     words = words_in(re.sub(r"(?<=\w)['’](?:s|t|re|ve|ll|d|m)\b", "", chunk))
     parts = [part.lower() for token in re.findall("[A-Za-z0-9]+", chunk) for part in camel_parts(token) or [token]]
     if len(words) == 1 and len(parts) <= 1:
@@ -112,7 +127,9 @@ def _chunk_terms(chunk: str) -> list[Term]:
         return []
     if re.fullmatch(r"\W*[^\W_]+(?:[-/,'’][^\W_]+)\W*", chunk) and len(parts) <= len(words):  # opt-in, and/or
         return [Term(" ".join(words), _PART_WEIGHT), *(Term(word) for word in words)]
-    whole = Term(" ".join(words), exact=True, variants=[" ".join(parts)] if parts != words and chunk.isascii() else [])
+    whole = Term(" ".join(words), exact=True)
+    if parts != words and chunk.isascii():
+        whole.variants.append(" ".join(parts))
     split = dict.fromkeys(parts if chunk.isascii() else words)
     return [whole, *(Term(word, _PART_WEIGHT) for word in split if len(word) > 1 and word != whole.phrase)]
 
@@ -120,8 +137,10 @@ def _chunk_terms(chunk: str) -> list[Term]:
 def _unspaced_terms(run: str) -> list[Term]:
     """Where its words begin is unknown, so a longer run is also sought by each pair of characters."""
     characters = words_in(run)
+    if not characters:
+        return []
     pairs = [" ".join(pair) for pair in pairwise(characters)] if len(characters) > 2 else []
-    return [Term(" ".join(characters), exact=True), *(Term(pair, _PART_WEIGHT) for pair in pairs)] if characters else []
+    return [Term(" ".join(characters), exact=True), *(Term(pair, _PART_WEIGHT) for pair in pairs)]
 
 
 def completions(store: Store, prefix: str, limit: int) -> list[str]:
@@ -141,7 +160,7 @@ def corrections(store: Store, word: str) -> list[str]:
     from rapidfuzz.distance import OSA
     from rapidfuzz.process import extract
 
-    edits = 1 + (len(word) >= _TWO_EDITS_FROM)
+    edits = 2 if len(word) >= _TWO_EDITS_FROM else 1
     # Reading the whole vocabulary would take too long, so a slip in the first letter must be the only one.
     slips = [
         word[1:],
@@ -159,12 +178,16 @@ def corrections(store: Store, word: str) -> list[str]:
     rows = store.db.rows(
         "SELECT word, records FROM words WHERE word IN (SELECT value FROM json_each(?))", as_list(distances)
     )
-    return [found for found, _ in sorted(rows, key=lambda row: (distances[row[0]], -row[1]))[:5]]
+    records: dict[str, int] = dict(rows)
+    return sorted(records, key=lambda found: (distances[found], -records[found]))[:_CORRECTIONS]
 
 
 def inflections(store: Store, word: str) -> list[str]:
     """The stored words that the index takes for this one."""
-    if not (word.isascii() and word.isalpha()) or len(stem := stem_of(store, word)) < 2:
+    if not (word.isascii() and word.isalpha()):
+        return []
+    stem = stem_of(store, word)
+    if len(stem) < 2:
         return []
     shared = stem[:-1] if len(stem) > 3 else stem
     words = store.db.column(

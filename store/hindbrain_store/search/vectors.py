@@ -7,11 +7,7 @@ import re
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from hindbrain_store.database.pending import (
-    Work,
-    count_pending,
-    mark_done,
-)
+from hindbrain_store.database.pending import Work, count_pending, has_pending, mark_done
 from hindbrain_store.database.store import Progress, Store, as_list
 from hindbrain_store.search.embedder import Embedder, ready_embedder
 from hindbrain_store.search.index import QUEUE_VECTORS
@@ -26,6 +22,9 @@ _MAX_CHUNKS = 16
 _BATCH = 32
 _NEAREST = 200
 _RUNNERS_UP = 400
+_NARROW_FACTOR = 5
+_NEWEST_PENDING = """SELECT item, text FROM pending INDEXED BY pending_vectors CROSS JOIN texts ON record = item
+    WHERE work = 'vectors' ORDER BY at DESC LIMIT ?"""
 
 
 def vector_backlog(store: Store) -> int:
@@ -39,18 +38,20 @@ def has_vectors(store: Store) -> bool:
 def embed_pending(store: Store, progress: Progress) -> None:
     """Newest first. Each batch is saved, so it can be stopped at any point."""
     drop_stale_vectors(store)
-    if (has_vectors(store) and not vector_backlog(store)) or not (embedder := ready_embedder(store.settings)):
+    if has_vectors(store) and not has_pending(store.db, Work.VECTORS):
+        return
+    embedder = ready_embedder(store.settings)
+    if not embedder:
         return
     load_extension(store)
     if not has_vectors(store):
         _start_afresh(store, embedder)
     done = 0
     total = vector_backlog(store)
-    select = (
-        "SELECT item, text FROM pending INDEXED BY pending_vectors CROSS JOIN texts ON record = item"
-        " WHERE work = 'vectors' ORDER BY at DESC LIMIT ?"
-    )
-    while done < total and (rows := store.db.rows(select, _BATCH)):
+    while done < total:
+        rows = store.db.rows(_NEWEST_PENDING, _BATCH)
+        if not rows:
+            break
         progress("Embedding", done, total)
         embedded = [(key, text, embedder.embed(chunks_of(text))) for key, text in rows]
         with store.db.transaction():
@@ -71,16 +72,18 @@ def drop_stale_vectors(store: Store) -> None:
 def nearest(store: Store, vector: Vectors, scope: Scope) -> list[tuple[int, int | None, float]]:
     """Key, session and cosine similarity of the records in scope that are nearest, each by its best chunk."""
     load_extension(store)
-    wanted = _NEAREST * (1 + 4 * scope.narrow)
-    in_scope = "1" if scope.projects is None else f"project IN ({','.join(map(str, scope.projects))})"
+    wanted = _NEAREST * _NARROW_FACTOR if scope.narrow else _NEAREST
     # Comparing signs is six times faster than comparing vectors, and good enough to draw up a shortlist.
     found: dict[int, float] = dict(
         store.db.rows(
             f"""SELECT key, 1 - vec_distance_cosine(embedding, vec_int8(?)) AS similarity FROM (
-                SELECT key FROM chunks INDEXED BY chunks_by_project WHERE {in_scope}
+                SELECT key FROM chunks INDEXED BY chunks_by_project WHERE {scope.project_condition}
                 ORDER BY vec_distance_hamming(vec_bit(signs), vec_bit(?)) LIMIT ?)
             CROSS JOIN vectors ON vectors.rowid = key ORDER BY similarity DESC LIMIT ?""",
-            *(_quantised(vector), _signs(vector), wanted + _RUNNERS_UP, wanted),
+            _quantised(vector),
+            _signs(vector),
+            wanted + _RUNNERS_UP,
+            wanted,
         )
     )
     best: dict[int, tuple[int, int | None, float]] = {}
@@ -97,13 +100,13 @@ def vector_of(store: Store, record_id: str, text: str) -> Vectors | None:
     """A record's first vector, of unit length: the stored one, or else made now. None without a model."""
     chunk = store.db.value("SELECT min(c.key) FROM records r JOIN chunks c ON record = r.key WHERE id = ?", record_id)
     if not (chunk and store.settings.embeddings and has_vectors(store)):
-        return embedder.embed([text])[0] if (embedder := ready_embedder(store.settings)) else None
+        embedder = ready_embedder(store.settings)
+        return embedder.embed([text])[0] if embedder else None
     import numpy as np
 
     load_extension(store)
-    vector = np.frombuffer(store.db.value("SELECT embedding FROM vectors WHERE rowid = ?", chunk), np.int8).astype(
-        np.float32
-    )
+    stored = store.db.value("SELECT embedding FROM vectors WHERE rowid = ?", chunk)
+    vector = np.frombuffer(stored, np.int8).astype(np.float32)
     return vector / np.linalg.norm(vector)
 
 
@@ -112,12 +115,20 @@ def chunks_of(text: str) -> list[str]:
     prose = re.sub(r"(?ms)^\s*```.*?^\s*```", "\n", text[: _CHUNK_CHARACTERS * _MAX_CHUNKS * 4]).strip() or text
     chunks: list[str] = []
     while prose and len(chunks) < _MAX_CHUNKS:
-        head = prose[:_CHUNK_CHARACTERS]
-        cuts = (head.rfind(mark, _CHUNK_CHARACTERS // 2) for mark in ("\n\n", "\n", ". ", "。", " "))
-        end = len(head) if len(prose) <= _CHUNK_CHARACTERS else next((cut + 1 for cut in cuts if cut > 0), len(head))
+        end = _chunk_end(prose)
         chunks.append(prose[:end].strip())
         prose = prose[end:].lstrip()
     return chunks
+
+
+def _chunk_end(prose: str) -> int:
+    if len(prose) <= _CHUNK_CHARACTERS:
+        return len(prose)
+    for mark in ("\n\n", "\n", ". ", "。", " "):
+        cut = prose.rfind(mark, _CHUNK_CHARACTERS // 2, _CHUNK_CHARACTERS)
+        if cut > 0:
+            return cut + 1
+    return _CHUNK_CHARACTERS
 
 
 def load_extension(store: Store) -> None:
@@ -144,14 +155,15 @@ def _start_afresh(store: Store, embedder: Embedder) -> None:
 
 def _save(store: Store, key: int, text: str, vectors: Vectors) -> None:
     # It may have been changed or purged while it was being embedded.
-    row = store.db.row(
+    project = store.db.value(
         "SELECT ifnull(project, 0) FROM pending JOIN texts ON record = item JOIN records ON key = item"
         " WHERE work = 'vectors' AND item = ? AND text = ?",
-        *(key, text),
+        key,
+        text,
     )
-    if row:
+    if project is not None:
         for vector in vectors:
-            chunk = store.db.insert("chunks", record=key, project=row[0], signs=_signs(vector))
+            chunk = store.db.insert("chunks", record=key, project=project, signs=_signs(vector))
             store.db.run("INSERT INTO vectors (rowid, embedding) VALUES (?, vec_int8(?))", chunk, _quantised(vector))
         mark_done(store.db, Work.VECTORS, key)
 
