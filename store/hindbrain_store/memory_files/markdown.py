@@ -186,7 +186,7 @@ class Document:
                 if not taken and line.strip() and line in candidates:
                     place += candidates.index(line)
                 numbers.append(place + 1)
-                place += taken or 1
+                place += max(taken, 1)
             else:
                 numbers.append(place + 1)
                 place += 1

@@ -5,9 +5,10 @@ from hindbrain_store.base.exclusions import is_excluded
 from hindbrain_store.base.ids import fingerprint
 from hindbrain_store.base.text import storable
 from hindbrain_store.database.store import Store, as_list, no_progress
+from hindbrain_store.kinds import Kind
 from hindbrain_store.ledger.journal import Change, changing
 from hindbrain_store.ledger.lookup import look_up
-from hindbrain_store.privacy.filter import PrivacyFilter
+from hindbrain_store.privacy.filter import checked_text
 from hindbrain_store.states import Actor
 from hindbrain_store.summaries.reading import get_summaries
 from hindbrain_store.summaries.tree import KEPT_APART, Node, condense_all, get_node, refresh_tree, subtree
@@ -18,7 +19,7 @@ MAX_CHARACTERS = 20_000
 
 
 def live_node(store: Store, given: str) -> Node:
-    ref = look_up(store, given, "summary")
+    ref = look_up(store, given, Kind.SUMMARY)
     if ref.trashed:
         raise InvalidInputError(f"{ref.id} is in the trash, or was dissolved")
     return get_node(store, ref.key)
@@ -34,19 +35,17 @@ def add_revision(store: Store, node: Node, text: str, author: str) -> int:
         " WHERE key IN (SELECT value FROM json_each(?2)) AND session IS NOT NULL"
         " UNION SELECT session, ?1 FROM summaries JOIN revision_sessions USING (revision)"
         " WHERE record IN (SELECT value FROM json_each(?2))",
-        *(revision, keys),
+        revision,
+        keys,
     )
     return revision
 
 
 def edit(store: Store, given: str, text: str) -> str:
-    text = PrivacyFilter(store.settings).text(text, typed=True).strip()
-    if not text:
-        raise InvalidInputError("A summary cannot be empty; to be rid of it, move it to the trash")
-    if len(text) > MAX_CHARACTERS:
-        raise InvalidInputError(f"A summary can have at most {MAX_CHARACTERS:,} characters")
     with changing(store, Actor.PERSON, "edit") as change:
         node = live_node(store, given)
+        project = store.db.value("SELECT path FROM projects WHERE key = ?", node.project)
+        text = checked_text(store, text, what="A summary", project=project, limit=MAX_CHARACTERS)
         if text != get_summaries(store, [node.id])[0].text:
             reword(change, node, text, Actor.PERSON)
     return node.id
@@ -98,18 +97,24 @@ def transplant(store: Store, given: str, project: str) -> int:
             change.set("records", each.key, project=target)
             change.touch(each.id, target if each is node else node.project)
         refresh_tree(store)
-    return sum(not each.trashed for each in moved)
+    return len([each for each in moved if not each.trashed])
 
 
 def condense_again(store: Store, project: str | None) -> int:
     """Form again what was dissolved, and let what was transplanted join the tree. Returns the nodes gained."""
+    formed_again = 0
     with changing(store, Actor.PERSON, "condense") as change:
         rows = store.db.rows(
             "SELECT key, id, project, dissolved, parent FROM summaries JOIN records r ON key = record"
             f" WHERE {store.scope(project)} AND (dissolved OR parent = {KEPT_APART})"
         )
-        for key, summary_id, project_key, _, parent in rows:
-            change.set("summaries", key, dissolved=0, **({"parent": None} if parent == KEPT_APART else {}))
+        for key, summary_id, project_key, dissolved, parent in rows:
+            if parent == KEPT_APART:
+                change.set("summaries", key, dissolved=0, parent=None)
+            else:
+                change.set("summaries", key, dissolved=0)
+            if dissolved:
+                formed_again += 1
             change.touch(summary_id, project_key)
         refresh_tree(store)
-    return sum(row[3] for row in rows) + condense_all(store, no_progress)
+    return formed_again + condense_all(store, no_progress)

@@ -1,4 +1,4 @@
-"""What happened in some events, in their own words."""
+"""What happened in some events, in their own words, as labelled lines; and reading such lines back."""
 
 import os
 import re
@@ -23,6 +23,7 @@ _CHOICE = re.compile(
     r"|go with|stick (?:with|to)|switch to|use \S+(?: \S+){0,4} (?:instead|rather than|not)\b|i prefer|from now on)"
     r"|\b(?:we|i)(?:'ve| have)? (?:decided|chose|settled on|went with|opted)\b|^decision:"
 )
+_CHOICE_MADE = re.compile(r"(?i)decided|chose|settled|went with|opted|decision")
 _LEFT_OPEN = re.compile(
     r"(?i)^(?:next(?: steps?| action| up)?\b\s*(?::|is\b|,)|remaining\b|still (?:to|need|open|fail)|todo\b|follow-ups?:"
     r"|left to do|waiting (?:for|on)|次のステップ)|\b(?:still (?:needs?|fails?|failing)|not yet)\b"
@@ -41,8 +42,19 @@ SUMMARISER_VERSION = 3
 """Of the summariser. Raising it has every extract made again."""
 SEPARATOR = " · "
 LABELS = (
-    *("Goal", "Continues", "Then", "Goals", "Themes", "Outcome", "Decided"),
-    *("Changed", "Core files", "Commits", "Open", "Carries on", "Work"),
+    "Goal",
+    "Continues",
+    "Then",
+    "Goals",
+    "Themes",
+    "Outcome",
+    "Decided",
+    "Changed",
+    "Core files",
+    "Commits",
+    "Open",
+    "Carries on",
+    "Work",
 )
 _LABELLED = re.compile(rf"(?:^|(?<=\s))({'|'.join(LABELS)}): ")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^a-z])|(?<=[。！？])")
@@ -57,7 +69,9 @@ def summarise(events: Sequence[Event], earlier: Event | None = None) -> str:
     events = [event for event in events if not event.rewound]
     own = [event for event in events if not event.subagent] or events
     asked = list(dict.fromkeys(_request(event) for event in own if is_request(event)))
-    asked = [text for text in asked if len(text.encode()) >= SUBSTANTIAL_PROMPT] or ([] if earlier else asked)
+    substantial = [text for text in asked if len(text.encode()) >= SUBSTANTIAL_PROMPT]
+    if substantial or earlier:
+        asked = substantial
     calls = [event for event in events if event.kind == Kind.TOOL]
     outcome, left_open = _ending(own)
     continues = not asked or all(event.subagent for event in own)
@@ -73,13 +87,21 @@ def summarise(events: Sequence[Event], earlier: Event | None = None) -> str:
         "Open": left_open,
     }
     if calls:
-        failures = sum(call.outcome == Outcome.FAILED for call in calls)
-        read = "" if fields["Changed"] else _files(calls, READ_TOOLS)
-        fields["Work"] = counted(len(calls), "tool call") + f", {failures} failed" * bool(failures)
-        fields["Work"] += f"; read {read}" * bool(read)
+        fields["Work"] = _work(calls, with_files_read=not fields["Changed"])
     if not any(fields.values()):  # Replies that are all code or all courtesy.
         fields["Outcome"] = next((one_line(event.text, 200) for event in reversed(own) if event.kind == Kind.REPLY), "")
     return written(fields)
+
+
+def _work(calls: Sequence[Event], *, with_files_read: bool) -> str:
+    work = counted(len(calls), "tool call")
+    failed = [call for call in calls if call.outcome == Outcome.FAILED]
+    if failed:
+        work += f", {len(failed)} failed"
+    read = _files(calls, READ_TOOLS) if with_files_read else ""
+    if read:
+        work += f"; read {read}"
+    return work
 
 
 def _request(event: Event) -> str:
@@ -94,16 +116,20 @@ def _ending(events: Sequence[Event]) -> tuple[str, str]:
     """The outcome and what was left open: from the client's recap if it is the last word, else from a reply."""
     last_request = max((place for place, event in enumerate(events) if is_request(event)), default=-1)
     recaps = [place for place, event in enumerate(events) if event.kind == Kind.NOTE and event.form == Note.RECAP]
-    replies = [prose for reply in _closing_replies(events)[-4:] if (prose := _prose(reply.text))]
+    closing = [_prose(reply.text) for reply in _closing_replies(events)[-4:]]
+    replies = [prose for prose in closing if prose]
+    told: list[str] = []
+    last: list[str] = []
     if recaps and (recaps[-1] > last_request or not replies):
-        told = last = split_sentences(one_line(events[recaps[-1]].text, 1000))
+        told = split_sentences(one_line(events[recaps[-1]].text, 1000))
+        last = told
     elif replies:
-        telling = [prose for prose in replies[-2:] if sum(map(len, prose)) >= _SUBSTANTIAL_REPLY] or replies
-        told = telling[-1]
+        substantial = [prose for prose in replies[-2:] if sum(map(len, prose)) >= _SUBSTANTIAL_REPLY]
+        told = substantial[-1] if substantial else replies[-1]
         last = replies[-1]
-    else:
-        told = last = []
-    pending = [line for line in last[-6:] if _LEFT_OPEN.search(line)] or [s for s in last[-1:] if s[-1] in "?？"]
+    pending = [line for line in last[-6:] if _LEFT_OPEN.search(line)]
+    if not pending and last and last[-1].endswith(("?", "？")):
+        pending = [last[-1]]
     pending = [line for line in pending if not _OFFER.match(line)]
     filler = (_OFFER, _CHEER, _NARRATION)
     outcome = [line for line in told if line not in pending and not any(sort.match(line) for sort in filler)]
@@ -126,12 +152,14 @@ def _closing_replies(events: Sequence[Event]) -> list[Event]:
 
 def _prose(markdown: str) -> list[str]:
     """Sentences, without code, tables, headings, and the lines that only lead into those."""
-    text = (
-        markdown if len(markdown) < 6000 else f"{markdown[:4000]}\n```\n```\n{markdown[-1500:].partition(chr(10))[2]}"
-    )
+    text = markdown
+    if len(markdown) >= 6000:  # Only its beginning, and its last whole lines.
+        ending = markdown[-1500:].partition("\n")[2]
+        text = f"{markdown[:4000]}\n```\n```\n{ending}"
     text = re.sub(r"(?ms)^[ \t]*```.*?(?:^[ \t]*```|\Z)", "|", text)
     text = re.sub(r"\[([^\]\n]{1,200})\]\([^)\s]{1,500}\)", r"\1", text).replace("**", "")
-    lines = [line for raw in text.splitlines() if (line := re.sub(r"^\s*(?:[-*>•]|\d+\.)\s+", "", raw).strip())]
+    unmarked = (re.sub(r"^\s*(?:[-*>•]|\d+\.)\s+", "", line).strip() for line in text.splitlines())
+    lines = [line for line in unmarked if line]
     found: list[str] = []
     for line, after in zip(lines, [*lines[1:], ""], strict=False):
         if line.startswith(("#", "|", "---", "`★", "`─")):
@@ -139,9 +167,13 @@ def _prose(markdown: str) -> list[str]:
         parts = split_sentences(line if line[-1] in ".:!?。！？" else line + ";")
         found += parts[:-1] if line.endswith(":") and after.startswith(("|", "#")) else parts
     joined: list[str] = []
-    for sentence in (sentence for sentence in found if any(char.isalnum() for char in sentence)):
-        # A line that leads into a list stays with the list's first item.
-        joined.append(f"{joined.pop()} {sentence}" if joined and joined[-1].endswith(":") else sentence)
+    for sentence in found:
+        if not any(char.isalnum() for char in sentence):
+            continue
+        if joined and joined[-1].endswith(":"):  # A line that leads into a list stays with the list's first item.
+            joined[-1] += f" {sentence}"
+        else:
+            joined.append(sentence)
     return joined
 
 
@@ -155,17 +187,23 @@ def _decisions(events: Sequence[Event]) -> list[str]:
                 for asked, _, answer in pairs
                 if answer
             ]
-        elif event.kind == Kind.REPLY or _is_owners_message(event):
-            text = event.text if event.kind == Kind.REPLY else own_words(event.text)
-            # Only its own "we chose" makes a reply's sentence a decision: its "let's use" announces a call.
-            said = (line for part in text[:1500].partition("```")[0].splitlines() for line in split_sentences(part))
-            choices = [(line, match) for line in said if line[-1] != "?" and (match := _CHOICE.search(line))]
-            found += [
-                line.replace("**", "")
-                for line, match in choices
-                if event.kind != Kind.REPLY
-                or re.search(r"(?i)decided|chose|settled|went with|opted|decision", match[0])
-            ]
+        elif event.kind == Kind.REPLY:
+            found += _choices(event.text, only_made=True)
+        elif _is_owners_message(event):
+            found += _choices(own_words(event.text), only_made=False)
+    return found
+
+
+def _choices(text: str, *, only_made: bool) -> list[str]:
+    """Only its own "we chose" makes a reply's sentence a decision: its "let's use" announces a call."""
+    found = []
+    for line in text[:1500].partition("```")[0].splitlines():
+        for sentence in split_sentences(line):
+            choice = _CHOICE.search(sentence)
+            if not choice or sentence.endswith("?"):
+                continue
+            if not only_made or _CHOICE_MADE.search(choice[0]):
+                found.append(sentence.replace("**", ""))
     return found
 
 
@@ -181,7 +219,8 @@ def _files(calls: Sequence[Event], tools: frozenset[str]) -> str:
 
 def named_files(names: Sequence[str], most: int) -> str:
     names = list(dict.fromkeys(one_line(name, 80) for name in names))
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+    shown = ", ".join(names[:most])
+    return f"{shown} and {len(names) - most} more" if len(names) > most else shown
 
 
 def _commits(calls: Sequence[Event]) -> list[str]:
@@ -193,9 +232,9 @@ def commits_in(call: Event) -> list[tuple[str, str]]:
     command = str(call.input.get("command", ""))
     if "commit" not in command:
         return []
-    written = command.replace("\\", "")
+    unescaped = command.replace("\\", "")
     return [
-        (sha, subject if subject.replace("\\", "").strip() in written else "")
+        (sha, subject if subject.replace("\\", "").strip() in unescaped else "")
         for sha, subject in COMMIT_LINE.findall(call.text)
     ]
 
@@ -206,8 +245,14 @@ def written(fields: Mapping[str, str]) -> str:
 
 def parsed(text: str) -> list[tuple[str, str]]:
     """Each line's label and value. A line that a person or a model wrote may have no label."""
-    lines = filter(None, (line.strip() for line in text.splitlines()))
-    return [(found[1], line[found.end() :]) if (found := _LABELLED.match(line)) else ("", line) for line in lines]
+    fields = []
+    for line in map(str.strip, text.splitlines()):
+        found = _LABELLED.match(line)
+        if found:
+            fields.append((found[1], line[found.end() :]))
+        elif line:
+            fields.append(("", line))
+    return fields
 
 
 def first_field(text: str) -> str:
@@ -226,7 +271,7 @@ def spread(items: Sequence[str], most: int) -> Sequence[str]:
 
 
 def split_sentences(prose: str) -> list[str]:
-    return [sentence for part in _SENTENCE_END.split(prose) if (sentence := part.strip())]
+    return [part.strip() for part in _SENTENCE_END.split(prose) if part.strip()]
 
 
 def leading(parts: Sequence[str], width: int) -> str:

@@ -9,11 +9,7 @@ from typing import NamedTuple
 from hindbrain_store.base.errors import HindbrainError, StoreError
 from hindbrain_store.base.ids import SUMMARY, make_id
 from hindbrain_store.base.paths import log_fault
-from hindbrain_store.database.pending import (
-    Work,
-    mark_done,
-    session_changed,
-)
+from hindbrain_store.database.pending import Work, mark_done, session_changed
 from hindbrain_store.database.store import Progress, Store, to_json
 from hindbrain_store.events.sessions import get_events, outline
 from hindbrain_store.kinds import Kind, Note
@@ -25,6 +21,8 @@ CHUNK_TOKENS = 20_000
 FRESH_MESSAGES = 32
 LIVE_MS = 30 * 60_000
 """A session is live until it has been quiet for this long."""
+# Unlike `estimate_tokens`, this rounds down. Sessions are cut by these sizes and a leaf's id is its place in its
+# session, so another rounding would give an id other events here than it has in an existing store or export.
 _SIZES = """SELECT id, at,
     iif(rewound, 0, (max(octet_length(text), ifnull(meta ->> 'evicted', 0)) + ifnull(octet_length(input), 0)) / 4)
     FROM records JOIN texts ON record = key WHERE session = ? AND kind != 'summary' AND trashed = 0"""
@@ -46,6 +44,7 @@ class _Event(NamedTuple):
     id: str
     kind: str
     asks: bool
+    """It is a request in the main thread."""
     at: int
     tokens: int
 
@@ -76,13 +75,10 @@ def summarise_session(store: Store, session: int, *, afresh: bool = False) -> No
     if not row:
         return
     session_id, project, updated_at = row
-    sizes = {event_id: (at, tokens) for event_id, at, tokens in db.rows(_SIZES, session)}
-    events = [
-        _Event(id, kind, not depth and (kind == Kind.PROMPT or (kind, form) == (Kind.NOTE, Note.PLAN)), *sizes[id])
-        for id, kind, form, depth in outline(store, session_id)
-    ]
+    events = _events_of(store, session, session_id)
     leaves = [
-        _Leaf(part, json.loads(ids), json.loads(gone), *rest) for part, ids, gone, *rest in db.rows(_LEAVES, session)
+        _Leaf(part, json.loads(sources), json.loads(withdrawn), key, growing, source_tokens, version)
+        for part, sources, withdrawn, key, growing, source_tokens, version in db.rows(_LEAVES, session)
     ]
     live = abs(store.now() - updated_at) < LIVE_MS
     _share_out(events, leaves, _fresh_tail(events) if live else set())
@@ -90,21 +86,22 @@ def summarise_session(store: Store, session: int, *, afresh: bool = False) -> No
     for leaf in leaves:
         ids = [event.id for event in leaf.events]
         current = (ids, leaf.tokens, SUMMARISER_VERSION) == (leaf.sources, leaf.source_tokens, leaf.version)
-        if (leaf.sources and not leaf.key) or (current and not afresh):
+        was_purged = bool(leaf.sources) and not leaf.key
+        if was_purged or (current and not afresh):
             continue
-        summary_id = make_id(SUMMARY, session_id, *filter(None, [leaf.part]))
+        summary_id = make_id(SUMMARY, session_id, leaf.part) if leaf.part else make_id(SUMMARY, session_id)
         if is_purged(store, summary_id):
             db.run("INSERT OR REPLACE INTO purged_leaves VALUES (?, ?, ?)", session, leaf.part, to_json(ids))
             continue
         earlier = get_events(store, under_way[ids[0]]) if ids else []
-        text = summarise(get_events(store, ids), *(event for event in earlier if not event.rewound))
+        request = next((event for event in earlier if not event.rewound), None)
+        text = summarise(get_events(store, ids), request)
         if not leaf.key and not text:
             continue
         key = leaf.key or add_node(store, summary_id, project, 0, session)
         times = [event.at for event in leaf.events] or [updated_at]
         db.update("records", key, at=max(times))
         db.update("summaries", key, withdrawn=to_json(sorted({*leaf.sources, *leaf.withdrawn} - set(ids))))
-        sizes_now = {"source_tokens": leaf.tokens, "events": len(ids), "started_at": min(times)}
         db.update(
             "summaries",
             key,
@@ -113,16 +110,29 @@ def summarise_session(store: Store, session: int, *, afresh: bool = False) -> No
             extract=text,
             version=SUMMARISER_VERSION,
             stale=1,
-            **sizes_now,
+            source_tokens=leaf.tokens,
+            events=len(ids),
+            started_at=min(times),
         )
     mark_done(db, Work.SUMMARIES, session)
     if live:  # Its tail is looked at when the session has gone quiet.
         db.insert("pending", work=Work.SUMMARIES, item=session, at=updated_at + LIVE_MS)
 
 
+def _events_of(store: Store, session: int, session_id: str) -> list[_Event]:
+    sizes = {event_id: (at, tokens) for event_id, at, tokens in store.db.rows(_SIZES, session)}
+    events = []
+    for event_id, kind, form, depth in outline(store, session_id):
+        at, tokens = sizes[event_id]
+        is_request = kind == Kind.PROMPT or (kind == Kind.NOTE and form == Note.PLAN)
+        events.append(_Event(event_id, kind, is_request and not depth, at, tokens))
+    return events
+
+
 def _fresh_tail(events: Sequence[_Event]) -> set[str]:
     messages = [place for place, event in enumerate(events) if event.kind in (Kind.PROMPT, Kind.REPLY, Kind.TOOL)]
-    return {event.id for event in events[messages[-FRESH_MESSAGES] if len(messages) > FRESH_MESSAGES else 0 :]}
+    start = messages[-FRESH_MESSAGES] if len(messages) > FRESH_MESSAGES else 0
+    return {event.id for event in events[start:]}
 
 
 def _requests_under_way(events: Sequence[_Event]) -> dict[str, list[str]]:
@@ -158,7 +168,12 @@ def _share_out(events: Sequence[_Event], leaves: list[_Leaf], left_alone: set[st
 def _append(events: Sequence[_Event], leaf: _Leaf | None, leaves: list[_Leaf]) -> None:
     """Cuts where a turn begins if it can, and never just before a turn's closing reply."""
     for event in events:
-        limit = CHUNK_TOKENS * (0.8 if event.asks else 1.2 if event.kind == Kind.TOOL else 2)
+        if event.asks:
+            limit = 0.8 * CHUNK_TOKENS
+        elif event.kind == Kind.TOOL:
+            limit = 1.2 * CHUNK_TOKENS
+        else:
+            limit = 2 * CHUNK_TOKENS
         if not leaf or leaf.tokens >= limit:
             leaf = _Leaf(max((other.part for other in leaves), default=-1) + 1)
             leaves.append(leaf)
@@ -200,7 +215,9 @@ def try_session(store: Store, session: int, *, afresh: bool = False) -> bool:
         store.db.run(
             "INSERT INTO summary_failures VALUES (?1, ?2, 1, ?3) ON CONFLICT (session) DO UPDATE"
             " SET attempts = iif(version = ?2, attempts + 1, 1), version = ?2, error = ?3",
-            *(session, SUMMARISER_VERSION, str(error) if isinstance(error, HindbrainError) else type(error).__name__),
+            session,
+            SUMMARISER_VERSION,
+            str(error) if isinstance(error, HindbrainError) else type(error).__name__,
         )
         return False
     store.db.run("DELETE FROM summary_failures WHERE session = ?", session)

@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from hindbrain_store.base.text import estimate_tokens
 from hindbrain_store.base.times import to_datetime
@@ -15,6 +16,15 @@ _SUMMARIES = """SELECT r.key, w.text, sources, r.at, m.started_at, p.path AS pro
     FROM json_each(?) wanted CROSS JOIN records r ON r.id = wanted.value JOIN summaries m ON m.record = r.key
     JOIN summary_wordings w ON w.record = r.key JOIN projects p ON p.key = r.project
     LEFT JOIN sessions s ON s.key = r.session"""
+
+
+class _Link(NamedTuple):
+    key: int
+    id: str
+    parent: int | None
+    trashed: int
+    project: int
+    depth: int
 
 
 def summary_ids(store: Store, project: str | None) -> list[str]:
@@ -37,7 +47,7 @@ def get_summaries(store: Store, ids: Sequence[str]) -> list[Summary]:
                 depth=node.depth,
                 sources=[child.id for child in children(store, node)] if node.depth else json.loads(stored),
                 parent=next((above.id for above in ancestors(store, node) if not above.trashed), None),
-                descendants=sum(not below.trashed for below in subtree(store, node)[1:]),
+                descendants=len([below for below in subtree(store, node)[1:] if not below.trashed]),
                 tokens=estimate_tokens(row["text"]),
                 **row,
             )
@@ -51,17 +61,24 @@ def branches(store: Store, project: str | None) -> dict[str | None, list[str]]:
         "SELECT key, id, parent, trashed, project, depth FROM summaries CROSS JOIN records r ON key = record"
         f" WHERE {store.scope(project)} ORDER BY at DESC, key DESC"
     )
-    by_key = {row[0]: row for row in rows}
+    links = {link.key: link for link in map(_Link._make, rows)}
     found: dict[str | None, list[str]] = defaultdict(list)
-    for _, summary_id, parent, trashed, own_project, depth in rows:
-        shown_under = None
-        while not shown_under and (above := by_key.get(parent)) and above[4] == own_project and above[5] > depth:
-            shown_under = None if above[3] else above[1]
-            parent = above[2]
-            depth = above[5]
-        if not trashed:
-            found[shown_under].append(summary_id)
+    for link in links.values():
+        if not link.trashed:
+            found[_shown_under(link, links)].append(link.id)
     return dict(found)
+
+
+def _shown_under(link: _Link, links: dict[int, _Link]) -> str | None:
+    """The nearest summary above that is not hidden. A link that leaves the project or does not go up is broken."""
+    while link.parent in links:
+        above = links[link.parent]
+        if above.project != link.project or above.depth <= link.depth:
+            break
+        if not above.trashed:
+            return above.id
+        link = above
+    return None
 
 
 def saving(store: Store, ids: Sequence[str]) -> tuple[int, int]:

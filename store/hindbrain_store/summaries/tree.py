@@ -1,4 +1,4 @@
-"""The shape of the tree.
+"""The shape of the tree, and how summaries are condensed into those above them.
 
 Every summary has at most one `parent`, which is why an event is under one root only. A summary that is dissolved,
 emptied or in the trash keeps its links but is looked through: its children stand in its place.
@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from hindbrain_store.base.ids import SUMMARY, make_id
 from hindbrain_store.database.store import Progress, Store, to_json
+from hindbrain_store.kinds import Kind
 from hindbrain_store.ledger.tombstones import WITH_SOURCE, add_derived, is_purged
 from hindbrain_store.summaries.extract import (
     INTERRUPTED,
@@ -37,6 +38,7 @@ _PARENT = f"{_NODES} WHERE m.record = (SELECT parent FROM summaries WHERE record
 _WAITING = """SELECT r.project, m.depth, r.key, r.id FROM summaries m JOIN records r ON r.key = m.record
     WHERE m.parent IS NULL AND NOT r.trashed
     AND NOT EXISTS (SELECT 1 FROM pending WHERE work = 'summaries' AND item = r.session) ORDER BY m.depth, r.at, r.id"""
+_LOWEST_STALE = "SELECT record FROM summaries WHERE stale AND depth = (SELECT min(depth) FROM summaries WHERE stale)"
 
 JOBS = ("what happened", "what changed", "goal, outcome and what carries on", "only what lasts")
 _SAME_AS = {"Continues": "Goal", "Goals": "Goal", "Themes": "Goal", "Core files": "Changed", "Carries on": "Open"}
@@ -51,6 +53,15 @@ class Node(NamedTuple):
     project: int
 
 
+class _Group(NamedTuple):
+    """Enough waiting summaries of one project and depth to make a node."""
+
+    project: int
+    depth: int
+    members: dict[int, str]
+    """Their ids, by their keys."""
+
+
 def get_node(store: Store, key: int) -> Node:
     return Node(*store.db.rows(f"{_NODES} WHERE m.record = ?", key)[0])
 
@@ -61,11 +72,9 @@ def linked_children(store: Store, node: Node) -> list[Node]:
 
 def children(store: Store, node: Node) -> list[Node]:
     """Those that show, oldest first."""
-    found = [
-        shown
-        for child in linked_children(store, node)
-        for shown in (children(store, child) if child.trashed else [child])
-    ]
+    found = []
+    for child in linked_children(store, node):
+        found += children(store, child) if child.trashed else [child]
     return sorted(found, key=lambda child: (child.at, child.key))
 
 
@@ -77,25 +86,24 @@ def subtree(store: Store, node: Node) -> list[Node]:
 def ancestors(store: Store, node: Node) -> Iterator[Node]:
     """Nearest first, hidden or not."""
     while row := store.db.row(_PARENT, node.key, node.project, node.depth):
-        yield (node := Node(*row))
+        node = Node(*row)
+        yield node
 
 
 def add_node(store: Store, summary_id: str, project: int, depth: int, session: int | None = None) -> int:
-    key = add_derived(store, summary_id, "summary", project, session=session)
+    key = add_derived(store, summary_id, Kind.SUMMARY, project, session=session)
     store.db.insert("summaries", record=key, depth=depth)
     return key
 
 
 def refresh_tree(store: Store) -> None:
     """Bring stale summaries, and those above them, up to date. Call inside a transaction."""
-    while keys := store.db.column(
-        "SELECT record FROM summaries WHERE stale AND depth = (SELECT min(depth) FROM summaries WHERE stale)"
-    ):
+    while keys := store.db.column(_LOWEST_STALE):
         for key in keys:
-            _settle_node(store, get_node(store, key))
+            _refresh_node(store, get_node(store, key))
 
 
-def _settle_node(store: Store, node: Node) -> None:
+def _refresh_node(store: Store, node: Node) -> None:
     db = store.db
     if node.depth:
         _recondense(store, node)
@@ -114,21 +122,22 @@ def _settle_node(store: Store, node: Node) -> None:
 
 def _recondense(store: Store, node: Node) -> None:
     below = children(store, node)
-    rows = store.db.rows(
+    found = store.db.named_rows(
         "SELECT text, source_tokens, events, started_at FROM json_each(?) wanted"
         " JOIN summaries m ON m.record = wanted.value JOIN texts t ON t.record = m.record ORDER BY wanted.key",
         to_json([child.key for child in below]),
     )
-    texts = [row[0] for row in rows]
+    rows = list(found)
+    texts = [row["text"] for row in rows]
     store.db.update("records", node.key, at=below[-1].at if below else node.at)
     store.db.update(
         "summaries",
         node.key,
         extract=condense(texts, node.depth) or "".join(texts[-1:]),
         sources=to_json([child.id for child in below]),
-        source_tokens=sum(row[1] for row in rows),
-        events=sum(row[2] for row in rows),
-        started_at=min((row[3] for row in rows), default=node.at),
+        source_tokens=sum(row["source_tokens"] for row in rows),
+        events=sum(row["events"] for row in rows),
+        started_at=min((row["started_at"] for row in rows), default=node.at),
         version=SUMMARISER_VERSION,
     )
 
@@ -137,33 +146,37 @@ def condense_all(store: Store, progress: Progress) -> int:
     """Gather waiting summaries, oldest first, into nodes of the next depth. Returns how many were made."""
     made = 0
     while groups := _full_groups(store):
-        for done, (project, depth, members) in enumerate(groups):
+        for done, group in enumerate(groups):
             progress("Condensing", done, len(groups))
             with store.db.transaction():
-                made += _condense_group(store, project, depth, members)
+                if _condense_group(store, group):
+                    made += 1
                 refresh_tree(store)
     return made
 
 
-def _full_groups(store: Store) -> list[tuple[int, int, dict[int, str]]]:
+def _full_groups(store: Store) -> list[_Group]:
     filling: dict[tuple[int, int], dict[int, str]] = {}
     groups = []
     for project, depth, key, summary_id in store.db.rows(_WAITING):
         members = filling.setdefault((project, depth), {})
         members[key] = summary_id
         if len(members) == (NODES_PER_NODE if depth else LEAVES_PER_NODE):
-            groups.append((project, depth, filling.pop((project, depth))))
+            groups.append(_Group(project, depth, filling.pop((project, depth))))
     # One depth at a time, so that the new nodes take their place in time among those that wait.
-    return [group for group in groups if group[1] == groups[0][1]]
+    return [group for group in groups if group.depth == groups[0].depth]
 
 
-def _condense_group(store: Store, project: int, depth: int, members: dict[int, str]) -> bool:
+def _condense_group(store: Store, group: _Group) -> bool:
+    """Whether a node was made."""
+    project, depth, members = group
     db = store.db
     keys = to_json(list(members))
     still_waiting = db.value(
         "SELECT count(*) FROM summaries JOIN records ON key = record"
         " WHERE record IN (SELECT value FROM json_each(?)) AND parent IS NULL AND project = ?",
-        *(keys, project),
+        keys,
+        project,
     )
     if still_waiting != len(members):
         return False
@@ -229,7 +242,8 @@ def _items(text: str) -> dict[str, list[str]]:
         else:  # Free prose: its first sentence says what it is about, and the rest how it went.
             first, *rest = split_sentences(value)
             items["Goal"].append(first)
-            items["Outcome"] += [" ".join(rest)] if rest else []
+            if rest:
+                items["Outcome"].append(" ".join(rest))
     return items
 
 

@@ -316,3 +316,32 @@ def check_tree(store):
     assert reached == Counter(expected)
     shown = {child: parent for parent, below in branches(store, None).items() for child in below}
     assert shown == {each.id: each.parent for each in by_id.values()}
+
+
+def test_a_live_session_is_not_summarised_again_until_it_changes(memory, client):
+    turns_so_far = [record for n in range(20) for record in user(f"step {n} of the work") + assistant(f"Did {n}.")]
+    session = client.transcript(turns_so_far)
+    take_in(memory, client)
+
+    def activities():
+        seen = set()
+        memory.maintain(progress=lambda activity, *_: seen.add(activity))
+        return seen
+
+    assert "Summarising" not in activities()
+    client.transcript(user("one more step of the work") + assistant("Did that too."), session=session)
+    assert "Summarising" in activities()
+    assert "Summarising" not in activities()
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["<no-recall> the door code", "<private>the door code</private>", " ", pytest.param("x" * 20_001, id="long")],
+)
+def test_a_wording_that_may_not_be_stored_leaves_the_summary_as_it_was(memory, client, text):
+    small_sessions(client, 1)
+    take_in(memory, client)
+    before = memory.summaries()
+    with pytest.raises(InvalidInputError, match="A summary"):
+        memory.edit_summary(before[0].id, text)
+    assert memory.summaries() == before
