@@ -1,11 +1,11 @@
-"""Comparing English phrases by what they say, and finding the clauses that a writer meant to last."""
+"""Splitting a message into the clauses that its writer meant to last, and the cues and keys of a clause."""
 
 import re
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from hindbrain_store.english.words import STOP_WORDS
+from hindbrain_store.english.words import STOP_WORDS, root
 
 _FILLER = STOP_WORDS | frozenset(
     "all also always am btw dont ever every fyi here just ll m never no not now only please project re really "
@@ -90,7 +90,7 @@ def leans_on_context(text: str) -> bool:
 
 def content_words(text: str) -> list[str]:
     words = re.findall(r"\w+(?:[.+#-]+\w+)*[+#%]*", re.sub("n['’]t", " not", text.casefold()))
-    return [_root(word) for word in words if word not in _FILLER]
+    return [root(word) for word in words if word not in _FILLER]
 
 
 def is_denial(text: str) -> bool:
@@ -104,11 +104,6 @@ def denials(text: str) -> int:
 def is_doubtful(text: str) -> bool:
     """A question, a wish or a guess."""
     return bool(_DOUBT.search(text))
-
-
-def _root(word: str) -> str:
-    single = re.sub(r"([bgmnprt])\1(?=(?:ing|ed)$)", r"\1", word)
-    return re.sub(r"(?<=[a-z]{3})(?:ing|ed|es|e|(?<!s)s)$", "", single)
 
 
 _HANDS_OVER = pattern(
@@ -206,7 +201,8 @@ def sentences(message: str) -> Iterator[str]:
     paragraphs = re.split(r"\n\s*\n", _FENCED.sub("\n", message[:_MOST_READ].replace("\\\n", "\n")).strip())
     if len(message) > _LONG_MESSAGE and len(paragraphs) > 1:
         paragraphs = paragraphs[:1]
-    handed_over = in_log = False
+    handed_over = False
+    in_log = False
     for paragraph in paragraphs:
         for line in paragraph[: 4 * _LONG_MESSAGE].split("\n"):
             if handed_over and (len(paragraphs) > 1 or line[:1] in "-*" or line[:1].isupper()):

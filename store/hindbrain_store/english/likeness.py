@@ -3,11 +3,10 @@
 import re
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from functools import lru_cache
 
 from rapidfuzz.distance import LCSseq
 
-from hindbrain_store.english.words import STOP_WORDS, words_in
+from hindbrain_store.english.words import STOP_WORDS, stem, words_in
 
 _NEGATIONS = frozenset("no not never without nor dont doesnt isnt arent cannot cant wont avoid".split())
 # With one of these, word order or the word itself changes what is claimed.
@@ -57,7 +56,7 @@ class Wording:
     text: str
     tokens: tuple[str, ...]
     words: tuple[str, ...]
-    """The roots of the telling words, in order."""
+    """The roots of the words that carry meaning, in order."""
     roots: frozenset[str]
     numbers: frozenset[str]
     paths: frozenset[str]
@@ -69,10 +68,10 @@ class Wording:
 def wording_of(text: str) -> Wording:
     plain = re.sub(r"['’]s\b|['’]", "", text)
     tokens = words_in(plain)
-    words = tuple(_root(token) for token in tokens if token in _CONTRASTS or token not in _FILLER)
+    words = tuple(stem(token) for token in tokens if token in _CONTRASTS or token not in _FILLER)
     return Wording(
         text=text,
-        tokens=tuple(map(_root, tokens)),
+        tokens=tuple(map(stem, tokens)),
         words=words,
         roots=frozenset(words),
         numbers=frozenset(re.findall(r"\w*\d[\w.]*\w|\w*\d|\w[+#]+", plain.lower())),
@@ -93,7 +92,7 @@ def says_all_of(fuller: Wording, other: Wording) -> bool:
         len(other.roots) >= max(2, 0.3 * len(fuller.roots)) and other.roots <= fuller.roots and _agree(fuller, other)
     ):
         return False
-    contrasting = fuller.roots & set(map(_root, _CONTRASTS))
+    contrasting = fuller.roots & set(map(stem, _CONTRASTS))
     if "only" in contrasting - other.roots:
         return False
     if fuller.tokens != other.tokens and sorted(fuller.tokens) == sorted(other.tokens):
@@ -102,7 +101,8 @@ def says_all_of(fuller: Wording, other: Wording) -> bool:
     if other.negated and not wording_of(_CLAUSE_END.split(fuller.text)[0]).roots <= other.roots:
         return False
     order_matters = other.negated or contrasting or {"from", "to"} <= set(other.tokens)
-    return bool(LCSseq.similarity(other.words, fuller.words) >= len(other.roots) - (not order_matters))
+    may_move = 0 if order_matters else 1
+    return bool(LCSseq.similarity(other.words, fuller.words) >= len(other.roots) - may_move)
 
 
 def may_paraphrase(fuller: Wording, other: Wording) -> bool:
@@ -121,7 +121,7 @@ def announces_end_of(newer: Wording, older: Wording) -> bool:
     ):
         return False
     shared = newer.roots & older.roots
-    dropped = {_root(word) for match in _DROPPED.finditer(newer.text) for word in words_in(match[1] or match[2])}
+    dropped = {stem(word) for match in _DROPPED.finditer(newer.text) for word in words_in(match[1] or match[2])}
     if dropped & shared and len(shared) >= min(2, len(older.roots)):
         return True
     subject = set(_subject(older))
@@ -195,10 +195,3 @@ def _subject(wording: Wording) -> tuple[str, ...]:
 
 def _changes(old: Wording, new: Wording) -> list[tuple[str, int, int, int, int]]:
     return [change for change in SequenceMatcher(None, old.tokens, new.tokens).get_opcodes() if change[0] != "equal"]
-
-
-@lru_cache(maxsize=50_000)
-def _root(word: str) -> str:
-    if not word.isalpha():
-        return word
-    return re.sub(r"(.)\1$", r"\1", re.sub(r"(?<=...)(?:ing|ied|ies|ed|es|e|s|y)$", "", word))

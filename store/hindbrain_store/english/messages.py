@@ -49,7 +49,8 @@ def read_message(message: str, *, refusing: bool = False) -> list[Statement]:
             found.append(rule)
         elif stack:
             found += stack
-        if refusing and (named := re.fullmatch(r"(?i)use (\S+)(?: instead)?", clause.text)):
+        named = re.fullmatch(r"(?i)use (\S+)(?: instead)?", clause.text) if refusing else None
+        if named:
             technology = lexicon().named(named[1])
             if technology.predicate:
                 chosen = about(technology, "", clause.sentence)

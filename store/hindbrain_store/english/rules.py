@@ -14,8 +14,8 @@ from hindbrain_store.english.clauses import (
     leans_on_context,
     pattern,
 )
-from hindbrain_store.english.lexicon import lexicon
-from hindbrain_store.english.stack import CLEAR, FAINT, LIKELY, Statement
+from hindbrain_store.english.lexicon import Technology, lexicon
+from hindbrain_store.english.stack import CLEAR, FAINT, LIKELY, Statement, with_reason
 from hindbrain_store.states import FactKind, Stance
 
 # "The tests are always slow" has the form of a rule and is a bug report.
@@ -224,7 +224,7 @@ def read_rule(clause: Clause, message: str, *, correcting: bool) -> Statement | 
         tail = clause.rest  # The preference itself comes after an aside.
     said = re.sub(r"(?i)^(?:decision|(?:global |house )?rule): *|^outcome is ", "", text) + tail
     statement = Statement(
-        text=as_sentence(said) + f", because {clause.reason}" * bool(clause.reason),
+        text=with_reason(as_sentence(said), clause.reason),
         quote=clause.sentence,
         kind=kind,
         predicate=kind,
@@ -245,7 +245,9 @@ def read_rule(clause: Clause, message: str, *, correcting: bool) -> Statement | 
 def read_repeal(clause: Clause) -> list[Statement]:
     """The end of a rule, said in the rule's own words. Where there is no such rule, it does nothing."""
     for wording, polarities in _REPEALS:
-        if not clause.asked and (found := wording.fullmatch(clause.text)) and (key := key_of(found["rule"])):
+        found = None if clause.asked else wording.fullmatch(clause.text)
+        key = key_of(found["rule"]) if found else ""
+        if found and key:
             rule = Statement(
                 text=as_sentence(clause.text),
                 quote=clause.sentence,
@@ -309,5 +311,9 @@ def _with_choice(statement: Statement, text: str) -> Statement:
         single_valued=statement.single_valued or bool(re.search(r"(?i)\balways (?:use|indent with) \S+ for ", text)),
         object=chosen.name,
         value=value,
-        replaces="" if not replaced else replaced.value if replaced.predicate else key_of(replaced.name),
+        replaces=_value_of(replaced) if replaced else "",
     )
+
+
+def _value_of(technology: Technology) -> str:
+    return technology.value if technology.predicate else key_of(technology.name)

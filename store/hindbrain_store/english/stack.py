@@ -145,9 +145,7 @@ def read_stack(clause: Clause) -> Iterator[Statement]:
             continue
         else:
             strength, part = _frame(before, text[mention.end :], mention.technology, old)
-            stance = (
-                Stance.ALONGSIDE if _TOGETHER.search(text) else Stance.CHANGE if old or is_news(text) else Stance.ASSERT
-            )
+            stance = _stance(text, old)
         if strength:
             statement = _statement(clause, mention, part, old)
             found.append(replace(statement, confidence=min(strength, LIKELY) if vague else strength, stance=stance))
@@ -178,13 +176,33 @@ def about(technology: Technology, text: str, quote: str) -> Statement:
 
 def describe(statement: Statement) -> str:
     """A statement that stands alone, where the words said name several values, or the old one too."""
+    purpose = f" for {statement.subject}" if statement.subject else ""
     if statement.single_valued:
-        role = {"ci": "CI", "orm": "ORM", "http client": "HTTP client"}.get(statement.predicate, statement.predicate)
-        role = "host" if role == "hosting" else "version" if role.endswith(" version") else role
-        text = f"The {role}{f' for {statement.subject}' * bool(statement.subject)} is {statement.object}"
+        text = f"The {_role_name(statement.predicate)}{purpose} is {statement.object}"
     else:
-        text = f"Uses {statement.object}{f' for {statement.subject}' * bool(statement.subject)}"
-    return text + f", because {statement.reason}" * (statement.kind == FactKind.DECISION and bool(statement.reason))
+        text = f"Uses {statement.object}{purpose}"
+    return with_reason(text, statement.reason) if statement.kind == FactKind.DECISION else text
+
+
+def with_reason(text: str, reason: str) -> str:
+    return f"{text}, because {reason}" if reason else text
+
+
+def _role_name(predicate: str) -> str:
+    if predicate.endswith(" version"):
+        return "version"
+    return {"ci": "CI", "orm": "ORM", "http client": "HTTP client", "hosting": "host"}.get(predicate, predicate)
+
+
+def _stance(text: str, old: Technology | None) -> Stance:
+    if _TOGETHER.search(text):
+        return Stance.ALONGSIDE
+    return Stance.CHANGE if old or is_news(text) else Stance.ASSERT
+
+
+def _without_role(part: str, predicate: str) -> str:
+    """Without the words that only name the predicate."""
+    return lexicon().role.sub(lambda role: "" if lexicon().roles[role[0].lower()] == predicate else role[0], part)
 
 
 def _frame(before: str, after: str, technology: Technology, old: Technology | None) -> tuple[float, str]:
@@ -207,9 +225,12 @@ def _frame(before: str, after: str, technology: Technology, old: Technology | No
     verb = _BEING.search(before)
     if verb:
         clear = has_role or (re.search(_PARTS, before) and technology.predicate)
-        return CLEAR if clear else LIKELY * (not technology.ambiguous and bool(technology.predicate)), before[
-            : verb.start()
-        ]
+        part = before[: verb.start()]
+        if clear:
+            return CLEAR, part
+        if technology.predicate and not technology.ambiguous:
+            return LIKELY, part
+        return 0, part
     if old and re.match(r"(?i)`? (?:has )?replace[sd]", after):
         return CLEAR, ""
     if (
@@ -222,7 +243,9 @@ def _frame(before: str, after: str, technology: Technology, old: Technology | No
     )
     present = re.search(r"(?i)\b(?:is|are|its|it's|runs?|all|everything|gets?|go|goes|comes?)\b", before)
     told = (placed and present) or re.search(r"(?i)\b(?:we|we're|our)\b", before)
-    return FAINT * bool(told and not technology.ambiguous), ""
+    if told and not technology.ambiguous:
+        return FAINT, ""
+    return 0, ""
 
 
 def _statement(clause: Clause, mention: Mention, part: str, old: Technology | None) -> Statement:
@@ -236,19 +259,20 @@ def _statement(clause: Clause, mention: Mention, part: str, old: Technology | No
         kin = old if old and old.predicate else Technology("", lexicon().roles[role[0].lower()] if role else "")
         technology = technology._replace(predicate=kin.predicate, family=kin.family)
     statement = about(technology, as_sentence(clause.text), clause.sentence)
-    if technology.predicate in ("language", "runtime") and (version := re.match(r" ?v?(\d+(?:\.\d+)*)\b", after)):
+    version = re.match(r" ?v?(\d+(?:\.\d+)*)\b", after)
+    if version and technology.predicate in ("language", "runtime"):
         named = f"{technology.name} {version[1]}"
         predicate = f"{technology.value} version"
         statement = replace(statement, predicate=predicate, object=named, value=named.casefold(), single_valued=True)
     decided = re.search(f"(?i){_CHOSE}", clause.text)
-    part = lexicon().role.sub(lambda role: role[0] * (lexicon().roles[role[0].lower()] != technology.predicate), part)
+    part = _without_role(part, technology.predicate)
     words = [word for word in re.findall(r"[\w'-]+", part.lower()) if set(content_words(word)) - _WHOLE]
     if words and purpose:
         words = [word for word in purpose[1].lower().split() if word not in STOP_WORDS] or words
     subject = " ".join({"prod": "production"}.get(word, word) for word in words[-4:] if not is_news(word))
     return replace(
         statement,
-        text=statement.text + f", because {clause.reason}" * bool(decided and clause.reason),
+        text=with_reason(statement.text, clause.reason) if decided else statement.text,
         subject=subject,
         topic=subject if statement.topic and subject else statement.topic,
         kind=FactKind.DECISION if decided else FactKind.STACK,

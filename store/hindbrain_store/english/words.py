@@ -1,11 +1,12 @@
-"""How text becomes words, the same way for the index and for queries.
+"""How text becomes words, the same way for the index and for queries; and how words become stems.
 
-Taking a record out of the index repeats what put it in, so any change here needs a migration that re-indexes.
+Taking a record out of the index repeats what put it in, so a change to `indexed_form` needs a migration.
 """
 
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import filterfalse
 
 STOP_WORDS = frozenset(
@@ -22,7 +23,7 @@ _LANGUAGE_SIGN = r"\+\+(?<=\b[Cc]..)|#(?<=\b[CcFf].)(?![^\W\d])"
 _CAMEL_PART = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+"
 _COLOUR_CODE = r"\x1b(?:\[[0-9;:]{0,60}[mK]|\([0-9A-B])"
 _CURSOR_CODE = r"\x1b\[[0-9;:?]{0,60}[A-Za-z]"
-_WORDS_MAX_WORD = 40
+_MAX_WORD = 40
 _MAX_IDENTIFIER = 60
 
 # Courtesies, and what nearly any request to a coding agent says.
@@ -38,7 +39,6 @@ _COMMON = STOP_WORDS | frozenset(
 )
 _ENDINGS = "ations ation ments ment ating ings ated ates ing ies ied ate ed es s".split()
 _SEPARATORS = dict.fromkeys([*(code for code in range(128) if not chr(code).isalnum() and chr(code) != "_")], " ")
-_MAX_WORD = 40
 
 
 def indexed_form(text: str) -> tuple[str, set[str]]:
@@ -49,8 +49,10 @@ def indexed_form(text: str) -> tuple[str, set[str]]:
     for is_plain in (str.islower, str.isdigit, str.istitle, str.isupper):  # Each filter loops in C.
         mixed = filterfalse(is_plain, mixed)
     parts = [part for token in mixed for part in camel_parts(token)]
-    words = {token.lower() for token in filter(str.isalpha, (*tokens, *parts)) if 2 < len(token) <= _WORDS_MAX_WORD}
-    return " ".join([text, *parts]), words if text.isascii() else {w if w.isascii() else unaccented(w) for w in words}
+    words = {token.lower() for token in filter(str.isalpha, (*tokens, *parts)) if 2 < len(token) <= _MAX_WORD}
+    if not text.isascii():
+        words = {word if word.isascii() else unaccented(word) for word in words}
+    return " ".join([text, *parts]), words
 
 
 def camel_parts(token: str) -> list[str]:
@@ -87,23 +89,35 @@ def _tokens(text: str) -> list[str]:
 
 def unaccented(token: str) -> str:
     """As SQLite folds them: accents on Latin letters only."""
-    return "".join(base if (base := unicodedata.normalize("NFD", char)[0]).isascii() else char for char in token)
+    bases = (unicodedata.normalize("NFD", char)[0] for char in token)
+    return "".join(base if base.isascii() else char for base, char in zip(bases, token, strict=True))
 
 
 def stems_in(text: str) -> list[str]:
     """In order, each once. Scripts without spaces give each pair of characters."""
     words = text.lower().translate(_SEPARATORS).split() if text.isascii() else _words_in_any_script(text.lower())
-    return list(dict.fromkeys(_stem(word) for word in words if 1 < len(word) <= _MAX_WORD and word not in _COMMON))
+    return list(dict.fromkeys(stem(word) for word in words if 1 < len(word) <= _MAX_WORD and word not in _COMMON))
 
 
-def _stem(word: str) -> str:
+@lru_cache(maxsize=50_000)
+def stem(word: str) -> str:
+    """What the forms of a word share, for comparing texts. Nothing stored depends on it."""
     if not (word.isascii() and word.isalpha()):
         return word
     for ending in _ENDINGS:
-        if word.endswith(ending) and len(word) - len(ending) >= 3 + (len(ending) > 3) and not word.endswith("ss"):
+        shortest = 4 if len(ending) > 3 else 3
+        if word.endswith(ending) and len(word) - len(ending) >= shortest and not word.endswith("ss"):
             word = word[: -len(ending)]
             break
-    return word[:-1] if len(word) > 3 and (word[-1] in "ey" or word[-1] == word[-2]) else word
+    if len(word) > 3 and (word[-1] in "ey" or word[-1] == word[-2]):
+        return word[:-1]
+    return word
+
+
+def root(word: str) -> str:
+    """A rougher stem. The ids of facts are made from it, so its results must never change."""
+    single = re.sub(r"([bgmnprt])\1(?=(?:ing|ed)$)", r"\1", word)
+    return re.sub(r"(?<=[a-z]{3})(?:ing|ed|es|e|(?<!s)s)$", "", single)
 
 
 def _words_in_any_script(text: str) -> list[str]:
