@@ -1,5 +1,3 @@
-
-
 STILL_OPEN = """state = 'open' AND 2 = (SELECT count(*) FROM records CROSS JOIN facts ON record = key
     WHERE id IN (earlier, later) AND NOT trashed AND status = 'disputed')"""
 """An SQL condition on `conflicts`. It is here because a hook counts them, and cannot afford to import `conflicts`."""

@@ -4,27 +4,23 @@ from dataclasses import replace
 from typing import Any
 
 from hindbrain_store.base.exclusions import is_excluded
-from hindbrain_store.database.pending import (
-    Work,
-    count_pending,
-    mark_done,
-    pending_items,
-)
+from hindbrain_store.database.pending import Work, count_pending, mark_done, pending_items
 from hindbrain_store.database.store import Progress, Store, as_list
 from hindbrain_store.english.stack import Statement
 from hindbrain_store.facts.statements import index_entities, record_statement
 from hindbrain_store.kinds import Kind, Note, Speaker
+from hindbrain_store.ledger.lookup import find
 from hindbrain_store.states import UNSURE
 
 _BATCH = 500
-_WORDS = f"""SELECT r.key, r.id, kind, form, r.project, path, session, position, at, r.branch, text, speaker
+_READABLE_EVENTS = f"""SELECT r.key, r.id, kind, form, r.project, path, session, position, at, r.branch, text, speaker
     FROM records r CROSS JOIN sessions s ON s.key = session CROSS JOIN texts ON record = r.key
     CROSS JOIN projects p ON p.key = r.project
     WHERE r.key IN (SELECT value FROM json_each(?)) AND thread = '' AND NOT rewound AND NOT automated
     AND (kind = 'prompt' OR kind = 'note' AND form IN ('{Note.REFUSAL}', '{Note.ANSWER}'))"""
 _TURN_BEFORE = """SELECT id, kind, text FROM records CROSS JOIN texts ON record = key WHERE key = (
     SELECT key FROM records WHERE session = ? AND kind IN ('prompt', 'reply') AND position < ? AND thread = ''
-    AND NOT rewound    ORDER BY position DESC LIMIT 1)"""
+    AND NOT rewound ORDER BY position DESC LIMIT 1)"""
 _UNINDEXED = """SELECT key, text FROM facts f CROSS JOIN records r ON key = f.record JOIN texts t ON t.record = key
     WHERE f.record IN (SELECT value FROM json_each(?))
     AND NOT EXISTS (SELECT 1 FROM fact_entities WHERE fact = key)"""
@@ -36,7 +32,7 @@ def extract(store: Store, progress: Progress) -> None:
     while keys := pending_items(store.db, Work.EXTRACTION, _BATCH):
         progress("Reading for facts", min(done, total), total)
         # Parsed before the write lock is taken, so that hooks need not wait for it.
-        read = [(event, *_read(store, event)) for event in list(store.db.named_rows(_WORDS, as_list(keys)))]
+        read = [(event, *_read(store, event)) for event in list(store.db.named_rows(_READABLE_EVENTS, as_list(keys)))]
         with store.db.transaction():
             for event, statements, reply_id in read:
                 _record(store, event, statements, reply_id)
@@ -49,10 +45,8 @@ def extract(store: Store, progress: Progress) -> None:
 
 def _read(store: Store, event: dict[str, Any]) -> tuple[list[Statement], str | None]:
     """The statements, and the reply that they are from if the event only agrees to it."""
-    from hindbrain_store.english import (
-        messages,  # Their patterns take a while to compile.
-        own_words,
-    )
+    # Their patterns take a while to compile.
+    from hindbrain_store.english import messages, own_words
 
     text = event["text"]
     if is_excluded(store.settings.exclude_projects, event["path"]):
@@ -66,8 +60,10 @@ def _read(store: Store, event: dict[str, Any]) -> tuple[list[Statement], str | N
         found = [_in_doubt(each) for each in found]
     if not found and event["kind"] == Kind.PROMPT and messages.is_assent(text):
         before = store.db.row(_TURN_BEFORE, event["session"], event["position"])
-        if before and before[1] == Kind.REPLY:
-            return messages.read_agreed(before[2], text), before[0]
+        if before:
+            before_id, kind, suggestion = before
+            if kind == Kind.REPLY:
+                return messages.read_agreed(suggestion, text), before_id
     return found, None
 
 
@@ -76,8 +72,8 @@ def _in_doubt(statement: Statement) -> Statement:
 
 
 def _record(store: Store, event: dict[str, Any], statements: list[Statement], reply_id: str | None) -> None:
-    still_stored = "SELECT count(*) FROM records WHERE id IN (?, ?)"
-    if not statements or store.db.value(still_stored, event["id"], reply_id) < 1 + bool(reply_id):
+    sources = [event["id"], reply_id] if reply_id else [event["id"]]
+    if not (statements and all(find(store, source) for source in sources)):
         return  # A purge can come between reading and writing.
     for order, statement in enumerate(statements):
         record_statement(

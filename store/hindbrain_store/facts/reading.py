@@ -1,4 +1,4 @@
-"""Facts with their evidence, and the chains that they form."""
+"""Reading facts: by id with their evidence, as chains, by selection, and as a history of changes."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from hindbrain_store import states
 from hindbrain_store.base.errors import InvalidInputError
+from hindbrain_store.base.text import Word
 from hindbrain_store.base.times import to_datetime
 from hindbrain_store.database.store import Store, as_list
 from hindbrain_store.models import Evidence, Fact, FactChange
@@ -27,8 +28,41 @@ _CHAIN = """WITH RECURSIVE chain (id) AS (
     WHERE NOT r.trashed OR id = ?1 ORDER BY f.superseded_by IS NULL, r.at, r.key"""
 
 RECENT = 14 * 86_400_000
-PROJECT = "project"
-SCOPES = PROJECT, "global"
+_THEN = "(SELECT {} FROM fact_history h WHERE h.fact = r.key AND h.at <= {:d} ORDER BY h.at DESC, h.rowid DESC LIMIT 1)"
+# A doubtful statement can be superseded without ever having been believed.
+_HELD = f"(confidence >= {states.BELIEVED} OR approved_at IS NOT NULL)"
+
+
+class Scope(Word):
+    PROJECT = "project"
+    GLOBAL = "global"
+
+
+SCOPES = tuple(scope.value for scope in Scope)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Selection:
+    status: str | None = Status.ACTIVE
+    """None for any."""
+    kinds: tuple[str, ...] = ()
+    scope: str | None = None
+    pinned: bool = False
+    recent: bool = False
+    as_of: int | None = None
+    """What was true then, as far as is known now."""
+    known_at: int | None = None
+    """What the store believed then."""
+
+
+VIEWS = {
+    "decisions": Selection(kinds=(FactKind.DECISION,)),
+    "conventions": Selection(kinds=(FactKind.CONVENTION, FactKind.PREFERENCE, "feedback", "instruction", "rule")),
+    "architecture": Selection(kinds=(FactKind.STACK, "architecture")),
+    "changes": Selection(status=None, recent=True),
+    "conflicts": Selection(status=Status.DISPUTED),
+    "pinned": Selection(pinned=True),
+}
 
 
 def fact_ids(store: Store, project: str | None) -> list[str]:
@@ -49,9 +83,11 @@ def get_facts(store: Store, ids: Sequence[str]) -> list[Fact]:
         row["at"] = to_datetime(row["at"])
         evidence[row.pop("fact")].append(Evidence(**row))
     for row in rows.values():
-        row["valid_from"], row["recorded_at"] = to_datetime(row.pop("at")), to_datetime(row["recorded_at"])
+        row["valid_from"] = to_datetime(row.pop("at"))
+        row["recorded_at"] = to_datetime(row["recorded_at"])
         row["valid_to"] = None if row["valid_to"] is None else to_datetime(row["valid_to"])
-        row["negated"], row["pinned"] = bool(row["negated"]), bool(row["pinned"])
+        row["negated"] = bool(row["negated"])
+        row["pinned"] = bool(row["pinned"])
     return [Fact(**row, evidence=evidence[key]) for key, row in rows.items()]
 
 
@@ -83,33 +119,6 @@ def leads_to(store: Store, start: str | None, target: str) -> bool:
     return start == target
 
 
-@dataclass(frozen=True, kw_only=True)
-class Selection:
-    status: str | None = Status.ACTIVE
-    """None for any."""
-    kinds: tuple[str, ...] = ()
-    scope: str | None = None
-    pinned: bool = False
-    recent: bool = False
-    as_of: int | None = None
-    """What was true then, as far as is known now."""
-    known_at: int | None = None
-    """What the store believed then."""
-
-
-VIEWS = {
-    "decisions": Selection(kinds=(FactKind.DECISION,)),
-    "conventions": Selection(kinds=(FactKind.CONVENTION, FactKind.PREFERENCE, "feedback", "instruction", "rule")),
-    "architecture": Selection(kinds=(FactKind.STACK, "architecture")),
-    "changes": Selection(status=None, recent=True),
-    "conflicts": Selection(status=Status.DISPUTED),
-    "pinned": Selection(pinned=True),
-}
-_THEN = "(SELECT {} FROM fact_history h WHERE h.fact = r.key AND h.at <= {:d} ORDER BY h.at DESC, h.rowid DESC LIMIT 1)"
-# A doubtful statement can be superseded without ever having been believed.
-_HELD = f"(confidence >= {states.BELIEVED} OR approved_at IS NOT NULL)"
-
-
 def ready_view(name: str) -> Selection:
     if name not in VIEWS:
         raise InvalidInputError(f"The views of facts are {', '.join(VIEWS)}, not {name[:40]!r}")
@@ -131,13 +140,14 @@ def select_ids(store: Store, project: str | None, wanted: Selection) -> list[str
     order = "r.at"
     conditions = [store.scope_with_global(project), "(?2 = '[]' OR form IN (SELECT value FROM json_each(?2)))"]
     if wanted.known_at is not None:
-        status, end = (_THEN.format(f"h.{column}", wanted.known_at) for column in (status, end))
+        status = _THEN.format("h.status", wanted.known_at)
+        end = _THEN.format("h.valid_to", wanted.known_at)
     if wanted.as_of is not None:
         conditions.append(f"r.at <= {wanted.as_of:d}")
         not_yet_ended = f"{status} = 'superseded' AND {end} > {wanted.as_of:d}"
         status = f"iif({not_yet_ended}, iif({_HELD}, 'active', 'proposed'), {status})"
     if wanted.scope:
-        conditions.append(f"r.project IS {'NOT' * (wanted.scope == PROJECT)} NULL")
+        conditions.append("r.project IS NOT NULL" if wanted.scope == Scope.PROJECT else "r.project IS NULL")
     if wanted.pinned:
         conditions.append("pinned")
     if wanted.recent:
@@ -146,7 +156,8 @@ def select_ids(store: Store, project: str | None, wanted: Selection) -> list[str
     return store.db.column(
         f"SELECT id {LIVE} AND {' AND '.join(conditions)} AND {status} = ifnull(?1, {status})"
         f" ORDER BY {order} DESC, valid_to IS NOT NULL, key DESC",
-        *(wanted.status, as_list(wanted.kinds)),
+        wanted.status,
+        as_list(wanted.kinds),
     )
 
 
@@ -176,7 +187,8 @@ def changes(store: Store, project: str | None, since: int | None = None) -> list
         if fact.valid_from >= start
     }
     for fact in facts.values():
-        if fact.valid_to and (begun := found.get(fact.superseded_by or "")):
+        begun = found.get(fact.superseded_by or "")
+        if fact.valid_to and begun:
             found[begun.fact.id] = replace(begun, change="replaced", replaced=[*begun.replaced, fact])
         elif fact.valid_to:
             found[f"end of {fact.id}"] = FactChange(at=fact.valid_to, change="ended", fact=fact, replaced=[])

@@ -149,14 +149,7 @@ class Replay:
 
     def _in_slot(self, said: Said) -> list[Link]:
         """Other values in the slot, and the same value denied. Denying one value says nothing of another."""
-        return [
-            link
-            for link in self._open
-            if (held := link.first).slot == said.slot
-            and not link.ruling.rejected
-            and (held.family == said.family or not (held.family and said.family))
-            and (held.negated != said.negated if held.value == said.value else not (held.negated or said.negated))
-        ]
+        return [link for link in self._open if not link.ruling.rejected and _competes(link.first, said)]
 
     def _rivals(self, said: Said) -> list[Link]:
         return [link for link in self._in_slot(said) if link.first.subject == said.subject]
@@ -169,6 +162,16 @@ class Replay:
         link.ended_by = said
         link.successor = successor
         self._open.remove(link)
+
+
+def _competes(held: Said, said: Said) -> bool:
+    if held.slot != said.slot:
+        return False
+    if held.family and said.family and held.family != said.family:
+        return False
+    if held.value == said.value:
+        return held.negated != said.negated
+    return not (held.negated or said.negated)
 
 
 def _same_part(one: Said, other: Said) -> bool:

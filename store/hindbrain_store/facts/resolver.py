@@ -1,15 +1,10 @@
 """Making the stored facts agree with a replay of their statements. Only the slots that changed are read."""
 
 import json
-from typing import Any
+from typing import Any, NamedTuple
 
 from hindbrain_store.base.ids import CONFLICT, fingerprint, make_id
-from hindbrain_store.database.pending import (
-    Work,
-    add_all_pending,
-    count_pending,
-    mark_done,
-)
+from hindbrain_store.database.pending import Work, add_all_pending, count_pending, mark_done
 from hindbrain_store.database.store import Progress, Store, as_list, to_json
 from hindbrain_store.facts.reading import leads_to
 from hindbrain_store.facts.replay import Link, Replay, Ruling, Said
@@ -26,11 +21,9 @@ _IN_SLOT = """SELECT s.at, s.id, s.key, slot, value, replaces, fact, shape, word
 _JOINED_SLOTS = """SELECT slot FROM statements WHERE value IN (SELECT value FROM json_each(?1)) AND project IS ?3
     UNION SELECT slot FROM statements WHERE replaces IN (SELECT value FROM json_each(?2)) AND project IS ?3"""
 _QUEUED = "SELECT project, slot FROM pending CROSS JOIN statements ON key = item WHERE work = 'replay' LIMIT 1"
-_EVIDENCE = "event_id", "file", "quote", "at", "line", "speaker", "manner", "statement"
-
 _SLOTS_AT_ONCE = 25
 _POLICY = "fact policy"
-_UNSETTLED = """SELECT r.key, r.trashed, count(e.key), total(e.key AND NOT ifnull(source.trashed, 0))
+_EVIDENCE_CHANGED = """SELECT r.key, r.trashed, count(e.key), total(e.key AND NOT ifnull(source.trashed, 0))
     FROM pending CROSS JOIN records r ON r.key = item CROSS JOIN facts f ON f.record = r.key
     LEFT JOIN evidence e ON e.fact = r.key LEFT JOIN records source ON source.id = e.event_id
     WHERE work = 'evidence'
@@ -38,11 +31,26 @@ _UNSETTLED = """SELECT r.key, r.trashed, count(e.key), total(e.key AND NOT ifnul
     GROUP BY r.key"""
 
 
+class _Evidence(NamedTuple):
+    event_id: str | None
+    file: str | None
+    quote: str
+    at: int
+    line: int | None
+    speaker: str
+    manner: str
+    statement: int | None
+
+    @property
+    def quotation(self) -> tuple[str | None, str | None, str]:
+        return self.event_id, self.file, self.quote
+
+
 def replay_next(change: Change) -> bool:
-    """Settle one queued slot, with those that replacements join to it. False if none was waiting."""
+    """Replay one queued slot, with those that replacements join to it. False if none was waiting."""
     queued = change.store.db.row(_QUEUED)
     if queued:
-        _Resolution(change, *queued).run()
+        _SlotReplay(change, *queued).run()
     return bool(queued)
 
 
@@ -51,7 +59,9 @@ def replay_all(change: Change) -> None:
         pass
 
 
-class _Resolution:
+class _SlotReplay:
+    """Replays a slot and those joined to it, and writes the facts, evidence and conflicts that result."""
+
     def __init__(self, change: Change, project: int | None, slot: int) -> None:
         self._change = change
         self._store = change.store
@@ -70,7 +80,8 @@ class _Resolution:
 
     def run(self) -> None:
         scope = self._db.value("SELECT path FROM projects WHERE key = ?", self._project)
-        replay = Replay(scope, map(self._said, self._rows.values()), self._ruling)
+        statements = [self._said(row) for row in self._rows.values()]
+        replay = Replay(scope, filter(self._counts, statements), self._ruling)
         stored = [link for link in replay.links if self._can_be_stored(link)]
         contested = {link for link in stored if self._can_be_disputed(link)}
         disputes = {
@@ -94,16 +105,25 @@ class _Resolution:
                 shape["single_valued"] = single
         return Said(**{name: row[name] for name in Said._fields if name in row}, **shape)
 
+    def _counts(self, said: Said) -> bool:
+        """The anchor of a claim outlives an undo of its approval, and must not make it believed again."""
+        if said.stance != Stance.ANCHOR:
+            return True
+        status = self._db.value("SELECT status FROM records JOIN facts ON record = key WHERE id = ?", said.fact)
+        return bool(status != Status.PROPOSED)
+
     def _ruling(self, fact_id: str) -> Ruling:
         row = self._db.row(
             "SELECT approved_at IS NOT NULL OR pinned, status = ?, closed_at, trashed = 1"
             " FROM records JOIN facts ON record = key WHERE id = ?",
-            *(Status.REJECTED, fact_id),
+            Status.REJECTED,
+            fact_id,
         )
         return Ruling(*row) if row else Ruling()
 
     def _worded(self, link: Link) -> list[dict[str, Any]]:
-        return [row for said in link.statements if (row := self._rows[said.key])["words"]]
+        rows = [self._rows[said.key] for said in link.statements]
+        return [row for row in rows if row["words"]]
 
     def _can_be_stored(self, link: Link) -> bool:
         if link.first.stance == Stance.ANCHOR:
@@ -120,13 +140,15 @@ class _Resolution:
         if link.ended_by:
             successor = link.successor.id if link.successor and link.successor in stored else None
             return {"status": Status.SUPERSEDED, "valid_to": link.ended_by.at, "superseded_by": successor}
-        standing = Status.DISPUTED if link.id in disputed else Status.ACTIVE if link.believed else Status.PROPOSED
+        status = Status.ACTIVE if link.believed else Status.PROPOSED
+        if link.id in disputed:
+            status = Status.DISPUTED
         waits_on = link.would_replace.id if link.would_replace and not link.believed else None
-        return {"status": standing, "valid_to": None, "superseded_by": None, "replaces": waits_on}
+        return {"status": status, "valid_to": None, "superseded_by": None, "replaces": waits_on}
 
     def _write(self, link: Link, state: dict[str, Any]) -> None:
-        if self._loops(link):
-            state = state and state | {"superseded_by": None}
+        if state and self._loops(link):
+            state = state | {"superseded_by": None}
         fact = find(self._store, link.id)
         if not fact:
             origin = self._worded(link)[0]["words"]["origin"]
@@ -165,11 +187,10 @@ class _Resolution:
             reason=next((words["reason"] for words in (best, *told) if words["reason"]), ""),
             **{name: best[name] for name in ("predicate", "object", "negated", "confidence", "origin")},
         )
-        if fact.trashed != 1 and bool(fact.trashed) == bool(visible):
-            self._db.update("records", fact.key, trashed=0 if visible else WITH_SOURCE)
+        _show_or_hide(self._store, fact.key, fact.trashed, has_evidence=bool(visible))
 
     def _write_evidence(self, fact: Ref, link: Link) -> None:
-        wanted: list[tuple[Any, ...]] = []
+        wanted = []
         retraction = [link.ended_by] if link.ended_by and link.ended_by.stance == Stance.RETRACT else []
         for said in (*link.statements, *retraction):
             row = self._rows[said.key]
@@ -177,37 +198,56 @@ class _Resolution:
             if not words or said.stance == Stance.ANCHOR:
                 continue
             manner = Manner.RETRACTED if said.stance == Stance.RETRACT else words["manner"]
-            where = row["event_id"], words["file"], words["quote"], said.at, words["line"]
-            wanted.append((*where, words["speaker"], manner, said.key))
+            stated = _Evidence(
+                row["event_id"],
+                words["file"],
+                words["quote"],
+                said.at,
+                words["line"],
+                words["speaker"],
+                manner,
+                said.key,
+            )
+            wanted.append(stated)
             if row["assent_id"]:
-                wanted.append((row["assent_id"], None, words["assent"], said.at, None, Quoted.USER, manner, said.key))
+                wanted.append(
+                    _Evidence(row["assent_id"], None, words["assent"], said.at, None, Quoted.USER, manner, said.key)
+                )
         missing = dict.fromkeys(wanted)
-        quoted = {each[:3] for each in wanted}
-        for key, *held in self._db.rows(f"SELECT key, {', '.join(_EVIDENCE)} FROM evidence WHERE fact = ?", fact.key):
-            if tuple(held) in missing:
-                del missing[tuple(held)]
-            elif held[-1] or tuple(held[:3]) in quoted:  # No longer ours, or a copy that came in an export.
+        quoted = {each.quotation for each in wanted}
+        columns = ", ".join(_Evidence._fields)
+        for key, *values in self._db.rows(f"SELECT key, {columns} FROM evidence WHERE fact = ?", fact.key):
+            held = _Evidence(*values)
+            if held in missing:
+                del missing[held]
+            elif held.statement or held.quotation in quoted:  # No longer ours, or a copy that came in an export.
                 self._db.run("DELETE FROM evidence WHERE key = ?", key)
         for evidence in missing:
-            self._db.insert("evidence", fact=fact.key, **dict(zip(_EVIDENCE, evidence, strict=True)))
+            self._db.insert("evidence", fact=fact.key, **evidence._asdict())
 
     def _write_conflicts(self, disputes: dict[str, tuple[str, str, str]], facts: list[str]) -> set[str]:
         """Returns the facts that are in an open conflict."""
         for conflict_id, sides in disputes.items():
             self._db.run(
                 "INSERT OR IGNORE INTO conflicts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-                *(conflict_id, self._project, *sides, ConflictState.LAPSED, self._change.at),
+                conflict_id,
+                self._project,
+                *sides,
+                ConflictState.LAPSED,
+                self._change.at,
             )
         disputed: set[str] = set()
         for key, conflict_id, earlier, later in self._db.rows(
             "SELECT key, id, earlier, later FROM conflicts WHERE later IN (SELECT value FROM json_each(?))"
             " AND state != ?",
-            *(as_list(facts), ConflictState.SETTLED),
+            as_list(facts),
+            ConflictState.SETTLED,
         ):
-            self._change.set(
-                "conflicts", key, state=ConflictState.OPEN if conflict_id in disputes else ConflictState.LAPSED
-            )
-            disputed |= {earlier, later} if conflict_id in disputes else set()
+            if conflict_id in disputes:
+                self._change.set("conflicts", key, state=ConflictState.OPEN)
+                disputed |= {earlier, later}
+            else:
+                self._change.set("conflicts", key, state=ConflictState.LAPSED)
         return disputed
 
     def _drop_merged(self, links: list[Link]) -> None:
@@ -229,7 +269,8 @@ def replay_pending(store: Store, progress: Progress) -> None:
         with store.db.transaction():
             add_all_pending(store.db, Work.REPLAY, "SELECT key FROM statements")
             store.set_property(_POLICY, policy)
-    total = waiting = _waiting(store)
+    total = _waiting(store)
+    waiting = total
     while waiting:
         progress("Resolving facts", max(0, total - waiting), total)
         with changing(store, Actor.SYSTEM, "learn") as change:
@@ -247,6 +288,14 @@ def follow_events(store: Store) -> None:
             _follow_evidence(store)
 
 
+def _show_or_hide(store: Store, key: int, trashed: int, *, has_evidence: bool) -> None:
+    """A fact that was put in the trash by itself stays there."""
+    if trashed == WITH_SOURCE and has_evidence:
+        store.db.update("records", key, trashed=0)
+    elif not trashed and not has_evidence:
+        store.db.update("records", key, trashed=WITH_SOURCE)
+
+
 def _waiting(store: Store) -> int:
     statements = store.db.value(
         "SELECT count(*) FROM pending CROSS JOIN statements ON key = item WHERE work = 'replay'"
@@ -256,9 +305,9 @@ def _waiting(store: Store) -> int:
 
 def _follow_evidence(store: Store) -> None:
     """For facts that rest on events without coming from the resolver, which sees to its own."""
-    for key, trashed, quotes, visible in store.db.rows(_UNSETTLED):
+    for key, trashed, quotes, visible in store.db.rows(_EVIDENCE_CHANGED):
         if not quotes:
             store.db.run("DELETE FROM records WHERE key = ?", key)
-        elif trashed != 1 and bool(trashed) == bool(visible):
-            store.db.update("records", key, trashed=0 if visible else WITH_SOURCE)
+        else:
+            _show_or_hide(store, key, trashed, has_evidence=bool(visible))
     store.db.run("DELETE FROM pending WHERE work = ?", Work.EVIDENCE)

@@ -4,14 +4,12 @@ from dataclasses import asdict
 
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.ids import fingerprint
-from hindbrain_store.database.pending import (
-    Work,
-    add_pending,
-)
+from hindbrain_store.database.pending import Work, add_pending
 from hindbrain_store.database.store import Store, to_json
 from hindbrain_store.english.lexicon import entities_in
 from hindbrain_store.english.stack import Statement
 from hindbrain_store.facts.reading import leads_to
+from hindbrain_store.kinds import Kind
 from hindbrain_store.ledger.journal import Change, Step
 from hindbrain_store.ledger.lookup import Ref
 from hindbrain_store.states import BELIEVED, Actor, FactKind, Stance, Status
@@ -49,8 +47,15 @@ def record_statement(
         "INSERT OR IGNORE INTO statements VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING key",
         fingerprint(source, slot, value, statement.subject, statement.stance == Stance.RETRACT, statement.negated),
         None if statement.is_global else project,
-        *(slot, value, fingerprint(statement.replaces) if statement.replaces else None, at),
-        *(event_id, assent_id, anchor, to_json(shape), to_json(words)),
+        slot,
+        value,
+        fingerprint(statement.replaces) if statement.replaces else None,
+        at,
+        event_id,
+        assent_id,
+        anchor,
+        to_json(shape),
+        to_json(words),
     )
     if added:
         add_pending(store.db, Work.REPLAY, added)
@@ -67,14 +72,14 @@ def add_fact(
     """`columns` are further columns of `facts`."""
     db = change.store.db
     kind = kind or FactKind.NOTE
-    key = db.insert("records", id=fact_id, kind="fact", form=kind, project=project, at=at, digest=fingerprint(text))
+    key = db.insert("records", id=fact_id, kind=Kind.FACT, form=kind, project=project, at=at, digest=fingerprint(text))
     db.insert("texts", record=key, text=text)
     defaults = {"subject": "project" if project else "user", "predicate": kind, "object": text, "status": Status.ACTIVE}
     db.insert("facts", record=key, origin=origin, recorded_at=change.at, **defaults | columns)
     index_entities(change.store, key, text)
     change.steps.append([Step.TRASH, fact_id, False])  # Undoing its birth puts it in the trash: only a purge destroys.
     change.touch(fact_id, project)
-    return Ref(fact_id, "fact", key, project, None, 0)
+    return Ref(fact_id, Kind.FACT, key, project, None, 0)
 
 
 def close_fact(

@@ -9,12 +9,7 @@ from hindbrain_store.agents.claude_records import form_of_relayed
 from hindbrain_store.agents.json_lines import JsonLines
 from hindbrain_store.base.ids import EVENT, fingerprint, make_id
 from hindbrain_store.database.migrations import run_script
-from hindbrain_store.database.pending import (
-    Work,
-    add_pending,
-    mark_done,
-    pending_items,
-)
+from hindbrain_store.database.pending import Work, add_pending, mark_done, pending_items
 from hindbrain_store.database.store import Progress, Store, no_progress
 from hindbrain_store.events.record import Record, Sighting, usual_speaker
 from hindbrain_store.events.session_row import mark_automated, mark_rewound, refresh_title
@@ -88,7 +83,13 @@ def _correct(store: Store, session: int, record: Record) -> None:
     store.db.run(
         "UPDATE records SET kind = ?1, form = ?2, speaker = ?3 WHERE session = ?4 AND kind = 'prompt' AND speaker = ''"
         " AND (?5 IN (id, alias) OR (turn = ?6 AND standing = ?7))",
-        *(record.kind, record.form, record.speaker, session, make_id(EVENT, record.key), turn, Sighting.PROVISIONAL),
+        record.kind,
+        record.form,
+        record.speaker,
+        session,
+        make_id(EVENT, record.key),
+        turn,
+        Sighting.PROVISIONAL,
     )
 
 

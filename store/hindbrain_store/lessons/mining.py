@@ -3,21 +3,18 @@
 import json
 from collections import Counter
 from itertools import takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
 from hindbrain_store.base.ids import LESSON, fingerprint, make_id
 from hindbrain_store.base.text import one_line
-from hindbrain_store.database.pending import (
-    Work,
-    mark_done,
-    pending_items,
-)
+from hindbrain_store.database.pending import Work, mark_done, pending_items
 from hindbrain_store.database.store import Progress, Store, to_json
 from hindbrain_store.events.record import file_of
 from hindbrain_store.events.sessions import get_events
-from hindbrain_store.kinds import Outcome
+from hindbrain_store.kinds import Kind, Outcome
 from hindbrain_store.ledger.tombstones import WITH_SOURCE, add_derived, is_purged
-from hindbrain_store.lessons.mending import WINDOW, Mend, command_of, find_mend
+from hindbrain_store.lessons.fixes import WINDOW, Fix, command_of, find_fix
+from hindbrain_store.lessons.records import convert_old_decisions
 from hindbrain_store.lessons.signatures import error_line, first_sentence, plain_command, signature
 from hindbrain_store.models import Event
 from hindbrain_store.states import LessonKind, Status
@@ -33,7 +30,17 @@ _FOLLOW_WORDING = f"""UPDATE proposals SET text = ?2 WHERE {_ADDITIONS} AND stat
     SELECT 1 FROM journal j WHERE j.action = 'reword' AND NOT undone AND instr(j.targets, proposals.id))"""
 
 
+class _Case(NamedTuple):
+    """A failure that was fixed."""
+
+    at: int
+    fix: int
+    sources: list[str]
+
+
 def learn_from_changed(store: Store, progress: Progress) -> None:
+    """Runs on upgrade and after an import too, which are the two ways in which old decisions come."""
+    convert_old_decisions(store)
     sessions = pending_items(store.db, Work.LESSONS)
     for done, session in enumerate(sessions):
         progress("Learning from errors", done, len(sessions))
@@ -65,16 +72,19 @@ def _learn(store: Store, session: int) -> None:
         line = error_line(failure.text)
         if not line:
             continue
-        mend = None
+        fix = None
         if tool == "Bash" and not rewound:
-            mend = find_mend(failure, get_events(store, _ids_to_follow(calls[place + 1 : place + 1 + WINDOW], thread)))
-        if mend and mend.evades and not _is_approved(store, _lesson_id(store, project, signature(line)), failure, mend):
-            mend = None
+            fix = find_fix(failure, get_events(store, _ids_to_follow(calls[place + 1 : place + 1 + WINDOW], thread)))
+        if fix and fix.evades and not _is_approved(store, _lesson_id(store, project, signature(line)), failure, fix):
+            fix = None
         db.run(
             "INSERT OR REPLACE INTO failures VALUES (?, ?, ?, ?, ?, ?)",
-            *(key, session, project, signature(line)),
-            fingerprint(*map(_told, mend.steps or [mend.worked])) if mend else None,
-            to_json([event.id for event in (*mend.steps, mend.worked)]) if mend else None,
+            key,
+            session,
+            project,
+            signature(line),
+            fingerprint(*map(_step_text, fix.steps or [fix.worked])) if fix else None,
+            to_json([event.id for event in (*fix.steps, fix.worked)]) if fix else None,
         )
         touched.add((project, signature(line)))
     for project, error in touched:
@@ -91,10 +101,10 @@ def _lesson_id(store: Store, project: int, error: int) -> str:
     return make_id(LESSON, store.db.value("SELECT path FROM projects WHERE key = ?", project), error)
 
 
-def _is_approved(store: Store, lesson_id: str, failure: Event, mend: Mend) -> bool:
+def _is_approved(store: Store, lesson_id: str, failure: Event, fix: Fix) -> bool:
     """Whether a person had these very steps written into a file."""
     wordings = store.db.column(f"SELECT text FROM proposals WHERE {_ADDITIONS} AND state = 'approved'", lesson_id)
-    steps = _details(failure, mend)["steps"]
+    steps = _details(failure, fix)["steps"]
     return any(all(step in wording for step in steps) for wording in wordings)
 
 
@@ -103,37 +113,48 @@ def _refresh(store: Store, project: int, error: int) -> None:
     cases = db.rows(_CASES, project, error)
     db.run(
         "UPDATE lessons SET seen = ? WHERE signature = ? AND (SELECT project FROM records WHERE key = record) = ?",
-        *(len(cases), error, project),
+        len(cases),
+        error,
+        project,
     )
     known = db.row(
         "SELECT key, trashed, sources FROM lessons JOIN records ON key = record"
         " WHERE signature = ? AND project = ? AND form = ?",
-        *(error, project, LessonKind.FIX),
+        error,
+        project,
+        LessonKind.FIX,
     )
-    mended = [(at, mend, [failure, *json.loads(by)]) for failure, at, mend, by in cases if mend is not None]
-    mended = [case for case in mended if _all_stored(store, case[2], "AND NOT trashed")]
-    if not mended:
+    fixed = [_Case(at, fix, [failure, *json.loads(by)]) for failure, at, fix, by in cases if fix is not None]
+    fixed = [case for case in fixed if _all_stored(store, case.sources, "AND NOT trashed")]
+    if not fixed:
         if known:
-            _withdraw(store, known[0], known[1], json.loads(known[2]))
+            key, trashed, listed = known
+            _withdraw(store, key, trashed, json.loads(listed))
         return
     lesson_id = _lesson_id(store, project, error)
     if not known and is_purged(store, lesson_id):
         return
     if not known and db.value("SELECT 1 FROM records WHERE id = ?", lesson_id):
         return  # Its project has been linked to another, which has the lesson now.
-    key = known[0] if known else add_derived(store, lesson_id, "lesson", project, form=LessonKind.FIX)
+    key = known[0] if known else add_derived(store, lesson_id, Kind.LESSON, project, form=LessonKind.FIX)
     # The fix that worked most often; of those, the latest.
-    best, worked = Counter(mend for _, mend, _ in mended).most_common(1)[0]
-    at, _, sources = next(case for case in mended if case[1] == best)
+    best, worked = Counter(fix for _, fix, _ in fixed).most_common(1)[0]
+    at, _, sources = next(case for case in fixed if case.fix == best)
     failure, *steps, success = get_events(store, sources)
-    details = _details(failure, Mend(steps, success))
+    details = _details(failure, Fix(steps, success))
     risky = not steps or len(cases) > 1
     db.run("UPDATE records SET at = ?, trashed = trashed = 1 WHERE key = ?", at, key)
     db.update("texts", key, text=_text(details))
     db.run(_FOLLOW_WORDING, lesson_id, " ".join(_text(details).split()))
     db.run(
         "INSERT OR REPLACE INTO lessons VALUES (?, 'hindbrain', ?, ?, ?, ?, ?, ?, ?)",
-        *(key, Status.ACTIVE, error, to_json(details), to_json(sources), len(cases), worked),
+        key,
+        Status.ACTIVE,
+        error,
+        to_json(details),
+        to_json(sources),
+        len(cases),
+        worked,
         fingerprint(plain_command(command_of(failure))) if risky else None,
     )
 
@@ -152,24 +173,25 @@ def _withdraw(store: Store, key: int, trashed: int, sources: list[str]) -> None:
         store.db.update("lessons", key, details="{}", sources="[]")
 
 
-def _told(step: Event) -> str:
+def _step_text(step: Event) -> str:
     command = command_of(step)
     if command:
         first, _, more = command.strip().partition("\n")
-        return f"run `{one_line(plain_command(first), _COMMAND_WIDTH)}{' …' * bool(more)}`"
+        shown = one_line(plain_command(first), _COMMAND_WIDTH)
+        return f"run `{shown} …`" if more else f"run `{shown}`"
     return f"edit {file_of(step.input)}"
 
 
-def _details(failure: Event, mend: Mend) -> dict[str, Any]:
-    steps = list(dict.fromkeys(map(_told, mend.steps)))
-    if plain_command(command_of(mend.worked)) != plain_command(command_of(failure)):
-        steps.append(f"{_told(mend.worked)} instead")
+def _details(failure: Event, fix: Fix) -> dict[str, Any]:
+    steps = list(dict.fromkeys(map(_step_text, fix.steps)))
+    if plain_command(command_of(fix.worked)) != plain_command(command_of(failure)):
+        steps.append(f"{_step_text(fix.worked)} instead")
     return {
         "error": first_sentence(error_line(failure.text)),
         "command": one_line(plain_command(command_of(failure)), _COMMAND_WIDTH),
         "steps": steps,
-        "files": list(dict.fromkeys(filter(None, (file_of(step.input) for step in mend.steps)))),
-        "tools": list(dict.fromkeys(call.form for call in (failure, *mend.steps))),
+        "files": list(dict.fromkeys(file_of(step.input) for step in fix.steps if file_of(step.input))),
+        "tools": list(dict.fromkeys(call.form for call in (failure, *fix.steps))),
     }
 
 

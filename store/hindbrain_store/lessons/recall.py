@@ -20,7 +20,15 @@ def fixes_for(store: Store, project: str, output: str, /) -> list[Advice]:
     from hindbrain_store.lessons.signatures import error_line, signature
 
     line = error_line(output)
-    return _lessons(store, project, "signature = ?", signature(line)) if line else []
+    if not line:
+        return []
+    wanted = signature(line)
+    decisions = [
+        (fact_id, text)
+        for fact_id, text, error in _decisions(store, project, "meta ->> 'error' != ?", "")
+        if signature(error) == wanted
+    ]
+    return [*decisions, *_lessons(store, project, "signature = ?", wanted)]
 
 
 def warnings_for(store: Store, project: str, command: str, /) -> list[Advice]:
@@ -35,12 +43,7 @@ def notes_on(store: Store, project: str, path: str, /) -> list[Advice]:
     name = path.rpartition("/")[2]
     if not name:
         return []
-    decisions = store.db.rows(
-        "SELECT id, 'Decision: ' || text FROM facts f CROSS JOIN records r ON r.key = f.record"
-        " CROSS JOIN texts t ON t.record = r.key WHERE status = 'active' AND form = 'decision' AND NOT trashed"
-        f" AND {store.scope_with_global(project)} AND instr(text, ?) ORDER BY at DESC",
-        name,
-    )
+    decisions = [(fact_id, text) for fact_id, text, _ in _decisions(store, project, "instr(text, ?)", name)]
     found = [*_lessons(store, project, "instr(text, ?)", name), *decisions]
     return [(record_id, text) for record_id, text in found if _names_file(text, path, project)]
 
@@ -64,15 +67,24 @@ def _lessons(store: Store, project: str, condition: str, value: object) -> list[
         f" AND {store.scope_with_global(project)} ORDER BY form = 'fix', at DESC",
         value,
     )
-    return [
-        (
-            lesson_id,
-            f"{text} (seen {counted(seen, 'time')}; this fix worked {counted(worked, 'time')})"
-            if kind == "fix"
-            else f"{kind.capitalize()}: {text}",
-        )
-        for lesson_id, kind, text, seen, worked in rows
-    ]
+    found = []
+    for lesson_id, kind, text, seen, worked in rows:
+        if kind == "fix":
+            advice = f"{text} (seen {counted(seen, 'time')}; this fix worked {counted(worked, 'time')})"
+        else:
+            advice = f"{kind.capitalize()}: {text}"
+        found.append((lesson_id, advice))
+    return found
+
+
+def _decisions(store: Store, project: str, condition: str, value: object) -> list[tuple[str, str, str]]:
+    """Each one's id, what to say of it, and the error that it answers."""
+    return store.db.rows(
+        "SELECT id, 'Decision: ' || text, meta ->> 'error' FROM facts f CROSS JOIN records r ON r.key = f.record"
+        " CROSS JOIN texts t ON t.record = r.key WHERE status = 'active' AND form = 'decision' AND NOT trashed"
+        f" AND {store.scope_with_global(project)} AND {condition} ORDER BY at DESC",
+        value,
+    )
 
 
 def _names_file(text: str, path: str, project: str) -> bool:

@@ -82,7 +82,7 @@ def command_words(command: str) -> list[str]:
 
 
 def only_looks(command: str) -> bool:
-    """Whether it changes nothing, and so cannot have mended anything."""
+    """Whether it changes nothing, and so cannot have fixed anything."""
     bare = re.sub(r"'[^']*'|\"[^\"]*\"", "''", plain_command(command.replace("\n", " ; ")))
     return ">" not in bare and all(_looks(part.strip("() ").split()) for part in re.split(r"&&|\|\|?|;", bare))
 

@@ -12,6 +12,7 @@ from hindbrain_store.facts.reading import get_facts
 from hindbrain_store.facts.resolver import replay_all
 from hindbrain_store.facts.statements import add_fact, close_fact
 from hindbrain_store.facts.writing import decide_fact
+from hindbrain_store.kinds import Kind
 from hindbrain_store.ledger.drafts import Drafts, Patch
 from hindbrain_store.ledger.journal import Change, changing
 from hindbrain_store.ledger.lookup import Ref, look_up
@@ -25,14 +26,14 @@ from hindbrain_store.review.audit import run_audit
 from hindbrain_store.review.file_findings import overflowing
 from hindbrain_store.review.overlaps import are_apart
 from hindbrain_store.review.proposals import get_proposals, is_still_pending
-from hindbrain_store.states import ACTIONS, Action, Actor, FactOrigin, Finding, ProposalState, RunOutcome
+from hindbrain_store.states import ACTIONS, Action, Actor, FactOrigin, Finding, ProposalState, RunOutcome, Status
 
-_DECIDABLE = ("proposal", "fact", "lesson")
+_DECIDABLE = (Kind.PROPOSAL, Kind.FACT, Kind.LESSON)
 _ONLY_ADDED = "This run only added to memory; nothing was removed or merged."
 
 
-class FileApplier:
-    """For one run, whose proposals come in the order of `ACTIONS`."""
+class _FileApplier:
+    """Makes the file edits of one run, whose proposals come in the order of `ACTIONS`."""
 
     def __init__(self, store: Store, drafts: Drafts, *, trial: bool = False) -> None:
         self._store = store
@@ -51,7 +52,8 @@ class FileApplier:
         else:
             wording = proposal.text if proposal.action == Action.MERGE else ""
             for target in proposal.targets:
-                if proposal.action == Action.MERGE and (place := place_of(self._store, target)):
+                place = place_of(self._store, target) if proposal.action == Action.MERGE else None
+                if place:
                     self._editor.refuse_merging(place)
                 if self._editor.retire(target, wording):
                     wording = ""
@@ -76,15 +78,15 @@ class FileApplier:
         sections = [each for each in snapshot.sections if each.title == proposal.text and each.entries]
         if not sections:
             return False
-        section = self._holder_of_targets(proposal, index, sections) if sections[1:] else sections[0]
+        section = self._holder_of_targets(proposal, index, sections) if len(sections) > 1 else sections[0]
         if section.start not in too_large:
             return False
         self._editor.cluster(index, snapshot, section)
         return True
 
     def _holder_of_targets(self, proposal: Proposal, index: str, sections: list[Section]) -> Section:
-        places = filter(None, (place_of(self._store, target) for target in proposal.targets))
-        wanted = {place.file if place.is_topic else " ".join(place.quote.split()) for place in places}
+        places = [place_of(self._store, target) for target in proposal.targets]
+        wanted = {place.file if place.is_topic else " ".join(place.quote.split()) for place in places if place}
 
         def held(section: Section) -> int:
             texts = [entry.text for entry in section.entries]
@@ -101,33 +103,28 @@ def approve(store: Store, ids: Iterable[str]) -> Run:
     refs = _decidable(store, ids)
     sync_memory_files(store)
     proposals = sorted(get_proposals(store, [ref.id for ref in refs]), key=lambda each: ACTIONS.index(each.action))
-    before = _size(store, refs)
-    with changing(
-        store, Actor.PERSON, "approve", "Retired by an approved audit proposal." if proposals else ""
-    ) as change:
-        standing = {proposal.id for proposal in proposals if is_still_pending(store, proposal.id)}
-        files = FileApplier(store, change.files)
-        rows = [_attempt(change, files, proposal, proposal.id in standing) for proposal in proposals]
-        for ref in refs:
-            if ref.kind != "proposal":
-                _decide_record(change, ref, approve=True)
-                rows.append(
-                    RunRow(id=ref.id, action="APPROVE", outcome=RunOutcome.DONE, detail=brief_item(store, ref).text)
-                )
+    entries_before, tokens_before = _size(store, refs)
+    reason = "Retired by an approved audit proposal." if proposals else ""
+    with changing(store, Actor.PERSON, "approve", reason) as change:
+        pending = {proposal.id for proposal in proposals if is_still_pending(store, proposal.id)}
+        files = _FileApplier(store, change.files)
+        attempts = [_attempt(change, files, proposal, proposal.id in pending) for proposal in proposals]
+        accepted = [_accept(change, ref) for ref in refs if ref.kind != Kind.PROPOSAL]
     if change.patches:
         for project in {proposal.project for proposal in proposals}:
             run_audit(store, project)
-    rows = [*map(_verified, [store] * len(proposals), proposals, rows), *rows[len(proposals) :]]
+    rows = [_verified(store, proposal, row) for proposal, row in zip(proposals, attempts, strict=True)]
+    rows += accepted
     done = {row.action for row in rows if row.outcome == RunOutcome.DONE}
-    after = _size(store, refs)
+    entries_after, tokens_after = _size(store, refs)
     return Run(
         rows=rows,
         complete=all(row.outcome != RunOutcome.REFUSED for row in rows),
         warning=_ONLY_ADDED if done == {Action.ADD} else "",
-        entries_before=before[0],
-        entries_after=after[0],
-        tokens_before=before[1],
-        tokens_after=after[1],
+        entries_before=entries_before,
+        entries_after=entries_after,
+        tokens_before=tokens_before,
+        tokens_after=tokens_after,
     )
 
 
@@ -135,7 +132,7 @@ def reject(store: Store, ids: Iterable[str]) -> list[str]:
     with changing(store, Actor.PERSON, "reject") as change:
         refs = _decidable(store, ids)
         for ref in refs:
-            if ref.kind != "proposal":
+            if ref.kind != Kind.PROPOSAL:
                 _decide_record(change, ref, approve=False)
             elif store.db.value("SELECT state FROM proposals WHERE key = ?", ref.key) != ProposalState.PENDING:
                 raise OutOfDateError(f"{ref.id} has been decided already")
@@ -148,7 +145,7 @@ def reject(store: Store, ids: Iterable[str]) -> list[str]:
 def file_changes(store: Store, proposal: Proposal) -> list[Patch]:
     """What approving would do to files. Changes nothing."""
     drafts = Drafts()
-    FileApplier(store, drafts, trial=True).apply(proposal)
+    _FileApplier(store, drafts, trial=True).apply(proposal)
     return drafts.patches()
 
 
@@ -156,24 +153,31 @@ def _decidable(store: Store, ids: Iterable[str]) -> list[Ref]:
     return list(dict.fromkeys(look_up(store, given, *_DECIDABLE) for given in ids))
 
 
+def _accept(change: Change, ref: Ref) -> RunRow:
+    _decide_record(change, ref, approve=True)
+    return RunRow(id=ref.id, action="APPROVE", outcome=RunOutcome.DONE, detail=brief_item(change.store, ref).text)
+
+
 def _decide_record(change: Change, ref: Ref, *, approve: bool) -> None:
-    if ref.kind == "fact":
+    if ref.kind == Kind.FACT:
         decide_fact(change, ref, approve)
-    elif ref.trashed or change.store.db.value("SELECT status FROM lessons WHERE record = ?", ref.key) != "proposed":
+    elif (
+        ref.trashed or change.store.db.value("SELECT status FROM lessons WHERE record = ?", ref.key) != Status.PROPOSED
+    ):
         raise InvalidInputError(f"{ref.id} is not waiting for review")
     elif approve:
-        change.set("lessons", ref.key, status="active")
+        change.set("lessons", ref.key, status=Status.ACTIVE)
         change.touch(ref.id, ref.project)
     else:
         set_trashed(change, ref.id, True)
 
 
-def _attempt(change: Change, files: FileApplier, proposal: Proposal, stood: bool) -> RunRow:
+def _attempt(change: Change, files: _FileApplier, proposal: Proposal, was_pending: bool) -> RunRow:
     store = change.store
     label = proposal.text or "; ".join(fact.text for fact in get_facts(store, proposal.targets[:3]))
     row = RunRow(id=proposal.id, action=proposal.action, outcome=RunOutcome.DONE, detail=label)
     # A cluster is worked out on what this run has left, so the run's own removals do not outdate it.
-    if not (stood and (proposal.action == Action.CLUSTER or is_still_pending(store, proposal.id))):
+    if not (was_pending and (proposal.action == Action.CLUSTER or is_still_pending(store, proposal.id))):
         return replace(
             row, outcome=RunOutcome.REFUSED, detail="Out of date: it was decided already, or its targets have changed."
         )
@@ -189,11 +193,9 @@ def _attempt(change: Change, files: FileApplier, proposal: Proposal, stood: bool
                 change.touch(target, ref.project)
     except (InvalidInputError, OutOfDateError) as error:
         return replace(row, outcome=RunOutcome.REFUSED, detail=str(error))
-    return (
-        row
-        if needed
-        else replace(row, outcome=RunOutcome.NOT_NEEDED, detail=f"{label or 'The index'} is small enough now.")
-    )
+    if not needed:
+        return replace(row, outcome=RunOutcome.NOT_NEEDED, detail=f"{label or 'The index'} is small enough now.")
+    return row
 
 
 def _edit_facts(change: Change, proposal: Proposal, in_files: set[str]) -> None:
@@ -214,7 +216,8 @@ def _edit_facts(change: Change, proposal: Proposal, in_files: set[str]) -> None:
             "INSERT INTO evidence (fact, at, quote, event_id, speaker, manner)"
             " SELECT ?, at, quote, event_id, speaker, manner"
             " FROM evidence WHERE fact IN (SELECT value FROM json_each(?))",
-            *(merged.key, as_list(ref.key for ref in refs)),
+            merged.key,
+            as_list(ref.key for ref in refs),
         )
     for ref in refs:
         if successor and ref.id not in in_files:
@@ -233,14 +236,13 @@ def _verified(store: Store, proposal: Proposal, row: RunRow) -> RunRow:
         applied = all(fact.valid_to for fact in live)
     else:
         applied = os.path.isfile(proposal.file or "")
-    return (
-        row
-        if recorded and applied
-        else replace(row, outcome=RunOutcome.REFUSED, detail="It did not read back as applied.")
-    )
+    if not (recorded and applied):
+        return replace(row, outcome=RunOutcome.REFUSED, detail="It did not read back as applied.")
+    return row
 
 
 def _size(store: Store, refs: Sequence[Ref]) -> tuple[int, int]:
+    """The active facts of the projects concerned, and their tokens."""
     entries, size = store.db.rows(
         "SELECT count(*), total(octet_length(text)) FROM facts JOIN texts USING (record) JOIN records ON key = record"
         " WHERE status = 'active' AND NOT trashed AND ifnull(project, 0) IN (SELECT value FROM json_each(?))",

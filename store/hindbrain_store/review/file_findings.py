@@ -25,15 +25,13 @@ from hindbrain_store.memory_files.reading import (
     listed_in,
     markdown_files,
 )
-from hindbrain_store.models import Fact, Proposal
-from hindbrain_store.states import FILE_ORIGINS, Action, FactKind, Finding
+from hindbrain_store.models import Evidence, Fact, Proposal
+from hindbrain_store.states import FILE_ORIGINS, Action, FactKind, Finding, Quoted, Status
 
 _NEAR = 0.9
 _WORTH_MOVING_LINES = 4
 _POINTER_CHARACTERS = 80
-
 _HINT_CHARACTERS = 120
-
 _RECURRENCES = 3
 _INDEX_LINE_CHARACTERS = 150
 _ALREADY_SAID = 0.8
@@ -48,14 +46,7 @@ def overflow_findings(folder: str, project: str | None, facts: Sequence[Fact]) -
     for section, reason in overflowing(lines):
         files = {pointed_file(entry.text, index) for entry in section.entries}
         quotes = {entry.text for entry in section.entries}
-        inside = [
-            fact
-            for fact in facts
-            if any(
-                e.file and (e.file in files or (e.file == index and " ".join(e.quote.split()) in quotes))
-                for e in fact.evidence
-            )
-        ]
+        inside = [fact for fact in facts if any(_is_among(each, index, files, quotes) for each in fact.evidence)]
         if inside and not any(fact.pinned for fact in inside):
             yield Proposal(
                 action=Action.CLUSTER,
@@ -66,6 +57,13 @@ def overflow_findings(folder: str, project: str | None, facts: Sequence[Fact]) -
                 file=index,
                 project=project,
             )
+
+
+def _is_among(evidence: Evidence, index: str, files: set[str | None], quotes: set[str]) -> bool:
+    """Whether it is in one of the files that a section points to, or is one of the section's own entries."""
+    if not evidence.file:
+        return False
+    return evidence.file in files or (evidence.file == index and " ".join(evidence.quote.split()) in quotes)
 
 
 def overflowing(lines: Lines) -> Iterator[tuple[Section, str]]:
@@ -96,7 +94,7 @@ def overflowing(lines: Lines) -> Iterator[tuple[Section, str]]:
 
 
 def unlisted_findings(folder: str, project: str | None, facts: Sequence[Fact]) -> Iterator[Proposal]:
-    """For each such file that holds one of `facts`, a pointer to add to the index."""
+    """A pointer to add to the index, for each file that it leaves out and that holds one of `facts`."""
     index = os.path.join(folder, INDEX_FILE)
     first_facts: dict[str | None, Fact] = {}
     for fact in sorted((fact for fact in facts if fact.evidence), key=lambda fact: fact.evidence[0].line or 0):
@@ -128,23 +126,23 @@ def _unlisted(folder: Path) -> list[str]:
 
 
 def learned_findings(store: Store, project: str, facts: Sequence[Fact]) -> Iterator[Proposal]:
-    recurring = [
-        (fact.id, fact.kind, fact.text, f"You have said this in {count} sessions.")
-        for fact in facts
-        if fact.origin not in FILE_ORIGINS
-        and (count := len({each.session_id for each in fact.evidence if each.speaker == "user"} - {None}))
-        >= _RECURRENCES
-    ]
+    recurring = []
+    for fact in facts:
+        sessions = {each.session_id for each in fact.evidence if each.speaker == Quoted.USER} - {None}
+        if fact.origin not in FILE_ORIGINS and len(sessions) >= _RECURRENCES:
+            recurring.append((fact.id, fact.kind, fact.text, f"You have said this in {len(sessions)} sessions."))
     recurring += [
         (lesson.id, lesson.kind, lesson.text, f"This fix has worked {lesson.worked} times.")
         for lesson in get_lessons(store, lesson_ids(store, project))
-        if lesson.project == project and lesson.status == "active" and lesson.worked >= _RECURRENCES
+        if lesson.project == project and lesson.status == Status.ACTIVE and lesson.worked >= _RECURRENCES
     ]
     written = [wording_of(fact.text).roots for fact in facts if recurring and fact.origin in FILE_ORIGINS]
     for target, kind, text, reason in recurring:
         roots = wording_of(text).roots
-        in_files = any(len(roots & other) >= _ALREADY_SAID * len(roots) for other in written)
-        if not in_files and (file := destination(store, project, kind, text)):
+        if any(len(roots & other) >= _ALREADY_SAID * len(roots) for other in written):
+            continue
+        file = destination(store, project, kind, text)
+        if file:
             yield Proposal(
                 action=Action.ADD,
                 finding=Finding.LEARNED,
@@ -158,7 +156,8 @@ def learned_findings(store: Store, project: str, facts: Sequence[Fact]) -> Itera
 
 def destination(store: Store, project: str, kind: str, text: str) -> str | None:
     """A convention goes with the project's instructions, a line in the index, and anything longer in a topic file."""
-    if kind == FactKind.CONVENTION and os.path.isfile(instructions := os.path.join(project, "CLAUDE.md")):
+    instructions = os.path.join(project, "CLAUDE.md")
+    if kind == FactKind.CONVENTION and os.path.isfile(instructions):
         return instructions
     usual = os.path.join(client_folder(), "projects", slug(project), "memory")
     known = store.db.value("SELECT path FROM sources WHERE format = 'memory' AND project = ?", project)

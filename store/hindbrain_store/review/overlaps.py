@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import NamedTuple
 
 from hindbrain_store.english.likeness import (
     Wording,
@@ -30,6 +31,7 @@ _MAX_POSTINGS = 40
 _MAX_CANDIDATES = 6
 _MERGED_CHARACTERS = 100
 _MERGED_FACTS = 4
+_PASSING = "It tells of a passing moment, and will not help a later session."
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,37 +51,36 @@ class _Claim:
         return self.fact.evidence[0].file if self.fact.origin in FILE_ORIGINS and self.fact.evidence else None
 
 
+class _Retirement(NamedTuple):
+    finding: Finding
+    kept: _Claim | None
+    reason: str
+
+
 def overlap_findings(facts: Sequence[Fact], similarity: Similarity) -> Iterator[Proposal]:
     """Each fact is the target of one proposal at most, and no fact that is to be kept is also to be removed."""
     settings = settings_of(facts)
     claims = [_claim(fact, settings.get(fact.id, ())) for fact in reversed(facts)]
     claims.sort(key=lambda claim: claim.fact.valid_from)
-    retired: dict[_Claim, tuple[str, _Claim | None, str]] = {}
+    retired: dict[_Claim, _Retirement] = {}
     for claim in claims:
         if not (claim.fixed or claim.is_topic) and is_passing(claim.words.text):
-            retired[claim] = Finding.LOW_VALUE, None, "It tells of a passing moment, and will not help a later session."
+            retired[claim] = _Retirement(Finding.LOW_VALUE, None, _PASSING)
     pairs = [pair for pair in _related(claims) if retired.keys().isdisjoint(pair)]
     pairs = [(older, newer) for older, newer in pairs if not are_apart(older.setting, newer.setting)]
     for older, newer in pairs:
-        if not older.fixed and (reason := _replaced_because(older, newer)):
-            retired[older] = Finding.SUPERSEDED, newer, reason
+        reason = "" if older.fixed else _replaced_because(older, newer)
+        if reason:
+            retired[older] = _Retirement(Finding.SUPERSEDED, newer, reason)
     for pair in pairs:
-        lesser, keeper = sorted(
-            pair,
-            key=lambda claim: (
-                claim.fixed,
-                bool(claim.file),
-                claim.is_topic,
-                len(claim.words.roots),
-                len(claim.words.text),
-            ),
-        )
-        if not (lesser.fixed or lesser in retired or _last_kept(keeper, retired) in (lesser, None)) and (
-            reason := _redundant_because(lesser, keeper, similarity)
-        ):
-            retired[lesser] = Finding.REDUNDANT, keeper, reason
-    for claim, (finding, kept, reason) in retired.items():
-        kept = kept and _last_kept(kept, retired)
+        lesser, keeper = sorted(pair, key=_worth)
+        if lesser.fixed or lesser in retired or _last_kept(keeper, retired) in (lesser, None):
+            continue
+        reason = _redundant_because(lesser, keeper, similarity)
+        if reason:
+            retired[lesser] = _Retirement(Finding.REDUNDANT, keeper, reason)
+    for claim, (finding, successor, reason) in retired.items():
+        kept = _last_kept(successor, retired)
         yield Proposal(
             action=Action.REMOVE,
             finding=finding,
@@ -102,6 +103,11 @@ def _claim(fact: Fact, setting: Setting) -> _Claim:
     return _Claim(fact, wording_of(quote if inline else fact.text), is_topic=not inline, setting=setting)
 
 
+def _worth(claim: _Claim) -> tuple[bool, bool, bool, int, int]:
+    """Of two that say the same, the greater is kept."""
+    return claim.fixed, bool(claim.file), claim.is_topic, len(claim.words.roots), len(claim.words.text)
+
+
 def _related(claims: Sequence[_Claim]) -> Iterator[tuple[_Claim, _Claim]]:
     """Older and newer claims that share their rarer words: a few for each, so the work grows linearly."""
     having: dict[str, list[_Claim]] = defaultdict(list)
@@ -114,10 +120,9 @@ def _related(claims: Sequence[_Claim]) -> Iterator[tuple[_Claim, _Claim]]:
             having[root].append(claim)
 
 
-def _last_kept(claim: _Claim, retired: dict[_Claim, tuple[str, _Claim | None, str]]) -> _Claim | None:
-    kept: _Claim | None = claim
+def _last_kept(kept: _Claim | None, retired: dict[_Claim, _Retirement]) -> _Claim | None:
     while kept in retired:
-        kept = retired[kept][1]
+        kept = retired[kept].kept
     return kept
 
 
@@ -136,15 +141,16 @@ def _replaced_because(older: _Claim, newer: _Claim) -> str:
 def _redundant_because(lesser: _Claim, keeper: _Claim, similarity: Similarity) -> str:
     other = "The instruction file" if keeper.fact.origin == FactOrigin.INSTRUCTION_FILE else "Another fact"
     if lesser.is_topic:  # Its body may hold what its description does not.
-        body, kept = (wording_of(_whole_text(claim)) for claim in (lesser, keeper))
+        body = wording_of(_whole_text(lesser))
+        kept = wording_of(_whole_text(keeper))
         if says_all_of(keeper.words, body) or (keeper.is_topic and body.tokens == kept.tokens):
             return f"{other} says all that this one does."
         same = lesser.words.roots == keeper.words.roots and (keeper.is_topic or keeper.fixed)
         covered = len(body.roots & kept.roots) >= _COVERED * len(body.roots) and body.numbers <= kept.numbers
-        return f"{other} has the same description, and nearly all of its words." * (same and covered)
+        return f"{other} has the same description, and nearly all of its words." if same and covered else ""
     # Without their heading the same few words, such as "All tests pass", may be about something else.
     elsewhere = lesser.file and keeper.file and lesser.setting != keeper.setting and not keeper.fixed
-    if elsewhere and (len(lesser.words.roots) < _SELF_CONTAINED_WORDS or lesser.setting[1:]):
+    if elsewhere and (len(lesser.words.roots) < _SELF_CONTAINED_WORDS or len(lesser.setting) > 1):
         return ""
     if says_all_of(keeper.words, lesser.words):
         return f"{other} says all that this one does."
@@ -152,7 +158,7 @@ def _redundant_because(lesser: _Claim, keeper: _Claim, similarity: Similarity) -
     if (lesser.file and len(lesser.words.roots - keeper.words.roots) > 1) or _complement(lesser, keeper):
         return ""
     alike = may_paraphrase(keeper.words, lesser.words) and similarity(lesser.fact, keeper.fact) >= _PARAPHRASE
-    return f"{other} says the same in other words." * alike
+    return f"{other} says the same in other words." if alike else ""
 
 
 def _whole_text(claim: _Claim) -> str:
@@ -179,11 +185,12 @@ def _merges(pairs: Sequence[tuple[_Claim, _Claim]]) -> Iterator[Proposal]:
             group = groups.get(older, [older])
             if len(group) < _MERGED_FACTS and complement(older.words, newer.words):
                 group.append(newer)
-                groups[older] = groups[newer] = group
+                groups[older] = group
+                groups[newer] = group
     for group in {id(group): group for group in groups.values()}.values():
         yield Proposal(
             action=Action.MERGE,
-            finding=Action.MERGE,
+            finding=Finding.MERGE,
             targets=[claim.fact.id for claim in group],
             reason="They are about one thing, and would read better as one entry.",
             text=" ".join(claim.words.text.rstrip(".") + "." for claim in group),

@@ -1,8 +1,7 @@
-"""Proposals that wait for a person."""
+"""Filing, rewording and reading proposals: changes to memory that wait for a person."""
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.ids import PROPOSAL, fingerprint, make_id
@@ -10,17 +9,18 @@ from hindbrain_store.base.text import one_line
 from hindbrain_store.database.store import Store, as_list, to_json
 from hindbrain_store.kinds import Kind
 from hindbrain_store.ledger.journal import Change, changing
-from hindbrain_store.ledger.lookup import find, look_up
+from hindbrain_store.ledger.lookup import Ref, find, look_up
 from hindbrain_store.ledger.undo import set_trashed
 from hindbrain_store.models import FINDINGS, Proposal
-from hindbrain_store.privacy.filter import PrivacyFilter
+from hindbrain_store.privacy.filter import checked_text
 from hindbrain_store.review.inbox import STILL_PENDING, waiting_ids
-from hindbrain_store.states import ACTIONS, Action, Actor, Status
+from hindbrain_store.states import Action, Actor, Status
 
 _MAX_WORDING = 2000
+_MAX_REASON = 500
 _PROPOSALS = """SELECT x.id, action, finding, targets, kept, reason, text, file, actor, p.path AS project
     FROM json_each(?) wanted JOIN proposals x ON x.id = wanted.value LEFT JOIN projects p ON p.key = x.project"""
-_BROKEN = """SELECT kept, targets FROM proposals x JOIN records merged ON merged.id = kept
+_BROKEN_MERGES = """SELECT kept, targets FROM proposals x JOIN records merged ON merged.id = kept
     WHERE action = 'MERGE' AND state = 'approved' AND NOT merged.trashed AND EXISTS (
         SELECT 1 FROM json_each(x.targets) JOIN records part ON part.id = value JOIN facts ON record = part.key
         WHERE part.trashed AND superseded_by = kept)"""
@@ -28,10 +28,9 @@ _BROKEN = """SELECT kept, targets FROM proposals x JOIN records merged ON merged
 
 def file_proposal(store: Store, proposal: Proposal) -> str:
     """Adds it unless it is known, and returns its id. Call inside a transaction."""
-    basis = basis_of(store, proposal.targets)
-    proposal_id = make_id(
-        PROPOSAL, proposal.action, *sorted(proposal.targets), basis, proposal.action == Action.CLUSTER and proposal.text
-    )
+    quotes_hash = _hash_of_quotes(store, proposal.targets)
+    heading = proposal.text if proposal.action == Action.CLUSTER else False  # Stored ids were made with False.
+    proposal_id = make_id(PROPOSAL, proposal.action, *sorted(proposal.targets), quotes_hash, heading)
     project = store.project_key(proposal.project) if proposal.project else None
     store.db.run(
         "INSERT INTO proposals"
@@ -39,8 +38,18 @@ def file_proposal(store: Store, proposal: Proposal) -> str:
         " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'pending', ?) ON CONFLICT (id) DO UPDATE"
         " SET kept = excluded.kept, finding = excluded.finding, reason = excluded.reason"
         " WHERE state = 'pending' AND actor = excluded.actor",
-        *(proposal_id, project, proposal.action, proposal.finding, to_json(proposal.targets), proposal.kept),
-        *(proposal.reason, proposal.text, proposal.file, basis, proposal.actor, store.now()),
+        proposal_id,
+        project,
+        proposal.action,
+        proposal.finding,
+        to_json(proposal.targets),
+        proposal.kept,
+        proposal.reason,
+        proposal.text,
+        proposal.file,
+        quotes_hash,
+        proposal.actor,
+        store.now(),
     )
     return proposal_id
 
@@ -61,25 +70,29 @@ def propose(
 
     action = action.upper()
     finding = finding.upper().replace("_", "-")
-    privacy = PrivacyFilter(store.settings)
-    if action not in set(ACTIONS) - {Action.CLUSTER} or finding not in FINDINGS:
+    if action not in (Action.REMOVE, Action.MERGE, Action.ADD) or finding not in FINDINGS:
         raise InvalidInputError(f"The action is REMOVE, MERGE or ADD, and the finding one of {', '.join(FINDINGS)}")
-    refs = list(dict.fromkeys(look_up(store, given, "fact", *["lesson"] * (action == Action.ADD)) for given in targets))
-    kept = kept and look_up(store, kept, "fact").id
-    text = one_line(privacy.text(text), _MAX_WORDING)
-    reason = one_line(privacy.text(reason), 500)
-    if (
-        len(refs) < 1 + (action == Action.MERGE)
-        or not reason
-        or (action == Action.MERGE and not text)
-        or (action == Action.ADD and refs[1:])
-    ):
+    kinds = (Kind.FACT, Kind.LESSON) if action == Action.ADD else (Kind.FACT,)
+    refs = list(dict.fromkeys(look_up(store, given, *kinds) for given in targets))
+    if kept:
+        kept = look_up(store, kept, Kind.FACT).id
+    project = _project_of(store, refs[0]) if refs else None
+    text = one_line(checked_text(store, text, what="A wording", project=project, required=False), _MAX_WORDING)
+    reason = one_line(checked_text(store, reason, what="A reason", project=project, required=False), _MAX_REASON)
+    if not (reason and _is_complete(action, len(refs), text)):
         raise InvalidInputError(
             "A proposal needs a reason and a target: one for ADD; for MERGE, two or more and the merged text"
         )
     if len({ref.project for ref in refs}) > 1 or kept in {ref.id for ref in refs}:
         raise InvalidInputError("The targets must be of one project, and the fact to keep cannot be among them")
-    project = store.db.value("SELECT path FROM projects WHERE key = ?", refs[0].project)
+    if actor == Actor.SYSTEM:  # The audit withdraws those of its own that it does not find again.
+        actor = Actor.AGENT
+    file = None
+    if action == Action.ADD:
+        text = text or store.db.value("SELECT text FROM texts WHERE record = ?", refs[0].key)
+        file = destination(store, project, "", text) if project else None
+        if not file:
+            raise InvalidInputError("That project has no memory folder on this machine to add to")
     proposal = Proposal(
         action=action,
         finding=finding,
@@ -88,26 +101,20 @@ def propose(
         project=project,
         kept=kept if action == Action.REMOVE else None,
         text=text,
-        actor=Actor.AGENT
-        if actor == Actor.SYSTEM
-        else actor,  # The audit withdraws those of its own that it does not find again.
+        file=file,
+        actor=actor,
     )
-    if action == Action.ADD:
-        text = text or store.db.value("SELECT text FROM texts WHERE record = ?", refs[0].key)
-        file = project and destination(store, project, "", text)
-        if not file:
-            raise InvalidInputError("That project has no memory folder on this machine to add to")
-        proposal = replace(proposal, text=text, file=file)
     with store.db.transaction():
-        if not is_still_pending(store, proposal_id := file_proposal(store, proposal)):
+        proposal_id = file_proposal(store, proposal)
+        if not is_still_pending(store, proposal_id):
             raise InvalidInputError("A person has decided this before, or a target is pinned or no longer active")
     return get_proposal(store, proposal_id)
 
 
 def reword(store: Store, given: str, text: str) -> Proposal:
-    ref = look_up(store, given, "proposal")
-    text = one_line(PrivacyFilter(store.settings).text(text, typed=True), _MAX_WORDING)
+    ref = look_up(store, given, Kind.PROPOSAL)
     proposal = get_proposal(store, ref.id)
+    text = one_line(checked_text(store, text, what="A wording", project=proposal.project, required=False), _MAX_WORDING)
     if not text or proposal.action not in (Action.MERGE, Action.ADD) or not is_still_pending(store, ref.id):
         raise InvalidInputError("Only a pending MERGE or ADD has a wording, and it cannot be empty")
     with changing(store, Actor.PERSON, "reword") as change:
@@ -117,7 +124,20 @@ def reword(store: Store, given: str, text: str) -> Proposal:
     return get_proposal(store, ref.id)
 
 
-def basis_of(store: Store, targets: Sequence[str]) -> int:
+def _project_of(store: Store, ref: Ref) -> str | None:
+    path: str | None = store.db.value("SELECT path FROM projects WHERE key = ?", ref.project)
+    return path
+
+
+def _is_complete(action: str, targets: int, text: str) -> bool:
+    if action == Action.MERGE:
+        return targets >= 2 and bool(text)
+    if action == Action.ADD:
+        return targets == 1
+    return targets >= 1
+
+
+def _hash_of_quotes(store: Store, targets: Sequence[str]) -> int:
     """A fact's id covers its text, but not the body of the topic file behind it."""
     return fingerprint(
         *store.db.column(
@@ -135,7 +155,10 @@ def pending_ids(store: Store, project: str | None) -> list[str]:
 
 def is_still_pending(store: Store, proposal_id: str) -> bool:
     row = store.db.row(f"SELECT targets, basis FROM proposals x WHERE id = ? AND {STILL_PENDING}", proposal_id)
-    return bool(row and basis_of(store, json.loads(row[0])) == row[1])
+    if not row:
+        return False
+    targets, hash_when_filed = row
+    return bool(_hash_of_quotes(store, json.loads(targets)) == hash_when_filed)
 
 
 def get_proposals(store: Store, ids: Sequence[str]) -> list[Proposal]:
@@ -152,12 +175,16 @@ def get_proposal(store: Store, proposal_id: str) -> Proposal:
 def dissolve_broken_merges(change: Change) -> None:
     """The merged fact goes to the trash with the part that was forgotten, and the other parts hold again."""
     store = change.store
-    while row := store.db.row(_BROKEN):
+    while row := store.db.row(_BROKEN_MERGES):
         merged, parts = row
         still_held = store.db.value(
             "SELECT valid_to IS NULL FROM facts JOIN records ON key = record WHERE id = ?", merged
         )
         set_trashed(change, merged, True)
-        for part in filter(None, (find(store, each) for each in json.loads(parts) if still_held)):
-            change.set("facts", part.key, status=Status.ACTIVE, valid_to=None, superseded_by=None, closed_at=None)
-            change.touch(part.id, part.project)
+        if not still_held:
+            continue
+        for part_id in json.loads(parts):
+            part = find(store, part_id)
+            if part:
+                change.set("facts", part.key, status=Status.ACTIVE, valid_to=None, superseded_by=None, closed_at=None)
+                change.touch(part.id, part.project)

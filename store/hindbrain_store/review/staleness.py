@@ -43,8 +43,9 @@ def stale_findings(store: Store, project: str | None, facts: Sequence[Fact]) -> 
             fact.text.endswith(each.quote) for each in fact.evidence
         )
         text = fact.evidence[0].quote if is_topic else fact.text
-        lacking = repository and len(text) <= _ONE_POINT and repository.lacks(text)
-        reason = _dangling(fact) or lacking
+        reason = _dangling(fact)
+        if not reason and repository and len(text) <= _ONE_POINT:
+            reason = repository.lacks(text)
         if reason:
             yield Proposal(
                 action=Action.REMOVE, finding=Finding.STALE, targets=[fact.id], reason=reason, project=project
@@ -52,7 +53,9 @@ def stale_findings(store: Store, project: str | None, facts: Sequence[Fact]) -> 
 
 
 def _dangling(fact: Fact) -> str:
-    for evidence in fact.evidence if fact.origin == FactOrigin.MEMORY_FILE else ():
+    if fact.origin != FactOrigin.MEMORY_FILE:
+        return ""
+    for evidence in fact.evidence:
         holder = evidence.file or ""
         target = pointed_file(evidence.quote, holder)
         if target and os.path.isfile(holder) and not os.path.exists(target):
@@ -72,17 +75,18 @@ class _Repository:
         paths = [found[1] for found in _PATH.finditer(text) if "/" in found[0] or f"`{found[0]}`" in text]
         scripts = _SCRIPT.findall(text)
         dropped = [name for name, pattern in self._dropped.items() if pattern.search(text)]
-        if not (paths or scripts or dropped) or (said := wording_of(text)).negated or said.tells_of_change:
+        if not (paths or scripts or dropped):
+            return ""
+        said = wording_of(text)
+        if said.negated or said.tells_of_change:
             return ""
         if paths and not _NOT_OURS_YET.search(text) and self._files and not any(map(self._has, paths)):
             return f"It names {paths[0]}, which the repository does not have."
         for script, goal in scripts:
-            known = self._scripts if script else self._goals
-            if known is not None and (script or goal) not in known:
-                return (
-                    f"It names the {'script' if script else 'make target'} {script or goal}, which the repository "
-                    "no longer has."
-                )
+            if script and self._scripts is not None and script not in self._scripts:
+                return f"It names the script {script}, which the repository no longer has."
+            if goal and self._goals is not None and goal not in self._goals:
+                return f"It names the make target {goal}, which the repository no longer has."
         return f"It names {dropped[0]}, which the repository no longer uses." if dropped else ""
 
     def _has(self, path: str) -> bool:
@@ -99,7 +103,7 @@ class _Repository:
             folders[:] = set(folders) - _SKIPPED
             for name in names:
                 found.setdefault(name, []).append(Path(folder, name).as_posix())
-            seen = seen + len(names)
+            seen += len(names)
             if seen > _MAX_FILES:
                 return {}
         return found

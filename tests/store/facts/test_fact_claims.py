@@ -1,3 +1,5 @@
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
 from hindbrain_store import InvalidInputError
@@ -110,3 +112,28 @@ def test_a_claim_that_was_approved_gains_no_more_quotes(claiming, memory):
     memory.approve([claiming(SAID).id])
     [approved] = memory.facts(project=SHOP)
     assert claiming(SAID.upper(), quote="Never squash release commits") == approved
+
+
+def say(memory, client, text):
+    client.transcript(user(text), at=datetime.now(UTC) + timedelta(minutes=1))
+    memory.import_paths()
+    memory.maintain()
+
+
+def test_an_approved_claim_is_superseded_by_a_later_change(claiming, memory, client):
+    fact = claiming("Our database is MySQL")
+    memory.approve([fact.id])
+    say(memory, client, "We moved to Postgres.")
+    old, new = memory.chain(fact.id)
+    assert (old.status, new.status, new.object) == ("superseded", "active", "PostgreSQL")
+
+
+def test_a_claim_waits_again_when_its_approval_is_undone(claiming, memory):
+    fact = claiming("Our database is MySQL")
+    for _ in range(2):
+        memory.approve([fact.id])
+        memory.maintain()
+        assert memory.explain(fact.id).fact.status == "active"
+        memory.undo()
+        memory.maintain()
+        assert memory.explain(fact.id).fact.status == "proposed"

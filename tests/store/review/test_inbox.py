@@ -3,21 +3,11 @@
 import subprocess
 import sys
 
-import pytest
-
-from hindbrain_store import Memory
 from hindbrain_store.facts.writing import claim
 from hindbrain_store.lessons.records import record_lesson
 from hindbrain_store.review.inbox import count_waiting, inbox, inbox_ids
 from hindbrain_store.review.proposals import propose
-
-SHOP = "/home/dev/shop"
-
-
-@pytest.fixture
-def memory(tmp_path):
-    with Memory.open(tmp_path / "inbox") as opened:
-        yield opened
+from tests.support import SHOP, user
 
 
 def test_all_that_waits_is_listed_and_counted_alike(memory):
@@ -49,3 +39,15 @@ def test_counting_loads_nothing_that_would_slow_a_hook():
     code = "import sys, hindbrain_store.review.inbox; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"dataclasses", "hindbrain_store.models", "hindbrain_store.states"} & set(loaded)
+
+
+def test_a_conflict_comes_first_and_shows_both_sides(memory, client):
+    client.transcript(user("We use pnpm.") + user("We use yarn."))
+    memory.import_paths()
+    memory.maintain()
+    claim(memory._store, "Releases are cut on Mondays", SHOP, actor="agent", origin="agent")
+
+    (_, kind, text), _ = inbox(memory._store, SHOP)
+
+    assert (kind, text) == ("conflict", "Either “We use pnpm” or “We use yarn”")
+    assert count_waiting(memory._store, SHOP) == (1, 1)

@@ -1,4 +1,4 @@
-"""What mended a failed command, judged from the calls that followed it."""
+"""What fixed a failed command, judged from the calls that followed it."""
 
 import os
 import re
@@ -13,7 +13,7 @@ from hindbrain_store.lessons.signatures import command_words, error_line, only_l
 from hindbrain_store.models import Event
 
 WINDOW = 25
-"""How many calls after a failure may hold its mending."""
+"""How many calls after a failure may hold its fix."""
 _MAX_STEPS = 5
 # The code under work being wrong is ordinary work, whatever command showed it.
 _ORDINARY = re.compile(
@@ -98,19 +98,19 @@ _MEETS_THE_DEMAND = re.compile(
 )
 
 
-class Mend(NamedTuple):
+class Fix(NamedTuple):
     steps: list[Event]
     worked: Event
     evades: bool = False
-    """It got round a guard, and so mended nothing."""
+    """It got round a guard, and so fixed nothing."""
 
 
 def command_of(call: Event) -> str:
     return str(call.input.get("command", "")) if call.form == "Bash" else ""
 
 
-def find_mend(failure: Event, later: Sequence[Event]) -> Mend | None:
-    """None if nothing mended it, or if it teaches nothing: a red test made green, a typo, a plain retry."""
+def find_fix(failure: Event, later: Sequence[Event]) -> Fix | None:
+    """None if nothing fixed it, or if it teaches nothing: a red test made green, a typo, a plain retry."""
     command = command_of(failure)
     line = error_line(failure.text)
     if not command or only_looks(command) or _THROWAWAY_SCRIPT.search(command) or _ORDINARY.search(line):
@@ -122,8 +122,8 @@ def find_mend(failure: Event, later: Sequence[Event]) -> Mend | None:
         if same or (again and _is_variant(command, again)):
             # A pipe hides the exit status, so a call that "succeeded" may show the same error.
             if call.outcome == Outcome.OK and signature(error_line(call.text)) != signature(line):
-                mend = _judged(command, line, steps, call, same=same)
-                return mend and mend._replace(evades=gets_round_a_guard(failure, steps, call))
+                fix = _judged(command, line, steps, call, same=same)
+                return fix._replace(evades=gets_round_a_guard(failure, steps, call)) if fix else None
             if same and call.outcome in (Outcome.OK, Outcome.FAILED):
                 return None
         elif call.outcome == Outcome.OK and (call.form in EDIT_TOOLS or (again and not _beside_the_point(again))):
@@ -131,16 +131,16 @@ def find_mend(failure: Event, later: Sequence[Event]) -> Mend | None:
     return None
 
 
-def _judged(command: str, line: str, steps: list[Event], worked: Event, *, same: bool) -> Mend | None:
-    telling = [step for step in steps if _is_set_up(step)]
-    if len(telling) < len(steps):  # The code changed too, and gets the credit unless the error points elsewhere.
-        telling = [step for step in telling if _ENVIRONMENT.search(line) and not _FORMATTING.search(command_of(step))]
+def _judged(command: str, line: str, steps: list[Event], worked: Event, *, same: bool) -> Fix | None:
+    set_up = [step for step in steps if _is_set_up(step)]
+    if len(set_up) < len(steps):  # The code changed too, and gets the credit unless the error points elsewhere.
+        set_up = [step for step in set_up if _ENVIRONMENT.search(line) and not _FORMATTING.search(command_of(step))]
     slip = not same and (_is_typo(command, command_of(worked)) or _WRONG_PLACE.search(line))
-    if slip or len(telling) > _MAX_STEPS or any(_HARMFUL.search(command_of(step)) for step in telling):
+    if slip or len(set_up) > _MAX_STEPS or any(_HARMFUL.search(command_of(step)) for step in set_up):
         return None
-    if telling:
-        return Mend(telling, worked)
-    return None if same or steps else Mend([], worked)
+    if set_up:
+        return Fix(set_up, worked)
+    return None if same or steps else Fix([], worked)
 
 
 def _is_set_up(step: Event) -> bool:
@@ -158,7 +158,8 @@ def _beside_the_point(command: str) -> bool:
 
 def _is_variant(failed: str, other: str) -> bool:
     """The same job asked for another way: with something added, or with one word changed or dropped."""
-    before, after = ([word.rpartition("/")[2] for word in command_words(each)] for each in (failed, other))
+    before = [word.rpartition("/")[2] for word in command_words(failed)]
+    after = [word.rpartition("/")[2] for word in command_words(other)]
     if not before or only_looks(other):
         return False
     missing = [word for word in before if word not in after]
