@@ -3,32 +3,26 @@
 import json
 import os
 import re
-from dataclasses import dataclass
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from hindbrain_store.agents.json_lines import JsonLines, JsonObject
+from hindbrain_store.agents.json_lines import JsonLines, JsonObject, TranscriptHead
+from hindbrain_store.base.paths import client_folder
 from hindbrain_store.base.text import decode, mapping, storable, string
 from hindbrain_store.base.times import parse_timestamp
-from hindbrain_store.events.record import CLAUDE_CODE
 
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _HEAD_LINES = 500
 _SESSIONLESS_TYPES = ("summary", "file-history-snapshot")
 
 
-@dataclass(frozen=True)
-class TranscriptHead:
-    """What the name and first lines of a transcript say about it."""
+def home() -> Path:
+    return Path(client_folder())
 
-    session_id: str
-    subagent: str
-    folder: str
-    started_at: int | None
-    agent: str = CLAUDE_CODE
-    branch: str | None = None
-    remote: str = ""
-    scripted: bool = False
+
+def is_transcript(path: Path) -> bool:
+    return path.name.lower().endswith(".jsonl")
 
 
 def read_head(path: Path, lines: JsonLines) -> TranscriptHead | None:
@@ -39,8 +33,7 @@ def read_head(path: Path, lines: JsonLines) -> TranscriptHead | None:
     started_at = None
     for _, _, found in islice(lines.read(), _HEAD_LINES):
         line = found or {}
-        spoken = line.get("type") in ("user", "assistant") and "message" in line
-        recognised |= spoken or line.get("type") in _SESSIONLESS_TYPES or {"type", "sessionId"} <= line.keys()
+        recognised = recognised or _is_transcript_line(line)
         session_id = session_id or string(line.get("sessionId"))
         folder = folder or string(line.get("cwd"))
         started_at = started_at or parse_timestamp(line.get("timestamp"))
@@ -48,11 +41,24 @@ def read_head(path: Path, lines: JsonLines) -> TranscriptHead | None:
             break
     if not recognised:
         return None
-    subagent = path.stem.removeprefix("agent-") if is_subagent_file(path) else ""
+    subagent = ""
+    named = path.stem
+    if is_subagent_file(path):
+        subagent = path.stem.removeprefix("agent-")
+        named = next((session.name for session in _session_folders(path)), "")
     # A session's file can open with lines recorded under another id, so a proper file name wins.
-    named = next((part.parent.name for part in path.parents if part.name == "subagents"), "") if subagent else path.stem
-    session_id = named if _UUID.fullmatch(named) else session_id or named or path.stem
+    if _UUID.fullmatch(named) or not session_id:
+        session_id = named or path.stem
     return TranscriptHead(storable(session_id), storable(subagent), storable(folder), started_at)
+
+
+def _is_transcript_line(line: JsonObject) -> bool:
+    is_message = line.get("type") in ("user", "assistant") and "message" in line
+    return is_message or line.get("type") in _SESSIONLESS_TYPES or {"type", "sessionId"} <= line.keys()
+
+
+def folder_of_line(line: JsonObject) -> str:
+    return string(line.get("cwd"))
 
 
 def is_subagent_file(path: Path) -> bool:
@@ -65,7 +71,12 @@ def is_compaction_agent(path: Path) -> bool:
 
 def project_folder(path: Path) -> Path:
     """The folder under `projects` that holds a transcript."""
-    return next((part.parent.parent for part in path.parents if part.name == "subagents"), path.parent)
+    return next((session.parent for session in _session_folders(path)), path.parent)
+
+
+def _session_folders(path: Path) -> list[Path]:
+    """The folders whose `subagents` hold the file, nearest first."""
+    return [folder.parent for folder in path.parents if folder.name == "subagents"]
 
 
 def subagent_files(transcript: str) -> list[str]:
@@ -76,6 +87,18 @@ def subagent_files(transcript: str) -> list[str]:
         for name in sorted(names)
         if name.startswith("agent-") and name.endswith(".jsonl")
     ]
+
+
+def parent_files(path: Path) -> list[Path]:
+    sessions = [session.parent / f"{session.name}.jsonl" for session in _session_folders(path)]
+    if sessions or not is_subagent_file(path):
+        return sessions
+    # Older clients put a subagent's file beside its session's.
+    with suppress(OSError), path.open("rb") as file:
+        head = read_head(path, JsonLines(file))
+        if head:
+            return [path.parent / f"{os.path.basename(head.session_id)}.jsonl"]
+    return []
 
 
 def launch_details(subagent_file: Path) -> JsonObject:

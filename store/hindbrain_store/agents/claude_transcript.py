@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
+from hindbrain_store.agents.claude_layout import launch_details, project_folder
 from hindbrain_store.agents.claude_records import (
     content_text,
     is_own_call,
@@ -17,9 +18,9 @@ from hindbrain_store.agents.claude_records import (
     unmarked_refusal,
     usage_record,
 )
-from hindbrain_store.agents.json_lines import JsonObject
+from hindbrain_store.agents.json_lines import JsonLines, JsonObject, TranscriptHead
 from hindbrain_store.base.ids import fingerprint
-from hindbrain_store.base.text import decode, mapping, string
+from hindbrain_store.base.text import decode, mapping, mappings, string
 from hindbrain_store.base.times import parse_timestamp
 from hindbrain_store.events.record import Record, Sighting
 from hindbrain_store.kinds import MID_TURN, Kind, Note
@@ -27,9 +28,6 @@ from hindbrain_store.kinds import MID_TURN, Kind, Note
 _BEFORE_ANY_TURN = 0
 _MOST_TURNS = 300
 _LINES_OF_AN_ENDING = 3
-
-T = TypeVar("T")
-
 _USAGE_FIELDS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 # Record type: the note it makes, and the field with its text. `summary` is left out: it describes another file.
 _SESSION_NOTES = {
@@ -43,6 +41,10 @@ _MAX_REMEMBERED = 200
 _MAX_SIDE_FILE_BYTES = 8 * 1024 * 1024
 _OWN_CALL = "own"
 _COMMAND = "command"
+# Our name for each detail of a subagent's launch, and the client's.
+_LAUNCH_DETAILS = {"call": "toolUseId", "type": "agentType", "description": "description"}
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -65,7 +67,7 @@ class TurnTree:
         """If this turn is a rewind, the ranges of positions that are now abandoned."""
         follows = self._turn_of(parent)
         is_rewind = follows != self._current()
-        endings = dict(map(_pair, [*self.endings, *self.latest]))
+        endings = {ending[0]: ending[1] for ending in [*self.endings, *self.latest]}
         endings[fingerprint(parent)] = follows
         self.endings = [list(ending) for ending in endings.items()][-_MOST_TURNS * _LINES_OF_AN_ENDING :]
         self.turns = [*self.turns[-_MOST_TURNS:], [position, follows]]
@@ -94,10 +96,6 @@ class TurnTree:
                 ranges.append([start, end])
             end = start
         return ranges
-
-
-def _pair(values: list[int]) -> tuple[int, int]:
-    return values[0], values[1]
 
 
 @dataclass
@@ -174,23 +172,26 @@ class TranscriptParser:
 
     def _records(self, line: JsonObject, offset: int, key: str, thread: str) -> Iterator[Record]:
         # An allow-list: several bookkeeping types also carry a `message` that repeats the conversation.
-        match kind := string(line.get("type")):
+        kind = string(line.get("type"))
+        subtype = string(line.get("subtype"))
+        match kind:
             case "user":
                 self._note_turn(line)
                 yield from self._from_user(line, thread)
             case "assistant":
-                origin = line.get("requestSessionId") or line.get("sessionId")
-                if origin:
-                    self.state.copied = origin != self.session_id
+                written_in = line.get("requestSessionId") or line.get("sessionId")
+                if written_in:
+                    self.state.copied = written_in != self.session_id
                 yield from self._from_assistant(line, key, thread)
             case "attachment" if mapping(line.get("attachment")).get("type") == "queued_command":
                 queued = {"entrypoint": self.state.entrypoint, **line["attachment"]}
                 yield from self._said(content_text(queued.get("prompt")), queued, mid_turn=True)
             case "queue-operation":
                 yield from self._from_queue(line, offset)
-            case "system" if form := _SYSTEM_NOTES.get(string(line.get("subtype"))):
-                yield Record(Kind.NOTE, string(line.get("content")).partition(" (disable recaps in")[0], form=form)
-            case "system" if line.get("subtype") == "local_command" and "<command-name>" in string(line.get("content")):
+            case "system" if subtype in _SYSTEM_NOTES:
+                text = string(line.get("content")).partition(" (disable recaps in")[0]
+                yield Record(Kind.NOTE, text, form=_SYSTEM_NOTES[subtype])
+            case "system" if subtype == "local_command" and "<command-name>" in string(line.get("content")):
                 yield from self._said(line["content"], line)
             case _ if kind in _SESSION_NOTES:
                 form, name = _SESSION_NOTES[kind]
@@ -210,7 +211,7 @@ class TranscriptParser:
         current = string(line.get("promptId"))
         original = string(line.get("turnPromptId"))
         content = mapping(line.get("message")).get("content")
-        if isinstance(content, list) and any(mapping(block).get("type") == "tool_result" for block in content):
+        if any(block.get("type") == "tool_result" for block in mappings(content)):
             return
         self.state.turn = original or current or None
         foreign = line.get("sessionId", self.session_id) != self.session_id
@@ -218,7 +219,7 @@ class TranscriptParser:
 
     def _from_user(self, line: JsonObject, thread: str) -> Iterator[Record]:
         content = mapping(line.get("message")).get("content")
-        blocks = [mapping(block) for block in content] if isinstance(content, list) else []
+        blocks = mappings(content)
         results = [block for block in blocks if block.get("type") == "tool_result"]
         for block in results:
             yield from self._result(line, block)
@@ -239,9 +240,11 @@ class TranscriptParser:
         record = read_user_text(text, line)
         if not record:
             return
-        if self.state.delivered and (digest := fingerprint(*record.text.split())) in self.state.delivered:
-            self.state.delivered.remove(digest)
-            return
+        if self.state.delivered:
+            digest = fingerprint(*record.text.split())
+            if digest in self.state.delivered:
+                self.state.delivered.remove(digest)
+                return
         if mid_turn and record.kind == Kind.PROMPT:
             record.form = MID_TURN
         yield record
@@ -249,14 +252,17 @@ class TranscriptParser:
     def _brief(self, text: str, thread: str) -> Iterator[Record]:
         if text.strip() == "Warmup":
             self.state.warm_ups.append(thread)
-        elif record := read_user_text(text):
-            self.state.briefed = True
-            if record.kind == Kind.PROMPT or record.form in (Note.PLAN, Note.NOTICE):
-                record.kind = Kind.NOTE
-                record.form = Note.BRIEF
-                names = {"call": "toolUseId", "type": "agentType", "description": "description"}
-                record.meta = {ours: value for ours, name in names.items() if (value := string(self.launch.get(name)))}
-            yield record
+            return
+        record = read_user_text(text)
+        if not record:
+            return
+        self.state.briefed = True
+        if record.kind == Kind.PROMPT or record.form in (Note.PLAN, Note.NOTICE):
+            record.kind = Kind.NOTE
+            record.form = Note.BRIEF
+            details = {ours: string(self.launch.get(theirs)) for ours, theirs in _LAUNCH_DETAILS.items()}
+            record.meta = {name: value for name, value in details.items() if value}
+        yield record
 
     def _from_queue(self, line: JsonObject, offset: int) -> Iterator[Record]:
         """Some clients record a message typed mid-turn nowhere but in the queue."""
@@ -289,7 +295,7 @@ class TranscriptParser:
             return
         if not thread:
             state.delivered.clear()
-        blocks = [mapping(block) for block in content] if isinstance(content, list) else []
+        blocks = mappings(content)
         calls = [block for block in blocks if block.get("type") == "tool_use" and string(block.get("id"))]
         state.briefed = state.briefed or bool(calls)
         if self.subagent and not state.briefed:
@@ -306,14 +312,16 @@ class TranscriptParser:
         text = content_text(content).strip()
         if text:
             reply_key = reply_key or key
-            parts = parts + 1
+            parts += 1
             yield Record(Kind.REPLY, text, key=reply_key, meta={"parts": parts} if parts > 1 else None)
         _remember(state.messages, thread, (message_id, message_key, reply_key, parts))
         for block in calls:
             tool = string(block.get("name"))
             arguments = mapping(block.get("input"))
-            if is_own_call(tool, arguments) or tool == "Bash":
-                _remember(state.calls, block["id"], _OWN_CALL if is_own_call(tool, arguments) else _COMMAND)
+            if is_own_call(tool, arguments):
+                _remember(state.calls, block["id"], _OWN_CALL)
+            elif tool == "Bash":
+                _remember(state.calls, block["id"], _COMMAND)
             yield read_call(block["id"], tool, arguments)
         usage = mapping(message.get("usage"))
         yield from _advisor_usage(message_key, usage)
@@ -327,7 +335,8 @@ class TranscriptParser:
         details = line.get("toolUseResult")
         text = content_text(block.get("content"))
         preview = text.startswith("<persisted-output>")
-        if preview and (whole := self._side_file(text)):
+        whole = self._side_file(text) if preview else ""
+        if whole:
             text = whole
             preview = False
         elif string(mapping(details).get("agentId")):  # The report, without the client's instructions around it.
@@ -339,7 +348,9 @@ class TranscriptParser:
             records[0].meta["preview"] = True
         yield from records
         if call == _COMMAND and string(line.get("version")).startswith("2.0."):
-            yield from filter(None, [unmarked_refusal(records[0])])
+            reason = unmarked_refusal(records[0])
+            if reason:
+                yield reason
 
     def _side_file(self, preview: str) -> str:
         """Oversized output, taken only from this session's own folder whatever path the preview names."""
@@ -351,6 +362,12 @@ class TranscriptParser:
             return ""
 
 
+def make_parser(head: TranscriptHead, path: Path, lines: JsonLines, saved: JsonObject) -> TranscriptParser:
+    results = project_folder(path) / head.session_id / "tool-results"
+    launch = launch_details(path) if head.subagent else {}
+    return TranscriptParser(head.session_id, head.subagent, launch, results, lines.object_at, ParserState(**saved))
+
+
 def _opens_turn(record: Record) -> bool:
     if record.kind == Kind.PROMPT:
         return record.form != MID_TURN
@@ -359,8 +376,7 @@ def _opens_turn(record: Record) -> bool:
 
 def _advisor_usage(message_key: str, usage: JsonObject) -> Iterator[Record]:
     """A reply's own counts leave out the other models that it consulted."""
-    iterations = usage.get("iterations")
-    for number, step in enumerate(map(mapping, iterations if isinstance(iterations, list) else [])):
+    for number, step in enumerate(mappings(usage.get("iterations"))):
         if step.get("type") == "advisor_message":
             key = f"{message_key}:advisor:{number}"
             yield usage_record(key, string(step.get("model")), *map(step.get, _USAGE_FIELDS))

@@ -4,22 +4,20 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import chain
 from pathlib import Path
 
-from hindbrain_store.agents.claude_layout import is_compaction_agent, is_subagent_file
+from hindbrain_store.agents import known
 from hindbrain_store.agents.claude_settings import INDEX_FILE
-from hindbrain_store.agents.codex import is_rollout
-from hindbrain_store.agents.gemini import folder_of_chat, is_chat_file
 from hindbrain_store.agents.json_lines import JsonLines
+from hindbrain_store.agents.table import AGENTS, Agent, DocumentReader, agent_of_path, subagent_files
 from hindbrain_store.agents.transcripts import head_of, origin_of
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.exclusions import is_excluded
-from hindbrain_store.base.paths import absolute, client_folder
+from hindbrain_store.base.paths import absolute
 from hindbrain_store.base.projects import UNLINKED, project_of
 from hindbrain_store.base.settings import Settings
+from hindbrain_store.database.store import Store
 
-_HISTORY_FOLDERS = {".claude": ("projects",), ".codex": ("sessions", "archived_sessions"), ".gemini": ("tmp",)}
 _SKIPPED_FOLDERS = {"tool-results", "node_modules", ".git"}
 _PEER_FILES = ("claude-recall.db", "claude-mem.db", "memory.sqlite3")
 
@@ -39,38 +37,57 @@ class FoundProject:
 
 
 def default_folders() -> list[Path]:
-    codex = Path(absolute(os.environ.get("CODEX_HOME") or "~/.codex"))
-    gemini = Path(absolute(os.environ.get("GEMINI_CLI_HOME") or "~"), ".gemini")
-    folders = Path(client_folder(), "projects"), codex / "sessions", codex / "archived_sessions", gemini / "tmp"
-    return [folder for folder in folders if folder.is_dir()]
+    return [folder for agent in AGENTS for folder in _history_folders(agent, agent.home())]
+
+
+def _history_folders(agent: Agent, home: Path) -> list[Path]:
+    return [home / name for name in agent.history_folders if (home / name).is_dir()]
 
 
 def discover(paths: Iterable[str | os.PathLike[str]]) -> Found:
     found = Found()
-    for path in (Path(absolute(path)) for path in paths):
+    for given in paths:
+        path = Path(absolute(given))
         if path.is_dir():
-            inner = [path / name for name in _HISTORY_FOLDERS.get(path.name, ()) if (path / name).is_dir()]
-            for top in inner or [path]:
+            for top in _folders_to_walk(path):
                 _walk(top, found)
         elif not path.is_file():
             raise InvalidInputError(f"{path} is not a file" if path.exists() else f"{path} does not exist")
         elif path.suffix.lower() == ".md" and _is_memory_folder(path.parent, os.listdir(path.parent)):
             found.memory_folders.append(path.parent)
         else:
-            found.files += [*_parent_session(path), path]
+            found.files += [*_parent_files(path), path]
     return Found(in_reading_order(found.files), list(dict.fromkeys(found.memory_folders)))
+
+
+def changed_files(store: Store) -> list[Path]:
+    """The known session files that have changed since they were read, and their new subagents."""
+    stamps = known.stamps(store, known.TRANSCRIPT)
+    subagents = [file for path in stamps for file in subagent_files(path)]
+    changed = [Path(path) for path in [*stamps, *subagents] if known.stamp_of(path) not in (None, stamps.get(path))]
+    return in_reading_order(changed)
 
 
 def in_reading_order(files: Iterable[Path]) -> list[Path]:
     """Sessions before subagents, which need to know the private turns; and oldest first, so originals precede forks."""
-    wanted = [path for path in dict.fromkeys(files) if not is_compaction_agent(path)]
+    wanted = [path for path in dict.fromkeys(files) if not _likely_agent(path).is_ignored_file(path)]
     return sorted(wanted, key=_place_in_order)
 
 
 def _place_in_order(path: Path) -> tuple[bool, bool, int, str]:
-    # A rollout's name has its starting time. Other tools come last: they have less of a session than its transcript.
-    age = 0 if is_rollout(path) else status_of(path).st_mtime_ns
-    return path.suffix not in (".json", ".jsonl"), is_subagent_file(path), age, path.name
+    # Other tools' databases come last: they have less of a session than its transcript.
+    is_other_tool = agent_of_path(path) is None
+    age = 0 if _likely_agent(path).names_sort_by_time else status_of(path).st_mtime_ns
+    return is_other_tool, _is_subagent_file(path), age, path.name
+
+
+def _likely_agent(path: Path) -> Agent:
+    """A person may name a copy of a transcript that has another suffix."""
+    return agent_of_path(path) or AGENTS[0]
+
+
+def _is_subagent_file(path: Path) -> bool:
+    return _likely_agent(path).is_subagent_file(path)
 
 
 def status_of(path: Path) -> os.stat_result:
@@ -88,33 +105,57 @@ def client_projects(settings: Settings) -> list[FoundProject]:
     projects: dict[str, FoundProject] = {}
     for source in _default_sources():
         found = discover([source]) if source.is_dir() else Found([source])
-        sizes = {path: size for path in found.files if (size := status_of(path).st_size)}
-        path = next(filter(None, map(project_named_in, reversed(sizes))), UNLINKED + source.name[:40])
-        if (sizes or found.memory_folders) and not is_excluded(settings.exclude_projects, path):
-            project = projects.setdefault(path, FoundProject(path))
-            project.sessions += sum(not is_subagent_file(file) for file in sizes)
-            project.size += sum(sizes.values())
-            project.sources.append(source)
+        sizes = {file: status_of(file).st_size for file in found.files}
+        files = [file for file in found.files if sizes[file]]
+        if not files and not found.memory_folders:
+            continue
+        path = _latest_project_in(files) or UNLINKED + source.name[:40]
+        if is_excluded(settings.exclude_projects, path):
+            continue
+        project = projects.setdefault(path, FoundProject(path))
+        project.sessions += len([file for file in files if not _is_subagent_file(file)])
+        project.size += sum(sizes.values())
+        project.sources.append(source)
     return sorted(projects.values(), key=lambda project: -project.size)
 
 
 def _default_sources() -> Iterator[Path]:
-    """Each holds one project's sessions. Codex files them by date, so there it is a single file."""
-    for top in default_folders():
-        if "sessions" in top.name:
-            yield from sorted(top.rglob("rollout-*.jsonl"))
-        else:
-            yield from (top / name for name in _to_enter(top, top, os.listdir(top), set()))
+    """Each holds one project's sessions: a folder, or a single file of an agent that files them otherwise."""
+    for agent in AGENTS:
+        for top in _history_folders(agent, agent.home()):
+            if agent.has_folder_per_project:
+                yield from (top / name for name in _to_enter(top, top, os.listdir(top), set()))
+            else:
+                yield from sorted(path for path in top.rglob("*") if agent.is_session_file(path))
+
+
+def _latest_project_in(files: list[Path]) -> str | None:
+    for file in reversed(files):
+        project = project_named_in(file)
+        if project:
+            return project
+    return None
 
 
 def project_named_in(path: Path) -> str | None:
+    agent = _likely_agent(path)
+    if agent.is_subagent_file(path):
+        return None
     with suppress(OSError), path.open("rb") as file:
-        if path.suffix == ".json":
-            folder = folder_of_chat(path, [])
+        if isinstance(agent.reader, DocumentReader):
+            folder = agent.reader.folder_of(path)
             return project_of(folder) if folder else None
-        if not is_subagent_file(path) and (head := head_of(path, JsonLines(file))) and head.folder:
+        head = head_of(path, JsonLines(file))
+        if head and head.folder:
             return origin_of(head, path).project
     return None
+
+
+def _folders_to_walk(folder: Path) -> list[Path]:
+    """Of an agent's home, only its history."""
+    owners = [agent for agent in AGENTS if agent.usual_home_name == folder.name]
+    history = [inner for agent in owners for inner in _history_folders(agent, folder)]
+    return history or [folder]
 
 
 def _walk(top: Path, found: Found) -> None:
@@ -124,11 +165,13 @@ def _walk(top: Path, found: Found) -> None:
         folders[:] = _to_enter(top, folder, folders, entered)
         if _is_memory_folder(folder, files):
             found.memory_folders.append(folder)
-        found.files += [
-            folder / file
-            for file in files
-            if file.lower().endswith(".jsonl") or is_chat_file(folder, file) or file in _PEER_FILES
-        ]
+        paths = [folder / file for file in files]
+        found.files += [path for path in paths if _is_importable(path)]
+
+
+def _is_importable(path: Path) -> bool:
+    """An export is JSON Lines, so it is found as Claude Code's transcripts are."""
+    return path.name in _PEER_FILES or any(agent.is_session_file(path) for agent in AGENTS)
 
 
 def _to_enter(top: Path, folder: Path, names: list[str], entered: set[str]) -> list[str]:
@@ -153,14 +196,6 @@ def _is_memory_folder(folder: Path, files: list[str]) -> bool:
     return INDEX_FILE in files or (folder.name == "memory" and folder.parent.parent.name == "projects")
 
 
-def _parent_session(path: Path) -> list[Path]:
+def _parent_files(path: Path) -> list[Path]:
     """A subagent's file cannot be judged alone: only its session's says whether the turn was private."""
-    sessions = [part.parent.parent / f"{part.parent.name}.jsonl" for part in path.parents if part.name == "subagents"]
-    if (is_subagent_file(path) or is_rollout(path)) and not sessions:
-        with suppress(OSError), path.open("rb") as file:
-            head = head_of(path, JsonLines(file))
-            if head and head.subagent:
-                name = f"{os.path.basename(head.session_id)}.jsonl"
-                by_date = [top.glob("*/*/*/rollout-*") for top in path.parents[3:4] if top.name == "sessions"]
-                sessions = [path.parent / name, *(other for other in chain(*by_date) if other.name.endswith(name))]
-    return [session for session in sessions if os.path.isfile(session)]
+    return [parent for agent in AGENTS for parent in agent.parent_files(path) if os.path.isfile(parent)]

@@ -10,11 +10,12 @@ from itertools import chain
 from pathlib import Path
 
 from hindbrain_store.agents import known
-from hindbrain_store.agents.claude_records import content_text, read_call, usage_record
+from hindbrain_store.agents.claude_records import content_text, is_own_call, read_call, usage_record
 from hindbrain_store.agents.json_lines import MAX_LINE_BYTES, JsonObject
 from hindbrain_store.base.errors import InvalidInputError
+from hindbrain_store.base.paths import absolute
 from hindbrain_store.base.projects import UNLINKED, project_of
-from hindbrain_store.base.text import count, decode, mapping, storable, string, strings_in
+from hindbrain_store.base.text import count, decode, mapping, mappings, storable, string, strings_in
 from hindbrain_store.base.times import parse_timestamp
 from hindbrain_store.database.store import Store
 from hindbrain_store.events.record import GEMINI, Origin, Record
@@ -37,8 +38,12 @@ _OUTCOMES = {"success": Outcome.OK, "error": Outcome.FAILED, "cancelled": Outcom
 _MAX_PATHS = 500
 
 
-def is_chat_file(folder: Path, name: str) -> bool:
-    return folder.name == "chats" and name.startswith("session-") and name.endswith(".json")
+def home() -> Path:
+    return Path(absolute(os.environ.get("GEMINI_CLI_HOME") or "~"), ".gemini")
+
+
+def is_chat_file(path: Path) -> bool:
+    return path.name.startswith("session-") and path.name.endswith(".json") and path.parent.name == "chats"
 
 
 def import_chat(store: Store, path: Path, result: ImportResult) -> None:
@@ -46,6 +51,15 @@ def import_chat(store: Store, path: Path, result: ImportResult) -> None:
     stamp = known.stamp_of(path)
     if stamp and stamp == source.stamp:
         return
+    origin, records = read_chat(store, path)
+    if take_session(store, origin, records, result):
+        source.project = origin.project
+        source.stamp = stamp
+        with store.db.transaction():
+            known.save(store, source)
+
+
+def read_chat(store: Store, path: Path) -> tuple[Origin, list[Record]]:
     chat = _load(path)
     session_id = storable(chat["sessionId"])
     digest = storable(string(chat.get("projectHash")))
@@ -54,7 +68,7 @@ def import_chat(store: Store, path: Path, result: ImportResult) -> None:
     project = project_of(folder) if folder else unlinked
     at = parse_timestamp(chat.get("startTime")) or int(path.stat().st_mtime * 1000)
     records = []
-    for number, message in enumerate(map(mapping, chat["messages"])):
+    for number, message in enumerate(mappings(chat["messages"])):
         at = parse_timestamp(message.get("timestamp")) or at
         uuid = string(message.get("id"))
         for record in _records(message):
@@ -62,11 +76,7 @@ def import_chat(store: Store, path: Path, result: ImportResult) -> None:
             record.at = at
             record.source_id = record.source_id or uuid or None
             records.append(record)
-    if take_session(store, Origin(session_id, project, folder, GEMINI), records, result):
-        source.project = project
-        source.stamp = stamp
-        with store.db.transaction():
-            known.save(store, source)
+    return Origin(session_id, project, folder, GEMINI), records
 
 
 def _load(path: Path) -> JsonObject:
@@ -89,10 +99,11 @@ def _records(message: JsonObject) -> Iterator[Record]:
         case "error":
             yield Record(Kind.NOTE, text, form=Note.ERROR)
         case "gemini":
-            thoughts = [string(thought.get("description")) for thought in _objects(message.get("thoughts"))]
+            thoughts = [string(thought.get("description")) for thought in mappings(message.get("thoughts"))]
             yield Record(Kind.NOTE, "\n\n".join(thoughts), form=Note.THINKING, key="thinking")
             yield Record(Kind.REPLY, text)
-            yield from (_call(call, number) for number, call in enumerate(_objects(message.get("toolCalls"))))
+            for number, call in enumerate(mappings(message.get("toolCalls"))):
+                yield _call(call, number)
             tokens = mapping(message.get("tokens"))
             cached = count(tokens.get("cached"))
             output = count(tokens.get("output")) + count(tokens.get("thoughts"))
@@ -103,37 +114,40 @@ def _call(call: JsonObject, number: int) -> Record:
     tool = string(call.get("name"))
     arguments = mapping(call.get("args"))
     record = read_call(string(call.get("id")) or str(number), _TOOLS.get(tool, tool), arguments)
-    responses = [mapping(part.get("functionResponse")).get("response") for part in _objects(call.get("result"))]
+    responses = [mapping(part.get("functionResponse")).get("response") for part in mappings(call.get("result"))]
     text = "\n".join(strings_in(responses)) or string(call.get("resultDisplay"))
     record.outcome = _OUTCOMES.get(string(call.get("status")), "")
     if record.form == "Bash" and record.outcome == Outcome.OK and re.search(r"(?m)^Exit Code: -?[1-9]", text[-500:]):
         record.outcome = Outcome.FAILED
-    record.text = text if record.input is arguments else ""  # Else it is a call to Hindbrain itself.
+    if not is_own_call(record.form, arguments):
+        record.text = text
     return record
 
 
-def _objects(value: object) -> list[JsonObject]:
-    return list(map(mapping, value)) if isinstance(value, list) else []
-
-
-def folder_of_chat(path: Path, heard: list[str]) -> str:
-    """A chat has only a hash of its folder, so folders that we have `heard` of, or that it names, are tried on it."""
+def folder_of_chat(path: Path, candidates: Iterable[str] = ()) -> str:
+    """A chat has only a hash of its folder, so the `candidates` and the folders that it names are tried on it."""
     with suppress(OSError):
         marked = decode((path.parent.parent / ".project_root").read_bytes()).strip()
         if marked:
             return storable(marked)
     with suppress(InvalidInputError, OSError):
         chat = _load(path)
-        return _with_hash(string(chat.get("projectHash")), chain(heard, _folders_in(chat)))
+        return _with_hash(string(chat.get("projectHash")), chain(candidates, _folders_in(chat)))
     return ""
 
 
 def _folder(store: Store, path: Path, unlinked: str) -> str:
-    heard = store.db.column("SELECT path FROM projects UNION SELECT folder FROM sessions")
-    heard += [os.path.expanduser(excluded).rstrip("/*") for excluded in store.settings.exclude_projects]
+    candidates = store.db.column("SELECT path FROM projects UNION SELECT folder FROM sessions")
+    candidates += [os.path.expanduser(excluded).rstrip("/*") for excluded in store.settings.exclude_projects]
+    chats = [path]
     # The chats beside it are of the same folder. If it is known as unlinked, they have been searched already.
-    beside = sorted(path.parent.glob("session-*.json")) if path.parent.name == "chats" and unlinked not in heard else []
-    return next(filter(None, (folder_of_chat(chat, heard) for chat in (path, *beside))), "")
+    if path.parent.name == "chats" and unlinked not in candidates:
+        chats += sorted(path.parent.glob("session-*.json"))
+    for chat in chats:
+        folder = folder_of_chat(chat, candidates)
+        if folder:
+            return folder
+    return ""
 
 
 def _with_hash(digest: str, folders: Iterable[str]) -> str:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any, BinaryIO
 
@@ -16,14 +17,31 @@ _STRAY_LINES = 3
 JsonObject = dict[str, Any]
 
 
+@dataclass(frozen=True)
+class TranscriptHead:
+    """What the name and first lines of a transcript say about it."""
+
+    session_id: str
+    subagent: str
+    folder: str
+    started_at: int | None
+    branch: str | None = None
+    remote: str = ""
+    scripted: bool = False
+    agent: str = ""
+    """Filled in from the table of agents."""
+
+
 class JsonLines:
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
         self._codec, mark = detect_encoding(self._bytes(0, 4))
         self._newline = "\n".encode(self._codec)
         self._start = len(mark)
-        if self._codec == "utf-8" and b"\n" not in (head := self._bytes(0, _CHUNK_BYTES)) and b"}\r{" in head:
-            self._newline = b"\r"
+        if self._codec == "utf-8":
+            head = self._bytes(0, _CHUNK_BYTES)
+            if b"\n" not in head and b"}\r{" in head:
+                self._newline = b"\r"
 
     def read(self, offset: int = 0) -> Iterator[tuple[int, int, JsonObject | None]]:
         """Start, end and object of each line; None if it is unreadable. A half-written last line is left for later."""

@@ -1,29 +1,23 @@
-"""Reading one transcript into the store, on from where the last read stopped."""
+"""Reading any agent's session file into the store, on from where the last read stopped."""
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from hindbrain_store.agents import known
-from hindbrain_store.agents.claude_layout import (
-    TranscriptHead,
-    launch_details,
-    project_folder,
-    read_head,
-    subagent_files,
-)
-from hindbrain_store.agents.claude_transcript import ParserState, TranscriptParser
-from hindbrain_store.agents.codex import RolloutParser, RolloutState, read_rollout_head
-from hindbrain_store.agents.json_lines import JsonLines, JsonObject
+from hindbrain_store.agents.claude_layout import project_folder
+from hindbrain_store.agents.json_lines import JsonLines, JsonObject, TranscriptHead
+from hindbrain_store.agents.table import AGENTS, DocumentReader, LineParser, agent_of_path, line_readers, subagent_files
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.exclusions import Visits, require_known
 from hindbrain_store.base.projects import UNLINKED, project_of
-from hindbrain_store.base.text import mapping, storable, string
+from hindbrain_store.base.text import storable
 from hindbrain_store.base.times import parse_timestamp
 from hindbrain_store.database.store import Store
 from hindbrain_store.events.gate import Gate
-from hindbrain_store.events.record import CODEX, Origin, Record
+from hindbrain_store.events.record import Origin, Record
+from hindbrain_store.events.whole_sessions import take_session
 from hindbrain_store.events.writer import write_records
 from hindbrain_store.models import ImportResult
 from hindbrain_store.privacy.filter import PrivacyFilter
@@ -36,21 +30,43 @@ _CUT_SHORT = "cut_short"
 
 
 def import_transcript(store: Store, path: Path, result: ImportResult, reached: Callable[[int], None]) -> None:
-    """Adds to `result`, and tells `reached` the offset after each batch."""
+    """Import any agent's file. Adds to `result`, and tells `reached` the offset after each batch."""
     source = known.load(store, storable(str(path)), known.TRANSCRIPT)
     stamp = known.stamp_of(path)
     require_known(store.settings.exclude_projects)
     if stamp and stamp == source.stamp and not source.state.get(_CUT_SHORT):
         return
+    agent = agent_of_path(path)
+    if not agent or not isinstance(agent.reader, DocumentReader):
+        _import_lines(store, path, source, stamp, result, reached)
+        return
+    origin, records = agent.reader.read(store, path)
+    origin.agent = agent.name
+    if take_session(store, origin, records, result):
+        source.project = origin.project
+        source.stamp = stamp
+        with store.db.transaction():
+            known.save(store, source)
+
+
+def _import_lines(
+    store: Store,
+    path: Path,
+    source: known.Source,
+    stamp: str | None,
+    result: ImportResult,
+    reached: Callable[[int], None],
+) -> None:
     with path.open("rb") as file:
         lines = JsonLines(file)
         head = head_of(path, lines)
         if not head:
             if path.stat().st_size and not (source.project or _is_half_written(path, lines)):
-                raise InvalidInputError(f"{path} is not a Claude Code or Codex transcript, nor an export")
+                labels = " or ".join(agent.label for agent in AGENTS if agent.name in line_readers())
+                raise InvalidInputError(f"{path} is not a {labels} transcript, nor an export")
             return
         origin = origin_of(head, path, source.project)
-        moves = Moves(store, head.session_id)
+        moves = _Moves(store, head)
         began_at = (head.started_at or 0) if head.subagent else 0
         moves.visits.note(began_at, origin.project, origin.folder)
         moves.look_into_subagents(path)
@@ -94,9 +110,10 @@ def import_transcript(store: Store, path: Path, result: ImportResult, reached: C
                 commit(start, None)
                 _cut_short(store, source, stamp)
                 return
-            batch += filter(None, map(gate.admit, parser.parse(line, start)))
+            batch += gate.admit_all(parser.parse(line, start))
             if len(batch) >= _BATCH_RECORDS or end - offset > _BATCH_BYTES:
-                commit(offset := end, None)
+                commit(end, None)
+                offset = end
         commit(end, stamp)
 
 
@@ -110,17 +127,16 @@ def _cut_short(store: Store, source: known.Source, stamp: str | None) -> None:
 
 
 def head_of(path: Path, lines: JsonLines) -> TranscriptHead | None:
-    return read_rollout_head(lines) or read_head(path, lines)
+    """None if the lines are no agent's."""
+    for name, reader in line_readers().items():
+        head = reader.read_head(path, lines)
+        if head:
+            return replace(head, agent=name)
+    return None
 
 
-def parser_for(
-    head: TranscriptHead, path: Path, lines: JsonLines, saved: JsonObject
-) -> TranscriptParser | RolloutParser:
-    if head.agent == CODEX:
-        return RolloutParser(head, RolloutState(**saved))
-    results = project_folder(path) / head.session_id / "tool-results"
-    launch = launch_details(path) if head.subagent else {}
-    return TranscriptParser(head.session_id, head.subagent, launch, results, lines.object_at, ParserState(**saved))
+def parser_for(head: TranscriptHead, path: Path, lines: JsonLines, saved: JsonObject) -> LineParser:
+    return line_readers()[head.agent].make_parser(head, path, lines, saved)
 
 
 def origin_of(head: TranscriptHead, path: Path, project: str | None = None) -> Origin:
@@ -136,18 +152,21 @@ def _is_half_written(path: Path, lines: JsonLines) -> bool:
         return path.suffix == ".jsonl" and file.read(2) in (b"{", b'{"') and next(lines.read(), None) is None
 
 
-class Moves:
-    def __init__(self, store: Store, session_id: str) -> None:
+class _Moves:
+    """Follows a session from folder to folder, to find where it enters an excluded one."""
+
+    def __init__(self, store: Store, head: TranscriptHead) -> None:
         self._store = store
+        self._folder_of_line = line_readers()[head.agent].folder_of_line
         self._projects: dict[str, str] = {}
-        self.visits = Visits(store.home, session_id, store.settings.exclude_projects)
+        self.visits = Visits(store.home, head.session_id, store.settings.exclude_projects)
 
     def bar(self, line: JsonObject, previous_at: int) -> bool:
         """Whether reading must stop before this line. `previous_at` serves for a line without a time."""
         if not self._store.settings.exclude_projects:
             return False
         at = parse_timestamp(line.get("timestamp")) or previous_at
-        folder = storable(string(line.get("cwd")) or string(mapping(line.get("payload")).get("cwd")))
+        folder = storable(self._folder_of_line(line))
         if folder:
             if folder not in self._projects:
                 self._projects[folder] = project_of(folder)
@@ -167,6 +186,8 @@ class Moves:
                     offset = 0
                 at = 0
                 for _, _, line in lines.read(offset):
-                    if line and self.bar(line, at):
+                    if not line:
+                        continue
+                    if self.bar(line, at):
                         break
-                    at = parse_timestamp(mapping(line).get("timestamp")) or at
+                    at = parse_timestamp(line.get("timestamp")) or at

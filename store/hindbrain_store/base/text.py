@@ -90,6 +90,10 @@ def mapping(value: object) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
+def mappings(value: object) -> list[dict[str, Any]]:
+    return [mapping(item) for item in value] if isinstance(value, list) else []
+
+
 def string(value: object) -> str:
     return value if isinstance(value, str) else ""
 

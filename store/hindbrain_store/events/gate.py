@@ -22,6 +22,10 @@ class Gate:
         self._subagent = subagent
         self.private = private
 
+    def admit_all(self, records: list[Record]) -> list[Record]:
+        admitted = [self.admit(record) for record in records]
+        return [record for record in admitted if record]
+
     def admit(self, record: Record) -> Record | None:
         """The record as it may be stored, a placeholder for it, or None."""
         if record.kind == USAGE:  # Only its model's name and its counts are stored.
