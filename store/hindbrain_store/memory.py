@@ -2,20 +2,23 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Self
 
 from hindbrain_store.base.errors import InvalidInputError, StoreError
 from hindbrain_store.base.paths import absolute, default_home
+from hindbrain_store.base.settings import Settings, load_settings
 from hindbrain_store.base.times import to_millis
 from hindbrain_store.context.building import build_context
 from hindbrain_store.context.past import set_excluded, told_to
+from hindbrain_store.database.connection import only_our_errors, our_errors
 from hindbrain_store.database.pending import (
     Work,
     has_pending,
 )
-from hindbrain_store.database.store import Progress, Store, no_progress
+from hindbrain_store.database.store import Clock, Progress, Store, no_progress, system_clock
 from hindbrain_store.events.items import brief_item, whole_item
 from hindbrain_store.events.sessions import get_events, get_sessions, outline, session_ids
 from hindbrain_store.facts.conflicts import decide_conflict, explain, get_conflicts, open_conflict_ids
@@ -77,6 +80,7 @@ if TYPE_CHECKING:
 AnyPath = str | os.PathLike[str]
 
 
+@only_our_errors
 class Memory:
     """An open store, for one thread. Make one with `Memory.open`.
 
@@ -119,7 +123,15 @@ class Memory:
     @classmethod
     def open(cls, home: AnyPath | None = None) -> Self:
         """Open the store in `home`, or in the default place, creating it if need be."""
-        return cls(Store(default_home() if home is None else absolute(home)))
+        return cls._open(default_home() if home is None else absolute(home))
+
+    @classmethod
+    def _open(cls, home: str, settings: Settings | None = None, clock: Clock = system_clock) -> Self:
+        with our_errors(home), ExitStack() as on_failure:
+            store = on_failure.enter_context(Store(home, settings=settings, clock=clock))
+            memory = cls(store)
+            on_failure.pop_all()
+        return memory
 
     def close(self) -> None:
         """Close the database. Leaving a `with` block does this."""
@@ -455,6 +467,32 @@ class Memory:
     def publish(self, *, project: AnyPath | None) -> str:
         """Write the project's active facts, or with None the global ones, as a rules file. Returns its path."""
         return publish(self._store, self._scope(project)).path
+
+
+# The functions below are for Hindbrain's own programs, and may change in any release.
+
+
+def open_with(home: str, settings: Settings, clock: Clock = system_clock) -> Memory:
+    return Memory._open(home, settings, clock)
+
+
+def open_forgiving(home: str) -> Memory:
+    """For work that nobody watches, which goes on with the last good settings if `config.toml` does not parse."""
+    return Memory._open(home, load_settings(home, forgiving=True))
+
+
+def open_again(memory: Memory) -> Memory:
+    """A second connection with the same settings and clock. Call it in the thread that will use it."""
+    store = memory._store
+    return Memory._open(store.home, store.settings, store.now)
+
+
+def maintain_for(memory: Memory, seconds: float, progress: Progress = no_progress) -> list[str]:
+    """`Memory.maintain` that stops after about that long, and gives way to a run under way."""
+    from hindbrain_store.pipeline import maintain
+
+    with our_errors(memory._store.home):
+        return maintain(memory._store, progress, seconds)
 
 
 def _derivers() -> object:

@@ -6,17 +6,20 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import wraps
+from types import FunctionType
 
 import apsw
 
-from hindbrain_store.base.errors import StoreBusyError, StoreError
+from hindbrain_store.base.errors import InvalidInputError, StoreBusyError, StoreError
 from hindbrain_store.base.paths import AtomicFile, open_private, private_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, TypeVar
 
     Row = tuple[Any, ...]
+    Door = TypeVar("Door", bound=type)
 
 
 FILE_NAME = "memory.db"
@@ -158,6 +161,49 @@ def store_errors(path: str, *, os_errors: bool = True) -> Iterator[None]:
         if isinstance(error, OSError) and not os_errors:
             raise
         raise StoreError(f"{path} cannot be used: {error}") from error
+
+
+def only_our_errors(door: Door) -> Door:
+    """For a class through which callers reach its `_store`: its public methods and properties raise our own errors."""
+    for name, member in list(vars(door).items()):
+        if name.startswith("_"):
+            continue
+        if isinstance(member, FunctionType):
+            setattr(door, name, _translating(member))
+        elif isinstance(member, property) and member.fget:
+            setattr(door, name, member.getter(_translating(member.fget)))
+    return door
+
+
+def _translating(method: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(method)
+    def translated(self: Any, /, *arguments: Any, **options: Any) -> Any:
+        try:
+            return method(self, *arguments, **options)
+        except (apsw.Error, OSError):
+            with our_errors(self._store.home):
+                raise
+
+    return translated
+
+
+@contextmanager
+def our_errors(home: str) -> Iterator[None]:
+    """For the library's edge, where no error of SQLite's or of a file's may pass as it is."""
+    path = os.path.join(home, FILE_NAME)
+    try:
+        with store_errors(path, os_errors=False):
+            yield
+    except apsw.Error as error:
+        raise StoreError(f"{path} cannot be used ({error}); run `hindbrain doctor`") from error
+    except BrokenPipeError:  # The caller's own, from its `progress`.
+        raise
+    except OSError as error:
+        file = str(error.filename or home)
+        message = f"{file} cannot be used: {error.strerror or error}"
+        if file == home or file.startswith(home + os.sep):
+            raise StoreError(message) from error
+        raise InvalidInputError(message) from error
 
 
 @contextmanager
