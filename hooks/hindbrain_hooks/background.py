@@ -42,17 +42,15 @@ def _just_started(home: str) -> bool:
 def _run(home: str) -> None:
     import faulthandler
 
-    from hindbrain_store.base.settings import load_settings
-    from hindbrain_store.database.store import Store, no_progress
-    from hindbrain_store.pipeline import maintain, with_derivers
+    from hindbrain_store.memory import maintain_for, open_forgiving
 
     faulthandler.dump_traceback_later(_HARD_LIMIT_SECONDS, exit=True)
     if hasattr(os, "nice"):
         os.nice(10)
     time.sleep(_TRANSCRIPT_LAG_SECONDS)
     try:
-        with with_derivers(Store(home, settings=load_settings(home, forgiving=True))) as store:
-            maintain(store, no_progress, _SECONDS)
+        with open_forgiving(home) as memory:
+            maintain_for(memory, _SECONDS)
     except Exception as error:
         log_fault(home, "maintain", error)
 

@@ -3,7 +3,7 @@
 import os
 import shlex
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -14,9 +14,10 @@ from hindbrain_store.base.errors import HindbrainError
 from hindbrain_store.base.settings import load_settings
 from hindbrain_store.base.text import counted
 from hindbrain_store.base.times import iso
-from hindbrain_store.database.store import Progress, Store
 from hindbrain_store.doctor import FIX, Check, check, check_store
-from hindbrain_store.memory import Memory
+from hindbrain_store.memory import open_with
+
+Progress = Callable[[str, int, int], None]
 
 _SILENCE_SECONDS = 24 * 3600
 
@@ -148,7 +149,7 @@ def _capture(home: str) -> Iterator[Check]:
         settings = load_settings(home, forgiving=True)
         if settings.stopped:  # The settings check says why.
             return
-        with Memory(Store(home, settings=settings)) as memory:
+        with open_with(home, settings) as memory:
             last = memory.for_agent.last_capture()
             last_sign = max(last.timestamp() if last else 0, _installed_at())
             missed = installer.is_installed(None) and memory.for_agent.has_worked_since(last_sign + _SILENCE_SECONDS)

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
+from typing import TypeVar
 
 from hindbrain_store.agents.discovery import project_named_in, status_of
 from hindbrain_store.base.errors import InvalidInputError
@@ -17,6 +18,7 @@ from hindbrain_store.base.paths import client_folder
 from hindbrain_store.base.text import estimate_tokens
 from hindbrain_store.base.times import to_datetime
 from hindbrain_store.context.work import speaker_label
+from hindbrain_store.database.connection import only_our_errors, our_errors
 from hindbrain_store.database.store import Store
 from hindbrain_store.doctor import capture_health
 from hindbrain_store.events.items import brief_item, whole_item
@@ -51,6 +53,8 @@ _PREVIEW_CHARACTERS = 80
 _PREVIEWED_RECORDS = 20
 _EVENTS_AT_ONCE = 50
 _AFTER_EVERYTHING = (2**63 - 1, 0)
+
+_Read = TypeVar("_Read")
 
 
 @dataclass(frozen=True)
@@ -95,6 +99,7 @@ class Removal:
     proposal: str = ""
 
 
+@only_our_errors
 class AgentAccess:
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -116,6 +121,7 @@ class AgentAccess:
         return False
 
 
+@only_our_errors
 class ProjectAccess:
     """One agent at work in `project`. `scope` is what it reads: that project, or with None every one."""
 
@@ -178,15 +184,20 @@ class ProjectAccess:
         sql = f"""SELECT id, {order}, key FROM records r WHERE {scope} AND ({order}, key) < (?, ?)
             AND NOT trashed AND NOT rewound AND thread = '' AND kind IN ('prompt', 'reply', 'tool')
             AND form NOT GLOB 'mcp__*hindbrain__*' ORDER BY {order} DESC, key DESC LIMIT {_EVENTS_AT_ONCE}"""
-        while place and (rows := self._store.db.rows(sql, *place)):
+        return self._lazily(self._steps(sql, place))
+
+    def _steps(self, sql: str, place: Sequence[int] | None) -> Iterator[Step]:
+        while place:
+            rows = self._store.db.rows(sql, *place)
+            if not rows:
+                return
             yield from map(_step, get_events(self._store, [event_id for event_id, _, _ in rows]))
             _, *place = rows[-1]
 
     def facts(self, view: str, offset: int) -> Iterator[Fact]:
         """The active facts, or those of a view; each is read only when its turn comes."""
         ids = view_ids(self._store, self.scope, view) if view else fact_ids(self._store, self.scope)
-        for fact_id in ids[offset:]:
-            yield get_fact(self._store, fact_id)
+        return self._lazily(get_fact(self._store, fact_id) for fact_id in ids[offset:])
 
     def explain(self, given: str) -> Explanation:
         """Its lists hold only other facts, and only those within reach."""
@@ -258,6 +269,11 @@ class ProjectAccess:
         if protected:
             return replace(removal, proposal=trash.request_removal(store, refs, protected, self.project))
         return replace(removal, moved=len(trash.forget(store, refs, Actor.AGENT)))
+
+    def _lazily(self, items: Iterator[_Read]) -> Iterator[_Read]:
+        """What is read after its method has returned needs a guard of its own."""
+        with our_errors(self._store.home):
+            yield from items
 
     def _refuse_in_private_turn(self) -> None:
         if private_turn_under_way(self._store, self.project):

@@ -13,10 +13,7 @@ from hindbrain_hooks.mcp_server.writing import forget, propose, remember
 from hindbrain_store.agent_access import quoted
 from hindbrain_store.base.errors import HindbrainError, InvalidInputError, NotFoundError
 from hindbrain_store.base.paths import default_home, log_fault
-from hindbrain_store.base.settings import load_settings
-from hindbrain_store.database.connection import store_errors
-from hindbrain_store.database.store import Store
-from hindbrain_store.memory import Memory
+from hindbrain_store.memory import open_forgiving
 
 _HANDLERS: dict[str, Callable[..., str]] = {
     handler.__name__: handler
@@ -36,8 +33,8 @@ def answer(home: str, folder: str, name: str, arguments: dict[str, Any]) -> tupl
         given = checked(arguments, TOOLS[name].schema, name)
         all_projects = given.pop("all_projects", False)
         shared = {field: given.pop(field) for field in _CALL_FIELDS if field in given}
-        with Store(home, settings=load_settings(home, forgiving=True)) as store, store_errors(store.db.path):
-            access = Memory(store).for_agent.working_in(folder, all_projects=all_projects)
+        with open_forgiving(home) as memory:
+            access = memory.for_agent.working_in(folder, all_projects=all_projects)
             return _HANDLERS[name](Call(access, **shared), **given), False
     except HindbrainError as error:
         advice = ". `search` and `facts` give ids." if isinstance(error, NotFoundError) else ""
