@@ -1,1 +1,1 @@
-"""Each agent's files."""
+"""Finding and reading the files of Claude Code and other agents. `table` lists them."""

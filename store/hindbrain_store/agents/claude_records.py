@@ -61,7 +61,8 @@ def read_user_text(text: str, line: dict[str, object] | None = None) -> Record |
     if not record:
         return None
     record.scripted = _is_scripted(line)
-    if record.kind == Kind.PROMPT and (form := form_of_relayed(record.text, line)):
+    form = form_of_relayed(record.text, line) if record.kind == Kind.PROMPT else ""
+    if form:
         record.kind = Kind.NOTE
         record.form = form
     return record
@@ -104,7 +105,8 @@ def _form_of_wrapped(text: str) -> str:
     """Programs wrap what they send in the user's role. People paste markup too, but say something about it."""
     if text.startswith(_HOOK_FEEDBACK):
         return Note.NOTICE
-    if "<" not in text[:1000] or not (found := re.match(_WRAPPER, text)):
+    found = re.match(_WRAPPER, text) if "<" in text[:1000] else None
+    if not found:
         return ""
     preamble, tag, attributes = found.groups("")
     if tag in _OWNERS_TAGS or f"</{tag}>" not in text or withholds_turn(text) or has_private_span(text):
@@ -144,7 +146,9 @@ def _read_text(text: str) -> Record | None:
         return Record(Kind.NOTE, "Interrupted.", form=Note.INTERRUPT)
     if text.startswith(_PLAN_OPENING):
         return Record(Kind.NOTE, text.removeprefix(_PLAN_OPENING).partition(_TRANSCRIPT_POINTER)[0], form=Note.PLAN)
-    return Record(Kind.PROMPT, element(text, "user-memory-input") if text.startswith("<user-memory-input>") else text)
+    if text.startswith("<user-memory-input>"):
+        return Record(Kind.PROMPT, element(text, "user-memory-input"))
+    return Record(Kind.PROMPT, text)
 
 
 def read_compaction(text: str) -> Record:
@@ -178,7 +182,7 @@ def content_text(content: object) -> str:
     """The text of a message or result, which is a string or a list of blocks. Images leave a placeholder."""
     if not isinstance(content, list):
         return string(content)
-    return "\n".join(filter(None, (item if isinstance(item, str) else _block_text(mapping(item)) for item in content)))
+    return _joined([item if isinstance(item, str) else _block_text(mapping(item)) for item in content])
 
 
 def is_own_call(tool: str, arguments: dict[str, Any]) -> bool:
@@ -200,12 +204,17 @@ def read_result(call_id: str, text: str, details: object, *, error: bool, denied
     text = text.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>")
     refused = error and (denied or text.startswith(_REFUSALS) or _is_denial(text))
     result = Record(Kind.TOOL, _ids_in(text) if own else text, key=call_id, source_id=call_id)
-    result.outcome = Outcome.REFUSED if refused else Outcome.FAILED if error else Outcome.OK
-    facts = mapping(details)
-    agent = string(facts.get("agentId"))
+    if refused:
+        result.outcome = Outcome.REFUSED
+    elif error:
+        result.outcome = Outcome.FAILED
+    else:
+        result.outcome = Outcome.OK
+    fields = mapping(details)
+    agent = string(fields.get("agentId"))
     if agent:
         result.meta["agent"] = agent
-    commit = string(mapping(mapping(facts.get("gitOperation")).get("commit")).get("sha"))
+    commit = string(mapping(mapping(fields.get("gitOperation")).get("commit")).get("sha"))
     if commit:
         result.meta["commit"] = commit
     if refused and text.startswith(_REFUSALS):
@@ -214,7 +223,7 @@ def read_result(call_id: str, text: str, details: object, *, error: bool, denied
         reason = reason.partition("\n\nNote: The user's next message")[0].strip()
         if reason:
             return [result, user_words(call_id, Note.REFUSAL, reason)]
-    answers = mapping(facts.get("answers"))
+    answers = mapping(fields.get("answers"))
     if answers:
         pairs = [f"{question}\n→ {', '.join(strings_in(answer))}" for question, answer in answers.items()]
         return [user_words(call_id, Note.ANSWER, "\n\n".join(pairs)), result]
@@ -224,12 +233,10 @@ def read_result(call_id: str, text: str, details: object, *, error: bool, denied
 def unmarked_refusal(result: Record) -> Record | None:
     """Early 2.0 clients gave the reason for refusing a command as the whole of an error result."""
     text = result.text
-    prose = len(text.split()) >= 4 and "\n" not in text and ": " not in text
-    if (
-        result.outcome != Outcome.FAILED
-        or not prose
-        or re.search(r"(?i)error|fail|denied|not found|timed out|\bno such", text)
-    ):
+    is_prose = len(text.split()) >= 4 and "\n" not in text and ": " not in text
+    if result.outcome != Outcome.FAILED or not is_prose:
+        return None
+    if re.search(r"(?i)error|fail|denied|not found|timed out|\bno such", text):
         return None
     result.text = _REFUSED_BY_USER
     result.outcome = Outcome.REFUSED
@@ -247,10 +254,11 @@ def response_text(tool: str, response: object) -> str:
     if response.get("type") in ("image", "pdf") or response.get("isImage"):
         return "[document]" if response.get("type") == "pdf" else "[image]"
     if "stdout" in response or "stderr" in response:
-        return "\n".join(filter(None, (string(response.get("stdout")), string(response.get("stderr")))))
+        return _joined([string(response.get("stdout")), string(response.get("stderr"))])
     if tool in EDIT_TOOLS:
         return ""  # The response repeats the whole file; the change itself is in the input.
-    return content_text(mapping(response.get("file")).get("content") or response.get("content")) or _lines(response)
+    content = mapping(response.get("file")).get("content") or response.get("content")
+    return content_text(content) or _lines(response)
 
 
 def _is_denial(text: str) -> bool:
@@ -262,10 +270,14 @@ def _lines(value: object, name: str = "") -> str:
     if isinstance(value, dict) and value.get("type") in _ATTACHMENTS:
         return _block_text(value)
     if isinstance(value, dict):
-        return "\n".join(filter(None, (_lines(item, key) for key, item in value.items())))
+        return _joined([_lines(item, key) for key, item in value.items()])
     if isinstance(value, list):
-        return "\n".join(filter(None, (_lines(item, name) for item in value)))
+        return _joined([_lines(item, name) for item in value])
     return "" if value is None or value == "" else f"{name}: {value}"
+
+
+def _joined(parts: list[str]) -> str:
+    return "\n".join([part for part in parts if part])
 
 
 def _block_text(block: dict[str, Any]) -> str:

@@ -4,20 +4,27 @@ import json
 import os
 
 from hindbrain_store.base.paths import client_folder
-from hindbrain_store.base.text import decode, mapping, string
+from hindbrain_store.base.text import Word, decode, mapping, string
 
-# When the client loads an entry of a file.
-AT_START = "at-start"
-ON_DEMAND = "on-demand"
-NEVER = "never"
-
+INDEX_FILE = "MEMORY.md"
 RULES_FILE = os.path.join("rules", "hindbrain.md")
 FROM_FILES = "f.origin IN ('memory-file', 'instruction-file')"
 """An SQL condition on `facts f`: it is an entry of a file that the client may load by itself."""
 
 _MAX_BYTES = 1 << 20
 
-INDEX_FILE = "MEMORY.md"
+
+class Loading(Word):
+    """When the client loads an entry of a file."""
+
+    AT_START = "at-start"
+    ON_DEMAND = "on-demand"
+    NEVER = "never"
+
+
+AT_START = Loading.AT_START
+ON_DEMAND = Loading.ON_DEMAND
+NEVER = Loading.NEVER
 
 
 def memory_is_on(*folders: str) -> bool:

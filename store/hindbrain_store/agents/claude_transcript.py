@@ -157,7 +157,7 @@ class TranscriptParser:
             record.thread = thread
             record.turn = state.turn
             record.branch = string(line.get("gitBranch")) or None
-            record.standing = Sighting.COPIED if state.copied else ""
+            record.sighting = Sighting.COPIED if state.copied else ""
         if uuid and not thread and "parentUuid" in line:
             self._follow_link(line, uuid, records)
         return records

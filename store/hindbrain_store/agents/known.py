@@ -34,13 +34,20 @@ class Source:
 
 def load(store: Store, path: str, format: str) -> Source:
     row = store.db.row("SELECT project, stamp, state FROM sources WHERE path = ?", path)
-    return Source(path, format, row[0], row[1], json.loads(row[2] or "{}")) if row else Source(path, format)
+    if not row:
+        return Source(path, format)
+    project, stamp, state = row
+    return Source(path, format, project, stamp, json.loads(state or "{}"))
 
 
 def save(store: Store, source: Source) -> None:
     store.db.run(
         "INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?)",
-        *(source.path, source.format, source.project, source.stamp, to_json(source.state)),
+        source.path,
+        source.format,
+        source.project,
+        source.stamp,
+        to_json(source.state),
     )
 
 

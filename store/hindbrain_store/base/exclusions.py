@@ -73,7 +73,10 @@ def why_it_matches_nothing(pattern: str) -> str:
 def misplaced_key(value: object, settings: tuple[str, ...], path: tuple[str, ...] = ()) -> str:
     """The dotted name of a key that seems meant as an exclusion and would not act as one, or ''."""
     if isinstance(value, list):
-        return next(filter(None, (misplaced_key(item, settings, path) for item in value)), "")
+        for item in value:
+            found = misplaced_key(item, settings, path)
+            if found:
+                return found
     if not isinstance(value, dict):
         return ""
     for name, inner in value.items():
@@ -136,7 +139,8 @@ def _roots(pattern: str) -> set[str]:
     roots = {root, root.replace("/**/", "/")}
     roots |= {_real(each) for each in roots}
     # A worktree knows only the git folder of its repository, when that is kept apart from the checkout.
-    if os.path.isabs(root) and (repository := git_folder(root)):
+    repository = git_folder(root) if os.path.isabs(root) else None
+    if repository:
         roots.add(repository)
     # A source that gives only a folder's name may be any folder of that name.
     name = root.rpartition("/")[2]

@@ -5,7 +5,16 @@ try:
 except ImportError:
     from hashlib import blake2b
 
-SESSION, EVENT, FACT, SUMMARY, LESSON, PROPOSAL, CONFLICT, JOURNAL = "sefmlpcj"
+# The first letter of each sort of id.
+SESSION = "s"
+EVENT = "e"
+FACT = "f"
+SUMMARY = "m"
+LESSON = "l"
+PROPOSAL = "p"
+CONFLICT = "c"
+JOURNAL = "j"
+
 ID_PATTERN = r"\b[sefmlpcj][0-9a-hjkmnp-tv-z]{12}\b"
 _ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
 _PAIRS = [first + second for first in _ALPHABET for second in _ALPHABET]

@@ -10,7 +10,7 @@ PRIVATE_FILE = 0o600
 PRIVATE_FOLDER = 0o700
 
 FAULT_LOG = "faults.log"
-_MAX_BYTES = 256_000
+_MAX_LOG_BYTES = 256_000
 
 
 def default_home() -> str:
@@ -79,7 +79,7 @@ def log_fault(home: str, where: str, error: BaseException) -> None:
     detail = str(error) if isinstance(error, HindbrainError) else _located(error)
     with suppress(OSError):
         path = os.path.join(private_folder(home), FAULT_LOG)
-        if os.path.exists(path) and os.path.getsize(path) > _MAX_BYTES:
+        if os.path.exists(path) and os.path.getsize(path) > _MAX_LOG_BYTES:
             os.replace(path, path + ".old")
         seconds, millis = divmod(time.time_ns() // 1_000_000, 1000)
         when = f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(seconds))}.{millis:03}Z"
@@ -90,9 +90,10 @@ def read_faults(home: str) -> list[list[str]]:
     """Time, place and message of each fault, oldest first."""
     try:
         with open(os.path.join(home, FAULT_LOG), encoding="utf-8", errors="replace") as file:
-            return [fields for line in file if len(fields := line.rstrip("\n").split("\t", 2)) == 3]
+            faults = [line.rstrip("\n").split("\t", 2) for line in file]
     except OSError:
         return []
+    return [fields for fields in faults if len(fields) == 3]
 
 
 def _located(error: BaseException) -> str:

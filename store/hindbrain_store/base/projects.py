@@ -45,11 +45,16 @@ def distinct_name(project: str, others: list[str]) -> str:
     namesakes = [other for other in others if other != project and project_name(other) == name]
     if not namesakes:
         return name
-    own, *theirs = (path.removeprefix(UNLINKED).replace("\\", "/").split("/")[:-1] for path in (project, *namesakes))
+    own = _folders_above(project)
+    theirs = [_folders_above(other) for other in namesakes]
     for height, folder in enumerate(reversed(own)):
         if folder and not any(folder in folders for folders in theirs):
-            return f"{folder}/{'…/' * bool(height)}{name}"
+            return f"{folder}/…/{name}" if height else f"{folder}/{name}"
     return "/".join([*own, name])
+
+
+def _folders_above(project: str) -> list[str]:
+    return project.removeprefix(UNLINKED).replace("\\", "/").split("/")[:-1]
 
 
 def remote_of(project: str) -> str:
@@ -67,7 +72,9 @@ def plain_remote(url: str) -> str:
     host, _, path = rest.partition("/") if is_url else url.partition(":")
     host = host.rpartition("@")[2].partition(":")[0]
     path = path.partition("?")[0].strip("/").removesuffix(".git")
-    return f"{host}/{path}".lower() if len(host) > 1 and path and "/" not in host and "@" not in path else ""
+    if len(host) <= 1 or not path or "/" in host or "@" in path:
+        return ""
+    return f"{host}/{path}".lower()
 
 
 def is_windows_path(path: str) -> bool:

@@ -55,7 +55,7 @@ class Settings:
                 listed = isinstance(getattr(self, key), tuple)
                 self._set(key, text.split(os.pathsep) if listed else text, f"HINDBRAIN_{key.upper()}")
         try:
-            self._settle_exclusions(values or {})
+            self._check_exclusions(values or {})
         except InvalidInputError as error:
             self.stop(str(error))
 
@@ -67,7 +67,7 @@ class Settings:
         self.warnings.append(self.stopped)
         self.exclude_projects = exclusions.unknown_because(self.stopped)
 
-    def _settle_exclusions(self, values: dict[str, object]) -> None:
+    def _check_exclusions(self, values: dict[str, object]) -> None:
         name = exclusions.misplaced_key(values, KEYS)
         if name:
             raise InvalidInputError(f"config.toml has {name}; write it as exclude_projects, above any [table]")
@@ -110,7 +110,8 @@ class Settings:
         if key not in KEYS:
             from difflib import get_close_matches
 
-            hint = "".join(f"; did you mean {near}?" for near in get_close_matches(key.lower(), KEYS, 1))
+            near = get_close_matches(key.lower(), KEYS, 1)
+            hint = f"; did you mean {near[0]}?" if near else ""
             self.warnings.append(f"{place}: there is no setting {key!r}{hint}")
             return
         wanted = type(getattr(Settings, key))
@@ -167,7 +168,8 @@ def load_settings(home: str, *, forgiving: bool = False) -> Settings:
 def _resolved(folder: str) -> str:
     """As written, if it is no path or the locale cannot spell it."""
     with suppress(ValueError):
-        if os.path.isabs(folder := os.path.expanduser(folder)):
+        folder = os.path.expanduser(folder)
+        if os.path.isabs(folder):
             return os.path.realpath(folder)
     return folder
 

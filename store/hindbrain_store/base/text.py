@@ -21,16 +21,16 @@ _ESCAPE_SEQUENCE = (
 _CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 
 
-def printable(text: str) -> str:
-    """Without anything that a terminal would obey. Newlines and tabs stay."""
-    text = re.sub(_ESCAPE_SEQUENCE, "", text)
-    return re.sub(_CONTROL, "", text.replace("\r\n", "\n").replace("\r", "\n"))
-
-
 class Word(StrEnum):
     """The base of our closed sets. A member is its string in every way, so it can stand in SQL, JSON and ids."""
 
     __repr__ = str.__repr__
+
+
+def printable(text: str) -> str:
+    """Without anything that a terminal would obey. Newlines and tabs stay."""
+    text = re.sub(_ESCAPE_SEQUENCE, "", text)
+    return re.sub(_CONTROL, "", text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def one_line(text: str, limit: int) -> str:
@@ -39,7 +39,9 @@ def one_line(text: str, limit: int) -> str:
     if len(line) <= limit:
         return line
     cut = line.rfind(" ", limit * 3 // 4, limit)
-    return line[: cut if cut > 0 else limit - 1].rstrip(" ,;:") + "…"
+    if cut <= 0:
+        cut = limit - 1
+    return line[:cut].rstrip(" ,;:") + "…"
 
 
 def estimate_tokens(text: str) -> int:
@@ -47,7 +49,9 @@ def estimate_tokens(text: str) -> int:
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    if number != 1:
+        noun = plural or f"{noun}s"
+    return f"{number:,} {noun}"
 
 
 def detect_encoding(head: bytes) -> tuple[str, bytes]:
@@ -62,7 +66,9 @@ def detect_encoding(head: bytes) -> tuple[str, bytes]:
     zeros = [byte == 0 for byte in head[:4]]
     if zeros == [False, True, False, True]:
         return "utf-16-le", b""
-    return "utf-16-be" if zeros == [True, False, True, False] else "utf-8", b""
+    if zeros == [True, False, True, False]:
+        return "utf-16-be", b""
+    return "utf-8", b""
 
 
 def decode(data: bytes, codec: str = "") -> str:
@@ -73,10 +79,10 @@ def decode(data: bytes, codec: str = "") -> str:
     try:
         return data.decode(codec)
     except UnicodeDecodeError:
-        mended = data.decode(codec, "replace")
+        replaced = data.decode(codec, "replace")
         # Damaged UTF-8 still has some whole multi-byte characters; a legacy file has none.
-        legacy = codec == "utf-8" and mended.replace("\ufffd", "").isascii()
-        return data.decode("cp1252", "replace") if legacy else mended
+        legacy = codec == "utf-8" and replaced.replace("\ufffd", "").isascii()
+        return data.decode("cp1252", "replace") if legacy else replaced
 
 
 def storable(text: str) -> str:
@@ -106,5 +112,8 @@ def strings_in(value: object) -> list[str]:
     """Every string inside a JSON value, keys aside."""
     if isinstance(value, str):
         return [value]
-    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return [text for item in items for text in strings_in(item)]
+    if isinstance(value, dict):
+        return [text for item in value.values() for text in strings_in(item)]
+    if isinstance(value, list):
+        return [text for item in value for text in strings_in(item)]
+    return []

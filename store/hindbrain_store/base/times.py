@@ -1,13 +1,17 @@
-"""Times as the store keeps them (milliseconds since the epoch), and dates as people type them."""
+"""Times as the store keeps them (milliseconds since the epoch), and dates as people type them.
+
+A hook may load this, so it imports neither `typing` nor `dataclasses`.
+"""
 
 import re
+from collections.abc import Iterator
 from datetime import UTC, date, datetime, time, timedelta
-from typing import NamedTuple
 
 from hindbrain_store.base.errors import InvalidInputError
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MILLISECOND = timedelta(milliseconds=1)
+_DAY = timedelta(days=1)
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _UNITS = {
@@ -28,7 +32,9 @@ def to_datetime(at: int) -> datetime:
 
 def to_millis(when: datetime) -> int:
     """A datetime without a zone is taken as local time."""
-    return ((when if when.tzinfo else when.astimezone()) - _EPOCH) // _MILLISECOND
+    if not when.tzinfo:
+        when = when.astimezone()
+    return (when - _EPOCH) // _MILLISECOND
 
 
 def parse_timestamp(value: object) -> int | None:
@@ -37,18 +43,26 @@ def parse_timestamp(value: object) -> int | None:
         when = datetime.fromisoformat(str(value))
     except ValueError:
         return None
-    return to_millis(when if when.tzinfo else when.replace(tzinfo=UTC)) if 1970 < when.year < 3000 else None
+    if not 1970 < when.year < 3000:
+        return None
+    if not when.tzinfo:
+        when = when.replace(tzinfo=UTC)
+    return to_millis(when)
 
 
 def iso(when: datetime) -> str:
     return when.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
-class Period(NamedTuple):
+class Period:
     """A day or month runs from `start` to `end`; for an instant they are the same."""
 
-    start: datetime
-    end: datetime
+    def __init__(self, start: datetime, end: datetime) -> None:
+        self.start = start
+        self.end = end
+
+    def __iter__(self) -> Iterator[datetime]:
+        return iter((self.start, self.end))
 
 
 def parse_date(text: str, now: datetime) -> Period:
@@ -65,25 +79,38 @@ def _period(text: str, now: datetime) -> Period | None:
     today = now.date()
     name = text.removeprefix("last").strip(" -")
     if text == "now":
-        return Period(now, now)
-    if text in ("today", "yesterday"):
-        return _day(today - timedelta(days=text == "yesterday"))
+        return _instant(now)
+    if text == "today":
+        return _day(today)
+    if text == "yesterday":
+        return _day(today - _DAY)
     for weekday, full in enumerate(_WEEKDAYS):
         if len(name) >= 3 and full.startswith(name):
-            return _day(today - timedelta(days=(today.weekday() - weekday - 1) % 7 + 1))
-    amount = re.fullmatch(r"(?:(\d+(?:\.\d+)?)|an?|last|one)[ -]?([a-z]+?)s?(?:[ -]ago)?", text)
-    if amount:
-        return Period(*[now - float(amount[1] or 1) * _UNITS[amount[2]]] * 2) if amount[2] in _UNITS else None
+            days_ago = (today.weekday() - weekday) % 7 or 7
+            return _day(today - days_ago * _DAY)
+    ago = re.fullmatch(r"(?:(\d+(?:\.\d+)?)|an?|last|one)[ -]?([a-z]+?)s?(?:[ -]ago)?", text)
+    if ago:
+        amount, unit = ago.groups("1")
+        return _instant(now - float(amount) * _UNITS[unit]) if unit in _UNITS else None
     if re.fullmatch(r"\d{9,11}(?:\.\d+)?", text):
-        return Period(*[datetime.fromtimestamp(float(text)).astimezone()] * 2)
+        return _instant(datetime.fromtimestamp(float(text)).astimezone())
     month = re.fullmatch(r"(\d{4})-(\d\d)", text)
     if month:
         first = date(int(month[1]), int(month[2]), 1)
-        return Period(_day(first).start, _day((first + timedelta(days=31)).replace(day=1)).start)
+        first_of_next = (first + 31 * _DAY).replace(day=1)
+        return Period(_midnight(first), _midnight(first_of_next))
     if len(text) <= 10:
         return _day(date.fromisoformat(text))
-    return Period(*[datetime.fromisoformat(text.upper()).astimezone()] * 2)
+    return _instant(datetime.fromisoformat(text.upper()).astimezone())
+
+
+def _instant(when: datetime) -> Period:
+    return Period(when, when)
 
 
 def _day(day: date) -> Period:
-    return Period(*(datetime.combine(each, time()).astimezone() for each in (day, day + timedelta(days=1))))
+    return Period(_midnight(day), _midnight(day + _DAY))
+
+
+def _midnight(day: date) -> datetime:
+    return datetime.combine(day, time()).astimezone()

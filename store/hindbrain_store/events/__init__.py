@@ -1,1 +1,1 @@
-"""The record type, the gate, the writer, the spool and sessions."""
+"""Sessions and their events: how they are filtered, stored once, and read back."""

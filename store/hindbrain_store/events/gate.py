@@ -45,13 +45,10 @@ class Gate:
         if record.kind == Kind.TOOL and record.input is None and record.key in self._marks:
             return None  # The result of a withheld call, arriving after its turn.
         if record.kind == Kind.NOTE and record.form in _RETELLINGS and self._marks:
+            if record.form != Note.COMPACTION:
+                return None
             # A fork that copies the summary then finds its id taken.
-            kept = record.form == Note.COMPACTION
-            return (
-                _placeholder(record, "A compaction summary was withheld: this session has private text.")
-                if kept
-                else None
-            )
+            return _placeholder(record, "A compaction summary was withheld: this session has private text.")
         return self._filtered(record)
 
     def _follow_turn(self, record: Record) -> None:
@@ -110,6 +107,6 @@ def _placeholder(record: Record, text: str) -> Record:
         at=record.at,
         position=record.position,
         turn=record.turn,
-        standing=record.standing,
+        sighting=record.sighting,
         abandons=record.abandons,
     )

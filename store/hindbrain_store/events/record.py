@@ -81,12 +81,13 @@ class Record:
         turn: str | None = None,
         thread: str = "",
         branch: str | None = None,
-        standing: str = "",
+        sighting: str = "",
         outcome: str = "",
         input: dict[str, Any] | None = None,
         meta: dict[str, Any] | None = None,
         scripted: bool = False,
         abandons: list[list[int]] | None = None,
+        standing: str = "",
     ) -> None:
         self.kind = kind
         self.text = text
@@ -98,13 +99,23 @@ class Record:
         self.turn = turn
         self.thread = thread
         self.branch = branch
-        self.standing = standing
+        self.sighting = sighting or standing
+        """A `Sighting`, or '' for the event's own transcript. Its column is `standing`."""
         self.outcome = outcome
         self.input = input
         self.meta = meta or {}
         self.scripted = scripted
         self.abandons = abandons
         """If the owner rewound to say this: every range of positions in the session that is now abandoned."""
+
+    @property
+    def standing(self) -> str:
+        """The former name of `sighting`."""
+        return self.sighting
+
+    @standing.setter
+    def standing(self, sighting: str) -> None:
+        self.sighting = sighting
 
     @property
     def speaker(self) -> Speaker:
@@ -126,12 +137,16 @@ def headline(tool: str, arguments: Mapping[str, object], limit: int = 120) -> st
 
 
 def _first(arguments: Mapping[str, object], names: tuple[str, ...]) -> str:
-    return next((value for name in names if isinstance(value := arguments.get(name), str) and value), "")
+    for name in names:
+        value = arguments.get(name)
+        if value and isinstance(value, str):
+            return value
+    return ""
 
 
 def id_of(record: Record, session_id: str, digest: int) -> str:
     """A hook's prompt, reply or note has no id at its source, so it is known by its place and content."""
-    if record.standing == Sighting.PROVISIONAL and record.kind != Kind.TOOL:
+    if record.sighting == Sighting.PROVISIONAL and record.kind != Kind.TOOL:
         return make_id(EVENT, session_id, record.thread, record.turn or record.at, record.form, digest, record.key)
     return make_id(EVENT, record.key)
 
@@ -144,5 +159,5 @@ def content_digest(record: Record) -> int:
             return fingerprint(record.form, subject_of(arguments), arguments.get("offset"))
         return fingerprint(False, *str(arguments.get("prompt", "")).split())
     if record.form == Note.COMPACTION:
-        return fingerprint(Note.COMPACTION)  # The two roads word it differently.
+        return fingerprint(Note.COMPACTION)  # A hook and a transcript word it differently.
     return fingerprint(record.kind == Kind.REPLY, *record.text.split())

@@ -8,23 +8,27 @@ import re
 from hindbrain_store.base.ids import EVENT, SESSION, make_id
 from hindbrain_store.base.text import one_line
 from hindbrain_store.database.connection import Database
-from hindbrain_store.database.pending import (
-    session_changed,
-)
+from hindbrain_store.database.pending import session_changed
 from hindbrain_store.database.store import Store
 from hindbrain_store.events.record import USAGE, Origin, Record, Sighting
 from hindbrain_store.kinds import Kind, Note, Speaker
 from hindbrain_store.ledger.tombstones import Tombstone, tombstone_of
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
 TOKEN_COUNTS = ("input", "output", "cache_read", "cache_write")
 
+_ROW = "SELECT key, project, focused, trashed, title, borrowed FROM sessions WHERE id = ?"
 # People also type through programs that are built on the SDK, and then they go on talking.
 _PROMPTS_OF_A_CONVERSATION = 3
 _AUTOMATED = f"""SELECT count(*) AND NOT total(speaker != '{Speaker.SCRIPT}')
     AND count(DISTINCT digest) < {_PROMPTS_OF_A_CONVERSATION} FROM records WHERE session = ?1 AND kind = 'prompt'"""
 _IS_ABANDONED = "EXISTS (SELECT 1 FROM json_each(?2) WHERE position >= value ->> 0 AND position < value ->> 1)"
 
-_LENGTH = 100
+_TITLE_LENGTH = 100
 _LIVE = "FROM records JOIN texts ON record = key WHERE session = ? AND NOT trashed AND NOT rewound"
 _NAMED = f"""SELECT text {_LIVE} AND kind = 'note' AND form IN ('{Note.CUSTOM_TITLE}', '{Note.TITLE}')
     ORDER BY form = '{Note.TITLE}', position DESC LIMIT 1"""
@@ -39,27 +43,26 @@ class SessionRow:
     """Made, if the session is new, on opening; brought up to date by `save`."""
 
     def __init__(self, store: Store, origin: Origin, at: int) -> None:
-        self._db = db = store.db
+        self._db = store.db
         self.id = make_id(SESSION, origin.session_id)
         self._changed: list[Record] = []
         self._forks: set[int] = set()
-        row = db.row("SELECT key, project, focused, trashed, title, borrowed FROM sessions WHERE id = ?", self.id)
-        if not (row):
-            project = store.project_key(origin.project)
-            trashed = tombstone_of(store, self.id) == Tombstone.TRASHED
-            key = db.insert(
-                "sessions",
-                id=self.id,
-                session_id=origin.session_id,
-                agent=origin.agent,
-                project=project,
-                folder=origin.folder,
-                started_at=at,
-                updated_at=at,
-                trashed=trashed,
-            )
-            row = key, project, False, trashed, None, False
+        row = self._db.row(_ROW, self.id) or self._insert(store, origin, at)
         self.key, self.project, self.focused, self.trashed, self._title, self.borrowed = row
+
+    def _insert(self, store: Store, origin: Origin, at: int) -> tuple[Any, ...]:
+        self._db.insert(
+            "sessions",
+            id=self.id,
+            session_id=origin.session_id,
+            agent=origin.agent,
+            project=store.project_key(origin.project),
+            folder=origin.folder,
+            started_at=at,
+            updated_at=at,
+            trashed=tombstone_of(store, self.id) == Tombstone.TRASHED,
+        )
+        return self._db.rows(_ROW, self.id)[0]
 
     def changed(self, record: Record) -> None:
         self._changed.append(record)
@@ -69,9 +72,12 @@ class SessionRow:
         self._db.run(
             "INSERT INTO usage VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT (id) DO UPDATE"
             " SET output = max(output, excluded.output), session = iif(?9, session, excluded.session)",
-            *(make_id(EVENT, USAGE, record.key), self.key, record.at, record.form),
+            make_id(EVENT, USAGE, record.key),
+            self.key,
+            record.at,
+            record.form,
             *(record.meta[name] for name in TOKEN_COUNTS),
-            record.standing == Sighting.COPIED,
+            record.sighting == Sighting.COPIED,
         )
         if record.form and not record.thread:
             self._db.run("UPDATE sessions SET model = ?1 WHERE key = ?2 AND model IS NOT ?1", record.form, self.key)
@@ -106,7 +112,7 @@ class SessionRow:
         if not self._changed:
             return False
         borrowed = self.borrowed or any(
-            record.standing == Sighting.BORROWED and record.kind != Kind.NOTE for record in self._changed
+            record.sighting == Sighting.BORROWED and record.kind != Kind.NOTE for record in self._changed
         )
         if any(record.kind == Kind.PROMPT for record in self._changed):
             mark_automated(self._db, self.key)
@@ -116,7 +122,12 @@ class SessionRow:
         self._db.run(
             "UPDATE sessions SET started_at = min(started_at, ?), updated_at = max(updated_at, ?),"
             " branch = ifnull(?, branch), focused = ?, borrowed = ? WHERE key = ?",
-            *(min(times), max(times), branches[-1] if branches else None, self.focused, borrowed, self.key),
+            min(times),
+            max(times),
+            branches[-1] if branches else None,
+            self.focused,
+            borrowed,
+            self.key,
         )
         if self.trashed or (self._title and all(record.kind == Kind.TOOL for record in self._changed)):
             return False
@@ -156,9 +167,12 @@ def opening_line(text: str, form: str) -> str:
     """What a prompt or plan is about, without the wrapping around it."""
     if form == Note.PLAN:
         return text.strip().partition("\n")[0].lstrip("# ")
-    text = re.sub(r"^(?:\s*\[[Ii]mage(?: #\d+)?\])+(?=\s*\S)", "", text) if text.startswith("[") else text
+    if text.startswith("["):
+        text = re.sub(r"^(?:\s*\[[Ii]mage(?: #\d+)?\])+(?=\s*\S)", "", text)
     typed, paste, pasted = text.partition("<pasted_content")
-    return typed if typed.strip() or not paste else pasted.partition(">")[2].partition("</pasted_content")[0]
+    if typed.strip() or not paste:
+        return typed
+    return pasted.partition(">")[2].partition("</pasted_content")[0]
 
 
 def _title(db: Database, session: int) -> str | None:
@@ -166,12 +180,14 @@ def _title(db: Database, session: int) -> str | None:
         return None
     named = db.value(_NAMED, session)
     if named:
-        return one_line(named, _LENGTH)
-    openings = [one_line(opening_line(text, form), _LENGTH) for text, form in db.rows(_OPENING, session)]
+        return one_line(named, _TITLE_LENGTH)
+    openings = [one_line(opening_line(text, form), _TITLE_LENGTH) for text, form in db.rows(_OPENING, session)]
     # "hi" and "/init" say less than what follows them.
-    title = next((line for line in openings if len(line) > 11), "".join(openings[:1]))
-    if title:
-        return title
+    for line in openings:
+        if len(line) > 11:
+            return line
+    if openings and openings[0]:
+        return openings[0]
     for text, form in db.rows(_FALLBACK, session):
-        return one_line(f"Subagent: {text}" if form == Note.BRIEF else text, _LENGTH)
+        return one_line(f"Subagent: {text}" if form == Note.BRIEF else text, _TITLE_LENGTH)
     return "Untitled session"

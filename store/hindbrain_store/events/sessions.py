@@ -10,22 +10,23 @@ from hindbrain_store.database.store import Store, as_list
 from hindbrain_store.events.record import AGENT_TOOLS
 from hindbrain_store.events.session_row import TOKEN_COUNTS
 from hindbrain_store.kinds import Kind, Note
+from hindbrain_store.ledger.tombstones import WITH_SOURCE
 from hindbrain_store.models import Event, Session
 
 _COUNT = "(SELECT count(*) FROM records WHERE session = s.key AND kind = '{}' AND trashed = 0)"
-_SESSIONS = f"""SELECT s.id, session_id, agent, p.path, folder, ifnull(title, session_id), branch, model, forked_from,
-    {_COUNT.format(Kind.PROMPT)}, {_COUNT.format(Kind.TOOL)}, started_at, updated_at, automated
+_SESSIONS = f"""SELECT s.id AS id, session_id, agent, p.path AS project, folder, ifnull(title, session_id) AS title,
+    branch, model, forked_from, {_COUNT.format(Kind.PROMPT)} AS prompts, {_COUNT.format(Kind.TOOL)} AS tool_calls,
+    started_at, updated_at, automated
     FROM json_each(?) wanted JOIN sessions s ON s.id = wanted.value JOIN projects p ON p.key = s.project"""
-_SESSION_FIELDS = "id session_id agent project folder title branch model forked_from prompts tool_calls".split()
 _VISIBLE = "s.title IS NOT NULL AND NOT s.trashed"
-_READING_EVENTS = """SELECT r.id, kind, form, text, input, outcome, relevance, at, s.id AS session,
+_EVENTS = """SELECT r.id, kind, form, text, input, outcome, relevance, at, s.id AS session,
     nullif(thread, '') AS subagent, speaker, rewound
     FROM json_each(?) wanted JOIN records r ON r.id = wanted.value
     JOIN texts ON record = r.key JOIN sessions s ON s.key = r.session"""
 
-_EVENTS = f"""SELECT id, kind, form, thread FROM records WHERE session = ?1 AND kind != 'summary' AND trashed IN (0, ?2)
+_OUTLINE = f"""SELECT id, kind, form, thread FROM records WHERE session = ?1 AND kind != 'summary' AND trashed IN (0, ?2)
     AND form NOT IN ('{Note.TITLE}', '{Note.CUSTOM_TITLE}') ORDER BY position, key"""
-_LAUNCHES = f"""SELECT id, thread, form = '{Note.BRIEF}', source_id, digest, meta ->> 'agent', meta ->> 'call'
+_LAUNCHES = f"""SELECT id, thread, form, source_id, digest, meta ->> 'agent' AS agent, meta ->> 'call' AS call
     FROM records JOIN texts ON record = key WHERE session = ?1 AND trashed IN (0, ?2) AND kind IN ('tool', 'note')
     AND (form = '{Note.BRIEF}' OR form IN (SELECT value FROM json_each(?3))) ORDER BY position"""
 
@@ -46,15 +47,13 @@ def count_sessions(store: Store, project: str | None) -> int:
 
 
 def get_sessions(store: Store, ids: Sequence[str]) -> list[Session]:
-    return [
-        Session(
-            **dict(zip(_SESSION_FIELDS, row, strict=True)),
-            started_at=to_datetime(start),
-            updated_at=to_datetime(end),
-            automated=bool(automated),
-        )
-        for *row, start, end, automated in store.db.rows(_SESSIONS, as_list(ids))
-    ]
+    sessions = []
+    for row in store.db.named_rows(_SESSIONS, as_list(ids)):
+        row["started_at"] = to_datetime(row["started_at"])
+        row["updated_at"] = to_datetime(row["updated_at"])
+        row["automated"] = bool(row["automated"])
+        sessions.append(Session(**row))
+    return sessions
 
 
 def get_session(store: Store, session_id: str) -> Session:
@@ -63,7 +62,7 @@ def get_session(store: Store, session_id: str) -> Session:
 
 def get_events(store: Store, ids: Sequence[str]) -> list[Event]:
     events = []
-    for row in store.db.named_rows(_READING_EVENTS, as_list(ids)):
+    for row in store.db.named_rows(_EVENTS, as_list(ids)):
         row["input"] = json.loads(row["input"] or "{}")
         row["at"] = to_datetime(row["at"])
         row["rewound"] = bool(row["rewound"])
@@ -73,10 +72,11 @@ def get_events(store: Store, ids: Sequence[str]) -> list[Event]:
 
 def token_use(store: Store, project: str | None = None, session: str | None = None) -> dict[str, int]:
     sums = ", ".join(f"ifnull(sum({name}), 0)" for name in TOKEN_COUNTS)
-    scope = "s.id = ?" if session else f"{store.scope(project, 's.project')} AND NOT s.trashed"
-    row = store.db.rows(
-        f"SELECT {sums} FROM sessions s JOIN usage ON session = s.key WHERE {scope}", *filter(None, [session])
-    )[0]
+    select = f"SELECT {sums} FROM sessions s JOIN usage ON session = s.key"
+    if session:
+        row = store.db.rows(f"{select} WHERE s.id = ?", session)[0]
+    else:
+        row = store.db.rows(f"{select} WHERE {store.scope(project, 's.project')} AND NOT s.trashed")[0]
     return dict(zip(TOKEN_COUNTS, row, strict=True))
 
 
@@ -90,22 +90,23 @@ class OutlineRow(NamedTuple):
 
 def outline(store: Store, session_id: str) -> list[OutlineRow]:
     """A trashed session is given as it would be restored."""
-    session, trashed = store.db.rows("SELECT key, trashed * 2 FROM sessions WHERE id = ?", session_id)[0]
-    rows = store.db.rows(_EVENTS, session, trashed)
+    session, in_trash = store.db.rows("SELECT key, trashed FROM sessions WHERE id = ?", session_id)[0]
+    trashed = WITH_SOURCE if in_trash else 0
+    rows = store.db.rows(_OUTLINE, session, trashed)
     threads: dict[str, list[tuple[str, str, str]]] = defaultdict(list)
     for event_id, kind, form, thread in rows:
         threads[thread].append((event_id, kind, form))
     launched = _launched_threads(store, session, trashed) if threads.keys() - {""} else {}
-    present = {row[0] for row in rows}
+    present = {event_id for event_id, *_ in rows}
     nested = {thread for call, thread in launched.items() if call in present}
-    entries: list[OutlineRow] = []
+    ordered: list[OutlineRow] = []
 
     def add_thread(thread: str, depth: int) -> None:
         for event_id, kind, form in threads.pop(thread, []):
             add(event_id, kind, form, depth)
 
     def add(event_id: str, kind: str, form: str, depth: int) -> None:
-        entries.append(OutlineRow(event_id, kind, form, depth))
+        ordered.append(OutlineRow(event_id, kind, form, depth))
         if event_id in launched:
             add_thread(launched[event_id], depth + 1)
 
@@ -119,18 +120,21 @@ def outline(store: Store, session_id: str) -> list[OutlineRow]:
             add_thread(thread, 1)
     for thread in list(threads):
         add_thread(thread, 1)
-    return entries
+    return ordered
 
 
 def _launched_threads(store: Store, session: int, trashed: int) -> dict[str, str]:
     """By call. Clients link the two by the agent's id, by the call's id, or only by the words of the brief."""
-    rows = store.db.rows(_LAUNCHES, session, trashed, as_list(AGENT_TOOLS))
-    calls = [(event_id, source, digest, agent) for event_id, _, brief, source, digest, agent, _ in rows if not brief]
-    launched = {event_id: agent for event_id, _, _, agent in calls if agent}
-    for _, thread, brief, _, digest, _, call in rows:
-        if brief and thread not in launched.values():
-            free = [row for row in calls if row[0] not in launched]
-            match = [row for row in free if row[1] == call] or [row for row in free if row[2] == digest]
-            if match:
-                launched[match[0][0]] = thread
+    rows = list(store.db.named_rows(_LAUNCHES, session, trashed, as_list(AGENT_TOOLS)))
+    calls = [row for row in rows if row["form"] != Note.BRIEF]
+    briefs = [row for row in rows if row["form"] == Note.BRIEF]
+    launched = {call["id"]: call["agent"] for call in calls if call["agent"]}
+    for brief in briefs:
+        if brief["thread"] in launched.values():
+            continue
+        free = [call for call in calls if call["id"] not in launched]
+        by_id = [call for call in free if call["source_id"] == brief["call"]]
+        matches = by_id or [call for call in free if call["digest"] == brief["digest"]]
+        if matches:
+            launched[matches[0]["id"]] = brief["thread"]
     return launched

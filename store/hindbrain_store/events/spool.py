@@ -1,5 +1,7 @@
 """Taking in an event as it happens. If the database cannot take it at once, it waits, filtered, in a file."""
 
+from __future__ import annotations
+
 import json
 import os
 import re
@@ -22,11 +24,39 @@ from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.privacy.marks import PrivateMarks
 from hindbrain_store.privacy.spans import file_has_private_tag
 
-LAST_DELIVERY = "last_delivery"
-_FOLDER = "spool"
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
+
+LAST_DELIVERY = "last_delivery"
+
+_FOLDER = "spool"
 _PATIENCE_SECONDS = 0.25
 _TAIL_BYTES = 4 * 1024 * 1024
+
+
+def capture(home: str, settings: Settings, origin: Origin, records: list[Record], transcript: str | None) -> None:
+    """Filter and store `records`; if the database cannot take them at once, spool them."""
+    now = system_clock()
+    marks = PrivateMarks(home, origin.session_id)
+    gate = Gate(marks, PrivacyFilter(settings), private=marks.open_at(now))
+    for order, record in enumerate(records):
+        record.at = now
+        record.position = now * 1000 + order
+        record.sighting = Sighting.PROVISIONAL
+    admitted = gate.admit_all(records)
+    if settings.stopped:  # The gate has noted any private turn, which may outlast the stop.
+        return
+    if transcript and any(record.form == Note.COMPACTION for record in admitted) and file_has_private_tag(transcript):
+        admitted = []  # A fork or a resumed session may have private turns that no hook saw. The transcript decides.
+    try:
+        with open_for_hook(home, settings) as store:
+            deliver(store, origin, admitted, transcript)
+    except Exception as error:  # Whatever is wrong with the database, the event must outlive it.
+        put(home, origin, admitted, transcript)
+        if not isinstance(error, StoreBusyError):
+            log_fault(home, "capture", error)
 
 
 def deliver(store: Store, origin: Origin, records: list[Record], transcript: str | None) -> None:
@@ -49,10 +79,7 @@ def put(home: str, origin: Origin, records: list[Record], transcript: str | None
 
 
 def waiting(home: str) -> list[str]:
-    from hindbrain_store.base.own_files import (
-        PARCEL,  # Hooks only add to the spool.
-        files_named,
-    )
+    from hindbrain_store.base.own_files import PARCEL, files_named  # Hooks only add to the spool.
 
     return files_named(os.path.join(home, _FOLDER), PARCEL)
 
@@ -64,13 +91,19 @@ def drain(store: Store) -> None:
                 with open(path, "rb") as file:
                     parcel = json.load(file)
                 origin = Origin(**parcel["origin"])
-                records = [Record(**fields) for fields in parcel["records"]]
+                records = [_record_from(fields) for fields in parcel["records"]]
                 deliver(store, origin, records, parcel.get("transcript"))
             except (ValueError, TypeError, KeyError, AttributeError, *BAD_VALUE) as error:
                 log_fault(store.home, f"spool file {os.path.basename(path)}", error)
                 os.replace(path, path + ".unreadable")
                 continue
             os.unlink(path)
+
+
+def _record_from(fields: dict[str, Any]) -> Record:
+    if "standing" in fields:  # As the first release wrote it.
+        fields["sighting"] = fields.pop("standing")
+    return Record(**fields)
 
 
 def open_for_hook(home: str, settings: Settings) -> Store:
@@ -104,26 +137,3 @@ def _folders_named_in(transcript: str) -> list[str]:
         with suppress(ValueError):
             folders.append(storable(json.loads(each)))
     return folders
-
-
-def capture(home: str, settings: Settings, origin: Origin, records: list[Record], transcript: str | None) -> None:
-    """Filter and store `records`; if the database cannot take them at once, spool them."""
-    now = system_clock()
-    marks = PrivateMarks(home, origin.session_id)
-    gate = Gate(marks, PrivacyFilter(settings), private=marks.open_at(now))
-    for order, record in enumerate(records):
-        record.at = now
-        record.position = now * 1000 + order
-        record.standing = Sighting.PROVISIONAL
-    admitted = [kept for record in records if (kept := gate.admit(record))]
-    if settings.stopped:  # The gate has noted any private turn, which may outlast the stop.
-        return
-    if transcript and any(record.form == Note.COMPACTION for record in admitted) and file_has_private_tag(transcript):
-        admitted = []  # A fork or a resumed session may have private turns that no hook saw. The transcript decides.
-    try:
-        with open_for_hook(home, settings) as store:
-            deliver(store, origin, admitted, transcript)
-    except Exception as error:  # Whatever is wrong with the database, the event must outlive it.
-        put(home, origin, admitted, transcript)
-        if not isinstance(error, StoreBusyError):
-            log_fault(home, "capture", error)

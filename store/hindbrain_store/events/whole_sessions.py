@@ -20,9 +20,10 @@ def take_session(store: Store, origin: Origin, records: list[Record], result: Im
     records = [record for record in records if not visits.bar(record.at)]
     position = 0
     for record in records:
-        record.position = position = max(position + 1, record.at * 1000)
+        position = max(position + 1, record.at * 1000)
+        record.position = position
     gate = Gate(PrivateMarks(store.home, origin.session_id), PrivacyFilter(store.settings), private=False)
-    admitted = list(filter(None, map(gate.admit, records)))
+    admitted = gate.admit_all(records)
     for start in range(0, len(admitted), _BATCH):
         sessions, events = write_records(store, origin, admitted[start : start + _BATCH])
         result.sessions += sessions

@@ -6,9 +6,7 @@ import json
 from collections.abc import Mapping
 
 from hindbrain_store.base.ids import SESSION, fingerprint, make_id
-from hindbrain_store.database.pending import (
-    session_changed,
-)
+from hindbrain_store.database.pending import session_changed
 from hindbrain_store.database.store import Store, to_json
 from hindbrain_store.events.record import (
     AGENT_TOOLS,
@@ -79,7 +77,8 @@ class _EventWriter:
         results: dict[str, Record] = {}
         joined = []
         for record in records:
-            if record.kind == Kind.TOOL and record.input is None and (call := calls.pop(record.key, None)):
+            if record.kind == Kind.TOOL and record.input is None and record.key in calls:
+                call = calls.pop(record.key)
                 call.text = record.text
                 call.outcome = record.outcome
                 call.meta = call.meta | record.meta
@@ -106,7 +105,8 @@ class _EventWriter:
         event_id = id_of(record, self.session.id, digest)
         known = self.db.row("SELECT key, session, standing FROM records WHERE id = ?1 OR alias = ?1", event_id)
         if known:
-            self._revisit(record, *known)
+            key, session, sighting = known
+            self._revisit(record, key, session, sighting)
         elif self._is_purged(record, event_id, digest):
             return
         elif not (self._replace_borrowed(record, event_id, digest) or self._pair(record, event_id, digest)):
@@ -115,7 +115,7 @@ class _EventWriter:
     def _is_purged(self, record: Record, event_id: str, digest: int) -> bool:
         if not self._any_forgotten:
             return False
-        # Both roads give a tool call the same id, so only other events need looking up by their words.
+        # A hook and a transcript give a tool call the same id, so only other events need looking up by their words.
         paired_by_words = record.kind != Kind.TOOL or self.session.borrowed
         by_words = paired_by_words and is_purged(self._store, purged_key(self.session.id, digest))
         if by_words:  # A fork's copy has this id, in another session.
@@ -132,7 +132,7 @@ class _EventWriter:
             digest=digest,
             outcome=record.outcome,
             relevance=self._relevance(record, digest) if record.kind == Kind.TOOL else None,
-            trashed=1 if in_trash else WITH_SOURCE * self.session.trashed,
+            trashed=1 if in_trash else self._trashed_with_session(),
             rewound=bool(record.thread) and self.session.was_rewound_at(record.position),
             **_placement(record),
         )
@@ -141,13 +141,19 @@ class _EventWriter:
         self.added += 1
         self.session.changed(record)
 
+    def _trashed_with_session(self) -> int:
+        return WITH_SOURCE if self.session.trashed else 0
+
     def _replace_borrowed(self, record: Record, event_id: str, digest: int) -> bool:
         """A transcript's account takes the place of another memory tool's, which keeps its id."""
-        if not self.session.borrowed or record.standing:
+        if not self.session.borrowed or record.sighting:
             return False
         key = self.db.value(
             "SELECT key FROM records WHERE session = ? AND digest = ? AND kind = ? AND standing = ? ORDER BY position",
-            *(self.session.key, digest, record.kind, Sighting.BORROWED),
+            self.session.key,
+            digest,
+            record.kind,
+            Sighting.BORROWED,
         )
         if key:
             arguments = to_json(record.input or {}) if record.kind == Kind.TOOL else None
@@ -157,38 +163,37 @@ class _EventWriter:
         return bool(key)
 
     def _pair(self, record: Record, event_id: str, digest: int) -> bool:
-        """Match a record with the other road's account of it, by session, content and occurrence."""
-        if record.kind == Kind.TOOL or record.standing == Sighting.BORROWED:
+        """Match a record with the other account of it, a hook's or a transcript's, by content and occurrence."""
+        if record.kind == Kind.TOOL or record.sighting == Sighting.BORROWED:
             return False
         turn = fingerprint(record.turn) if record.turn else None
         twins = self.db.rows(
             "SELECT key, standing, turn, at, alias FROM records WHERE session = ? AND digest = ? AND thread = ?"
             " AND kind != 'tool' ORDER BY turn IS ? DESC, position",
-            *(self.session.key, digest, record.thread, turn),
+            self.session.key,
+            digest,
+            record.thread,
+            turn,
         )
-        for key, standing, twin_turn, at, alias in twins:
-            if record.standing != Sighting.PROVISIONAL:
-                if standing == Sighting.PROVISIONAL:
+        for key, sighting, twin_turn, at, alias in twins:
+            if record.sighting != Sighting.PROVISIONAL:
+                if sighting == Sighting.PROVISIONAL:
                     self.db.update("records", key, alias=event_id, **_placement(record))
                     self.db.update("texts", key, text=record.text, meta=_json_or_null(record.meta))
                     self.session.changed(record)
                     return True
-            elif standing == Sighting.PROVISIONAL or alias:
+            elif sighting == Sighting.PROVISIONAL or alias:
                 if not turn and abs(at - record.at) < _SAME_HOOK_MS:
                     return True  # The hook is installed twice.
-            elif (
-                turn == twin_turn
-                if turn and twin_turn and record.kind != Kind.NOTE
-                else abs(at - record.at) < _SAME_EVENT_MS
-            ):
+            elif _is_same_occurrence(record, turn, twin_turn, at):
                 self.db.update("records", key, alias=event_id)
                 return True
         return False
 
-    def _revisit(self, record: Record, key: int, session: int, standing: str) -> None:
+    def _revisit(self, record: Record, key: int, session: int, sighting: str) -> None:
         """The id is taken: by the same event, by its first part, or by a copy in a fork."""
         if session != self.session.key:
-            if standing != Sighting.COPIED or record.standing:
+            if sighting != Sighting.COPIED or record.sighting:
                 self.session.is_fork_of(session)
                 self._withhold(record, key)
                 return
@@ -199,13 +204,17 @@ class _EventWriter:
             self.db.run(
                 "UPDATE records SET session = ?, project = ?, standing = '', position = ?,"
                 " trashed = iif(trashed = 1, 1, ?) WHERE key = ?",
-                *(self.session.key, self.session.project, record.position, WITH_SOURCE * self.session.trashed, key),
+                self.session.key,
+                self.session.project,
+                record.position,
+                self._trashed_with_session(),
+                key,
             )
             self.session.changed(record)
-        if record.standing == Sighting.BORROWED:
+        if record.sighting == Sighting.BORROWED:
             return
         if record.kind == Kind.TOOL:
-            self._complete_call(record, key, standing)
+            self._complete_call(record, key, sighting)
         elif record.kind == Kind.REPLY and "parts" in record.meta:
             self._extend_reply(record, key)
         elif record.form in (Note.TITLE, Note.CUSTOM_TITLE):  # An earlier title is in use again.
@@ -217,7 +226,7 @@ class _EventWriter:
 
     def _correct_speaker(self, record: Record, key: int) -> None:
         """A prompt that came in an export may have been taken for the owner's."""
-        if record.standing or record.speaker is Speaker.OWNER or record.form == Note.WITHHELD:
+        if record.sighting or record.speaker is Speaker.OWNER or record.form == Note.WITHHELD:
             return
         kind, speaker = self.db.rows("SELECT kind, speaker FROM records WHERE key = ?", key)[0]
         if kind == Kind.PROMPT and speaker != record.speaker:
@@ -226,21 +235,20 @@ class _EventWriter:
 
     def _withhold(self, record: Record, key: int) -> None:
         """A fork that begins at a compaction has the summary, and no sign that it retells a private turn."""
-        if (
-            record.form == Note.WITHHELD
-            and self.db.value("SELECT form FROM records WHERE key = ?", key) == Note.COMPACTION
-        ):
+        if record.form != Note.WITHHELD:
+            return
+        if self.db.value("SELECT form FROM records WHERE key = ?", key) == Note.COMPACTION:
             self.db.update("records", key, form=record.form, digest=content_digest(record))
             self.db.update("texts", key, text=record.text)
             session_changed(self.db, self.db.value("SELECT session FROM records WHERE key = ?", key))
 
-    def _complete_call(self, record: Record, key: int, standing: str) -> None:
+    def _complete_call(self, record: Record, key: int, sighting: str) -> None:
         """Fill in what the stored call lacks. A transcript's account replaces a hook's."""
         tool, outcome, arguments, meta = self.db.rows(
             "SELECT form, outcome, input, meta FROM records JOIN texts ON record = key WHERE key = ?", key
         )[0]
-        from_transcript = record.standing != Sighting.PROVISIONAL
-        if record.input is not None and (not tool or (from_transcript and standing == Sighting.PROVISIONAL)):
+        from_transcript = record.sighting != Sighting.PROVISIONAL
+        if record.input is not None and (not tool or (from_transcript and sighting == Sighting.PROVISIONAL)):
             self.db.update("records", key, digest=content_digest(record), **_placement(record))
             self.db.update("texts", key, input=to_json(record.input))
             self.session.changed(record)
@@ -267,9 +275,8 @@ class _EventWriter:
         record.source_id = source_id
         digest = content_digest(record)
         # Only now can the reply match the whole text that a Stop hook stored.
-        if self._is_purged(record, event_id, digest) or (
-            not alias and not trashed and self._pair(record, event_id, digest)
-        ):
+        may_pair = not alias and not trashed
+        if self._is_purged(record, event_id, digest) or (may_pair and self._pair(record, event_id, digest)):
             self.db.run("DELETE FROM records WHERE key = ?", key)
             self.added = max(0, self.added - 1)
             return
@@ -294,6 +301,12 @@ class _EventWriter:
         )
 
 
+def _is_same_occurrence(record: Record, turn: int | None, twin_turn: int | None, twin_at: int) -> bool:
+    if turn and twin_turn and record.kind != Kind.NOTE:
+        return turn == twin_turn
+    return abs(twin_at - record.at) < _SAME_EVENT_MS
+
+
 def _placement(record: Record) -> dict[str, object]:
     return {
         "kind": record.kind,
@@ -304,7 +317,7 @@ def _placement(record: Record) -> dict[str, object]:
         "source_id": record.source_id,
         "at": record.at,
         "position": record.position,
-        "standing": record.standing,
+        "standing": record.sighting,
         "branch": record.branch,
     }
 
@@ -323,13 +336,10 @@ def relevance(
     command = str(arguments.get("command", "")) if tool == "Bash" else ""
     program = command.lstrip().partition(" ")[0]
     searching = tool in SEARCH_TOOLS or program in _SEARCH_COMMANDS
+    found_nothing = searching and outcome == Outcome.OK and (not output.strip() or output.startswith(_NOTHING_FOUND))
     if outcome in (Outcome.FAILED, Outcome.REFUSED):
         score = 0.8
-    elif (
-        tool.startswith(_BOOKKEEPING)
-        or (tool in READ_TOOLS and repeated)
-        or (searching and outcome == Outcome.OK and (not output.strip() or output.startswith(_NOTHING_FOUND)))
-    ):
+    elif tool.startswith(_BOOKKEEPING) or (tool in READ_TOOLS and repeated) or found_nothing:
         return 0.1
     elif tool in READ_TOOLS and file_of(arguments).endswith(_CONFIG_ENDINGS):
         return 0.2
@@ -341,4 +351,6 @@ def relevance(
         score = 0.4
     else:
         score = 0.5
-    return round(score + _FOCUS_BONUS * focused, 2)
+    if focused:
+        score += _FOCUS_BONUS
+    return round(score, 2)

@@ -38,7 +38,8 @@ class PrivateMarks:
 
     def open_at(self, at: int) -> bool:
         earlier = [(time, word) for word, time in self._marks if word != "key" and time <= at]
-        return bool(earlier) and max(earlier)[1] == "open"
+        _, latest = max(earlier, default=(0, "close"))
+        return latest == "open"
 
     def open(self, at: int) -> None:
         self._add("open", at)
@@ -48,8 +49,9 @@ class PrivateMarks:
             self._add("close", at)
 
     def add(self, *keys: object) -> None:
-        for key in filter(None, keys):
-            self._add("key", fingerprint(key))
+        for key in keys:
+            if key:
+                self._add("key", fingerprint(key))
 
     def add_secrets(self, traces: list[str], at: int) -> None:
         new = {trace: at for trace in traces if at < self.secrets.get(trace, at + 1)}
@@ -80,5 +82,5 @@ def private_turn_under_way(store: Store, project: str) -> bool:
         f"SELECT session_id, updated_at FROM sessions WHERE {store.scope(project, 'project')}"
         " ORDER BY updated_at DESC LIMIT 20"
     )
-    sessions = [session for place, (session, at) in enumerate(rows) if not place or now - at < _LATELY_MS]
+    sessions = [session for place, (session, at) in enumerate(rows) if place == 0 or now - at < _LATELY_MS]
     return any(PrivateMarks(store.home, session).open_at(now) for session in sessions)

@@ -1,4 +1,4 @@
-"""Whether a name says that its value is a credential."""
+"""Whether a name says that its value is a credential, by a secret word in it such as `password` or `token`."""
 
 import re
 from collections.abc import Iterator
@@ -29,11 +29,11 @@ _KEY_QUALIFIERS = tuple(
 )
 _KEY_HINTS = ("primary", "secondary", "unseal", "recovery", "storage", "deploy", "webhook")
 _PUBLIC_KEYS = ("public", "pub", "cache", "publishable")
-# After the telling word, these leave the name's meaning as it was.
+# After the secret word, these leave the name's meaning as it was.
 _NEUTRAL_WORDS = frozenset(
     "prod production stage staging dev test live local old new v value string base data text plain raw".split()
 )
-# After the telling word, these make it the name of something about a secret.
+# After the secret word, these make it the name of something about a secret.
 _DESCRIBING_WORDS = frozenset(
     "url uri endpoint host port file filename path dir name id sid arn ref reference env var variable header prefix "
     "suffix field param label placeholder hint prompt message msg error description title type kind format mode "
@@ -46,7 +46,7 @@ _DESCRIBING_WORDS = frozenset(
 )
 
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
-# A telling word, the rest of its name, and what parts that from the value: a sign, or the gap in a table.
+# A secret word, the rest of its name, and what parts that from the value: a sign, or the gap in a table.
 _NAME = (
     r"((?:pass|pw|secret|token|key|credential|auth|sessionid(?==\w)|_pat|psk|salt|pin)[\w.-]{0,40}+(?: \d\b)?)"
     r"""\\{0,3}["']?\]?(?: [\[(][^\n\])]{1,30}[\])](?=:))?(?:: ?&?str(?:ing)?(?= ?=))?"""
@@ -73,7 +73,8 @@ _CELL_GAPS = {"|": r"[^|]+", "│": r"[^│]+", "\t": r"[^\t]+", "  ": r"\S+(?: 
 
 def secret_kind(name: str, value: str, *, literal: bool) -> str | None:
     """What sort of secret `value` is under `name`. A `literal` is known to be data, and not an expression."""
-    if len(value) < 4 or not (parts := _split(name)):
+    parts = _split(name) if len(value) >= 4 else None
+    if not parts:
         return None
     before, word, after = parts
     if is_placeholder(value) or is_location(value) or is_technical_term(value):
@@ -82,11 +83,11 @@ def secret_kind(name: str, value: str, *, literal: bool) -> str | None:
         return None
     if value.isdigit():
         return None if after else _kind_of_number(before, word, value)
-    if after and not _stands_under_longer_name(name, word, value, literal):
+    if after and not _is_secret_under_longer_name(name, word, value, literal):
         return None
     if word in _PASSWORD_WORDS:
         return "PASSWORD" if _is_password(name, word, value, literal) else None
-    if word == "pin" or (value.isalpha() and is_telling(value)):  # The value is another name.
+    if word == "pin" or (value.isalpha() and names_a_secret(value)):  # The value is another name.
         return None
     if word == "sessionid":
         return "SECRET" if is_generated(value) else None
@@ -99,13 +100,13 @@ def secret_kind(name: str, value: str, *, literal: bool) -> str | None:
     return None
 
 
-def is_telling(name: str) -> bool:
+def names_a_secret(name: str) -> bool:
     return _split(name) is not None
 
 
 @lru_cache(maxsize=2000)
 def _split(name: str) -> tuple[str, str, bool] | None:
-    """What precedes the last telling word, that word, and whether what follows may change its meaning."""
+    """What precedes the last secret word, that word, and whether what follows may change its meaning."""
     words = [word.lower() for word in re.findall(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+", name)]
     if name.lower().endswith("sessionid"):
         return "", "sessionid", False
@@ -136,8 +137,8 @@ def _kind_of_number(before: str, word: str, digits: str) -> str | None:
     return "SECRET" if is_credential and not is_count and len(digits) >= 6 else None
 
 
-def _stands_under_longer_name(name: str, word: str, value: str, literal: bool) -> bool:
-    """A telling word in the middle of a name says less, so the value must say more."""
+def _is_secret_under_longer_name(name: str, word: str, value: str, literal: bool) -> bool:
+    """A secret word in the middle of a name says less, so the value must say more."""
     if word in _PASSWORD_WORDS and len(word) > 4:
         return (literal and name.isupper()) or (is_mixed(value) and " " not in value)
     if word in ("secret", "token", "key") and name.isupper() and stands_out(value):
@@ -170,9 +171,10 @@ def assignments(text: str, lowered: str) -> Iterator[Span]:
         line = text[max(0, match.start() - 80) : match.start()].rpartition("\n")[2]
         lead = line.rstrip(_NAME_CHARACTERS)
         name = line[len(lead) :] + text[match.start() : done]
-        if name.lower().startswith("key"):  # A label in words: "API key", "Secret Access Key".
-            name = f"{lead[-12:]}{name}" if lead[-2:-1].isalpha() and lead.endswith(" ") else name
-        if lead.endswith("--- ") or not is_telling(name):  # Go prints `--- PASS: TestName`.
+        follows_word = lead[-2:-1].isalpha() and lead.endswith(" ")
+        if follows_word and name.lower().startswith("key"):  # A label in words: "API key", "Secret Access Key".
+            name = f"{lead[-12:]}{name}"
+        if lead.endswith("--- ") or not names_a_secret(name):  # Go prints `--- PASS: TestName`.
             continue
         value = _value(text, lowered, match, name, lead)
         if not value:
@@ -212,10 +214,10 @@ def _value(text: str, lowered: str, match: re.Match[str], name: str, lead: str) 
         return None
     end = start + len(value.rstrip(",;)}]>.\\") or value)
     is_alone = begins_line and text[end : end + 1] in "\r\n"
-    is_settled = is_variable or (match[2] == "=" and lead.endswith(";"))  # A connection string.
+    is_certain = is_variable or (match[2] == "=" and lead.endswith(";"))  # A connection string.
     is_setting = is_alone and sign == "=" and (not lead.endswith(" ") or (match[2] == "=" and "." in name))
     is_yaml = is_alone and sign == ":"
-    if is_settled or (is_setting and match[2] == "=" and not ("." in value and is_code(value))):
+    if is_certain or (is_setting and match[2] == "=" and not ("." in value and is_code(value))):
         return start, end, not re.match(_CALL, value)
     is_word = value.replace("-", "").isalpha() and value[1:].islower()
     has_symbols = any(map(str.isdigit, value[:8])) and not re.match(_CALL, value) and "." not in value
@@ -267,7 +269,8 @@ def labelled_values(text: str, lowered: str) -> Iterator[Span]:
         record = (before + text[end : end + _NEARBY].partition("}")[0]).lower()
         labels = re.findall(_LABEL, before)
         is_quoted = text[start - 1] in "\"'"
-        if labels and (kind := secret_kind(labels[-1], value, literal=is_quoted)):
+        kind = secret_kind(labels[-1], value, literal=is_quoted) if labels else None
+        if kind:
             yield start, end, kind
         elif is_placeholder(value):
             continue
@@ -286,7 +289,7 @@ def table_columns(text: str, header_starts: list[int]) -> Iterator[Span]:
             continue
         line = _line_at(text, start)
         gap, headings = _header(line)
-        columns = [column for column, name in enumerate(headings) if _is_telling_heading(name)]
+        columns = [column for column, name in enumerate(headings) if _heading_names_a_secret(name)]
         if not columns or _follows_a_row(text, start, gap, len(headings)):
             continue
         done = start + len(line) + 1
@@ -302,7 +305,10 @@ def table_columns(text: str, header_starts: list[int]) -> Iterator[Span]:
 def _secrets_in_row(start: int, cells: list[tuple[str, re.Match[str]]]) -> Iterator[Span]:
     for heading, cell in cells:
         value = cell[0].strip(" \r`\"'")
-        if " " not in value and stands_out(value) and (kind := secret_kind(heading, value, literal=False)):
+        if " " in value or not stands_out(value):
+            continue
+        kind = secret_kind(heading, value, literal=False)
+        if kind:
             begin = start + cell.start() + cell[0].index(value)
             yield begin, begin + len(value), kind
 
@@ -324,8 +330,8 @@ def _header(line: str) -> tuple[str, list[str]]:
     return gap, headings
 
 
-def _is_telling_heading(heading: str) -> bool:
-    return heading.count(" ") < 3 and heading.lower() not in ("pass", "auth") and is_telling(heading)
+def _heading_names_a_secret(heading: str) -> bool:
+    return heading.count(" ") < 3 and heading.lower() not in ("pass", "auth") and names_a_secret(heading)
 
 
 def _follows_a_row(text: str, start: int, gap: str, width: int) -> bool:

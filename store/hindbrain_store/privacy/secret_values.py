@@ -60,9 +60,7 @@ def is_placeholder(value: str) -> bool:
     lowered = value.lower()
     if lowered in _NOT_VALUES or len(set(lowered)) <= 2:
         return True
-    if value.startswith(("${", "$(", "{{", "#{", "%(", "%s", "...", "[REDACTED", "***")) or value.endswith(
-        ("...", "…")
-    ):
+    if value.startswith(("${", "$(", "{{", "#{", "%(", "%s", "...", "[REDACTED")) or value.endswith(("...", "…")):
         return True
     if value.startswith("**") or value.endswith("**"):  # Masked, or bold in Markdown.
         return True

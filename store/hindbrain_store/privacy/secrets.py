@@ -94,11 +94,14 @@ def _find(text: str) -> tuple[Span, ...]:
 
 
 def _possible_headers(lowered: str) -> list[int]:
-    """Where the lines start that have a telling word and the gaps of a table, and are neither code nor prose."""
+    """Where the lines start that have a word for a secret and the gaps of a table, and are neither code nor prose."""
     starts = set()
     for heading in _HEADINGS:
         end = 0
-        while (found := lowered.find(heading, end)) >= 0 and (end := lowered.find("\n", found)) >= 0:
+        while (found := lowered.find(heading, end)) >= 0:
+            end = lowered.find("\n", found)
+            if end < 0:
+                break
             start = lowered.rfind("\n", 0, found) + 1
             line = lowered[start:end].strip()
             has_gaps = any(gap in line for gap in ("|", "│", "\t", "  ", ","))
@@ -244,7 +247,7 @@ _CONTEXTS: tuple[tuple[str, tuple[str, ...], str, Callable[[str], bool]], ...] =
 
 def by_context(text: str, lowered: str) -> Iterator[Span]:
     for kind, markers, pattern, is_secret in _CONTEXTS:
-        for marker in markers:
+        for marker in markers:  # Faster than `any`, and this runs on every string.
             if marker in lowered:
                 for match in re.finditer(pattern, lowered, re.ASCII):
                     start, end = match.span(match.lastindex or 0)

@@ -40,7 +40,8 @@ def withholds_turn(prompt: str) -> bool:
 
 
 def has_private_span(text: str) -> bool:
-    return _split(text, _PRIVATE_TAGS, typed=True)[0] != text
+    kept, _, _ = _split(text, _PRIVATE_TAGS, typed=True)
+    return kept != text
 
 
 def file_has_private_tag(path: str) -> bool:
@@ -62,7 +63,10 @@ def remove_element(text: str, tag: str) -> str:
     closing = f"</{tag}>"
     kept = []
     done = 0
-    while (start := text.find(opening, done)) >= 0 and (end := text.find(closing, start)) >= 0:
+    while (start := text.find(opening, done)) >= 0:
+        end = text.find(closing, start)
+        if end < 0:
+            break
         kept.append(text[done:start])
         done = end + len(closing)
     return "".join(kept) + text[done:]
@@ -139,15 +143,18 @@ def pair_up(tags: list[Tag]) -> tuple[list[tuple[Tag, Tag]], list[Tag]]:
     doubtful: dict[str, list[Tag]] = {tag.name: [] for tag in tags}
     for tag in tags:
         if not tag.closing:
-            (doubtful if tag.doubtful else certain)[tag.name].append(tag)
+            openings = doubtful if tag.doubtful else certain
+            openings[tag.name].append(tag)
         elif tag.code_span:
             waiting = doubtful[tag.name]
             if waiting and waiting[-1].code_span == tag.code_span:
                 pairs.append((waiting.pop(), tag))
-        elif waiting := _openings_for(tag, certain[tag.name], doubtful[tag.name]):
-            pairs.append((waiting.pop(), tag))
-        elif not tag.doubtful:
-            lone.append(tag)
+        else:
+            waiting = _openings_for(tag, certain[tag.name], doubtful[tag.name])
+            if waiting:
+                pairs.append((waiting.pop(), tag))
+            elif not tag.doubtful:
+                lone.append(tag)
     return pairs, lone + [tag for waiting in certain.values() for tag in waiting]
 
 

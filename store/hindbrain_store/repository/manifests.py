@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hindbrain_store.agents.known import Unread, read_text
-from hindbrain_store.base.text import mapping, one_line, strings_in
+from hindbrain_store.base.text import mapping, one_line, string, strings_in
 from hindbrain_store.english.lexicon import Technology, lexicon
 
 # Files whose presence says it all.
@@ -66,7 +66,7 @@ _PACKAGES = {
     "JUnit": r"junit-jupiter.*",
     "RSpec": r"rspec-rails",
 }
-_WORTH_TELLING = frozenset(
+_WANTED_PREDICATES = frozenset(
     "language,framework,package manager,test runner,database,cache,linter,bundler,orm,type checker".split(",")
 )
 
@@ -102,8 +102,10 @@ def read_repository(root: Path, files: list[Path], unread: Unread) -> list[Detec
     for path in files:
         name = path.relative_to(root).as_posix()
         language, naming = _MANIFESTS.get(path.name) or _MANIFESTS.get(f"*{path.suffix}") or ("", None)
-        for implied in filter(None, (_MARKERS.get(name) or _MARKERS.get(path.name), language)):
-            found.setdefault(implied, Detected(lexicon().named(implied), path, None, f"{name} is in the repository"))
+        marked = _MARKERS.get(name) or _MARKERS.get(path.name)
+        for implied in (marked, language):
+            if implied and implied not in found:
+                found[implied] = Detected(lexicon().named(implied), path, None, f"{name} is in the repository")
         if naming is not None and os.path.isfile(path):
             with unread.guard(path):
                 for finding in _dependencies(path, naming):
@@ -119,11 +121,13 @@ def _dependencies(path: Path, naming: str) -> Iterator[Detected]:
     text = read_text(path, MAX_MANIFEST_MEGABYTES)
     if naming:
         packages = re.findall(naming, text, re.MULTILINE)
+    elif path.suffix == ".json":
+        packages = list(_declared(json.loads(text)))
     else:
-        packages = list(_declared(json.loads(text) if path.suffix == ".json" else tomllib.loads(text)))
+        packages = list(_declared(tomllib.loads(text)))
     for package in packages:
         technology = _technology(package.lower())
-        if technology.predicate in _WORTH_TELLING and technology.name not in ("Python", "PHP"):
+        if technology.predicate in _WANTED_PREDICATES and technology.name not in ("Python", "PHP"):
             at = re.search(rf"(?<![\w/-]){re.escape(package)}(?![\w/-])", text) or re.search(re.escape(package), text)
             line = text.count("\n", 0, at.start()) if at else 0
             whole = text.split("\n")[line]
@@ -133,12 +137,17 @@ def _dependencies(path: Path, naming: str) -> Iterator[Detected]:
 def _declared(table: object, listing: bool = False) -> Iterator[str]:
     """Package names, from whichever tables of a manifest list dependencies."""
     if isinstance(table, list) and listing:
-        yield from (name[0] for each in table if isinstance(each, str) and (name := re.match(r"[\w.-]+", each)))
-    for key, value in table.items() if isinstance(table, dict) else ():
+        for requirement in table:
+            name = re.match(r"[\w.-]+", string(requirement))
+            if name:
+                yield name[0]
+    for key, value in mapping(table).items():
         if key == "packageManager" and isinstance(value, str):
             yield value.partition("@")[0]
+        elif listing and isinstance(value, list):
+            yield from _declared(value, listing)
         elif listing:
-            yield from _declared(value, listing) if isinstance(value, list) else [key]
+            yield key
         else:
             lists = re.fullmatch(r"(?:dev-?|optional-)?(?:[dD]ependenc(?:ies|y-groups)|packages)|require(?:-dev)?", key)
             yield from _declared(value, bool(lists))
