@@ -1,17 +1,15 @@
-"""The kinds of thing that have an id."""
+"""The table of record kinds, and the closed sets that describe events. Hooks load this, so it imports little."""
 
-from __future__ import annotations
-
+from hindbrain_store.base import ids
 from hindbrain_store.base.text import Word
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    pass
-
 MID_TURN = "mid-turn"
+"""The `form` of a prompt that was typed while the agent worked."""
 
 
 class Kind(Word):
+    """The kinds of thing that have an id."""
+
     PROMPT = "prompt"
     REPLY = "reply"
     TOOL = "tool"
@@ -25,7 +23,65 @@ class Kind(Word):
     JOURNAL = "journal"
 
 
-EVENT_KINDS = (Kind.PROMPT, Kind.REPLY, Kind.TOOL, Kind.NOTE)
+class Traits:
+    """Where the things of one kind are kept, what they are called, and what can be done with them.
+
+    `prefix` is the first letter of their ids. `told`: a session can be told one. `decidable`: a person can approve
+    or reject one.
+    """
+
+    def __init__(
+        self,
+        prefix: str,
+        noun: str,
+        plural: str,
+        *,
+        table: str = "records",
+        time_column: str = "at",
+        forgettable: bool = True,
+        told: bool = False,
+        decidable: bool = False,
+    ) -> None:
+        self.prefix = prefix
+        self.noun = noun
+        self.plural = plural
+        self.table = table
+        self.time_column = time_column
+        self.searchable = table == "records"  # The indexes follow `texts`, which every record has.
+        self.forgettable = forgettable
+        self.told = told
+        self.decidable = decidable
+
+
+TRAITS: dict[str, Traits] = {
+    Kind.PROMPT: Traits(ids.EVENT, "prompt", "prompts", told=True),
+    Kind.REPLY: Traits(ids.EVENT, "reply", "replies", told=True),
+    Kind.TOOL: Traits(ids.EVENT, "tool call", "tool calls"),
+    Kind.NOTE: Traits(ids.EVENT, "note", "notes"),
+    Kind.FACT: Traits(ids.FACT, "fact", "facts", told=True, decidable=True),
+    Kind.SUMMARY: Traits(ids.SUMMARY, "summary", "summaries", told=True),
+    Kind.LESSON: Traits(ids.LESSON, "lesson", "lessons", told=True, decidable=True),
+    Kind.SESSION: Traits(ids.SESSION, "session", "sessions", table="sessions", time_column="started_at", told=True),
+    Kind.PROPOSAL: Traits(
+        ids.PROPOSAL,
+        "proposal",
+        "proposals",
+        table="proposals",
+        time_column="created_at",
+        forgettable=False,
+        decidable=True,
+    ),
+    Kind.CONFLICT: Traits(
+        ids.CONFLICT, "conflict", "conflicts", table="conflicts", time_column="opened_at", forgettable=False
+    ),
+    Kind.JOURNAL: Traits(ids.JOURNAL, "journal entry", "journal entries", table="journal", forgettable=False),
+}
+
+EVENT_KINDS = tuple(kind for kind, traits in TRAITS.items() if traits.prefix == ids.EVENT)
+SEARCHABLE_KINDS = tuple(kind for kind, traits in TRAITS.items() if traits.searchable)
+FORGETTABLE_KINDS = tuple(kind for kind, traits in TRAITS.items() if traits.forgettable)
+TOLD_KINDS = tuple(kind for kind, traits in TRAITS.items() if traits.told)
+DECIDABLE_KINDS = tuple(kind for kind, traits in TRAITS.items() if traits.decidable)
 
 
 class Outcome(Word):
@@ -37,7 +93,7 @@ class Outcome(Word):
 
 
 class Note(Word):
-    """The forms of note."""
+    """The sorts of note, kept in `records.form`."""
 
     ANSWER = "answer"  # The user's answers to the agent's questions.
     BRIEF = "brief"  # What a subagent was asked.

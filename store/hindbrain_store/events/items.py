@@ -2,14 +2,15 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from hindbrain_store.base.text import one_line, printable
 from hindbrain_store.base.times import iso, to_datetime
 from hindbrain_store.database.store import Store
 from hindbrain_store.events.record import headline
 from hindbrain_store.events.sessions import get_events, get_session, outline
-from hindbrain_store.kinds import Kind, Outcome, Speaker
+from hindbrain_store.kinds import TRAITS, Kind, Outcome, Speaker
 from hindbrain_store.ledger.journal import get_entry
 from hindbrain_store.ledger.lookup import Ref
 from hindbrain_store.models import Event, Item, Session
@@ -30,11 +31,11 @@ _PREVIEW_LENGTH = 160
 
 
 def call_as_text(tool: str, arguments: Mapping[str, object], output: str) -> str:
-    fields = [
-        f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
-        for name, value in arguments.items()
-    ]
-    return "\n".join([tool, *fields, "", output]).rstrip()
+    lines = [tool]
+    for name, value in arguments.items():
+        shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        lines.append(f"{name}: {shown}")
+    return "\n".join([*lines, "", output]).rstrip()
 
 
 def session_as_markdown(store: Store, session: Session) -> str:
@@ -82,59 +83,81 @@ def _fenced(text: str) -> str:
 
 
 def whole_item(store: Store, ref: Ref) -> Item:
-    match ref.kind:
-        case "session":
-            text = session_as_markdown(store, get_session(store, ref.id))
-        case "proposal":
-            action, targets, finding, reason = store.db.rows(
-                "SELECT action, targets, finding, reason FROM proposals WHERE key = ?", ref.key
-            )[0]
-            text = f"{action} {' '.join(json.loads(targets))} ({finding}): {reason}"
-        case "conflict":
-            cause = store.db.value("SELECT cause FROM conflicts WHERE key = ?", ref.key)
-            sides = store.db.column(
-                "SELECT r.id || ': ' || text FROM conflicts c JOIN records r ON r.id IN (earlier, later)"
-                " JOIN texts ON record = r.key WHERE c.key = ? AND NOT trashed ORDER BY r.id = later",
-                ref.key,
-            )
-            text = "\n".join([CONFLICT_REASONS[cause], *sides])
-        case "journal":
-            entry = get_entry(store, ref.id)
-            text = f"{entry.actor}: {entry.action} {' '.join(entry.targets)}\n{entry.reason}".rstrip()
-        case _:
-            form, arguments, text = _content(store, ref)
-            text = call_as_text(form, json.loads(arguments), text) if ref.kind == Kind.TOOL else text
-    return _item(store, ref, text)
+    text_of = _TEXT_OF.get(ref.kind, _record_text)
+    return _item(store, ref, text_of(store, ref))
 
 
 def brief_item(store: Store, ref: Ref) -> Item:
     """With one line as its text."""
-    if ref.kind == "session":
+    if ref.kind == Kind.SESSION:
         text = store.db.value("SELECT ifnull(title, session_id) FROM sessions WHERE key = ?", ref.key)
     elif ref.kind == Kind.TOOL:
-        form, arguments, _ = _content(store, ref)
-        text = headline(form, json.loads(arguments))
+        tool, arguments, _ = _call(store, ref)
+        text = headline(tool, arguments)
     else:
         text = whole_item(store, ref).text
     return _item(store, ref, one_line(text, _PREVIEW_LENGTH))
 
 
-def _content(store: Store, ref: Ref) -> tuple[str, str, str]:
-    return store.db.rows("SELECT form, input, text FROM records JOIN texts ON record = key WHERE key = ?", ref.key)[0]
-
-
 def _item(store: Store, ref: Ref, text: str) -> Item:
-    time = {
-        "session": "started_at FROM sessions",
-        "proposal": "created_at FROM proposals",
-        "conflict": "opened_at FROM conflicts",
-        "journal": "at FROM journal",
-    }
+    traits = TRAITS[ref.kind]
+    at = store.db.value(f"SELECT {traits.time_column} FROM {traits.table} WHERE key = ?", ref.key)
     return Item(
         id=ref.id,
         kind=ref.kind,
         text=text,
         project=store.db.value("SELECT path FROM projects WHERE key = ?", ref.project),
-        at=to_datetime(store.db.value(f"SELECT {time.get(ref.kind, 'at FROM records')} WHERE key = ?", ref.key)),
+        at=to_datetime(at),
         trashed=bool(ref.trashed),
     )
+
+
+def _call(store: Store, ref: Ref) -> tuple[str, dict[str, Any], str]:
+    """The tool's name, its arguments and its output."""
+    select = "SELECT form, input, text FROM records JOIN texts ON record = key WHERE key = ?"
+    tool, arguments, output = store.db.rows(select, ref.key)[0]
+    return tool, json.loads(arguments), output
+
+
+def _record_text(store: Store, ref: Ref) -> str:
+    text: str = store.db.column("SELECT text FROM texts WHERE record = ?", ref.key)[0]
+    return text
+
+
+def _call_text(store: Store, ref: Ref) -> str:
+    return call_as_text(*_call(store, ref))
+
+
+def _session_text(store: Store, ref: Ref) -> str:
+    return session_as_markdown(store, get_session(store, ref.id))
+
+
+def _proposal_text(store: Store, ref: Ref) -> str:
+    select = "SELECT action, targets, finding, reason FROM proposals WHERE key = ?"
+    action, targets, finding, reason = store.db.rows(select, ref.key)[0]
+    return f"{action} {' '.join(json.loads(targets))} ({finding}): {reason}"
+
+
+def _conflict_text(store: Store, ref: Ref) -> str:
+    cause = store.db.value("SELECT cause FROM conflicts WHERE key = ?", ref.key)
+    sides = store.db.column(
+        "SELECT r.id || ': ' || text FROM conflicts c JOIN records r ON r.id IN (earlier, later)"
+        " JOIN texts ON record = r.key WHERE c.key = ? AND NOT trashed ORDER BY r.id = later",
+        ref.key,
+    )
+    return "\n".join([CONFLICT_REASONS[cause], *sides])
+
+
+def _journal_text(store: Store, ref: Ref) -> str:
+    entry = get_entry(store, ref.id)
+    return f"{entry.actor}: {entry.action} {' '.join(entry.targets)}\n{entry.reason}".rstrip()
+
+
+# The kinds that are more than their row of `texts`.
+_TEXT_OF: dict[str, Callable[[Store, Ref], str]] = {
+    Kind.TOOL: _call_text,
+    Kind.SESSION: _session_text,
+    Kind.PROPOSAL: _proposal_text,
+    Kind.CONFLICT: _conflict_text,
+    Kind.JOURNAL: _journal_text,
+}

@@ -10,17 +10,14 @@ from pathlib import Path
 from hindbrain_store.base.paths import client_folder
 from hindbrain_store.base.text import counted, decode
 from hindbrain_store.database.store import Store
+from hindbrain_store.database.tables import OBJECTS, TABLES, Column, Holds, Table, Trace
 from hindbrain_store.forgetting.phrases import APART, HashedPhrase, Phrase, column_text
 from hindbrain_store.ledger.journal import Change
 from hindbrain_store.ledger.lookup import Ref
 
-# The keys of `input` are the caller's words; those of the other JSON columns are ours.
-_RECORDS = """SELECT r.id, kind, r.key, r.project, session, trashed, t.input, t.meta, l.details,
-    concat_ws(char(1), t.text, iif(kind = 'tool', form, NULL), f.subject, f.object, f.reason, iif(kind = 'fact',
-        (SELECT group_concat(quote, char(1)) FROM evidence WHERE fact = r.key), NULL))
-    FROM records r JOIN texts t ON t.record = r.key
-    LEFT JOIN facts f ON f.record = r.key LEFT JOIN lessons l ON l.record = r.key"""
-_OF_RECORD = "(SELECT project FROM records WHERE key = {})"
+_RECORDS = "FROM records r JOIN texts t ON t.record = r.key LEFT JOIN facts f ON f.record = r.key"
+_ALIASES = {"records": "r", "texts": "t"}
+_REF = "r.id, kind, r.key, r.project, session, trashed"
 _INSTRUCTION_FILES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/CLAUDE.md")
 _MAX_FILE_BYTES = 20_000_000
 
@@ -29,46 +26,13 @@ _IN_TRASH = """SELECT id FROM tombstones t LEFT JOIN records r USING (id) LEFT J
 
 
 @dataclass(frozen=True)
-class Trace:
-    """A column that can hold a phrase although no record does."""
+class Waiting:
+    """A phrase that was forgotten by the journal's `entry`, and waits for its purge."""
 
-    noun: str
-    table: str
-    column: str
-    erase: str | None
-    """What is assigned to be rid of it. None deletes the row."""
-    project: str = "project"
-    only: str = "1"
-
-
-_ENTRY = "(SELECT project FROM journal WHERE key = entry)"
-_UNUSED = "NOT EXISTS (SELECT 1 FROM records WHERE id = statements.fact AND NOT trashed)"
-_TRACES = (
-    Trace("branch name", "sessions", "branch", "branch = NULL"),
-    Trace("branch name", "records", "branch", "branch = NULL"),
-    Trace("branch name", "statements", "words ->> 'branch'", "words = json_set(words, '$.branch', NULL)"),
-    Trace("title", "sessions", "title", "title = 'Untitled session'", only="trashed"),
-    Trace("project name", "projects", "name", "name = NULL", "key"),
-    Trace("wording of a summary", "revisions", "text", None, _OF_RECORD.format("summary")),
-    Trace(
-        "wording of a summary",
-        "summaries",
-        "extract",
-        "extract = '', version = 0, stale = 1",
-        _OF_RECORD.format("record"),
-        "(SELECT trashed FROM records WHERE key = record)",
-    ),
-    Trace("proposal", "proposals", "text", None),
-    Trace("proposal", "proposals", "reason", "reason = ''"),
-    Trace("journal entry", "journal_details", "changes", None, _ENTRY),
-    Trace("journal entry", "journal_details", "reason", "reason = ''", _ENTRY),
-    Trace("line taken out of a file", "retired_text", "json_array(heading, text ->> '$')", None, "NULL"),
-    Trace("parsed statement", "statements", "words", "words = NULL", only=_UNUSED),
-    Trace("saved query", "queries", "text", None, "NULL"),
-    Trace("error message", "summaries", "fallback", "fallback = ''", "NULL"),
-    Trace("error message", "summary_failures", "error", "error = ''", "NULL"),
-    Trace("error message", "model_calls", "problem", "problem = 'erased'", "NULL"),
-)
+    entry: int
+    project: int | None
+    at: int
+    phrase: Phrase
 
 
 def in_scope(project: int | None, column: str) -> str:
@@ -78,17 +42,41 @@ def in_scope(project: int | None, column: str) -> str:
 
 def records_holding(store: Store, phrase: Phrase, condition: str) -> list[Ref]:
     """`condition` is on `records r`, `texts t` and `facts f`."""
+    searched = [(table, column) for table in TABLES.values() for column in table.searched()]
+    selected = ", ".join(_of_record(table, column) for table, column in searched)
+    width = len(Ref._fields)
     found = []
-    for *ref, arguments, meta, details, text in store.db.stream(f"{_RECORDS} WHERE {condition}"):
-        fields = (text, column_text(arguments), column_text(meta, keys=False), column_text(details, keys=False))
-        if phrase.is_in(APART.join(fields)):
-            found.append(Ref(*ref))
+    for row in store.db.stream(f"SELECT {_REF}, {selected} {_RECORDS} WHERE {condition}"):
+        values = zip(searched, row[width:], strict=True)
+        words = [_words(column, value) for (_, column), value in values if value]
+        if phrase.is_in(APART.join(words)):
+            found.append(Ref(*row[:width]))
     return found
+
+
+def _of_record(table: Table, column: Column) -> str:
+    """SQL for what the column says of the record `r`."""
+    if table.name in _ALIASES:
+        value = f"{_ALIASES[table.name]}.{column.name}"
+    else:
+        value = f"(SELECT group_concat({column.name}, char(1)) FROM {table.name} WHERE {table.record} = r.key)"
+    if table.kind:  # Spares every other record the subquery.
+        value = f"iif(r.kind = '{table.kind}', {value}, NULL)"
+    if column.only:
+        value = f"iif({column.only}, {value}, NULL)"
+    return value
+
+
+def _words(column: Column, value: str) -> str:
+    if column.holds in OBJECTS:
+        return column_text(value, keys=column.holds == Holds.ARGUMENTS)
+    return value
 
 
 def traces_of(store: Store, phrase: Phrase, project: int | None) -> list[str]:
     """What sorts of thing hold it, besides records."""
-    return list(dict.fromkeys(trace.noun for trace in _TRACES if _values_holding(store, phrase, project, trace)))
+    nouns = [place.trace.noun for place in _places(project) if place.values_holding(store, phrase)]
+    return list(dict.fromkeys(nouns))
 
 
 def erase_traces(change: Change, phrase: Phrase, project: int | None) -> None:
@@ -96,10 +84,37 @@ def erase_traces(change: Change, phrase: Phrase, project: int | None) -> None:
     for session, branch in store.db.rows(f"SELECT key, branch FROM sessions WHERE {in_scope(project, 'project')}"):
         if phrase.is_in(branch):  # Its summaries may name the branch.
             change.sessions.add(session)
-    for trace in _TRACES:
-        action = f"UPDATE {trace.table} SET {trace.erase}" if trace.erase else f"DELETE FROM {trace.table}"
-        for value in _values_holding(store, phrase, project, trace):
-            store.db.run(f"{action} WHERE {_rows(trace, project)} AND {trace.column} = ?", value)
+    for place in _places(project):
+        place.erase(store, phrase)
+
+
+class _Place:
+    """The rows of one project in which a `Trace` can stand."""
+
+    def __init__(self, table: Table, column: Column, trace: Trace, project: int | None) -> None:
+        self.trace = trace
+        self._table = table.name
+        self._value = trace.read or column.name
+        self._rows = f"{in_scope(project, table.project_sql())} AND {trace.only}"
+
+    def values_holding(self, store: Store, phrase: Phrase) -> list[str]:
+        values = store.db.stream(f"SELECT DISTINCT {self._value} FROM {self._table} WHERE {self._rows}")
+        return [value for (value,) in values if phrase.is_in(column_text(value, keys=False))]
+
+    def erase(self, store: Store, phrase: Phrase) -> None:
+        action = f"DELETE FROM {self._table}"
+        if self.trace.erase:
+            action = f"UPDATE {self._table} SET {self.trace.erase}"
+        for value in self.values_holding(store, phrase):
+            store.db.run(f"{action} WHERE {self._rows} AND {self._value} = ?", value)
+
+
+def _places(project: int | None) -> Iterator[_Place]:
+    for table in TABLES.values():
+        for column in table.columns.values():
+            for rule in column.purged:
+                if isinstance(rule, Trace):
+                    yield _Place(table, column, rule, project)
 
 
 def projects_holding(store: Store, phrase: Phrase, condition: str) -> list[str]:
@@ -135,23 +150,6 @@ def _owners_files(store: Store) -> Iterator[Path]:
         yield from Path(folder, ".claude", "rules").rglob("*.md")
     yield Path(client_folder(), "CLAUDE.md")
     yield from Path(client_folder(), "rules").rglob("*.md")
-
-
-def _rows(trace: Trace, project: int | None) -> str:
-    return f"{in_scope(project, trace.project)} AND {trace.only}"
-
-
-def _values_holding(store: Store, phrase: Phrase, project: int | None, trace: Trace) -> list[str]:
-    values = store.db.stream(f"SELECT DISTINCT {trace.column} FROM {trace.table} WHERE {_rows(trace, project)}")
-    return [value for (value,) in values if phrase.is_in(column_text(value, keys=False))]
-
-
-@dataclass(frozen=True)
-class Waiting:
-    entry: int
-    project: int | None
-    at: int
-    phrase: Phrase
 
 
 def keep_waiting(change: Change, phrase: Phrase, project: str | None) -> None:
@@ -199,7 +197,9 @@ def stragglers(store: Store, waiting: Waiting) -> list[Ref]:
 
 
 def bar(store: Store, phrase: HashedPhrase, project: int | None, at: int) -> None:
+    """Keep the hash of a purged phrase, by which a merge will know it."""
     same = "FROM barred_phrases WHERE spaced = ? AND project IS ?"
-    if (store.db.value(f"SELECT at {same}", phrase.spaced, project) or -1) < at:
+    barred_at = store.db.value(f"SELECT at {same}", phrase.spaced, project) or -1
+    if barred_at < at:
         store.db.run(f"DELETE {same}", phrase.spaced, project)
         store.db.insert("barred_phrases", project=project, at=at, **asdict(phrase))

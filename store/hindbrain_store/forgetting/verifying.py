@@ -8,6 +8,7 @@ from itertools import islice
 from hindbrain_store.base import own_files
 from hindbrain_store.database.connection import FILE_NAME
 from hindbrain_store.database.store import Store
+from hindbrain_store.database.tables import TABLES, Holds
 from hindbrain_store.english.words import indexed_form, words_in
 from hindbrain_store.forgetting.phrases import Phrase, column_text
 from hindbrain_store.forgetting.traces import projects_holding
@@ -36,7 +37,6 @@ _STILL_SAID = """SELECT 1 FROM texts WHERE instr(lower(text || ifnull(input, '')
 _TEXT_COLUMNS = """SELECT t.name, c.name FROM pragma_table_list t, pragma_table_info(t.name) c
     WHERE t.schema = 'main' AND t.type = 'table' AND c.type IN ('TEXT', '')
     AND t.name NOT IN ('texts', 'migrations') AND t.name NOT LIKE 'sqlite%' AND t.name NOT LIKE 'vectors%'"""
-_PATH_COLUMNS = ("path", "folder", "file", "remote")
 
 
 def vanishing_words(texts: Iterable[tuple[str | None, str]]) -> set[str]:
@@ -68,11 +68,17 @@ def still_holding(store: Store, phrase: Phrase) -> list[str]:
     for table, column in store.db.rows(_TEXT_COLUMNS):
         values = store.db.stream(f'SELECT DISTINCT "{column}" FROM "{table}" WHERE typeof("{column}") = \'text\'')
         if any(phrase.is_in(column_text(value, keys=False)) for (value,) in values):
-            places.append("the path of a project or a file" if column in _PATH_COLUMNS else f"{table}.{column}")
+            places.append(_name_of_place(table, column))
     # A short one turns up by chance among the numbers, and our own names are in every store.
     if places or len(phrase.text.encode()) < _MIN_WORD or _is_a_name_of_ours(store, phrase):
         return list(dict.fromkeys(places))
     return ["the bytes of the store's files"] if _found_in_files(store, [phrase.text]) else []
+
+
+def _name_of_place(table: str, column: str) -> str:
+    if table in TABLES and column in TABLES[table].holding(Holds.PATH):
+        return "the path of a project or a file"
+    return f"{table}.{column}"
 
 
 def is_in_copies(store: Store, phrase: Phrase) -> bool:
@@ -93,10 +99,11 @@ def owners_copies(home: str) -> list[str]:
     found = []
     for path in near:
         with suppress(OSError):
-            if path not in ours and not any(os.path.samefile(path, each) for each in locked):
-                head = next(_chunks(path), b"")
-                if head.startswith(b"sqlite format 3") and b"journal_details" in head:
-                    found.append(path)
+            if path in ours or any(os.path.samefile(path, each) for each in locked):
+                continue
+            head = next(_chunks(path), b"")
+            if head.startswith(b"sqlite format 3") and b"journal_details" in head:
+                found.append(path)
     return found
 
 
@@ -112,7 +119,7 @@ def _is_a_name_of_ours(store: Store, phrase: Phrase) -> bool:
 
 def _gone(store: Store, words: set[str]) -> list[str]:
     """The longest of `words` that no live record has."""
-    kept = "\n".join(filter(None, store.db.column(_KEPT_NAMES))).lower()
+    kept = "\n".join(name for name in store.db.column(_KEPT_NAMES) if name).lower()
     gone = (
         word
         for word in sorted(words, key=lambda word: (-len(word), word))

@@ -13,52 +13,18 @@ from hindbrain_store.base.projects import remote_of
 from hindbrain_store.base.text import storable
 from hindbrain_store.base.times import iso, parse_timestamp, to_datetime
 from hindbrain_store.database.store import Store, to_json
+from hindbrain_store.database.tables import OBJECTS, TABLES, Column, Holds
 from hindbrain_store.events.items import session_as_markdown
 from hindbrain_store.events.sessions import get_session
+from hindbrain_store.kinds import EVENT_KINDS, Kind
 from hindbrain_store.ledger.lookup import look_up
 from hindbrain_store.memory_files.sync import entry_hash
-from hindbrain_store.privacy.filter import PrivacyFilter
+from hindbrain_store.privacy.filter import MAX_MESSAGE_BYTES, PrivacyFilter, clip
 from hindbrain_store.states import FILE_ORIGINS
 
 FORMAT = "hindbrain-export"
 EXPORT_VERSION = 2
 END = "end"
-
-# By table: the columns that travel as they are. Those that hold keys are written as ids or paths instead.
-FIELDS = {
-    table: tuple(names.split())
-    for table, names in {
-        "projects": "path name remote",
-        "tombstones": "id state at",
-        "barred_phrases": "at length sieve unspaced spaced",
-        "sessions": "id session_id agent folder title branch model forked_from started_at updated_at borrowed"
-        " automated",
-        "records": "id alias kind form thread source_id at position standing outcome relevance branch turn digest"
-        " speaker rewound",
-        "texts": "meta input text",
-        "usage": "id at model input output cache_read cache_write",
-        "facts": "subject predicate object status origin recorded_at valid_to superseded_by negated reason confidence"
-        " pinned replaces approved_at closed_at",
-        "evidence": "at quote event_id file line speaker manner",
-        "fact_history": "at status valid_to",
-        "statements": "id slot value replaces at event_id assent_id fact shape words",
-        "conflicts": "id earlier later cause state opened_at",
-        "summaries": "depth part sources withdrawn dissolved events source_tokens started_at",
-        "lessons": "origin status signature details sources guarded",
-        "proposals": "id action finding targets kept reason text basis actor state created_at",
-        "context_choices": "id excluded",
-    }.items()
-}
-
-_TIMES = frozenset("at started_at updated_at recorded_at valid_to created_at approved_at closed_at opened_at".split())
-_OBJECTS = frozenset({"meta", "input", "shape", "words", "details"})
-_LISTS = frozenset({"sources", "withdrawn", "targets"})
-_HASHES = frozenset({"turn", "digest", "signature", "guarded", "basis", "slot", "value", "unspaced", "spaced"})
-_NUMBERS = frozenset(
-    "position relevance borrowed negated confidence pinned line depth part dissolved events source_tokens excluded"
-    " output cache_read cache_write rewound automated length sieve".split()
-)
-_PROSE = frozenset({"text", "quote", "object", "subject", "predicate", "reason", "branch", "title"})
 
 Line = dict[str, Any]
 
@@ -69,61 +35,63 @@ _SESSION = "(SELECT id FROM sessions WHERE key = x.session) AS session"
 _RECORDS = "FROM records x CROSS JOIN texts ON texts.record = x.key"
 _RESOLVED = "EXISTS (SELECT 1 FROM statements WHERE fact = x.id AND shape ->> 'stance' != 'anchor')"
 _MAX_TIMES_HELD = 100
+_MAX_NUMBER = 1 << 62
+_WRITTEN_WHEN_EMPTY = ("text", "quote", "object")
 
 
-def written(table: str, name: str, value: Any) -> Any:
+def written(column: Column, value: Any) -> Any:
     """A column's value as it stands in an export."""
-    if name in _TIMES:
+    if column.holds == Holds.TIME:
         return iso(to_datetime(value))
-    if _is_hash(table, name):
+    if column.holds == Holds.HASH:
         return f"{value:x}"  # They have more digits than many JSON readers keep.
-    return json.loads(value) if name in _OBJECTS | _LISTS and isinstance(value, str) else value
+    if column.holds in (*OBJECTS, Holds.IDS) and isinstance(value, str):
+        return json.loads(value)
+    return value
 
 
-def stored(table: str, name: str, value: Any, privacy: PrivacyFilter) -> Any:
+def stored(column: Column, value: Any, privacy: PrivacyFilter) -> Any:
     """The reverse of `written`, through the privacy filter. Raises ValueError or TypeError for a wrong value."""
-    if value is None:
-        return None
-    if name in _NUMBERS or (table, name) == ("usage", "input"):
-        if isinstance(value, int | float) and abs(value) < 1 << 62:
-            return value
-    elif name in _OBJECTS:
-        if isinstance(value, dict):
+    match column.holds, value:
+        case _, None:
+            return None
+        case Holds.PROSE | Holds.LABEL, str():
+            return filtered_prose(value, privacy)
+        case Holds.FIELDS | Holds.ARGUMENTS, dict():
             return to_json(privacy.fields(value))
-    elif name in _LISTS:
-        if isinstance(value, list):
-            return to_json(list(map(storable, value)))
-    elif isinstance(value, str):
-        if name not in _TIMES:
-            return (
-                int(value, 16) if _is_hash(table, name) else privacy.text(value) if name in _PROSE else storable(value)
-            )
-        at = parse_timestamp(value)
-        if at is not None or value.startswith("1970"):
-            return at or 0
-    raise ValueError(f"{name} is of the wrong type")
+        case Holds.NAME | Holds.PATH, str():
+            return storable(value)
+        case Holds.IDS, list():
+            return to_json([storable(each) for each in value])
+        case Holds.NUMBER, int() | float() if abs(value) < _MAX_NUMBER:
+            return value
+        case Holds.HASH, str():
+            return int(value, 16)
+        case Holds.TIME, str():
+            at = parse_timestamp(value)
+            if at is not None or value.startswith("1970"):
+                return at or 0
+    raise ValueError(f"{column.name} is of the wrong type")
 
 
-def _is_hash(table: str, name: str) -> bool:
-    return name in _HASHES or (table == "statements" and name in ("id", "replaces"))
+def filtered_prose(text: str, privacy: PrivacyFilter) -> str:
+    return clip(privacy.text(text), MAX_MESSAGE_BYTES)
 
 
 def export_to(store: Store, path: str, project: str | None) -> None:
     store.db.run("BEGIN")  # So that the export is of one moment even while hooks write.
     try:
-        lines = map(to_json, export_lines(store, project))
-        _write(
-            store,
-            path,
-            FORMAT,
-            (_CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", line) + "\n" for line in lines),
-        )
+        _write(store, path, FORMAT, map(_as_text, export_lines(store, project)))
     finally:
         store.db.run("COMMIT")
 
 
+def _as_text(line: Line) -> str:
+    return _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", to_json(line)) + "\n"
+
+
 def export_session(store: Store, path: str, given: str) -> None:
-    session = get_session(store, look_up(store, given, "session").id)
+    session = get_session(store, look_up(store, given, Kind.SESSION).id)
     _write(store, path, session.session_id, [session_as_markdown(store, session)])
 
 
@@ -152,12 +120,15 @@ def export_lines(store: Store, project: str | None) -> Iterator[Line]:
     former = "(SELECT json_group_array(path) FROM former_paths WHERE project = x.key) AS former_paths"
     for line in _select(store, "project", "projects", former, f"FROM projects x WHERE {store.scope(project, 'key')}"):
         line["former_paths"] = json.loads(line["former_paths"])
-        yield line | ({"remote": remote} if (remote := remote_of(line["path"])) else {})
+        remote = remote_of(line["path"])
+        if remote:
+            line["remote"] = remote
+        yield line
     yield from _file_fact_ids(store, project)
     yield from removals(store, scope)
     yield from _select(store, "barred-phrase", "barred_phrases", _PROJECT, f"FROM barred_phrases x WHERE {scope}")
     yield from _select(store, "session", "sessions", _PROJECT, f"FROM sessions x WHERE {scope} ORDER BY key")
-    events = f"{_RECORDS} WHERE {scope} AND kind IN ('prompt', 'reply', 'tool', 'note') ORDER BY key"
+    events = f"{_RECORDS} WHERE {scope} AND kind IN {EVENT_KINDS} ORDER BY key"
     yield from _select(store, "event", "records texts", _SESSION, events)
     sessions = f"(SELECT key FROM sessions x WHERE {scope})"
     yield from _select(store, "usage", "usage", _SESSION, f"FROM usage x WHERE session IN {sessions}")
@@ -197,12 +168,13 @@ def beliefs(store: Store, scope: str) -> Iterator[Line]:
 
 def _derived_ids(store: Store, scope: str) -> Iterator[Line]:
     """Extracted facts and mined lessons have their project's path in their id. These lines give the rest of it."""
-    for fact_id, path, *claim, negated in store.db.stream(
+    for fact_id, path, slot, subject, value, negated in store.db.stream(
         "SELECT DISTINCT fact, path, slot, shape ->> 'subject', value, shape ->> 'negated' FROM statements x"
         f" JOIN projects p ON p.key = project WHERE {scope} AND shape ->> 'stance' != 'anchor'"
     ):
         for times_held in range(1, _MAX_TIMES_HELD):
-            if make_id(FACT, path, *(parts := [*map(str, claim), str(bool(negated)), str(times_held)])) == fact_id:
+            parts = [str(part) for part in (slot, subject, value, bool(negated), times_held)]
+            if make_id(FACT, path, *parts) == fact_id:
                 yield {"type": "derived-id", "id": fact_id, "project": path, "parts": parts}
                 break
     for path, error in store.db.stream(
@@ -217,14 +189,14 @@ def _derived_ids(store: Store, scope: str) -> Iterator[Line]:
 
 def _file_fact_ids(store: Store, project: str | None) -> Iterator[Line]:
     """The same for facts from files, purged ones included: the other machine may have those files too."""
-    found = {
-        make_id(FACT, path, hashed := entry_hash(words, origin)): (path, hashed)
-        for path, words, origin in store.db.stream(
-            "SELECT path, iif(input IS NULL, quote, text), origin FROM facts JOIN texts USING (record)"
-            " JOIN records r ON r.key = record JOIN evidence ON fact = record JOIN projects p ON p.key = project"
-            f" WHERE origin IN {FILE_ORIGINS}"
-        )
-    }
+    found: dict[str, tuple[str | None, str]] = {}
+    for path, words, origin in store.db.stream(
+        "SELECT path, iif(input IS NULL, quote, text), origin FROM facts JOIN texts USING (record)"
+        " JOIN records r ON r.key = record JOIN evidence ON fact = record JOIN projects p ON p.key = project"
+        f" WHERE origin IN {FILE_ORIGINS}"
+    ):
+        hashed = entry_hash(words, origin)
+        found[make_id(FACT, path, hashed)] = (path, hashed)
     for path, hashed in store.db.stream(
         "SELECT project, entry.value FROM sources, json_each(state) part, json_each(part.value) entry"
         " WHERE project NOT NULL AND part.key IN ('entries', 'gone')"
@@ -239,12 +211,15 @@ def _extended(table: str, scope: str) -> str:
     return f"{_RECORDS} JOIN {table} ON {table}.record = x.key WHERE {scope} ORDER BY x.key"
 
 
-def _select(store: Store, kind: str, tables: str, more: str, rest: str) -> Iterator[Line]:
-    """The travelling columns of `tables`, and `more`, without those that are empty."""
-    owners = {name: table for table in tables.split() for name in FIELDS[table]}
-    for row in store.db.named_rows(f"SELECT {', '.join(owners)}, {more} {rest}"):
-        yield ({"type": kind} if kind else {}) | {
-            name: written(owners[name], name, value) if name in owners else value
-            for name, value in row.items()
-            if value is not None and (value != "" or name in ("text", "quote", "object"))
-        }
+def _select(store: Store, line_type: str, tables: str, more: str, rest: str) -> Iterator[Line]:
+    """The exported columns of `tables`, and `more`, which turns keys into ids or paths; none that is empty."""
+    columns: dict[str, Column] = {}
+    for table in tables.split():
+        columns |= TABLES[table].exported
+    for row in store.db.named_rows(f"SELECT {', '.join(columns)}, {more} {rest}"):
+        line: Line = {"type": line_type} if line_type else {}
+        for name, value in row.items():
+            if value is None or (value == "" and name not in _WRITTEN_WHEN_EMPTY):
+                continue
+            line[name] = written(columns[name], value) if name in columns else value
+        yield line

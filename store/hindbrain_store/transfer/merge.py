@@ -1,4 +1,4 @@
-"""What the parts of a merge share, and merging what was forgotten."""
+"""The state that all parts of a merge share, and merging what was forgotten: tombstones and purged phrases."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -10,25 +10,28 @@ from hindbrain_store.base.projects import plain_remote, remote_of
 from hindbrain_store.base.text import counted, storable
 from hindbrain_store.base.times import parse_timestamp
 from hindbrain_store.database.store import Store
+from hindbrain_store.database.tables import TABLES, Holds
 from hindbrain_store.forgetting.phrases import HashedPhrase, flattened
 from hindbrain_store.forgetting.purging import purge
 from hindbrain_store.forgetting.traces import bar, in_scope, records_holding, waiting_phrases
+from hindbrain_store.kinds import FORGETTABLE_KINDS, TRAITS, Kind
 from hindbrain_store.ledger.journal import Change, changing
-from hindbrain_store.ledger.lookup import find
+from hindbrain_store.ledger.lookup import find, find_all
 from hindbrain_store.ledger.tombstones import Tombstone, purged_key, tombstone_of
 from hindbrain_store.ledger.undo import set_trashed
 from hindbrain_store.models import ImportResult
 from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.states import Actor
 from hindbrain_store.summaries.editing import EXTRACT
-from hindbrain_store.transfer.export import FIELDS, Line, stored
+from hindbrain_store.transfer.export import Line, filtered_prose, stored
 
-_SET = "INSERT INTO tombstones (id, state, at) VALUES (?1, ?2, ?3) ON CONFLICT (id) DO UPDATE SET state = ?2, at = ?3"
-_NEVER_PURGED = ("proposal", "conflict", "journal")
-
-_RECORD_WORDS = ("text", "meta", "subject", "object", "reason", "details")
-_WORDED = ("project", "session", "event", "fact", "statement", "proposal", "lesson", "summary")
-_MAX_LENGTH = 1_000_000
+_SET_TOMBSTONE = (
+    "INSERT INTO tombstones (id, state, at) VALUES (?1, ?2, ?3) ON CONFLICT (id) DO UPDATE SET state = ?2, at = ?3"
+)
+_MAX_PHRASE_LENGTH = 1_000_000
+_LINES_WITH_WORDS = ("project", "session", "event", "fact", "statement", "proposal", "lesson", "summary")
+_LABELS = {name for table in TABLES.values() for name in table.holding(Holds.LABEL)}
+_RECORD_WORDS = [column for table in TABLES.values() for column in table.searched() if not column.only]
 
 
 class LeftOut(Exception):
@@ -36,6 +39,8 @@ class LeftOut(Exception):
 
 
 class Merge:
+    """Turns the paths, ids and values of another store into those of this one."""
+
     def __init__(self, store: Store, result: ImportResult, moves: Mapping[str, str], here: str | None = None) -> None:
         """`moves` maps folders there to folders here. `here` is one more folder to compare remotes with."""
         self.store = store
@@ -47,22 +52,20 @@ class Merge:
         self._ids: dict[str, str] = {}
         self.barred: set[str] = set()
         """Records that hold a purged phrase. They count as purged, but get no tombstone that would travel back."""
-        known = {path: remote_of(path) or remote for path, remote in self.db.rows("SELECT path, remote FROM projects")}
-        self._remotes = ({here: remote_of(here)} if here else {}) | known
+        self._remotes: dict[str, str | None] = {}
+        if here:
+            self._remotes[here] = remote_of(here)
+        for path, remote in self.db.rows("SELECT path, remote FROM projects"):
+            self._remotes[path] = remote_of(path) or remote
 
     def take_project(self, line: Line) -> None:
         theirs = storable(line["path"])
         remote = plain_remote(f"git://{storable(line.get('remote', ''))}")
         names = [theirs, *map(storable, line.get("former_paths", []))]
-        clones = [path for path, known in self._remotes.items() if remote and known == remote]
-        self._paths[theirs] = (
-            self._moved(theirs)
-            or next(filter(None, map(self.store.known_path, names)), None)
-            or (clones[0] if len(clones) == 1 else theirs)
-        )
+        self._paths[theirs] = self._moved(theirs) or self._same_project(names, remote) or theirs
         key = self.project({"project": theirs})
         self.store.note_remote(self._paths[theirs], f"git://{remote}")
-        name = self.privacy.text(line["name"]) if "name" in line else None
+        name = filtered_prose(line["name"], self.privacy) if "name" in line else None
         self.db.run("UPDATE OR IGNORE projects SET name = ifnull(name, ?) WHERE key = ?", name, key)
         for path in names:
             if not (self.store.known_path(path) or os.path.isdir(path)):
@@ -79,7 +82,8 @@ class Merge:
     def project(self, line: Line) -> int | None:
         if "project" not in line:
             return None
-        if is_excluded(self.store.settings.exclude_projects, line["project"], path := self.path(line["project"])):
+        path = self.path(line["project"])
+        if is_excluded(self.store.settings.exclude_projects, line["project"], path):
             raise LeftOut
         return self.store.project_key(path)
 
@@ -95,29 +99,47 @@ class Merge:
         if theirs is None:
             return None
         ours = self._ids.get(theirs) or storable(theirs)
-        return ref.id if (ref := find(self.store, ours)) else ours
+        ref = find(self.store, ours)
+        return ref.id if ref else ours
 
     def tombstone(self, *ids: str | None) -> str | None:
         if not self.barred.isdisjoint(ids):
             return Tombstone.PURGED
-        return next(filter(None, (tombstone_of(self.store, id) for id in ids)), None)
+        for each in ids:
+            state = tombstone_of(self.store, each)
+            if state:
+                return state
+        return None
 
     def columns(self, table: str, line: Line) -> dict[str, Any]:
-        return {name: stored(table, name, line[name], self.privacy) for name in FIELDS[table] if name in line}
+        """What the line has of the table's exported columns, checked and filtered."""
+        exported = TABLES[table].exported
+        return {name: stored(column, line[name], self.privacy) for name, column in exported.items() if name in line}
 
     def insert(self, table: str, line: Line, /, **more: object) -> int:
         return self.db.insert(table, **self.columns(table, line) | more)
 
-    def add_record(self, line: Line, prefix: str, **more: object) -> int:
+    def add_record(self, line: Line, **more: object) -> int:
         """It starts in the trash if its tombstone says so."""
-        if not line["id"].startswith(prefix):
+        if not line["id"].startswith(TRAITS[line["kind"]].prefix):
             raise ValueError("the id is of another kind")
         state = self.tombstone(line["id"], line.get("alias"))
         if state == Tombstone.PURGED:
             raise LeftOut
-        key = self.insert("records", line, **more | ({"trashed": 1} if state == Tombstone.TRASHED else {}))
+        if state == Tombstone.TRASHED:
+            more["trashed"] = 1
+        key = self.insert("records", line, **more)
         self.insert("texts", line, record=key)
         return key
+
+    def _same_project(self, names: list[str], remote: str | None) -> str | None:
+        """The project here that has had one of those paths, or else the only clone of `remote`."""
+        for name in names:
+            path = self.store.known_path(name)
+            if path:
+                return path
+        clones = [path for path, known in self._remotes.items() if remote and known == remote]
+        return clones[0] if len(clones) == 1 else None
 
     def _moved(self, theirs: str) -> str | None:
         for old, new in self._moves.items():
@@ -128,10 +150,12 @@ class Merge:
 
 
 class TombstoneMerger:
+    """The latest forget or restore wins, and a purge is final."""
+
     def __init__(self, merge: Merge) -> None:
         self._merge = merge
         self._db = merge.db
-        self._purges = False
+        self._has_purges = False
 
     def take(self, change: Change, line: Line) -> None:
         merge = self._merge
@@ -140,25 +164,26 @@ class TombstoneMerger:
             raise ValueError("not a tombstone")
         target = merge.id(line["id"])
         at = merge.columns("tombstones", line)["at"]
-        twin = not find(merge.store, target) and find(merge.store, line.get("alias", ""))
-        if twin:
-            target = twin.id
+        known = find(merge.store, target) or find(merge.store, line.get("alias", ""))
+        if known:
+            target = known.id
         held, held_at = self._db.row("SELECT state, at FROM tombstones WHERE id = ?", target) or (None, -1)
         if state == Tombstone.PURGED:
-            self._purges = True
+            self._has_purges = True
             if held != Tombstone.PURGED:
-                self._db.run(_SET, target, Tombstone.PURGED, at)
+                self._db.run(_SET_TOMBSTONE, target, Tombstone.PURGED, at)
         elif held != Tombstone.PURGED and (at, state) > (held_at, held):
-            merge.result.trashed += (
-                set_trashed(change, target, state == Tombstone.TRASHED, at) and state == Tombstone.TRASHED
-            )
-            self._db.run(_SET, target, state, at)
+            trashed = state == Tombstone.TRASHED
+            moved = set_trashed(change, target, trashed, at)
+            if moved and trashed:
+                merge.result.trashed += 1
+            self._db.run(_SET_TOMBSTONE, target, state, at)
 
     def erase_purged(self) -> None:
         """What is still here of all that was purged there."""
-        if not self._purges:
+        if not self._has_purges:
             return
-        self._purges = False
+        self._has_purges = False
         purged = set(self._db.column("SELECT id FROM tombstones WHERE state = ?", Tombstone.PURGED))
         doomed = list(purged)
         # The other machine may have known an event only by a hook's id, and this one only by the transcript's.
@@ -166,16 +191,16 @@ class TombstoneMerger:
         words += " WHERE kind IN ('prompt', 'reply', 'note')"
         doomed += [event for event, session, digest in self._db.stream(words) if purged_key(session, digest) in purged]
         store = self._merge.store
-        refs = [ref for target in set(doomed) if (ref := find(store, target)) and ref.kind not in _NEVER_PURGED]
-        if refs:
-            with changing(store, Actor.SYSTEM, "import") as change:
-                for ref in refs:
-                    set_trashed(change, ref.id, True)
-            receipt = purge(
-                store, [ref for each in refs if (ref := find(store, each.id)) and ref.trashed == 1], Actor.SYSTEM
-            )
-            self._merge.result.purged += len(receipt.erased)
-            self._merge.result.notes += receipt.notes
+        refs = [ref for ref in find_all(store, set(doomed)) if ref.kind in FORGETTABLE_KINDS]
+        if not refs:
+            return
+        with changing(store, Actor.SYSTEM, "import") as change:
+            for ref in refs:
+                set_trashed(change, ref.id, True)
+        in_trash = [ref for ref in find_all(store, [each.id for each in refs]) if ref.trashed == 1]
+        receipt = purge(store, in_trash, Actor.SYSTEM)
+        self._merge.result.purged += len(receipt.erased)
+        self._merge.result.notes += receipt.notes
 
     def apply_waiting(self, change: Change) -> bool:
         """Trash the facts that have been worked out here since their tombstone came. Whether there were any."""
@@ -185,11 +210,13 @@ class TombstoneMerger:
         )
         for target, at in waiting:
             set_trashed(change, target, True, at)
-            self._db.run(_SET, target, Tombstone.TRASHED, at)
+            self._db.run(_SET_TOMBSTONE, target, Tombstone.TRASHED, at)
         return bool(waiting)
 
 
 class PhraseMerger:
+    """Keeps out what holds a phrase that was forgotten here, and learns of those purged there."""
+
     def __init__(self, merge: Merge) -> None:
         self._merge = merge
         self._store = merge.store
@@ -202,19 +229,19 @@ class PhraseMerger:
         theirs = self._merge.columns("barred_phrases", line)
         at = theirs.pop("at")
         phrase = HashedPhrase(**theirs)
-        if not (isinstance(phrase.length, int) and 0 < phrase.length < _MAX_LENGTH and phrase.sieve in range(256)):
+        if not (
+            isinstance(phrase.length, int) and 0 < phrase.length < _MAX_PHRASE_LENGTH and phrase.sieve in range(256)
+        ):
             raise ValueError("not the hash of a phrase")
         self._barred_there.add(phrase.spaced)
         bar(self._store, phrase, self._merge.project(line), at)
 
     def admitted(self, line: Line) -> Line:
         """The line without the labels that hold a purged phrase. Raises `LeftOut` if its own words do."""
-        if not self._barred or line["type"] not in _WORDED:
+        if not self._barred or line["type"] not in _LINES_WITH_WORDS:
             return line
         holds = self._test_for(line)
-        line = {
-            name: value for name, value in line.items() if name not in ("branch", "title", "name") or not holds(value)
-        }
+        line = {name: value for name, value in line.items() if not (name in _LABELS and holds(value))}
         match line["type"]:
             case "statement" if line.get("words"):
                 if holds(line["words"].get("branch")):
@@ -240,7 +267,8 @@ class PhraseMerger:
             scope = in_scope(waiting.project, "r.project")
             new = f"r.key > {self._last_key} AND NOT trashed AND kind != 'summary' AND {scope}"
             for ref in records_holding(self._store, waiting.phrase, new):
-                arrivals += set_trashed(change, ref.id, True)
+                if set_trashed(change, ref.id, True):
+                    arrivals += 1
         notes = self._merge.result.notes
         if arrivals:
             notes.append(f"Moved {counted(arrivals, 'new record')} with a phrase that was forgotten here to the trash.")
@@ -248,9 +276,10 @@ class PhraseMerger:
             notes.append(f"Left out {counted(len(self._merge.barred), 'record')} with a phrase that was purged here.")
 
     def _refuse_record(self, line: Line, holds: Callable[[object], bool]) -> None:
-        words = [line.get(name) for name in _RECORD_WORDS]
-        tool = line.get("form") if line.get("kind") == "tool" else None
-        if holds([*words, tool, flattened(line.get("input"))]):
+        words = [flattened(line.get(column.name), keys=column.holds == Holds.ARGUMENTS) for column in _RECORD_WORDS]
+        if line.get("kind") == Kind.TOOL:
+            words.append(flattened(line.get("form")))
+        if holds(words):
             record = self._merge.id(line["id"])
             if not (find(self._store, record) or self._merge.tombstone(record)):
                 self._merge.barred.add(record)

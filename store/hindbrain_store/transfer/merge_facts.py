@@ -4,19 +4,16 @@ import json
 from dataclasses import asdict
 from typing import Any
 
-from hindbrain_store.base.ids import CONFLICT, FACT, fingerprint, make_id
-from hindbrain_store.database.pending import (
-    Work,
-    add_all_pending,
-    add_pending,
-)
+from hindbrain_store.base.ids import CONFLICT, fingerprint, make_id
+from hindbrain_store.database.pending import Work, add_all_pending, add_pending
 from hindbrain_store.english.stack import Statement
 from hindbrain_store.facts.reading import get_fact, leads_to
 from hindbrain_store.facts.replay import Said
 from hindbrain_store.facts.resolver import replay_all
 from hindbrain_store.facts.statements import close_fact, record_statement
+from hindbrain_store.kinds import Kind
 from hindbrain_store.ledger.journal import Change
-from hindbrain_store.ledger.lookup import Ref, find, look_up
+from hindbrain_store.ledger.lookup import Ref, find, find_all, look_up
 from hindbrain_store.ledger.tombstones import Tombstone
 from hindbrain_store.states import STATUSES, ConflictState, FactOrigin, Status
 from hindbrain_store.transfer.export import Line
@@ -42,7 +39,7 @@ class FactMerger:
 
     def take_fact(self, change: Change, line: Line) -> None:
         merge = self._merge
-        if line["status"] not in STATUSES or line["kind"] != "fact":
+        if line["status"] not in STATUSES or line["kind"] != Kind.FACT:
             raise ValueError("not a fact")
         project = merge.project(line)
         fact_id = merge.id(line["id"])
@@ -58,9 +55,10 @@ class FactMerger:
         if not find(self._store, fact_id):
             if not evidence:
                 raise LeftOut
-            key = merge.add_record(line | {"id": fact_id}, FACT, project=project)
+            key = merge.add_record(line | {"id": fact_id}, project=project)
             self._db.insert("facts", record=key, **theirs)
-            self._db.run("DELETE FROM fact_history WHERE fact = ? AND ?", key, bool(history))
+            if history:
+                self._db.run("DELETE FROM fact_history WHERE fact = ?", key)
         fact = self._fact(fact_id)
         self._rule(change, fact, theirs, history)
         for each in evidence:
@@ -91,16 +89,17 @@ class FactMerger:
     def take_choice(self, change: Change, line: Line) -> None:
         self._db.run(
             "INSERT INTO context_choices (id, excluded) VALUES (?, ?) ON CONFLICT (id) DO NOTHING",
-            *(self._merge.id(line["id"]), bool(line["excluded"])),
+            self._merge.id(line["id"]),
+            bool(line["excluded"]),
         )
 
     def apply_waiting(self, change: Change) -> bool:
         """One round. A ruling can bring another fact into being, so go on while this returns True."""
         replay_all(change)
-        ready = [fact for fact_id in self._waiting if (fact := find(self._store, fact_id)) and fact.kind == "fact"]
+        ready = [ref for ref in find_all(self._store, self._waiting) if ref.kind == Kind.FACT]
         for fact in ready:
             self._rule(change, fact, *self._waiting.pop(fact.id))
-        for conflict in filter(None, (find(self._store, conflict_id) for conflict_id in self._settled)):
+        for conflict in find_all(self._store, self._settled):
             self._settled.remove(conflict.id)
             if self._db.value("SELECT state != ? FROM conflicts WHERE key = ?", ConflictState.SETTLED, conflict.key):
                 change.set("conflicts", conflict.key, state=ConflictState.SETTLED)
@@ -110,16 +109,13 @@ class FactMerger:
                     "SELECT key FROM statements WHERE fact = (SELECT later FROM conflicts WHERE key = ?)",
                     conflict.key,
                 )
-        disagreed = not ready and any(self._disagree(change, *rivals) for rivals in self._rivals)
-        return bool(
-            ready
-            or disagreed
-            or self._db.value("SELECT 1 FROM pending CROSS JOIN statements ON key = item WHERE work = 'replay'")
-        )
+        if ready or any(self._disagree(change, *rivals) for rivals in self._rivals):
+            return True
+        return bool(self._db.value("SELECT 1 FROM pending CROSS JOIN statements ON key = item WHERE work = 'replay'"))
 
     def _fact(self, fact_id: str) -> Ref:
         fact = find(self._store, fact_id)
-        if fact and fact.kind == "fact":
+        if fact and fact.kind == Kind.FACT:
             return fact
         raise ValueError("not a fact")
 
@@ -141,19 +137,24 @@ class FactMerger:
             change.touch(fact.id, fact.project)
         self._db.run(
             "UPDATE facts SET pinned = max(pinned, ?), recorded_at = min(recorded_at, ?) WHERE record = ?",
-            *(theirs.get("pinned", 0), theirs.get("recorded_at", ours["recorded_at"]), fact.key),
+            theirs.get("pinned", 0),
+            theirs.get("recorded_at", ours["recorded_at"]),
+            fact.key,
         )
         for each in history:
             self._db.run(
                 "INSERT INTO fact_history SELECT ?1, ?2, ?3, ?4 WHERE ?2 NOT NULL AND ?3 NOT NULL"
                 " AND NOT EXISTS (SELECT 1 FROM fact_history WHERE fact = ?1 AND at = ?2 AND status = ?3)",
-                *(fact.key, each.get("at"), each.get("status"), each.get("valid_to")),
+                fact.key,
+                each.get("at"),
+                each.get("status"),
+                each.get("valid_to"),
             )
 
     def _disagree(self, change: Change, replaced: str, *successors: str) -> bool:
         """Each machine put something else in a fact's place. The two are restated as rival values, for the resolver."""
         slot = fingerprint(_DISAGREEMENT, replaced)
-        heads = [head for successor in successors if (head := self._head(successor))]
+        heads = [head for head in map(self._head, successors) if head]
         facts = [get_fact(self._store, head.id) for head in heads]
         if len({fact.text for fact in facts}) < 2 or self._db.value("SELECT 1 FROM statements WHERE slot = ?", slot):
             return False
@@ -204,16 +205,23 @@ def _precedence(state: dict[str, Any]) -> tuple[object, ...]:
 
 def _check_statement(shape: dict[str, Any], words: dict[str, Any] | None) -> None:
     """A malformed one would stop the resolver at every run."""
-    if shape.keys() != {*_SHAPE, "predicate"} or not all(
-        isinstance(shape[name], kind) for name, kind in _SHAPE.items()
-    ):
+    if shape.keys() != {*_SHAPE, "predicate"}:
         raise ValueError("not the shape of a statement")
-    if words is not None:
-        blank = asdict(Statement(text="", quote="", predicate="", object="", value="")) | {"branch": None}
-        kinds = {name: (int | float) if type(value) is float else type(value) for name, value in blank.items()}
-        kinds |= {name: str for name, value in blank.items() if isinstance(value, str)}
-        if not all(
-            isinstance(words[name], kind if blank[name] is not None else str | int | None)
-            for name, kind in kinds.items()
-        ):
-            raise ValueError("not the words of a statement")
+    if not all(isinstance(shape[name], wanted) for name, wanted in _SHAPE.items()):
+        raise ValueError("not the shape of a statement")
+    if words is None:
+        return
+    blank = asdict(Statement(text="", quote="", predicate="", object="", value="")) | {"branch": None}
+    if not all(isinstance(words[name], _json_types(default)) for name, default in blank.items()):
+        raise ValueError("not the words of a statement")
+
+
+def _json_types(default: object) -> tuple[type, ...]:
+    """What a field with that default can be once it has been through JSON."""
+    if default is None:
+        return (str, int, type(None))
+    if isinstance(default, str):
+        return (str,)
+    if isinstance(default, float):
+        return (int, float)
+    return (type(default),)

@@ -3,14 +3,12 @@
 import json
 from typing import Any
 
-from hindbrain_store.base.ids import EVENT, LESSON, PROPOSAL, SESSION, SUMMARY, make_id
-from hindbrain_store.database.pending import (
-    session_changed,
-)
+from hindbrain_store.base.ids import PROPOSAL, SESSION, SUMMARY, make_id
+from hindbrain_store.database.pending import session_changed
 from hindbrain_store.database.store import to_json
 from hindbrain_store.events.record import Sighting
 from hindbrain_store.events.session_row import refresh_title
-from hindbrain_store.kinds import EVENT_KINDS, Kind, Note
+from hindbrain_store.kinds import EVENT_KINDS, Kind, Note, Speaker
 from hindbrain_store.ledger.journal import Change
 from hindbrain_store.ledger.lookup import Ref, find
 from hindbrain_store.ledger.tombstones import WITH_SOURCE, Tombstone, mark_purged, purged_key
@@ -18,13 +16,12 @@ from hindbrain_store.models import FINDINGS, RECORDED_KINDS
 from hindbrain_store.states import ACTIONS, Action, Actor, Finding, LessonKind, ProposalState, Status
 from hindbrain_store.summaries.editing import EXTRACT, reword
 from hindbrain_store.summaries.tree import KEPT_APART, add_node, get_node
-from hindbrain_store.transfer.export import Line
+from hindbrain_store.transfer.export import Line, filtered_prose
 from hindbrain_store.transfer.merge import LeftOut, Merge
 
 _UNSURE = (Sighting.PROVISIONAL, Sighting.BORROWED)
-_OWNER = "owner"
 
-_STATES = (ProposalState.PENDING, ProposalState.REJECTED, ProposalState.APPROVED)
+_PROPOSAL_STATES = (ProposalState.PENDING, ProposalState.REJECTED, ProposalState.APPROVED)
 """A later one wins: an approval has had its effect already."""
 
 
@@ -57,8 +54,8 @@ class SessionMerger:
             )
         elif state != Tombstone.PURGED:
             # A title follows the live events, and a session in the trash has none to follow.
-            standing = {"trashed": True} if state == Tombstone.TRASHED else {"title": None}
-            merge.insert("sessions", line, project=merge.project(line), folder=merge.folder(line), **standing)
+            more = {"trashed": True} if state == Tombstone.TRASHED else {"title": None}
+            merge.insert("sessions", line, project=merge.project(line), folder=merge.folder(line), **more)
 
     def take_event(self, change: Change, line: Line) -> None:
         merge = self._merge
@@ -76,7 +73,8 @@ class SessionMerger:
             line["kind"] == Kind.TOOL
             or merge.tombstone(purged_key(session.id, theirs.get("digest", 0))) != Tombstone.PURGED
         ):
-            merge.add_record(line, EVENT, trashed=WITH_SOURCE * session.trashed, **place)
+            trashed = WITH_SOURCE if session.trashed else 0
+            merge.add_record(line, trashed=trashed, **place)
             self._grown.add(session.key)
             merge.result.events += 1
         else:  # So that what was derived from it there is left out too.
@@ -96,67 +94,79 @@ class SessionMerger:
         for session in self._grown:
             title, trashed = self._db.row("SELECT title, trashed FROM sessions WHERE key = ?", session) or (None, True)
             session_changed(self._db, session)
-            if not trashed:
-                self._merge.result.sessions += bool(refresh_title(self._db, session)) and not title
+            if trashed:
+                continue
+            new_title = refresh_title(self._db, session)
+            if new_title and not title:
+                self._merge.result.sessions += 1
         self._grown.clear()
 
     def _session(self, line: Line) -> Ref:
         session = find(self._merge.store, line["session"])
-        if session and session.kind == "session":
+        if session and session.kind == Kind.SESSION:
             return session
-        raise LeftOut if line["session"] in self._listed else ValueError("not of a known session")
+        if line["session"] in self._listed:
+            raise LeftOut
+        raise ValueError("not of a known session")
 
     def _twin(self, session: Ref, theirs: dict[str, Any]) -> Ref | None:
         """One machine has the event from a transcript, and the other only from a hook or another tool."""
-        unsure = theirs.get("standing") in _UNSURE
-        found = not theirs.get("alias") and self._db.value(
+        if theirs.get("alias"):
+            return None
+        sighting = theirs.get("standing")
+        found = self._db.value(
             "SELECT id FROM records WHERE session = ?1 AND digest = ?2 AND kind = ?3 AND thread = ?4 AND alias IS NULL"
             f" AND (standing IN {_UNSURE}) != ?5 AND (kind != 'tool' OR 'borrowed' IN (standing, ?6))"
             " AND abs(at - ?7) < 30000 ORDER BY abs(at - ?7)",
-            *(session.key, theirs.get("digest"), theirs["kind"], theirs.get("thread", ""), unsure),
-            *(theirs.get("standing"), theirs["at"]),
+            session.key,
+            theirs.get("digest"),
+            theirs["kind"],
+            theirs.get("thread", ""),
+            sighting in _UNSURE,
+            sighting,
+            theirs["at"],
         )
         return find(self._merge.store, found) if found else None
 
     def _complete(self, known: Ref, line: Line, theirs: dict[str, Any], place: dict[str, Any]) -> None:
         if known.kind not in EVENT_KINDS:
             raise ValueError("the id is of another kind")
-        other_id = next((id for id in (theirs.pop("id"), theirs.pop("alias", None)) if id and id != known.id), None)
+        their_ids = (theirs.pop("id"), theirs.pop("alias", None))
+        other_id = next((each for each in their_ids if each and each != known.id), None)
         if other_id and not find(self._merge.store, other_id):
             self._db.run("UPDATE records SET alias = ? WHERE key = ? AND alias IS NULL", other_id, known.key)
-        *ours, meta = self._db.rows(
-            "SELECT form, standing, outcome, meta FROM records JOIN texts ON record = key WHERE key = ?", known.key
-        )[0]
-        given = [theirs.get(name, "") for name in ("form", "standing", "outcome")]
-        their_fullness = _fullness(given, line.get("meta", {}))
-        our_fullness = _fullness(ours, json.loads(meta or "{}"))
-        self._settle_speaker(known, theirs, as_full=their_fullness >= our_fullness)
+        select = "SELECT form, standing, outcome, meta FROM records JOIN texts ON record = key WHERE key = ?"
+        ours = next(self._db.named_rows(select, known.key))
+        their_fullness = _fullness(theirs, line.get("meta", {}))
+        our_fullness = _fullness(ours, json.loads(ours["meta"] or "{}"))
+        self._merge_speaker(known, theirs, as_full=their_fullness >= our_fullness)
         theirs.pop("rewound", None)
         if their_fullness > our_fullness:
             self._db.update("records", known.key, **{"standing": ""} | theirs | place)
             self._db.update("texts", known.key, **self._merge.columns("texts", line))
             self._grown |= {place["session"], known.session or place["session"]}
 
-    def _settle_speaker(self, known: Ref, theirs: dict[str, Any], *, as_full: bool) -> None:
+    def _merge_speaker(self, known: Ref, theirs: dict[str, Any], *, as_full: bool) -> None:
         """In doubt it is not the owner's word. An export of version 1 says nothing of this, and changes nothing."""
         before = self._db.rows("SELECT speaker, rewound FROM records WHERE key = ?", known.key)[0]
         speaker, rewound = before
-        if not speaker or (speaker == _OWNER and as_full):
+        if not speaker or (speaker == Speaker.OWNER and as_full):
             speaker = theirs.get("speaker") or speaker
         rewound = max(rewound, theirs.get("rewound") or 0)
         if (speaker, rewound) != before:
             self._db.update("records", known.key, speaker=speaker, rewound=rewound)
-            self._grown.update(filter(None, [known.session]))
+            if known.session:
+                self._grown.add(known.session)
 
 
-def _fullness(columns: list[str], meta: dict[str, Any]) -> tuple[object, ...]:
-    form, standing, outcome = columns
+def _fullness(record: dict[str, Any], meta: dict[str, Any]) -> tuple[object, ...]:
+    """Of two accounts of one event, the one for which this is greater is kept."""
     return (
-        form == Note.WITHHELD,
-        bool(outcome),
-        standing not in _UNSURE,
-        standing != Sighting.COPIED,
-        bool(form),
+        record.get("form") == Note.WITHHELD,
+        bool(record.get("outcome")),
+        record.get("standing") not in _UNSURE,
+        record.get("standing") != Sighting.COPIED,
+        bool(record.get("form")),
         meta.get("parts", 1),
     )
 
@@ -174,14 +184,14 @@ class DerivedMerger:
         if line["form"] == LessonKind.FIX:
             return
         if (
-            line["kind"] != "lesson"
+            line["kind"] != Kind.LESSON
             or line["form"] not in RECORDED_KINDS
             or line["status"] not in (Status.ACTIVE, Status.PROPOSED)
         ):
             raise ValueError("not a lesson")
         known = find(self._store, line["id"])
         if not known:
-            key = self._merge.add_record(line, LESSON, project=self._merge.project(line))
+            key = self._merge.add_record(line, project=self._merge.project(line))
             self._merge.insert("lessons", line, record=key)
         elif line["status"] == Status.ACTIVE:
             self._db.update("lessons", known.key, status=Status.ACTIVE)
@@ -199,7 +209,8 @@ class DerivedMerger:
         sources = list(map(merge.id, line["sources"]))
         known = find(self._store, summary_id)
         if not known:
-            key = add_node(self._store, summary_id, project, line["depth"], session and session.key)
+            session_key = session.key if session else None
+            key = add_node(self._store, summary_id, project, line["depth"], session_key)
             self._db.update("summaries", key, **theirs | {"sources": to_json(sources)})
             self._db.update("records", key, at=merge.columns("records", line)["at"])
             if session:
@@ -211,14 +222,18 @@ class DerivedMerger:
             self._parents[summary_id] = merge.id(line["parent"])
         author = line.get("author", EXTRACT)
         if author != EXTRACT:
-            self._wordings[summary_id] = merge.privacy.text(author), merge.privacy.text(line["text"])
+            self._wordings[summary_id] = merge.privacy.text(author), filtered_prose(line["text"], merge.privacy)
 
     def take_proposal(self, change: Change, line: Line) -> None:
         """The audit finds its own pending ones again, and one that would write a file belongs to its machine."""
         merge = self._merge
         state = line["state"]
         action = line["action"]
-        if state not in _STATES or action not in ACTIONS or line["finding"] not in (*FINDINGS, Finding.REQUESTED):
+        if (
+            state not in _PROPOSAL_STATES
+            or action not in ACTIONS
+            or line["finding"] not in (*FINDINGS, Finding.REQUESTED)
+        ):
             raise ValueError("not a proposal")
         targets = list(map(merge.id, line["targets"]))
         kept = merge.id(line.get("kept"))
@@ -227,26 +242,33 @@ class DerivedMerger:
         )
         if local or any(merge.tombstone(target) == Tombstone.PURGED for target in (*targets, kept)):
             raise LeftOut
-        section = action == Action.CLUSTER and line.get("text", "")
+        section = line.get("text", "") if action == Action.CLUSTER else False  # As the audit hashes it.
         proposal_id = make_id(PROPOSAL, action, *sorted(targets), int(line["basis"], 16), section)
         known = self._db.row("SELECT key, state FROM proposals WHERE id = ?", proposal_id)
         if not known:
             place = {"id": proposal_id, "project": merge.project(line), "targets": to_json(targets), "kept": kept}
             merge.insert("proposals", {"reason": "", **line}, **place)
-        elif _STATES.index(state) > _STATES.index(known[1]):
-            self._db.update("proposals", known[0], state=state)
+            return
+        key, our_state = known
+        if _PROPOSAL_STATES.index(state) > _PROPOSAL_STATES.index(our_state):
+            self._db.update("proposals", key, state=state)
 
     def link_summaries(self) -> None:
         """A summary that already has its place in this machine's tree keeps it."""
         for child, parent in self._parents.items():
             above = find(self._store, parent)
-            key = KEPT_APART if parent == "none" else above.key if above and above.kind == "summary" else None
-            if key is not None:
-                self._db.run(
-                    "UPDATE summaries SET parent = ? WHERE parent IS NULL"
-                    " AND record = (SELECT key FROM records WHERE id = ?)",
-                    *(key, child),
-                )
+            if parent == "none":
+                key = KEPT_APART
+            elif above and above.kind == Kind.SUMMARY:
+                key = above.key
+            else:
+                continue
+            self._db.run(
+                "UPDATE summaries SET parent = ? WHERE parent IS NULL"
+                " AND record = (SELECT key FROM records WHERE id = ?)",
+                key,
+                child,
+            )
 
     def reword_summaries(self, change: Change) -> None:
         """A person's wording beats a model's. None is taken that may quote something forgotten here."""
@@ -259,9 +281,10 @@ class DerivedMerger:
 
     def _is_all_live(self, summary_id: str, seen: set[str]) -> bool:
         seen.add(summary_id)
-        return all(
-            (ref := find(self._store, source))
-            and not ref.trashed
-            and (source in seen or self._is_all_live(source, seen))
-            for source in self._sources.get(summary_id, [])
-        )
+        for source in self._sources.get(summary_id, []):
+            ref = find(self._store, source)
+            if not ref or ref.trashed:
+                return False
+            if source not in seen and not self._is_all_live(source, seen):
+                return False
+        return True

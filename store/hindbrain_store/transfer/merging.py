@@ -1,4 +1,4 @@
-"""Merging an export into the store, and one project into another."""
+"""Merging an export into the store; and listing, renaming and moving projects, since a move is a merge."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -14,12 +14,9 @@ from hindbrain_store.base.projects import project_name
 from hindbrain_store.base.text import one_line
 from hindbrain_store.base.times import to_datetime
 from hindbrain_store.database.connection import BAD_VALUE, sole_maintainer
-from hindbrain_store.database.pending import (
-    Work,
-    add_all_pending,
-    session_changed,
-)
+from hindbrain_store.database.pending import Work, add_all_pending, session_changed
 from hindbrain_store.database.store import Store, no_progress
+from hindbrain_store.database.tables import TABLES, Holds
 from hindbrain_store.facts.resolver import replay_pending
 from hindbrain_store.facts.upgrading import doubt_format_1_export
 from hindbrain_store.ledger.derivers import after_import
@@ -41,8 +38,6 @@ _PROJECTS = """SELECT path, name, remote, count(s.key), max(updated_at),
     (SELECT count(*) FROM facts CROSS JOIN records r ON r.key = record WHERE r.project = p.key AND NOT r.trashed)
     FROM projects p LEFT JOIN sessions s ON s.project = p.key AND title IS NOT NULL AND NOT trashed
     GROUP BY p.key ORDER BY 5 DESC, path"""
-_WITH_PROJECT = """SELECT t.name FROM pragma_table_list t, pragma_table_info(t.name) c
-    WHERE t.type = 'table' AND c.name = 'project' AND c.type = 'INTEGER' AND t.name != 'index_sizes'"""
 
 
 def is_archive(path: Path) -> bool:
@@ -104,24 +99,26 @@ def merge_lines(merge: Merge, lines: Iterable[Line]) -> None:
         "summary": derived.take_summary,
         "proposal": derived.take_proposal,
     }
-    for kind, group in groupby(lines, lambda line: str(line.get("type"))):
-        # A later release may add types of line; a line without a type is unreadable.
+    for line_type, group in groupby(lines, lambda line: str(line.get("type"))):
         while batch := list(islice(group, _BATCH)):
-            if kind not in takers:
-                merge.result.skipped += sum("type" not in line for line in batch)
+            if line_type not in takers:  # A later release may add types of line; a line without one is unreadable.
+                merge.result.skipped += len([line for line in batch if "type" not in line])
                 continue
             with changing(store, Actor.SYSTEM, _ACTION) as change:
                 for line in batch:
                     try:
                         with suppress(LeftOut), store.db.savepoint():
-                            takers[kind](change, phrases.admitted(line))
+                            takers[line_type](change, phrases.admitted(line))
                     except (LookupError, TypeError, ValueError, AttributeError, *BAD_VALUE):
                         merge.result.skipped += 1
                 sessions.save()
         tombstones.erase_purged()
     with changing(store, Actor.SYSTEM, _ACTION) as change:  # As one, so that nothing ruled out there ever shows here.
-        while facts.apply_waiting(change) | tombstones.apply_waiting(change):
-            pass
+        while True:
+            ruled = facts.apply_waiting(change)
+            trashed = tombstones.apply_waiting(change)
+            if not (ruled or trashed):
+                break
         derived.link_summaries()
         phrases.trash_arrivals(change)
     replay_pending(store, no_progress)
@@ -197,8 +194,9 @@ def move(store: Store, project: str, target: str) -> None:
         add_all_pending(db, Work.REPLAY, "SELECT key FROM statements WHERE project = ?", old)
         for session in db.column("SELECT key FROM sessions WHERE project = ?", old):
             session_changed(db, session)
-        for table in db.column(_WITH_PROJECT):
-            db.run(f"UPDATE OR REPLACE {table} SET project = ? WHERE project = ?", new, old)
+        for table in TABLES.values():
+            for column in table.holding(Holds.PROJECT):
+                db.run(f"UPDATE OR REPLACE {table.name} SET {column} = ? WHERE {column} = ?", new, old)
         name, remote = db.rows("DELETE FROM projects WHERE key = ? RETURNING name, remote", old)[0]
         db.run(
             "UPDATE projects SET name = ifnull(name, ?), remote = ifnull(remote, ?) WHERE key = ?", name, remote, new

@@ -23,6 +23,7 @@ from hindbrain_store.base.text import counted
 from hindbrain_store.database.backups import backups, copy_database, time_stamp
 from hindbrain_store.database.connection import FILE_NAME, sole_maintainer, store_errors
 from hindbrain_store.database.store import Progress, Store
+from hindbrain_store.database.tables import OBJECTS, TABLES
 from hindbrain_store.events.sessions import count_sessions
 from hindbrain_store.facts.reading import count_facts
 from hindbrain_store.ledger.derivers import Deriver
@@ -34,10 +35,11 @@ from hindbrain_store.transfer.merging import merge_lines
 
 _HOOKS_FINISH_SECONDS = 0.5
 _BATCH = 200
+_MISSES_PER_DOUBLING = 200
+_MAX_ROWID = 1 << 40
 _MERGED = "merged_backup_at"
-_TABLES = "SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND NOT wr"
-_NOT_SALVAGED = ("sqlite_", "migrations", "index_", "vector", "chunks", "journal", "told", "waiting_")
 
+# SQLite's file format.
 HEADER_BYTES = 100
 _TABLE_INTERIOR = 0x05
 _TABLE_LEAF = 0x0D
@@ -58,7 +60,9 @@ def rebuild(
 ) -> str:
     """Returns what to tell the person. Hooks go on writing meanwhile, to the new one."""
     with sole_maintainer(home):
-        folders = [*unfinished(home), *([_set_aside(home)] if set_aside else [])]
+        folders = unfinished(home)
+        if set_aside:
+            folders.append(_set_aside(home))
         with Store(home, settings=settings) as store:
             store.derivers = lambda: derivers
             for folder in folders:
@@ -114,11 +118,15 @@ def _merge_store(store: Store, other: Store, result: ImportResult) -> None:
     with store.db.transaction():  # Without their offsets, so that `maintain` reads them again from the start.
         for row in other.db.rows("SELECT path, format, project, iif(format = 'memory', state, NULL) FROM sources"):
             store.db.run("INSERT OR IGNORE INTO sources (path, format, project, state) VALUES (?, ?, ?, ?)", *row)
-        for row in other.db.rows("SELECT * FROM retired_text"):
+        retired = list(TABLES["retired_text"].columns)
+        columns = ", ".join(retired)
+        slots = ", ".join("?" for _ in retired)
+        for row in other.db.rows(f"SELECT {columns} FROM retired_text"):
             store.db.run(
-                "INSERT INTO retired_text SELECT ?1, ?2, ?3, ?4, ?5 FROM records WHERE id = ?1 AND trashed = 1"
-                " EXCEPT SELECT * FROM retired_text",
+                f"INSERT INTO retired_text ({columns}) SELECT {slots} FROM records WHERE id = ? AND trashed = 1"
+                f" EXCEPT SELECT {columns} FROM retired_text",
                 *row,
+                row[retired.index("fact")],
             )
 
 
@@ -174,7 +182,7 @@ def _opens(path: Path) -> bool:
 
 def _salvage(damaged: Path, scratch: Store, latest_backup: list[str]) -> bool:
     """Copy every row that can be read. Returns whether the list of known files came through whole."""
-    tables = [name for name in scratch.db.column(_TABLES) if not name.startswith(_NOT_SALVAGED)]
+    tables = [table.name for table in TABLES.values() if table.salvaged]
     with scratch.db.transaction():
         whole = _copy_tables(str(damaged), scratch, tables)
         for backup in latest_backup:  # Events are of no use without these, and a backup has the same keys.
@@ -183,8 +191,9 @@ def _salvage(damaged: Path, scratch: Store, latest_backup: list[str]) -> bool:
             "INSERT OR IGNORE INTO projects (key, path) SELECT project, 'unlinked:recovered-' || project"
             " FROM (SELECT project FROM sessions UNION SELECT project FROM records) WHERE project NOT NULL"
         )
-        for table, column in (("texts", "meta"), ("texts", "input"), ("statements", "shape"), ("statements", "words")):
-            scratch.db.run(f"DELETE FROM {table} WHERE NOT json_valid(ifnull({column}, '0'))")
+        for table in tables:
+            for column in TABLES[table].holding(*OBJECTS):
+                scratch.db.run(f"DELETE FROM {table} WHERE NOT json_valid(ifnull({column}, '0'))")
     return "sources" in whole
 
 
@@ -195,8 +204,9 @@ def _copy_tables(path: str, scratch: Store, tables: list[str]) -> set[str]:
         with suppress(apsw.Error):
             source.execute("PRAGMA writable_schema = ON")  # Read on though the file is shorter than its header says.
         for table in tables:
-            columns = _shared_columns(source, scratch, table)
-            insert = f"INSERT OR IGNORE INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+            columns = _shared_columns(source, table)
+            slots = ", ".join("?" for _ in columns)
+            insert = f"INSERT OR IGNORE INTO {table} ({', '.join(columns)}) VALUES ({slots})"
             whole.add(table)
             for row in _readable_rows(source, table, columns):
                 if row is None:
@@ -206,13 +216,12 @@ def _copy_tables(path: str, scratch: Store, tables: list[str]) -> set[str]:
     return whole
 
 
-def _shared_columns(source: apsw.Connection, scratch: Store, table: str) -> list[str]:
+def _shared_columns(source: apsw.Connection, table: str) -> list[str]:
     """A file of an earlier format lacks some, and those get their defaults."""
-    select = "SELECT name FROM pragma_table_info(?)"
-    wanted = scratch.db.column(select, table)
+    wanted = list(TABLES[table].columns)
     present = set()
     with suppress(apsw.Error, UnicodeDecodeError):
-        present = {name for (name,) in source.execute(select, (table,))}
+        present = {name for (name,) in source.execute("SELECT name FROM pragma_table_info(?)", (table,))}
     return [name for name in wanted if name in present] or wanted
 
 
@@ -221,7 +230,7 @@ def _readable_rows(source: apsw.Connection, table: str, columns: list[str]) -> I
     select = f"SELECT rowid, {', '.join(columns)} FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT {_BATCH}"
     done = -1
     misses = 0
-    while done < 1 << 40:
+    while done < _MAX_ROWID:
         reached = done
         try:
             for rowid, *row in source.execute(select, (done,)):
@@ -231,8 +240,8 @@ def _readable_rows(source: apsw.Connection, table: str, columns: list[str]) -> I
             if done == reached:
                 return
         except (apsw.CorruptError, apsw.NotADBError, apsw.IOError, UnicodeDecodeError):
-            done = done + (1 << misses // 200)
-            misses = misses + 1
+            done += 2 ** (misses // _MISSES_PER_DOUBLING)
+            misses += 1
             yield None
         except apsw.SQLError:  # The table is not in what is left of the schema.
             yield None
@@ -260,7 +269,10 @@ def _schema_leaves(damaged: Path, page_size: int) -> list[tuple[int, int]]:
     leaves = []
     with damaged.open("rb") as file:
         for number, page in enumerate(iter(lambda: file.read(page_size), b""), 1):
-            if page[0] == _TABLE_LEAF and 0 < (row := _first_schema_row(page)) < _MAX_SCHEMA_ROWS:
+            if page[0] != _TABLE_LEAF:
+                continue
+            row = _first_schema_row(page)
+            if 0 < row < _MAX_SCHEMA_ROWS:
                 leaves.append((row, number))
     return sorted(leaves)
 

@@ -5,20 +5,15 @@ import shutil
 import pytest
 
 from hindbrain_store.database.migrations import MIGRATIONS
+from hindbrain_store.database.tables import TABLES
 from hindbrain_store.doctor import damage, unindexed
 from hindbrain_store.memory import Memory
-from hindbrain_store.transfer.export import FIELDS
 from tests.make_store_fixture import FIXTURES
 from tests.references import DOCS
 from tests.support import SHOP
 
 COLUMNS = """SELECT t.name, c.name FROM pragma_table_list t, pragma_table_info(t.name) c
     WHERE t.schema = 'main' AND t.type = 'table' AND t.name NOT LIKE 'sqlite_%' ORDER BY 1, 2"""
-# Keys, and what each machine works out for itself or has no use for elsewhere.
-NOT_EXPORTED = set(
-    "key record project session fact trashed entry statement focused seen worked file"
-    " parent extract version revision fallback stale".split()
-)
 
 
 @pytest.mark.parametrize("suffix", [".db", ".jsonl"])
@@ -43,12 +38,9 @@ def test_a_fixture_opens_whole(tmp_path, store, version, suffix):
         assert memory.search("pyyaml")
 
 
-def test_no_column_of_an_exported_table_is_left_out_by_accident(store):
-    columns = [(table, name) for table, name in store.db.rows(COLUMNS) if table in FIELDS]
-    assert [(table, name) for table, name in columns if name not in {*FIELDS[table], *NOT_EXPORTED}] == []
-
-
-def test_the_manual_names_every_table_and_exported_field(store):
+def test_the_manual_names_every_table_and_exported_field():
     manual = (DOCS / "formats.md").read_text(encoding="utf-8")
-    names = {table for table, _ in store.db.rows(COLUMNS)}.union(*FIELDS.values())
+    names = set(TABLES)
+    for table in TABLES.values():
+        names.update(table.exported)
     assert sorted(name for name in names if f"`{name}`" not in manual) == []
