@@ -12,6 +12,7 @@ from hindbrain_store.base.own_files import BACKUP, BACKUP_DRAFT, BACKUPS, files_
 from hindbrain_store.base.paths import open_private, private_folder
 
 _KEPT = 3
+_ABANDONED_SECONDS = 3600
 
 
 def copy_database(source: str, target: str) -> None:
@@ -38,9 +39,10 @@ def back_up(source: str, label: str = "", spared: Collection[str] = ()) -> str:
     """Into the `backups` folder beside it, which keeps the latest few and the `spared`. Returns the path."""
     home = os.path.dirname(source)
     folder = private_folder(home, BACKUPS)
-    target = os.path.join(folder, f"memory-{time_stamp()}{label and '-' + label}.db")
+    ending = f"-{label}.db" if label else ".db"
+    target = os.path.join(folder, f"memory-{time_stamp()}{ending}")
     copy_database(source, target)
-    drafts = filter(_is_abandoned, files_named(folder, BACKUP_DRAFT))
+    drafts = [draft for draft in files_named(folder, BACKUP_DRAFT) if _is_abandoned(draft)]
     for old in {*backups(home)[_KEPT:], *drafts}.difference(spared):
         with suppress(FileNotFoundError):
             os.unlink(old)
@@ -71,6 +73,6 @@ def time_stamp() -> str:
 
 def _is_abandoned(draft: str) -> bool:
     try:
-        return time.time() - os.path.getmtime(draft) > 3600
+        return time.time() - os.path.getmtime(draft) > _ABANDONED_SECONDS
     except OSError:
         return False

@@ -11,6 +11,7 @@ from hindbrain_store.base.errors import StoreBusyError, StoreError
 from hindbrain_store.database.connection import Database
 
 MIGRATIONS = ("001_first_release", "002_trust")
+_FOLDER = os.path.dirname(__file__)
 _UPGRADE_PATIENCE = 1
 
 
@@ -23,20 +24,21 @@ def migrate(db: Database) -> None:
     _use_wal(db)
     with db.transaction():
         # Counted again under the lock: on a first run, many hooks get this far together.
-        if 0 < (applied := _applied(db)) < len(MIGRATIONS):
-            from hindbrain_store.database.backups import back_up
+        applied = _applied(db)
+        if 0 < applied < len(MIGRATIONS):
+            from hindbrain_store.database.backups import back_up  # Hooks never get here.
 
             back_up(db.path, f"format{applied}")
-        for name in MIGRATIONS[applied:]:
-            folder = os.path.join(os.path.dirname(__file__), name)
-            for part in sorted(name for name in os.listdir(folder) if name.endswith(".sql")):
-                run_script(db, name, part)
-            db.insert("migrations", name=name, applied_at=time.time_ns() // 1_000_000)
+        for migration in MIGRATIONS[applied:]:
+            for name in sorted(os.listdir(os.path.join(_FOLDER, migration))):
+                if name.endswith(".sql"):
+                    run_script(db, migration, name)
+            db.insert("migrations", name=migration, applied_at=time.time_ns() // 1_000_000)
         db.run(f"PRAGMA user_version = {len(MIGRATIONS)}")
 
 
 def run_script(db: Database, migration: str, name: str) -> None:
-    with open(os.path.join(os.path.dirname(__file__), migration, name), encoding="utf-8") as script:
+    with open(os.path.join(_FOLDER, migration, name), encoding="utf-8") as script:
         db.run(script.read())
 
 

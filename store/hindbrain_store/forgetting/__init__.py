@@ -1,1 +1,1 @@
-"""The trash, and the tombstones that keep forgotten things from returning."""
+"""Choosing what to forget, the trash, purging, and evicting old tool output."""

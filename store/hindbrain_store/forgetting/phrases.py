@@ -120,11 +120,15 @@ def _characters(data: bytes) -> str:
 
 
 class Sought(ABC):
+    """A phrase that can be looked for, in any spelling and however the text is broken into words."""
+
     length: int
     """Without spaces."""
 
     def is_in(self, text: str | None) -> bool:
-        return bool(text) and any(self._is_among(spelling.split()) for spelling in spellings(text or ""))
+        if not text:
+            return False
+        return any(self._is_among(spelling.split()) for spelling in spellings(text))
 
     def _is_among(self, words: list[str]) -> bool:
         letters = "".join(words)
@@ -173,6 +177,8 @@ class Phrase(Sought):
 
 @dataclass
 class HashedPhrase(Sought):
+    """What is kept of a purged phrase: enough to know it again, and not to read it."""
+
     length: int
     sieve: int
     """One byte of the sum of its characters, which spares hashing nearly every stretch of a text."""

@@ -9,18 +9,14 @@ from pathlib import Path
 from hindbrain_store.base import own_files
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.text import counted
-from hindbrain_store.database.pending import (
-    Work,
-    add_pending,
-    has_pending,
-    mark_done,
-)
+from hindbrain_store.database.pending import Work, add_pending, has_pending, mark_done
 from hindbrain_store.database.store import Progress, Store, as_list, no_progress
 from hindbrain_store.events import spool
 from hindbrain_store.events.record import Sighting
 from hindbrain_store.facts.resolver import follow_events
 from hindbrain_store.forgetting import traces, verifying
 from hindbrain_store.forgetting.traces import Waiting, erase_traces, file_holds, files_holding
+from hindbrain_store.kinds import Kind
 from hindbrain_store.ledger.journal import Change, Step, changing
 from hindbrain_store.ledger.lookup import Ref, find
 from hindbrain_store.ledger.tombstones import Tombstone, purged_key
@@ -32,11 +28,10 @@ from hindbrain_store.search.index import catch_up
 from hindbrain_store.search.vectors import drop_stale_vectors
 from hindbrain_store.states import Actor
 
+_BRANCHES_NAMED = 5
 _DOOMED = "key IN (SELECT value FROM json_each(?1)) OR session IN (SELECT value FROM json_each(?2))"
 _DERIVED = """SELECT id FROM records WHERE key IN
     (SELECT record FROM facts UNION SELECT record FROM summaries UNION SELECT record FROM lessons)"""
-
-# What is left to do. Once only the log is, a new backup is clean, and must not be deleted.
 
 
 def purge(store: Store, refs: Sequence[Ref], actor: str = Actor.PERSON) -> Receipt:
@@ -93,7 +88,7 @@ def also_erased(store: Store, refs: Sequence[Ref]) -> list[str]:
 
 def _stragglers(store: Store, refs: Sequence[Ref], phrases: list[Waiting]) -> list[Ref]:
     chosen = {ref.id for ref in refs}
-    sessions = {ref.key for ref in refs if ref.kind == "session"}
+    sessions = {ref.key for ref in refs if ref.kind == Kind.SESSION}
     found = dict.fromkeys(ref for each in phrases for ref in traces.stragglers(store, each))
     return [ref for ref in found if ref.id not in chosen and ref.session not in sessions]
 
@@ -120,7 +115,7 @@ def _checked(
     store: Store, words: set[str], phrases: list[Waiting], backups: list[str], *, pending: bool
 ) -> tuple[bool, list[str]]:
     """Whether the searches found nothing, and what to tell the person, which never repeats a phrase."""
-    stuck = list(filter(os.path.exists, backups))
+    stuck = [path for path in backups if os.path.exists(path)]
     notes = []
     if len(stuck) < len(backups):
         notes.append("The backups in the store's folder were deleted with it; `hindbrain backup` makes a new one.")
@@ -134,8 +129,9 @@ def _checked(
     left = len(traces.waiting_phrases(store))
     if left:
         notes.append(f"Still stored, until the rest of the trash is purged: {counted(left, 'forgotten phrase')}.")
-    for branch in [] if phrases else verifying.branches_naming(store, words)[:5]:
-        notes.append(f"The branch name {branch} has a word of it; forget that word to erase it there.")
+    if not phrases:
+        for branch in verifying.branches_naming(store, words)[:_BRANCHES_NAMED]:
+            notes.append(f"The branch name {branch} has a word of it; forget that word to erase it there.")
     if not problems and verifying.a_word_remains(store, words):
         problems.append("A word of the erased text is still in the store; search for it, trash included.")
     return not problems, notes + problems
@@ -151,17 +147,21 @@ def delete_for_good(change: Change, refs: Sequence[Ref]) -> set[str]:
         *chosen,
     )
     barred = [ref.id for ref in refs]
-    for record, alias, standing, digest, session, session_id in rows:
-        # Until its transcript has been read, it is known there only by its words.
-        by_words = purged_key(session_id, digest) if standing in (Sighting.PROVISIONAL, Sighting.BORROWED) else None
-        barred += filter(None, (record, alias, by_words))
-        change.sessions.update(filter(None, [session]))
+    for record, alias, sighting, digest, session, session_id in rows:
+        barred.append(record)
+        if alias:
+            barred.append(alias)
+        if sighting in (Sighting.PROVISIONAL, Sighting.BORROWED):
+            # Until its transcript has been read, it is known there only by its words.
+            barred.append(purged_key(session_id, digest))
+        if session:
+            change.sessions.add(session)
     for target in barred:
         db.run("INSERT OR REPLACE INTO tombstones VALUES (?, ?, ?, ?)", target, Tombstone.PURGED, change.at, change.key)
     db.run(f"DELETE FROM records WHERE {_DOOMED}", *chosen)
     for ref in refs:
         change.touch(ref.id, ref.project)
-        if ref.kind == "session":
+        if ref.kind == Kind.SESSION:
             clients_id = db.value("SELECT session_id FROM sessions WHERE key = ?", ref.key)
             PrivateMarks(change.store.home, clients_id or "").drop_secrets()
             change.rebuild(ref.key)
@@ -174,11 +174,13 @@ def delete_for_good(change: Change, refs: Sequence[Ref]) -> set[str]:
 
 def _keys(refs: Sequence[Ref]) -> tuple[str, str]:
     """The parameters of `_DOOMED`."""
-    return as_list(r.key for r in refs if r.kind != "session"), as_list(r.key for r in refs if r.kind == "session")
+    records = as_list(ref.key for ref in refs if ref.kind != Kind.SESSION)
+    sessions = as_list(ref.key for ref in refs if ref.kind == Kind.SESSION)
+    return records, sessions
 
 
 def _erase_mentions(store: Store, erased: set[str]) -> None:
-    """Reasons and undo contents go; who did what, by id, stays."""
+    """Reasons and undo contents go; who did what, by id, stays. Any saved query may have sought the words."""
     for entry, targets in store.db.rows("SELECT key, targets FROM journal JOIN journal_details ON entry = key"):
         if not erased.isdisjoint(json.loads(targets)):
             store.db.run("DELETE FROM journal_details WHERE entry = ?", entry)
@@ -186,6 +188,7 @@ def _erase_mentions(store: Store, erased: set[str]) -> None:
 
 
 def _copies(store: Store, refs: Sequence[Ref]) -> list[str]:
+    """For the receipt: where else their words are, out of a purge's reach."""
     names = store.db.column(
         "SELECT session_id FROM sessions WHERE key IN (SELECT value FROM json_each(?))",
         as_list(ref.session for ref in refs),
@@ -202,12 +205,12 @@ def _copies(store: Store, refs: Sequence[Ref]) -> list[str]:
         " AND session NOT IN (SELECT value FROM json_each(?2))",
         *_keys(refs),
     )
-    return [
-        *(f"The turn in which it was said, {turn}, which is still stored: forget that too" for turn in turns),
-        *(f"The client's own transcript, {path}" for path in transcripts if os.path.exists(path)),
-        *(["The client's history.jsonl, which lists typed prompts"] if names else []),
-        *(f"Your file {path}" for path in files if os.path.exists(path)),
-    ]
+    copies = [f"The turn in which it was said, {turn}, which is still stored: forget that too" for turn in turns]
+    copies += [f"The client's own transcript, {path}" for path in transcripts if os.path.exists(path)]
+    if names:
+        copies.append("The client's history.jsonl, which lists typed prompts")
+    copies += [f"Your file {path}" for path in files if os.path.exists(path)]
+    return copies
 
 
 def begin_erasure(store: Store) -> None:
@@ -220,7 +223,10 @@ def is_pending(store: Store) -> bool:
 
 
 def finish_erasure(store: Store, progress: Progress = no_progress) -> bool:
-    """False while a reader holds the write-ahead log."""
+    """Clean the indexes, the copies and the log. False while a reader holds the write-ahead log.
+
+    The log is pending apart from the rest: once only it is left, a new backup is clean, and must not be deleted.
+    """
     if not is_pending(store):
         return True
     catch_up(store, progress)

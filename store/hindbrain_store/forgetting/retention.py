@@ -1,13 +1,14 @@
-"""A sweep: bounded in time, harder when it is behind, and never a surprise."""
+"""Keeping the store within its size by evicting old tool output, in sweeps that are bounded in time."""
 
 import json
 import time
 from collections.abc import Sequence
 from dataclasses import asdict
+from typing import NamedTuple
 
 from hindbrain_store.base.errors import HindbrainError, StoreError
 from hindbrain_store.base.paths import log_fault
-from hindbrain_store.base.text import counted
+from hindbrain_store.base.text import Word, counted
 from hindbrain_store.database.connection import sole_maintainer, store_errors
 from hindbrain_store.database.store import Progress, Store, as_list, no_progress, to_json
 from hindbrain_store.kinds import Outcome
@@ -18,16 +19,22 @@ from hindbrain_store.search.index import TALK_INDEX, TOOL_INDEX, catch_up
 from hindbrain_store.states import Actor
 from hindbrain_store.summaries.extract import COMMIT_LINE
 
-ROUTINE = "routine"
-FIRM = "firm"
-URGENT = "urgent"
-SECONDS = {ROUTINE: 2.0, FIRM: 10.0, URGENT: 40.0}
+
+class Level(Word):
+    """How hard a sweep works."""
+
+    ROUTINE = "routine"
+    FIRM = "firm"
+    URGENT = "urgent"
+
+
+SECONDS = {Level.ROUTINE: 2.0, Level.FIRM: 10.0, Level.URGENT: 40.0}
 GRACE_MS = 86_400_000
 """From the warning to the first eviction for size."""
 # Shares of the limit.
 _WARN_AT = 0.8
 _FAR_OVER = 1.2
-_TARGETS = {FIRM: 0.9, URGENT: 0.8}
+_TARGETS = {Level.FIRM: 0.9, Level.URGENT: 0.8}
 _BATCH = 20
 _WARNED = "size_warned_at"
 _LAST_SWEEP = "last_sweep"
@@ -46,16 +53,23 @@ _EVICTABLE = f"""FROM json_each(?) wanted CROSS JOIN records r ON r.session = wa
     AND r.id NOT IN (SELECT event_id FROM evidence WHERE event_id IS NOT NULL)"""
 
 
+class _Sizes(NamedTuple):
+    """Of the database file, in bytes."""
+
+    used: int
+    free: int
+
+
 def storage(store: Store) -> Storage:
-    (used, free) = _sizes(store)
+    used, free = _sizes(store)
     limit = _limit(store)
     last = store.property(_LAST_SWEEP)
-    warning = (
-        f"The store has reached {used / limit:.0%} of its limit of {store.settings.max_store_mb:,} MB. Over the limit, "
-        "old tool output is evicted; raise max_store_mb to keep it"
-        if limit and used > limit * _WARN_AT
-        else ""
-    )
+    warning = ""
+    if limit and used > limit * _WARN_AT:
+        warning = (
+            f"The store has reached {used / limit:.0%} of its limit of {store.settings.max_store_mb:,} MB. "
+            "Over the limit, old tool output is evicted; raise max_store_mb to keep it"
+        )
     last_sweep = Sweep(**json.loads(last)) if last else None
     return Storage(used=used, limit=limit, reclaimable=free, warning=warning, last_sweep=last_sweep)
 
@@ -70,26 +84,27 @@ def sweep(store: Store, progress: Progress = no_progress, *, asked: bool = False
     """One that a person `asked` for does not wait out the day after the warning."""
     before = storage(store)
     warned_at = _warn(store, before)
-    over = bool(before.warning) and before.used > before.limit and (asked or store.now() - warned_at >= GRACE_MS)
+    grace_is_over = asked or store.now() - warned_at >= GRACE_MS
+    over = bool(before.warning) and before.used > before.limit and grace_is_over
     behind = bool(before.last_sweep and not before.last_sweep.finished)
-    if over:
-        level = URGENT if behind or before.used > before.limit * _FAR_OVER else FIRM
+    if over and (behind or before.used > before.limit * _FAR_OVER):
+        level = Level.URGENT
+    elif over or behind:
+        level = Level.FIRM
     else:
-        level = FIRM if behind else ROUTINE
+        level = Level.ROUTINE
     sweeper = _Sweeper(store, progress, level)
-    steps = {
-        "old sessions": (sweeper.evict_old_sessions, store.settings.evict_old_tool_output),
-        "size limit": (
-            sweeper.evict_to_size,
-            over and (asked or store.now() - (store.property(_STUCK) or 0) > GRACE_MS),
-        ),
-        "free space": (sweeper.release_pages, True),
-    }
+    stuck_at = store.property(_STUCK) or 0
+    steps = {}
+    if store.settings.evict_old_tool_output:
+        steps["old sessions"] = sweeper.evict_old_sessions
+    if over and (asked or store.now() - stuck_at > GRACE_MS):
+        steps["size limit"] = sweeper.evict_to_size
+    steps["free space"] = sweeper.release_pages
     try:
-        for name, (step, wanted) in steps.items():
+        for name, step in steps.items():
             try:
-                if wanted:
-                    step()
+                step()
             except Exception as error:  # One failing step must not stop the others.
                 log_fault(store.home, f"sweep: {name}", error)
                 cause = error if isinstance(error, HindbrainError) else type(error).__name__
@@ -104,8 +119,9 @@ def sweep(store: Store, progress: Progress = no_progress, *, asked: bool = False
 
 
 class _Sweeper:
-    def __init__(self, store: Store, progress: Progress, level: str) -> None:
+    def __init__(self, store: Store, progress: Progress, level: Level) -> None:
         self._store = store
+        self._level = level
         self._progress = progress
         self._deadline = time.monotonic() + SECONDS[level]
         self._sessions: dict[str, int] = {}
@@ -127,24 +143,24 @@ class _Sweeper:
 
     def evict_to_size(self) -> None:
         store = self._store
-        self._evict(evictable(store, old_sessions(store)), down_to=int(_limit(store) * _TARGETS[self.result.level]))
-        if self.result.finished and _sizes(store)[0] > _limit(store):
+        self._evict(evictable(store, old_sessions(store)), down_to=int(_limit(store) * _TARGETS[self._level]))
+        if self.result.finished and _sizes(store).used > _limit(store):
             store.set_property(_STUCK, store.now())  # So that it is not searched for, and said, after every turn.
             raise StoreError("the store is over max_store_mb, and all that is left in it is never evicted")
 
     def release_pages(self) -> None:
-        while self.result.evicted and _sizes(self._store)[1] and time.monotonic() < self._deadline:
-            free = _sizes(self._store)[1]
+        while self.result.evicted and _sizes(self._store).free and time.monotonic() < self._deadline:
+            free = _sizes(self._store).free
             with self._store.db.transaction():
                 self._store.db.run("PRAGMA incremental_vacuum(2000)")
-            if _sizes(self._store)[1] >= free:
+            if _sizes(self._store).free >= free:
                 return
 
     def record(self) -> None:
         result = self.result
-        reason = (
-            f"A {result.level} sweep" if result.level != URGENT else "An urgent sweep"
-        ) + f" evicted the output of {counted(result.evicted, 'tool call')} ({result.freed / 1e6:.1f} MB)."
+        article = "An" if self._level == Level.URGENT else "A"
+        calls = counted(result.evicted, "tool call")
+        reason = f"{article} {self._level} sweep evicted the output of {calls} ({result.freed / 1e6:.1f} MB)."
         with changing(self._store, Actor.SYSTEM, "evict", reason) as change:
             change.targets.update(self._sessions)
             change.steps.append([Step.FINAL])
@@ -152,7 +168,7 @@ class _Sweeper:
 
     def _evict(self, keys: list[int], down_to: int) -> None:
         for start in range(0, len(keys), _BATCH):
-            if _sizes(self._store)[0] <= down_to:
+            if _sizes(self._store).used <= down_to:
                 return
             if self.result.evicted and time.monotonic() > self._deadline:
                 self.result.finished = False
@@ -189,7 +205,8 @@ def _warn(store: Store, state: Storage) -> int:
     warned_at = store.property(_WARNED)
     if state.warning and not warned_at:
         log_fault(store.home, "size", HindbrainError(state.warning))
-        store.set_property(_WARNED, warned_at := store.now())
+        warned_at = store.now()
+        store.set_property(_WARNED, warned_at)
     elif warned_at and not state.warning:
         store.set_property(_WARNED, None)
     return int(warned_at or 0)
@@ -199,10 +216,11 @@ def _limit(store: Store) -> int:
     return store.settings.max_store_mb * 1_000_000
 
 
-def _sizes(store: Store) -> tuple[int, int]:
-    """Bytes in use, and bytes free in the file."""
-    pages, free, size = (store.db.value(f"PRAGMA {name}") for name in ("page_count", "freelist_count", "page_size"))
-    return (pages - free) * size, free * size
+def _sizes(store: Store) -> _Sizes:
+    pages = store.db.value("PRAGMA page_count")
+    free = store.db.value("PRAGMA freelist_count")
+    size = store.db.value("PRAGMA page_size")
+    return _Sizes(used=(pages - free) * size, free=free * size)
 
 
 def decayed(relevance: float, age_ms: int) -> float:
@@ -238,7 +256,9 @@ def evict(store: Store, keys: Sequence[int]) -> tuple[int, int]:
             size = len(text.encode())
             store.db.run(
                 "UPDATE texts SET text = ?, meta = json_set(ifnull(meta, '{}'), '$.evicted', ?) WHERE record = ?",
-                *(stub, size, key),
+                stub,
+                size,
+                key,
             )
             freed += size - len(stub.encode())
     return len(rows), freed
@@ -246,5 +266,10 @@ def evict(store: Store, keys: Sequence[int]) -> tuple[int, int]:
 
 def _stub(outcome: str, text: str) -> str:
     """Keeps the lines that lessons and summaries are made from, so that they can be made again."""
-    kept = [error_line(text)] if outcome == Outcome.FAILED else [found[0] for found in COMMIT_LINE.finditer(text)]
-    return "\n".join(filter(None, [NOTICE, *kept])).encode()[:_STUB_BYTES].decode(errors="ignore")
+    lines = [NOTICE]
+    if outcome == Outcome.FAILED:
+        lines.append(error_line(text))
+    else:
+        lines += [found[0] for found in COMMIT_LINE.finditer(text)]
+    stub = "\n".join(line for line in lines if line)
+    return stub.encode()[:_STUB_BYTES].decode(errors="ignore")

@@ -15,8 +15,9 @@ from hindbrain_store.facts.reading import get_facts
 from hindbrain_store.forgetting.phrases import Phrase
 from hindbrain_store.forgetting.traces import keep_waiting, projects_holding, records_holding, traces_of
 from hindbrain_store.forgetting.verifying import is_in_copies
+from hindbrain_store.kinds import FORGETTABLE_KINDS, Kind
 from hindbrain_store.ledger.journal import changing
-from hindbrain_store.ledger.lookup import Ref, find, look_up
+from hindbrain_store.ledger.lookup import Ref, find_all, look_up
 from hindbrain_store.ledger.undo import set_trashed
 from hindbrain_store.memory_files.edits import FileEditor, place_of
 from hindbrain_store.models import Effects, Fact, Item, Proposal, TrashItem, Whereabouts
@@ -34,6 +35,10 @@ _DERIVED = """SELECT id, kind, text FROM (SELECT record FROM facts UNION ALL SEL
     UNION ALL SELECT record FROM summaries WHERE depth
     UNION ALL SELECT key FROM records WHERE kind = 'summary' AND session IN (SELECT value FROM json_each(?)))
     JOIN texts USING (record) JOIN records ON key = record WHERE NOT trashed"""
+
+
+class _TrialOver(Exception):
+    """Rolls back a trial of forgetting."""
 
 
 def forget(
@@ -70,12 +75,14 @@ def restore(store: Store, ids: Iterable[str], actor: str) -> list[Item]:
                 hint = "went to the trash with its source; restore that" if ref.trashed else "is not in the trash"
                 raise InvalidInputError(f"{ref.id} {hint}")
             editor.put_back(ref.id)
-    return [brief_item(store, current) for ref in refs if (current := find(store, ref.id))]
+    return [brief_item(store, ref) for ref in find_all(store, [each.id for each in refs])]
 
 
 def _with_batch(store: Store, ref: Ref) -> list[Ref]:
     """For a journal entry, what it trashed; if nothing is left of that, the entry itself, which is then refused."""
-    batch = store.db.column(f"SELECT t.id {_IN_TRASH} AND t.entry = ?", ref.key) if ref.kind == "journal" else []
+    if ref.kind != Kind.JOURNAL:
+        return [ref]
+    batch = store.db.column(f"SELECT t.id {_IN_TRASH} AND t.entry = ?", ref.key)
     return [look_up(store, each) for each in batch] or [ref]
 
 
@@ -105,10 +112,6 @@ def get_trash(store: Store, ids: Sequence[str]) -> list[TrashItem]:
             batch=batch,
         )
     return [found[target] for target in ids if target in found]
-
-
-class _TrialOver(Exception):
-    pass
 
 
 def selected(store: Store, project: str | None, text: str | None = None, filters: str = "") -> list[Ref]:
@@ -176,14 +179,15 @@ def whole_project(store: Store, project: str) -> list[Ref]:
 def forgettable(store: Store, ids: Iterable[str]) -> list[Ref]:
     refs = list(dict.fromkeys(look_up(store, given) for given in ids))
     for ref in refs:
-        if ref.kind in ("proposal", "conflict", "journal"):
+        if ref.kind not in FORGETTABLE_KINDS:
             raise InvalidInputError(f"{ref.id} is not something that can be forgotten")
     return refs
 
 
 def effects_of(store: Store, refs: Sequence[Ref]) -> Effects:
     """Found by forgetting in a transaction that is then rolled back."""
-    files = sorted({place[0] for ref in refs if (place := place_of(store, ref.id))})
+    places = [place_of(store, ref.id) for ref in refs]
+    files = sorted({place[0] for place in places if place})
     sessions = as_list({ref.session for ref in refs})
     before = store.db.rows(_DERIVED, sessions)
     chosen = {ref.id for ref in refs}
@@ -234,7 +238,11 @@ def request_removal(store: Store, refs: Sequence[Ref], protected: Sequence[str],
         pending = store.db.column(
             "UPDATE proposals SET finding = ?, reason = ?, actor = ?, kept = NULL WHERE id = ? AND state = ?"
             " RETURNING id",
-            *(Finding.REQUESTED, reason, Actor.AGENT, proposal_id, ProposalState.PENDING),
+            Finding.REQUESTED,
+            reason,
+            Actor.AGENT,
+            proposal_id,
+            ProposalState.PENDING,
         )
     if not pending:
         raise InvalidInputError("The user has decided on this before, so only they can forget it now")

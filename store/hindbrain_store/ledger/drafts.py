@@ -147,7 +147,8 @@ def recover(store: Store) -> None:
         for path in files_named(folder, INTENT):
             name = os.path.basename(path)
             drafts = Drafts()
-            if name.endswith(".json") and not store.db.value("SELECT 1 FROM journal WHERE id = ?", name[:-5]):
+            committed = store.db.value("SELECT 1 FROM journal WHERE id = ?", name.removesuffix(".json"))
+            if name.endswith(".json") and not committed:
                 with open(path, "rb") as file:
                     for patch in json.load(file):
                         drafts.revert(patch)
@@ -190,14 +191,14 @@ def split_lines(text: str) -> Lines:
 def _store(path: str, draft: _Draft) -> None:
     if draft.lines is None:
         os.unlink(path)
-        if os.path.basename(folder := os.path.dirname(path)) == "clusters" and not os.listdir(folder):
+        folder = os.path.dirname(path)
+        if os.path.basename(folder) == "clusters" and not os.listdir(folder):
             os.rmdir(folder)
         return
     target = os.path.realpath(path)
     os.makedirs(os.path.dirname(target), exist_ok=True)
-    with AtomicFile(
-        target, _NEW_FILE_MODE if draft.original is None else stat.S_IMODE(os.stat(target).st_mode)
-    ) as file:
+    mode = _NEW_FILE_MODE if draft.original is None else stat.S_IMODE(os.stat(target).st_mode)
+    with AtomicFile(target, mode) as file:
         file.write(bytes.fromhex(draft.mark) + "".join(draft.lines).encode(draft.codec, "surrogateescape"))
 
 

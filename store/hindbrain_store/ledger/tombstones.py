@@ -31,7 +31,7 @@ def mark_purged(store: Store, target: str, at: int) -> None:
 
 
 def purged_key(session_id: str, digest: int) -> str:
-    """The tombstone that keeps out the other road's account of a purged event, whose id is not known yet.
+    """The tombstone that keeps out the transcript's account of an event that was purged before its id there was known.
 
     The arguments are `sessions.id` and `records.digest`. It bars the same words anywhere in that session.
     """

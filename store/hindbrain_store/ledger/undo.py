@@ -6,6 +6,7 @@ from typing import Any
 
 from hindbrain_store.base.errors import InvalidInputError, NotFoundError, OutOfDateError
 from hindbrain_store.database.store import Store
+from hindbrain_store.kinds import Kind
 from hindbrain_store.ledger.journal import Change, Step, changing, get_entry
 from hindbrain_store.ledger.lookup import find, look_up
 from hindbrain_store.ledger.tombstones import WITH_SOURCE, Tombstone
@@ -24,18 +25,24 @@ def set_trashed(change: Change, target: str, trashed: bool, at: int | None = Non
     ref = find(change.store, target)
     if not ref or (ref.trashed == 1) == trashed:
         return False
-    if ref.kind == "session":
+    if ref.kind == Kind.SESSION:
         db.update("sessions", ref.key, trashed=trashed)
-        before, after = (0, WITH_SOURCE) if trashed else (WITH_SOURCE, 0)
+        before = 0 if trashed else WITH_SOURCE
+        after = WITH_SOURCE if trashed else 0
         db.run("UPDATE records SET trashed = ? WHERE session = ? AND trashed = ?", after, ref.key, before)
+    elif trashed:
+        db.update("records", ref.key, trashed=1)
     else:
         session_trashed = db.value("SELECT trashed FROM sessions WHERE key = ?", ref.session)
-        db.update("records", ref.key, trashed=1 if trashed else WITH_SOURCE if session_trashed else 0)
+        db.update("records", ref.key, trashed=WITH_SOURCE if session_trashed else 0)
     db.run(
         # Always later than the operation it follows, whatever the clock says.
         "INSERT INTO tombstones VALUES (?1, ?2, ?3, ?4)"
         " ON CONFLICT (id) DO UPDATE SET state = ?2, at = max(?3, at + 1), entry = ?4",
-        *(ref.id, Tombstone.TRASHED if trashed else Tombstone.RESTORED, at or change.at, change.key),
+        ref.id,
+        Tombstone.TRASHED if trashed else Tombstone.RESTORED,
+        at or change.at,
+        change.key,
     )
     change.steps.append([Step.TRASH, ref.id, trashed])
     change.touch(ref.id, ref.project)
@@ -46,7 +53,7 @@ def set_trashed(change: Change, target: str, trashed: bool, at: int | None = Non
 
 def undo(store: Store, entry_id: str | None) -> JournalEntry:
     """Undo the named entry, or else a person's latest. Returns the entry undone."""
-    entry_id = look_up(store, entry_id, "journal").id if entry_id is not None else store.db.value(_LATEST)
+    entry_id = look_up(store, entry_id, Kind.JOURNAL).id if entry_id is not None else store.db.value(_LATEST)
     if not entry_id:
         raise NotFoundError("There is nothing to undo")
     with changing(store, Actor.PERSON, "undo", f"Took back {entry_id}") as change:
@@ -72,7 +79,10 @@ def undo(store: Store, entry_id: str | None) -> JournalEntry:
 def _reverse(change: Change, kind: str, step: list[Any]) -> bool:
     if kind == Step.FILE:
         return change.files.revert(*step)
-    return _unset(change, *step) if kind == Step.SET else set_trashed(change, step[0], not step[1])
+    if kind == Step.SET:
+        return _unset(change, *step)
+    target, trashed = step
+    return set_trashed(change, target, not trashed)
 
 
 def _unset(change: Change, table: str, key: int, before: dict[str, object], after: dict[str, object]) -> bool:

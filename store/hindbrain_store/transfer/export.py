@@ -19,7 +19,7 @@ from hindbrain_store.events.sessions import get_session
 from hindbrain_store.kinds import EVENT_KINDS, Kind
 from hindbrain_store.ledger.lookup import look_up
 from hindbrain_store.memory_files.sync import entry_hash
-from hindbrain_store.privacy.filter import MAX_MESSAGE_BYTES, PrivacyFilter, clip
+from hindbrain_store.privacy.filter import PrivacyFilter, clip
 from hindbrain_store.states import FILE_ORIGINS
 
 FORMAT = "hindbrain-export"
@@ -50,13 +50,13 @@ def written(column: Column, value: Any) -> Any:
     return value
 
 
-def stored(column: Column, value: Any, privacy: PrivacyFilter) -> Any:
+def stored(column: Column, value: Any, privacy: PrivacyFilter, max_bytes: int) -> Any:
     """The reverse of `written`, through the privacy filter. Raises ValueError or TypeError for a wrong value."""
     match column.holds, value:
         case _, None:
             return None
         case Holds.PROSE | Holds.LABEL, str():
-            return filtered_prose(value, privacy)
+            return clip(privacy.text(value), max_bytes)
         case Holds.FIELDS | Holds.ARGUMENTS, dict():
             return to_json(privacy.fields(value))
         case Holds.NAME | Holds.PATH, str():
@@ -72,10 +72,6 @@ def stored(column: Column, value: Any, privacy: PrivacyFilter) -> Any:
             if at is not None or value.startswith("1970"):
                 return at or 0
     raise ValueError(f"{column.name} is of the wrong type")
-
-
-def filtered_prose(text: str, privacy: PrivacyFilter) -> str:
-    return clip(privacy.text(text), MAX_MESSAGE_BYTES)
 
 
 def export_to(store: Store, path: str, project: str | None) -> None:

@@ -44,7 +44,11 @@ def read_on(store: Store, progress: Progress) -> ImportResult:
     """New lines in known transcripts, their new subagents, and the memory folders beside them."""
     stamps = known.stamps(store, known.TRANSCRIPT)
     paths = [*stamps, *(file for path in stamps for file in subagent_files(path))]
-    changed = [Path(path) for path in paths if (stamp := known.stamp_of(path)) and stamp != stamps.get(path)]
+    changed = []
+    for path in paths:
+        stamp = known.stamp_of(path)
+        if stamp and stamp != stamps.get(path):
+            changed.append(Path(path))
     result = _take_in(store, Found(in_reading_order(changed)), None, progress)
     _read_memory(store, sorted(_memory_folders(store)), None, result)
     return result

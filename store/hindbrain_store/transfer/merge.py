@@ -20,14 +20,13 @@ from hindbrain_store.ledger.lookup import find, find_all
 from hindbrain_store.ledger.tombstones import Tombstone, purged_key, tombstone_of
 from hindbrain_store.ledger.undo import set_trashed
 from hindbrain_store.models import ImportResult
-from hindbrain_store.privacy.filter import PrivacyFilter
+from hindbrain_store.privacy.filter import MAX_MESSAGE_BYTES, PrivacyFilter
 from hindbrain_store.states import Actor
 from hindbrain_store.summaries.editing import EXTRACT
-from hindbrain_store.transfer.export import Line, filtered_prose, stored
+from hindbrain_store.transfer.export import Line, stored
 
-_SET_TOMBSTONE = (
-    "INSERT INTO tombstones (id, state, at) VALUES (?1, ?2, ?3) ON CONFLICT (id) DO UPDATE SET state = ?2, at = ?3"
-)
+_SET_TOMBSTONE = """INSERT INTO tombstones (id, state, at) VALUES (?1, ?2, ?3)
+    ON CONFLICT (id) DO UPDATE SET state = ?2, at = ?3"""
 _MAX_PHRASE_LENGTH = 1_000_000
 _LINES_WITH_WORDS = ("project", "session", "event", "fact", "statement", "proposal", "lesson", "summary")
 _LABELS = {name for table in TABLES.values() for name in table.holding(Holds.LABEL)}
@@ -41,13 +40,22 @@ class LeftOut(Exception):
 class Merge:
     """Turns the paths, ids and values of another store into those of this one."""
 
-    def __init__(self, store: Store, result: ImportResult, moves: Mapping[str, str], here: str | None = None) -> None:
+    def __init__(
+        self,
+        store: Store,
+        result: ImportResult,
+        moves: Mapping[str, str],
+        here: str | None = None,
+        *,
+        max_bytes: int = MAX_MESSAGE_BYTES,
+    ) -> None:
         """`moves` maps folders there to folders here. `here` is one more folder to compare remotes with."""
         self.store = store
         self.db = store.db
         self.result = result
         self.privacy = PrivacyFilter(store.settings)
         self._moves = dict(sorted(moves.items(), key=lambda move: -len(move[0])))
+        self._max_bytes = max_bytes
         self._paths: dict[str, str] = {}
         self._ids: dict[str, str] = {}
         self.barred: set[str] = set()
@@ -65,7 +73,7 @@ class Merge:
         self._paths[theirs] = self._moved(theirs) or self._same_project(names, remote) or theirs
         key = self.project({"project": theirs})
         self.store.note_remote(self._paths[theirs], f"git://{remote}")
-        name = filtered_prose(line["name"], self.privacy) if "name" in line else None
+        name = self.column("projects", "name", line.get("name"))
         self.db.run("UPDATE OR IGNORE projects SET name = ifnull(name, ?) WHERE key = ?", name, key)
         for path in names:
             if not (self.store.known_path(path) or os.path.isdir(path)):
@@ -113,8 +121,10 @@ class Merge:
 
     def columns(self, table: str, line: Line) -> dict[str, Any]:
         """What the line has of the table's exported columns, checked and filtered."""
-        exported = TABLES[table].exported
-        return {name: stored(column, line[name], self.privacy) for name, column in exported.items() if name in line}
+        return {name: self.column(table, name, line[name]) for name in TABLES[table].exported if name in line}
+
+    def column(self, table: str, name: str, value: object) -> Any:
+        return stored(TABLES[table].columns[name], value, self.privacy, self._max_bytes)
 
     def insert(self, table: str, line: Line, /, **more: object) -> int:
         return self.db.insert(table, **self.columns(table, line) | more)

@@ -16,7 +16,7 @@ from hindbrain_store.models import FINDINGS, RECORDED_KINDS
 from hindbrain_store.states import ACTIONS, Action, Actor, Finding, LessonKind, ProposalState, Status
 from hindbrain_store.summaries.editing import EXTRACT, reword
 from hindbrain_store.summaries.tree import KEPT_APART, add_node, get_node
-from hindbrain_store.transfer.export import Line, filtered_prose
+from hindbrain_store.transfer.export import Line
 from hindbrain_store.transfer.merge import LeftOut, Merge
 
 _UNSURE = (Sighting.PROVISIONAL, Sighting.BORROWED)
@@ -222,7 +222,10 @@ class DerivedMerger:
             self._parents[summary_id] = merge.id(line["parent"])
         author = line.get("author", EXTRACT)
         if author != EXTRACT:
-            self._wordings[summary_id] = merge.privacy.text(author), filtered_prose(line["text"], merge.privacy)
+            if line["text"] is None:
+                raise ValueError("a wording without words")
+            text = merge.column("revisions", "text", line["text"])
+            self._wordings[summary_id] = (merge.privacy.text(author), text)
 
     def take_proposal(self, change: Change, line: Line) -> None:
         """The audit finds its own pending ones again, and one that would write a file belongs to its machine."""

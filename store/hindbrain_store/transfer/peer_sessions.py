@@ -116,7 +116,8 @@ def import_sessions(store: Store, peer: PeerDatabase, result: ImportResult, tick
         if _has_own_events(store, session_id):
             # Only what the tool wrote about it is new, and that may retell a turn that it alone knows was private.
             events = []
-            written = [] if any(row["prompt_text"] == _PRIVATE_PROMPT for row in own) else written
+            if any(row["prompt_text"] == _PRIVATE_PROMPT for row in own):
+                written = []
         folder = folders.get(session_id, "")
         source = session["platform_source"]
         project = project_of(folder) if folder else projects.get(session["project"], _unlinked(session["project"]))
@@ -144,7 +145,7 @@ def _cwds(peer: PeerDatabase) -> Iterator[Row]:
 
 
 def _unlinked(name: str) -> str:
-    return UNLINKED + (name or "unknown")
+    return f"{UNLINKED}{name or 'unknown'}"
 
 
 def _projects_by_name(store: Store, sessions: list[Row], folders: dict[str, str]) -> dict[str, str]:
@@ -166,7 +167,8 @@ def _has_own_events(store: Store, session_id: str) -> bool:
         store.db.value(
             "SELECT 1 FROM records WHERE session = (SELECT key FROM sessions WHERE id = ?)"
             " AND kind IN ('prompt', 'reply', 'tool') AND standing != ? LIMIT 1",
-            *(make_id(SESSION, session_id), Sighting.BORROWED),
+            make_id(SESSION, session_id),
+            Sighting.BORROWED,
         )
     )
 
@@ -196,7 +198,11 @@ def _calls(peer: PeerDatabase, session_id: str) -> Iterator[Record]:
         tool = row["tool_name"]
         if tool != _REPLIES:
             given = _decoded(row["tool_input"])
-            arguments = given if isinstance(given, dict) else {"input": given} if given else {}
+            arguments = {}
+            if isinstance(given, dict):
+                arguments = given
+            elif given:
+                arguments = {"input": given}
             call = read_call(f"call:{row['id']}", tool, arguments)
             call.text = response_text(tool, _decoded(row["tool_response"])) if call.input is arguments else ""
             call.at = peer.time(row["created_at"])
@@ -213,13 +219,8 @@ def _with_replies(peer: PeerDatabase, session_id: str, events: list[Record]) -> 
         for order, reply in enumerate(map(mapping, replies if isinstance(replies, list) else []), 1):
             number = reply.get("prompt_number")
             after = min(max(number, 1), len(events)) if isinstance(number, int) else len(events)
-            places.append(
-                (
-                    after,
-                    order,
-                    Record(Kind.REPLY, string(reply.get("text")), key=f"reply:{order}", at=events[after - 1].at),
-                )
-            )
+            record = Record(Kind.REPLY, string(reply.get("text")), key=f"reply:{order}", at=events[after - 1].at)
+            places.append((after, order, record))
     return [record for *_, record in sorted(places, key=lambda place: place[:2])]
 
 
@@ -247,7 +248,8 @@ def _model_notes(peer: PeerDatabase) -> dict[str | None, list[tuple[str, Record]
     for row in peer.rows("observations", f"{common} type facts {_OBSERVATION_PARTS}"):
         if row["type"] != "sensitive":
             points = "\n".join(f"- {point}" for point in strings_in(_decoded(row["facts"])) if point)
-            text = "\n\n".join(filter(None, [*(row[name] for name in _OBSERVATION_PARTS.split()), points]))
+            parts = [row[name] for name in _OBSERVATION_PARTS.split()]
+            text = "\n\n".join(part for part in [*parts, points] if part)
             note = _note(peer, Note.OBSERVATION, row["id"], text, row["created_at"])
             notes[row["memory_session_id"]].append((row["merged_into_project"] or row["project"], note))
     for row in peer.rows("session_summaries", f"{common} {_SUMMARY_PARTS}"):

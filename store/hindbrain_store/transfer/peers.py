@@ -20,16 +20,17 @@ from hindbrain_store.models import ImportResult
 from hindbrain_store.states import UNCLOSED, Actor, FactKind, FactOrigin, Manner, Status
 from hindbrain_store.transfer.peer_sessions import PeerDatabase, Row, import_sessions
 
-_SESSIONS = {"sdk_sessions": "content_session_id project", "user_prompts": "content_session_id prompt_text"}
-_RECALL = _SESSIONS | {"raw_observations": "content_session_id tool_name tool_input tool_response"}
-_MEM = _SESSIONS | {"observations": "memory_session_id"}
-_MEMORY = {
+# The tables and columns that each tool's database must have.
+_SESSION_TABLES = {"sdk_sessions": "content_session_id project", "user_prompts": "content_session_id prompt_text"}
+_CLAUDE_RECALL = _SESSION_TABLES | {"raw_observations": "content_session_id tool_name tool_input tool_response"}
+_CLAUDE_MEM = _SESSION_TABLES | {"observations": "memory_session_id"}
+_CLAUDE_MEMORY = {
     "facts": "id predicate object_literal status",
     "entities": "id canonical_name",
     "provenance": "fact_id quote",
 }
 
-_COLUMNS = (
+_FACT_COLUMNS = (
     "id subject_entity_id predicate object_literal object_entity_id polarity status valid_from valid_to created_at "
     "scope project_path"
 )
@@ -50,15 +51,15 @@ def import_peer(store: Store, path: Path, project: str | None, result: ImportRes
         with closing(PeerDatabase(path)) as peer:
             tables = peer.tables()
             if "raw_observations" in tables:
-                peer.require("claude-recall", _RECALL)
+                peer.require("claude-recall", _CLAUDE_RECALL)
                 import_sessions(store, peer, result, tick)
             elif "sdk_sessions" in tables:
-                peer.require("claude-mem", _MEM)
+                peer.require("claude-mem", _CLAUDE_MEM)
                 import_sessions(store, peer, result, tick)
             elif {"records", "tombstones"} <= tables:
                 raise InvalidInputError(f"{path} is a Hindbrain database; bring it in with `hindbrain backup --merge`")
-            elif tables & _MEMORY.keys():
-                peer.require("claude_memory", _MEMORY)
+            elif tables & _CLAUDE_MEMORY.keys():
+                peer.require("claude_memory", _CLAUDE_MEMORY)
                 import_facts(store, peer, project, result, tick)
             else:
                 raise InvalidInputError(
@@ -78,7 +79,7 @@ def import_facts(
     before = _count(store)
     ours: dict[str, str] = {}
     latest: dict[str, Row] = {}
-    for row in sorted(peer.rows("facts", _COLUMNS), key=lambda row: _began(peer, row)):
+    for row in sorted(peer.rows("facts", _FACT_COLUMNS), key=lambda row: _began(peer, row)):
         project = _project(peer, row, fallback)
         if project and is_excluded(store.settings.exclude_projects, project):
             continue
@@ -96,7 +97,8 @@ def import_facts(
                     at=_began(peer, row),
                 )
         except InvalidInputError:  # Empty, private, or forgotten here.
-            result.skipped += not text
+            if not text:
+                result.skipped += 1
             continue
         # A value that was left and taken up again is two rows there and one fact here.
         ours[row["id"]] = fact.id
@@ -115,12 +117,13 @@ def import_facts(
 
 
 def _follow(change: Change, fact_id: str, theirs: str, stated: bool, ended: int, successor: str | None) -> None:
-    """Give the fact the standing that it has there, unless it is closed or a person has ruled on it here."""
+    """Give the fact the status that it has there, unless it is closed or a person has ruled on it here."""
     store = change.store
     fact = look_up(change.store, fact_id)
     current = store.db.value(
         "SELECT status FROM facts WHERE record = ? AND origin = ? AND approved_at IS NULL AND closed_at IS NULL",
-        *(fact.key, FactOrigin.IMPORTED),
+        fact.key,
+        FactOrigin.IMPORTED,
     )
     if current not in UNCLOSED:
         return
@@ -145,8 +148,9 @@ def _project(peer: PeerDatabase, row: Row, fallback: str | None) -> str | None:
     folder = peer.path.parent
     if row["scope"] == "global" or (not row["project_path"] and str(folder) == client_folder()):
         return None
-    place = row["project_path"] or (str(folder.parent) if folder.name == ".claude" else "")
-    return project_of(place) if place else fallback
+    if row["project_path"]:
+        return project_of(row["project_path"])
+    return project_of(str(folder.parent)) if folder.name == ".claude" else fallback
 
 
 def _sentence(row: Row, names: dict[str, str]) -> tuple[str, str]:

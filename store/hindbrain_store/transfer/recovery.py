@@ -3,6 +3,7 @@
 import os
 import shutil
 import struct
+import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
@@ -114,7 +115,8 @@ def _written_at(path: str) -> int:
 
 
 def _merge_store(store: Store, other: Store, result: ImportResult) -> None:
-    merge_lines(Merge(store, result, {}), export_lines(other, None))
+    # Format 1 had no limit on a message's size, and what a store once held comes back whole.
+    merge_lines(Merge(store, result, {}, max_bytes=sys.maxsize), export_lines(other, None))
     with store.db.transaction():  # Without their offsets, so that `maintain` reads them again from the start.
         for row in other.db.rows("SELECT path, format, project, iif(format = 'memory', state, NULL) FROM sources"):
             store.db.run("INSERT OR IGNORE INTO sources (path, format, project, state) VALUES (?, ?, ?, ?)", *row)
