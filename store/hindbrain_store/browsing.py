@@ -1,8 +1,357 @@
-"""What the app reads a page at a time. It is reached through `Memory`, and is not part of the public API."""
+"""What the app needs beyond the public methods of `Memory`. It is reached through `Memory`, and is not public.
 
-from hindbrain_store.database.store import Store
+A list is read as ids, and its records only as they come into sight. A `project` here is one that the store has
+named, not any folder of it; None is every project. What the first frame does not need is imported when it is used.
+"""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from hindbrain_store.base.settings import Settings
+from hindbrain_store.base.times import to_datetime
+from hindbrain_store.context.building import build_context
+from hindbrain_store.context.entries import EXCLUDED, NO_ROOM, Context
+from hindbrain_store.context.entries import Entry as ContextEntry
+from hindbrain_store.context.past import briefed_ids, get_briefings, is_excluded_from_context
+from hindbrain_store.database.store import Progress, Store
+from hindbrain_store.english.own_words import Voice, passages
+from hindbrain_store.english.words import words_in
+from hindbrain_store.events.items import brief_item
+from hindbrain_store.events.record import CLAUDE_CODE, CODEX, EDIT_TOOLS, file_of, subject_of
+from hindbrain_store.events.sessions import (
+    OutlineRow,
+    count_sessions,
+    get_events,
+    get_session,
+    get_sessions,
+    outline,
+    session_ids,
+    token_use,
+)
+from hindbrain_store.facts.conflicts import conflicts_about, get_conflicts
+from hindbrain_store.facts.reading import (
+    SCOPES,
+    VIEWS,
+    Selection,
+    count_facts,
+    fact_ids,
+    get_facts,
+    kinds_in_use,
+    replacement_counts,
+    select_ids,
+    turning_points,
+)
+from hindbrain_store.forgetting.purging import also_erased
+from hindbrain_store.forgetting.trash import forgettable, get_trash, trash_ids
+from hindbrain_store.insights import DAYS, Period
+from hindbrain_store.kinds import Kind
+from hindbrain_store.learning.rewriting import problems
+from hindbrain_store.ledger.drafts import Patch
+from hindbrain_store.ledger.journal import entries_about, entry_ids, get_entry
+from hindbrain_store.ledger.lookup import Ref, find, look_up
+from hindbrain_store.lessons.records import get_lessons, lesson_ids
+from hindbrain_store.memory_files.markdown import readable
+from hindbrain_store.memory_files.publishing import Publication, publish
+from hindbrain_store.models import (
+    Briefing,
+    BusyFile,
+    Conflict,
+    Event,
+    Fact,
+    JournalEntry,
+    Lesson,
+    Proposal,
+    Session,
+    Summary,
+    SummaryProblem,
+    TrashItem,
+)
+from hindbrain_store.review.inbox import count_waiting, inbox_ids, waiting_ids
+from hindbrain_store.review.proposals import get_proposal, get_proposals, is_still_pending
+from hindbrain_store.search.matching import Matcher
+from hindbrain_store.search.query import names_a_project
+from hindbrain_store.search.searching import Results, complete, earlier_queries, keep_query, search
+from hindbrain_store.summaries.extract import SEPARATOR, first_field, parsed
+from hindbrain_store.summaries.reading import branches, get_summaries, other_projects, saving, turn_openings
+from hindbrain_store.summaries.tree import job
+
+if TYPE_CHECKING:
+    from hindbrain_store.agents.discovery import FoundProject
+    from hindbrain_store.doctor import Health
+
+# Besides `Browser`: the types that it gives, and the constants and pure functions that take those apart.
+__all__ = [
+    "CLAUDE_CODE",
+    "CODEX",
+    "DAYS",
+    "EDIT_TOOLS",
+    "EXCLUDED",
+    "NO_ROOM",
+    "SCOPES",
+    "SEPARATOR",
+    "VIEWS",
+    "Browser",
+    "Context",
+    "ContextEntry",
+    "FoundProject",
+    "Matcher",
+    "Patch",
+    "Period",
+    "Progress",
+    "Ref",
+    "Results",
+    "Selection",
+    "Voice",
+    "file_of",
+    "first_field",
+    "job",
+    "names_a_project",
+    "parsed",
+    "passages",
+    "readable",
+    "subject_of",
+    "words_in",
+]
+
+_FACTS_SAMPLED = 200
 
 
 class Browser:
     def __init__(self, store: Store) -> None:
         self._store = store
+
+    # The store itself
+
+    @property
+    def home(self) -> str:
+        return self._store.home
+
+    @property
+    def settings(self) -> Settings:
+        return self._store.settings
+
+    def reopened(self) -> Store:
+        return Store(self._store.home, settings=self._store.settings, clock=self._store.now)
+
+    def now(self) -> datetime:
+        return to_datetime(self._store.now())
+
+    def version(self) -> int:
+        """Changes whenever another connection has written."""
+        return self._store.version()
+
+    def own_changes(self) -> int:
+        """Grows whenever this connection has written."""
+        return self._store.db.connection.total_changes()
+
+    def project_label(self, project: str) -> str:
+        return self._store.project_label(project)
+
+    def has_history(self, project: str | None) -> bool:
+        """Global facts are no history of a project."""
+        if count_sessions(self._store, project):
+            return True
+        facts = get_facts(self._store, fact_ids(self._store, project)[:_FACTS_SAMPLED])
+        return any(project is None or fact.project for fact in facts)
+
+    def capture_health(self) -> "Health":
+        from hindbrain_store.doctor import capture_health
+
+        return capture_health(self._store)
+
+    def client_projects(self) -> list["FoundProject"]:
+        """What there is to import."""
+        from hindbrain_store.agents.discovery import client_projects
+
+        return client_projects(self._store.settings)
+
+    def catch_up(self, progress: Progress, seconds: float) -> list[str]:
+        """Like `Memory.maintain`, but stops after about `seconds`, and gives way to a run under way."""
+        from hindbrain_store.pipeline import maintain
+
+        return maintain(self._store, progress, seconds)
+
+    # Any record
+
+    def find(self, exact_id: str) -> Ref | None:
+        return find(self._store, exact_id)
+
+    def find_all(self, ids: Iterable[str], *kinds: str) -> list[Ref]:
+        """Those that are still stored and, if any `kinds` are given, of one of them."""
+        refs = [find(self._store, each) for each in ids]
+        return [ref for ref in refs if ref and (not kinds or ref.kind in kinds)]
+
+    def look_up(self, given: str) -> Ref:
+        return look_up(self._store, given)
+
+    def brief_text(self, ref: Ref) -> str:
+        return brief_item(self._store, ref).text
+
+    # Sessions
+
+    def count_sessions(self, project: str | None) -> int:
+        return count_sessions(self._store, project)
+
+    def session_ids(self, project: str | None) -> list[str]:
+        return session_ids(self._store, project)
+
+    def get_session(self, session_id: str) -> Session:
+        return get_session(self._store, session_id)
+
+    def get_sessions(self, ids: Sequence[str]) -> list[Session]:
+        return get_sessions(self._store, ids)
+
+    def outline(self, session_id: str) -> list[OutlineRow]:
+        return outline(self._store, session_id)
+
+    def get_events(self, ids: Sequence[str]) -> list[Event]:
+        return get_events(self._store, ids)
+
+    def token_use(self, session_id: str) -> dict[str, int]:
+        return token_use(self._store, session=session_id)
+
+    # Search
+
+    def search(self, text: str, project: str | None, *, limit: int, semantic: bool) -> Results:
+        return search(self._store, text, project, limit=limit, semantic=semantic)
+
+    def complete(self, text: str) -> str | None:
+        return complete(self._store, text)
+
+    def earlier_queries(self) -> list[str]:
+        return earlier_queries(self._store)
+
+    def keep_query(self, text: str) -> None:
+        keep_query(self._store, text)
+
+    # Facts and lessons
+
+    def count_facts(self, project: str | None) -> int:
+        return count_facts(self._store, project)
+
+    def select_ids(self, project: str | None, wanted: Selection) -> list[str]:
+        return select_ids(self._store, project, wanted)
+
+    def get_facts(self, ids: Sequence[str]) -> list[Fact]:
+        return get_facts(self._store, ids)
+
+    def replacement_counts(self, ids: Sequence[str]) -> dict[str, int]:
+        return replacement_counts(self._store, ids)
+
+    def kinds_in_use(self, project: str | None) -> list[str]:
+        return kinds_in_use(self._store, project)
+
+    def turning_points(self, project: str | None) -> list[int]:
+        return turning_points(self._store, project)
+
+    def conflicts_about(self, fact_id: str) -> list[str]:
+        return conflicts_about(self._store, fact_id)
+
+    def get_conflicts(self, ids: Sequence[str]) -> list[Conflict]:
+        return get_conflicts(self._store, ids)
+
+    def lesson_ids(self, project: str | None) -> list[str]:
+        return lesson_ids(self._store, project)
+
+    def get_lessons(self, ids: Sequence[str]) -> list[Lesson]:
+        return get_lessons(self._store, ids)
+
+    # Summaries
+
+    def branches(self, project: str | None) -> dict[str | None, list[str]]:
+        return branches(self._store, project)
+
+    def get_summaries(self, ids: Sequence[str]) -> list[Summary]:
+        return get_summaries(self._store, ids)
+
+    def saving(self, ids: Sequence[str]) -> tuple[int, int]:
+        return saving(self._store, ids)
+
+    def turn_openings(self, leaf: Summary) -> list[str]:
+        return turn_openings(self._store, leaf)
+
+    def other_projects(self, project: str) -> list[str]:
+        return other_projects(self._store, project)
+
+    def evident_problems(self, project: str | None) -> list[SummaryProblem]:
+        """Those of `Memory.summary_problems` that show without looking up every event."""
+        return problems(self._store, project, thorough=False)
+
+    # Review
+
+    def count_waiting(self, project: str | None) -> int:
+        return sum(count_waiting(self._store, project))
+
+    def inbox_ids(self, project: str | None) -> list[str]:
+        return inbox_ids(self._store, project)
+
+    def pending_ids(self, project: str | None) -> list[str]:
+        """The proposals in the inbox."""
+        return waiting_ids(self._store, project, Kind.PROPOSAL)
+
+    def get_proposal(self, proposal_id: str) -> Proposal:
+        return get_proposal(self._store, proposal_id)
+
+    def get_proposals(self, ids: Sequence[str]) -> list[Proposal]:
+        return get_proposals(self._store, ids)
+
+    def file_changes(self, proposal: Proposal) -> list[Patch]:
+        """What approving would do to files; nothing, once it no longer waits."""
+        from hindbrain_store.review.decisions import file_changes
+
+        if not is_still_pending(self._store, proposal.id):
+            return []
+        return file_changes(self._store, proposal)
+
+    def changes_since_audit(self, project: str | None) -> int:
+        from hindbrain_store.review.audit import changes_since_audit
+
+        return changes_since_audit(self._store, project)
+
+    # Context
+
+    def build_context(self, project: str) -> Context:
+        return build_context(self._store, project)
+
+    def briefed_ids(self, project: str | None) -> list[str]:
+        return briefed_ids(self._store, project)
+
+    def get_briefings(self, ids: Sequence[str]) -> list[Briefing]:
+        return get_briefings(self._store, ids)
+
+    def is_excluded_from_context(self, record_id: str) -> bool:
+        return is_excluded_from_context(self._store, record_id)
+
+    def publish(self, project: str, *, dry_run: bool = False) -> Publication:
+        return publish(self._store, project, dry_run=dry_run)
+
+    # The trash
+
+    def trash_ids(self, project: str | None) -> list[str]:
+        return trash_ids(self._store, project)
+
+    def get_trash(self, ids: Sequence[str]) -> list[TrashItem]:
+        return get_trash(self._store, ids)
+
+    def also_erased(self, ids: Sequence[str]) -> list[str]:
+        """What purging these would take besides them."""
+        return also_erased(self._store, forgettable(self._store, ids))
+
+    # The journal and the figures
+
+    def entry_ids(self, project: str | None) -> list[str]:
+        return entry_ids(self._store, project)
+
+    def get_entry(self, entry_id: str) -> JournalEntry:
+        return get_entry(self._store, entry_id)
+
+    def entries_about(self, target: str) -> list[JournalEntry]:
+        return entries_about(self._store, target)
+
+    def period(self, project: str | None, days: int = DAYS) -> Period:
+        """Counts each figure only when asked for it, where `Memory.insights` counts them all."""
+        return Period(self._store, project, days)
+
+    def busy_files(self, project: str | None, most: int) -> list[BusyFile]:
+        return Period(self._store, project).files(most)

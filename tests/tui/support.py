@@ -9,6 +9,7 @@ from textual._xterm_parser import XTermParser
 from hindbrain_store.base.times import to_millis
 from hindbrain_store.memory import Memory
 from hindbrain_tui.app.app import HindbrainApp
+from hindbrain_tui.app.background import SEARCH_LANES, Lane
 from hindbrain_tui.app.workspace import Workspace
 from hindbrain_tui.demo.build import build_demo
 from tests.support import SHOP
@@ -29,7 +30,8 @@ class User:
     """A person at the keyboard."""
 
     def __init__(self, pilot):
-        self.pilot, self.app = pilot, pilot.app
+        self.pilot = pilot
+        self.app = pilot.app
 
     async def press(self, *keys):
         for key in keys:
@@ -55,10 +57,11 @@ class User:
     async def settle(self):
         await self.keys_handled()
         await self.pilot.pause()
-        await self.until(lambda: not any(worker.group == "search" for worker in self.app.workers))
-        await self.until(lambda: not self.app.window.panes.preview_pending)
-        if self.app.window.panes.view is (activity := self.app.window.tabs[-1]):
-            await self.until(lambda: not activity.pages.busy)
+        window = self.app.window
+        await self.until(lambda: not window.background.busy(*SEARCH_LANES))
+        await self.until(lambda: not window.panes.preview_pending)
+        if window.panes.view.TITLE == "Activity":
+            await self.until(lambda: not window.background.busy(Lane.PAGES))
 
     async def until(self, condition, seconds=60):
         async with asyncio.timeout(seconds):

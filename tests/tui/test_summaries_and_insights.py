@@ -2,7 +2,7 @@ from threading import Event
 
 import pytest
 
-from hindbrain_tui.app.pages import overview
+from hindbrain_store import Memory
 from tests.histories import ChatServer, days_ago, mended_migration, roots, small_sessions, summarising, take_in
 from tests.support import BLOG, SHOP, assistant, tool
 from tests.tui.support import drive, make_app
@@ -126,8 +126,9 @@ def test_insights_in_the_app_lead_to_the_lesson_and_the_file(store, work):
 
 def test_a_slow_page_does_not_hold_up_the_keys(store, memory, monkeypatch):
     memory.remember("Deploys need two approvals", project=SHOP)
-    counting, count = Event(), overview.stats
-    monkeypatch.setattr(overview, "stats", lambda *arguments: counting.wait(60) and count(*arguments))
+    counting = Event()
+    count = Memory.stats
+    monkeypatch.setattr(Memory, "stats", lambda own, **options: counting.wait(60) and count(own, **options))
 
     async def story(user):
         await user.pilot.press("7")

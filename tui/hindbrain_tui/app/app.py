@@ -1,32 +1,87 @@
-"""The application: themes, the command palette, the first run, and work in the background."""
+"""The application: the order of keys, the command palette, the first run, and the jobs that it starts."""
 
 import asyncio
+from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from textual import work
+from textual import events
 from textual.actions import ActionParseResult
-from textual.app import SystemCommand
+from textual.app import App, SystemCommand
 from textual.dom import DOMNode
+from textual.message_pump import MessagePump
 from textual.screen import Screen
+from textual.widgets import Input
 
 from hindbrain_store.base.errors import HindbrainError, InvalidInputError
 from hindbrain_store.base.text import counted
-from hindbrain_store.database.connection import store_errors
-from hindbrain_store.forgetting.trash import trash_ids
-from hindbrain_tui.app import keys, themes
-from hindbrain_tui.app.jobs import AUDIT, IMPORT, MAINTAIN, run_job
-from hindbrain_tui.app.key_order import OrderedKeysApp
+from hindbrain_tui.app import keys
+from hindbrain_tui.app.background import JobResult, Lane
+from hindbrain_tui.app.preferences import DARK, LIGHT
 from hindbrain_tui.app.window import TABS, Window
 from hindbrain_tui.app.workspace import Workspace
 from hindbrain_tui.safe_text import printable
 from hindbrain_tui.wording import short_path
 
+if TYPE_CHECKING:
+    from hindbrain_store.browsing import FoundProject
+
+
+_PATIENCE_SECONDS = 2
+
 _NO_HISTORY = (
     "There are no Claude Code sessions on this machine yet.\n\n"
     "The demo opens an invented history in a temporary store. `hindbrain demo` shows it at any time."
 )
+
+
+class OrderedKeysApp(App[bool]):
+    """Textual types a letter at once, but runs a binding only when its key has bubbled up to the app.
+
+    Keys that arrive together, as they do over ssh, would overtake each other, or miss the dialog that the first opens.
+    So each waits here until the one before has had its effect.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.keys_waiting: deque[events.Key | events.Paste] = deque()
+
+    async def on_event(self, event: events.Event) -> None:
+        due = bool(self.keys_waiting) and event is self.keys_waiting[0]
+        if isinstance(event, events.Key | events.Paste) and not (due or event.is_forwarded):
+            self.keys_waiting.append(event)
+            if len(self.keys_waiting) == 1:
+                self.run_worker(self._feed(), group="keys")
+            return
+        if isinstance(event, events.Paste) and isinstance(self.focused, Input):  # It would keep only the first line.
+            event.text = " ".join(event.text.splitlines())
+        await super().on_event(event)
+
+    async def _feed(self) -> None:
+        while self.keys_waiting and self.post_message(self.keys_waiting[0]):
+            event = self.keys_waiting[0]
+            typed = isinstance(event, events.Key) and event.is_printable and isinstance(self.focused, Input)
+            await _caught_up(self)
+            # Once for the key to bubble up, once for what its action posts, and once for a dialog that this opens.
+            # A letter typed into a box does not bubble, and what follows it goes through the same box.
+            if not typed:
+                for _ in range(3):
+                    await self._bubbled()
+            self.keys_waiting.popleft()
+
+    async def _bubbled(self) -> None:
+        if self.screen_stack:
+            for node in (self.focused or self.screen).ancestors_with_self:
+                await _caught_up(node)
+
+
+async def _caught_up(node: MessagePump) -> None:
+    """Returns when `node` has handled the messages that it has now, or is gone."""
+    reached = asyncio.get_running_loop().create_future()
+    if node.call_later(reached.set_result, None):
+        gone = [] if isinstance(node, App) else [node.task]
+        await asyncio.wait([reached, *gone], timeout=_PATIENCE_SECONDS, return_when=asyncio.FIRST_COMPLETED)
 
 
 class HindbrainApp(OrderedKeysApp):
@@ -38,27 +93,27 @@ class HindbrainApp(OrderedKeysApp):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.workspace = workspace
-        self.register_theme(themes.DARK)
-        self.register_theme(themes.LIGHT)
-        wanted = workspace.store.settings.theme
+        self.register_theme(DARK)
+        self.register_theme(LIGHT)
+        wanted = workspace.browser.settings.theme
         known = next((name for name in (wanted, f"hindbrain-{wanted}") if name in self.available_themes), None)
         self._warnings = [] if known else [f"config.toml: there is no theme {wanted!r}; ctrl+p lists them"]
-        self.theme = known or themes.DARK.name
+        self.theme = known or DARK.name
 
     def get_default_screen(self) -> Screen[None]:
         self.window = Window(self.workspace)
         return self.window
 
     def on_ready(self) -> None:
-        store = self.workspace.store
-        warnings = [*store.settings.warnings, *self._warnings, *self.window.warnings]
+        browser = self.workspace.browser
+        warnings = [*browser.settings.warnings, *self._warnings, *self.window.warnings]
         if warnings:
             self.notify(printable("\n".join(warnings)), severity="warning", markup=False, timeout=15)
         if self.workspace.demo:
             return
-        if not self.workspace.has_history(None) and not trash_ids(store, None):
+        if not browser.has_history(None) and not browser.trash_ids(None):
             self.action_import_history()
-        elif store.settings.background:
+        elif browser.settings.background:
             self.action_maintain()
 
     async def run_action(
@@ -69,8 +124,7 @@ class HindbrainApp(OrderedKeysApp):
     ) -> bool:
         """Every key and click comes through here, so this is where a refusal becomes a message."""
         try:
-            with store_errors(self.workspace.store.db.path):
-                return await super().run_action(action, default_namespace, namespaces)
+            return await super().run_action(action, default_namespace, namespaces)
         except HindbrainError as error:
             self.window.tell(str(error), problem=True)
             return True
@@ -86,78 +140,92 @@ class HindbrainApp(OrderedKeysApp):
         commands["Catch up now"] = "app.maintain", ""
         commands["Change the theme"] = "app.change_theme", ""
         for title, (action, key_name) in commands.items():
-            yield SystemCommand(title, key_name and f"Key: {key_name}", partial(self.run_action, action, self.window))
+            hint = f"Key: {key_name}" if key_name else ""
+            yield SystemCommand(title, hint, partial(self.run_action, action, self.window))
 
     def action_import_history(self) -> None:
         self._refuse_in_demo()
-        self._import_history()
+        self.window.background.run(Lane.DISCOVERY, lambda own: own.browser.client_projects(), self._offer_import)
 
     def action_offer_hooks(self) -> None:
-        self._refuse_in_demo()
-        self.run_worker(self._offer_hooks(), group="setup")
-
-    def action_maintain(self) -> None:
-        self._refuse_in_demo()
-        self.run_worker(self._run(MAINTAIN), group="maintain", exclusive=True)
-
-    def action_audit(self) -> None:
-        self.run_worker(self._run(AUDIT, list(filter(None, [self.workspace.scope]))), group="audit", exclusive=True)
-
-    def _refuse_in_demo(self) -> None:
-        if self.workspace.demo:
-            raise InvalidInputError("The demo leaves your own history and settings alone.")
-
-    @work(group="setup")
-    async def _import_history(self) -> None:
-        from hindbrain_hooks.installer import is_installed
-        from hindbrain_store.agents.discovery import client_projects
-        from hindbrain_tui.app.dialogs import Offer, ProjectPicker
-
-        workspace = self.workspace
-        found = await asyncio.to_thread(client_projects, workspace.store.settings)
-        if found:
-            chosen = await self.push_screen_wait(ProjectPicker(found))
-            if not chosen:
-                return
-            await self._run(IMPORT, [str(source) for project in chosen for source in project.sources])
-            self.action_maintain()
-        elif await self.push_screen_wait(Offer("Welcome to Hindbrain", _NO_HISTORY, "open the demo")):
-            self.exit(True)
-            return
-        if not is_installed(workspace.project):
-            await self._offer_hooks()
-
-    async def _offer_hooks(self) -> None:
         from hindbrain_hooks import installer
         from hindbrain_tui.app.dialogs import Offer
-        from hindbrain_tui.cli.root import GUARDED_COMMANDS
 
+        self._refuse_in_demo()
         body = (
             f"This adds Hindbrain's hooks to {short_path(str(installer.settings_path(None)))}, so that new sessions in "
             "every project are recorded and each starts with what the last one knew.\n\n"
             "`hindbrain uninstall` takes them out again."
         )
         # Not Enter: this opens by itself, perhaps just as that is pressed for something else.
-        if await self.push_screen_wait(Offer("Record new sessions?", body, "install the hooks", key="y")):
-            try:
-                installer.install(self.workspace.store.home, None, GUARDED_COMMANDS)
-            except HindbrainError as error:
-                self.window.tell(str(error), problem=True)
-            else:
-                self.window.tell("Installed. New sessions will be recorded.")
-                self.window.poll()
+        self.push_screen(Offer("Record new sessions?", body, "install the hooks", key="y"), self._install_hooks)
 
-    async def _run(self, job: str, paths: Sequence[str] = ()) -> None:
-        if job == IMPORT:
-            self.window.show_progress(("Reading", 0, 1))
-        outcome, problems = await run_job(self.workspace.store.home, job, paths, self.window.show_progress)
-        self.call_later(self._finish, outcome, problems)  # Which is not called if the app is closing.
+    def action_maintain(self) -> None:
+        self._refuse_in_demo()
+        self._run_job(Lane.MAINTAIN)
 
-    def _finish(self, outcome: str, problems: list[str]) -> None:
+    def action_audit(self) -> None:
+        scope = self.workspace.scope
+        self._run_job(Lane.AUDIT, [scope] if scope else [])
+
+    def _refuse_in_demo(self) -> None:
+        if self.workspace.demo:
+            raise InvalidInputError("The demo leaves your own history and settings alone.")
+
+    def _offer_import(self, found: list["FoundProject"]) -> None:
+        from hindbrain_tui.app.dialogs import Offer, ProjectPicker
+
+        if found:
+            self.push_screen(ProjectPicker(found), self._import)
+        else:
+            self.push_screen(Offer("Welcome to Hindbrain", _NO_HISTORY, "open the demo"), self._after_welcome)
+
+    def _after_welcome(self, wants_demo: bool | None) -> None:
+        if wants_demo:
+            self.exit(True)
+        else:
+            self._offer_missing_hooks()
+
+    def _import(self, chosen: list["FoundProject"] | None) -> None:
+        def imported(result: JobResult) -> None:
+            self._show_result(result)
+            self.action_maintain()
+            self._offer_missing_hooks()
+
+        if chosen:
+            paths = [str(source) for project in chosen for source in project.sources]
+            self.window.show_progress("Reading", 0, 1)
+            self.window.background.run_job(Lane.IMPORT, paths, self.window.show_progress, imported)
+
+    def _offer_missing_hooks(self) -> None:
+        from hindbrain_hooks.installer import is_installed
+
+        if not is_installed(self.workspace.project):
+            self.action_offer_hooks()
+
+    def _install_hooks(self, agreed: bool | None) -> None:
+        from hindbrain_hooks import installer
+        from hindbrain_tui.cli.root import GUARDED_COMMANDS
+
+        if not agreed:
+            return
+        try:
+            installer.install(self.workspace.browser.home, None, GUARDED_COMMANDS)
+        except HindbrainError as error:
+            self.window.tell(str(error), problem=True)
+        else:
+            self.window.tell("Installed. New sessions will be recorded.")
+            self.window.poll()
+
+    def _run_job(self, lane: Lane, paths: Sequence[str] = ()) -> None:
+        self.window.background.run_job(lane, paths, self.window.show_progress, self._show_result)
+
+    def _show_result(self, result: JobResult) -> None:
         self.window.reload()
-        self.window.show_progress(None)
-        if problems:
-            more = f" And {counted(len(problems) - 1, 'more problem')}." if problems[1:] else ""
-            self.window.tell(f"{outcome} {problems[0]}{more}".strip(), problem=True)
-        elif outcome:
-            self.window.tell(outcome)
+        self.window.clear_progress()
+        if result.problems:
+            first, *others = result.problems
+            more = f" And {counted(len(others), 'more problem')}." if others else ""
+            self.window.tell(f"{result.outcome} {first}{more}".strip(), problem=True)
+        elif result.outcome:
+            self.window.tell(result.outcome)

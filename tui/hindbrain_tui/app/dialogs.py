@@ -1,7 +1,7 @@
 """The small windows that open over the main one."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import ClassVar, TypeVar
+from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 from rich.console import RenderableType
 from rich.segment import Segment, Segments
@@ -11,15 +11,20 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
-from textual.widgets import Input, OptionList, SelectionList, Static
+from textual.widgets import Input, OptionList, SelectionList, Static, TextArea
 
-from hindbrain_store.agents.discovery import FoundProject
 from hindbrain_store.base.errors import HindbrainError
 from hindbrain_store.base.text import counted
+from hindbrain_store.browsing import SEPARATOR
+from hindbrain_store.models import Rewrite
 from hindbrain_tui.app.keys import GROUPS, Key, shown
 from hindbrain_tui.app.painter import painter_of
 from hindbrain_tui.safe_text import printable
 from hindbrain_tui.wording import megabytes, short_path
+
+if TYPE_CHECKING:
+    from hindbrain_store.browsing import FoundProject
+
 
 _TEXT_COLUMNS = 66
 T = TypeVar("T")
@@ -38,6 +43,23 @@ class Dialog(ModalScreen[T]):
     def dismiss(self, result: T | None = None) -> AwaitComplete:
         """A double click answers twice, and the second would close what lies beneath."""
         return super().dismiss(result) if self.app.screen is self else AwaitComplete()
+
+
+class _Applying(Dialog[None]):
+    """Stays open, and says why, if the change is refused."""
+
+    DEFAULT_CSS = """
+    _Applying TextArea { height: 12; scrollbar-size-vertical: 1; }
+    _Applying VerticalScroll { height: auto; max-height: 14; scrollbar-size-vertical: 1; }
+    """
+
+    def _apply(self, change: Callable[[], None]) -> None:
+        try:
+            change()
+        except HindbrainError as error:
+            self.query_one(".problem", Static).update(Content(f"▲ {printable(str(error))}"))
+        else:
+            self.dismiss()
 
 
 class Help(Dialog[None]):
@@ -72,9 +94,7 @@ class Help(Dialog[None]):
         self.query_one(VerticalScroll).scroll_relative(y=3 * direction, animate=False)
 
 
-class TextEntry(Dialog[None]):
-    """Stays open, with the text, if `then` refuses it."""
-
+class TextEntry(_Applying):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss")]
 
     def __init__(self, title: str, text: str, then: Callable[[str], None]) -> None:
@@ -95,11 +115,8 @@ class TextEntry(Dialog[None]):
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         event.stop()
-        try:
-            if event.value != self._initial or not self._initial:
-                self._then(event.value)
-        except HindbrainError as error:
-            self.query_one(".problem", Static).update(Content(f"▲ {printable(str(error))}"))
+        if event.value != self._initial or not self._initial:
+            self._apply(lambda: self._then(event.value))
         else:
             self.dismiss()
 
@@ -123,7 +140,8 @@ class Choice(Dialog[int | None]):
             yield key_hints(enter="choose", esc="cancel")
 
     def action_step(self, direction: int) -> None:
-        self._options.highlighted = ((self._options.highlighted or 0) + direction) % self._options.option_count
+        current = self._options.highlighted or 0
+        self._options.highlighted = (current + direction) % self._options.option_count
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.dismiss(event.option_index)
@@ -170,7 +188,7 @@ class Offer(Dialog[bool]):
             self.dismiss(True)
 
 
-class ProjectPicker(Dialog[list[FoundProject]]):
+class ProjectPicker(Dialog[list["FoundProject"]]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "finish", priority=True),
         Binding("escape", "dismiss([])"),
@@ -180,7 +198,7 @@ class ProjectPicker(Dialog[list[FoundProject]]):
         Binding("q", "app.quit"),
     ]
 
-    def __init__(self, projects: Sequence[FoundProject]) -> None:
+    def __init__(self, projects: Sequence["FoundProject"]) -> None:
         super().__init__()
         self._projects = projects
         self._choices = SelectionList[int](compact=True)
@@ -204,7 +222,8 @@ class ProjectPicker(Dialog[list[FoundProject]]):
             self._choices.replace_option_prompt_at_index(number, self._label(number, number in self._choices.selected))
 
     def action_step(self, direction: int) -> None:
-        self._choices.highlighted = ((self._choices.highlighted or 0) + direction) % len(self._projects)
+        current = self._choices.highlighted or 0
+        self._choices.highlighted = (current + direction) % len(self._projects)
 
     def action_toggle_all(self) -> None:
         if self._choices.selected:
@@ -223,3 +242,57 @@ class ProjectPicker(Dialog[list[FoundProject]]):
             f"{counted(project.sessions, 'session'):>13} {megabytes(project.size):>9}" if ticked else f"{'skipped':>23}"
         )
         return Content.assemble(f"{path if len(path) <= 38 else '…' + path[-37:]:<38}", (size, "dim"))
+
+
+class SummaryEditor(_Applying):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss"), Binding("ctrl+s", "save")]
+
+    def __init__(self, text: str, then: Callable[[str], None]) -> None:
+        super().__init__()
+        self._initial = printable(text)
+        self._then = then
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog"):
+            yield dialog_text("Edit the summary", "title")
+            yield TextArea(self._initial, compact=True)
+            yield dialog_text("", "problem")
+            yield key_hints(**{"ctrl+s": "save", "esc": "cancel"})
+
+    def action_save(self) -> None:
+        text = self.query_one(TextArea).text
+        self._apply(lambda: self._then(text) if text != self._initial else None)
+
+
+class RewriteOffer(_Applying):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,n", "dismiss"), Binding("a,y", "accept")]
+
+    def __init__(self, rewrite: Rewrite, then: Callable[[], None]) -> None:
+        super().__init__()
+        self._rewrite = rewrite
+        self._then = then
+
+    def compose(self) -> ComposeResult:
+        from difflib import ndiff
+
+        rewrite = self._rewrite
+        colours = {"-": "$error", "+": "$success", " ": ""}
+        changes = ndiff(_pieces(rewrite.old), _pieces(rewrite.new))
+        with Vertical(classes="dialog"):
+            yield dialog_text(
+                "Rewritten by the model" if rewrite.author == "model" else "Rewritten from its sources", "title"
+            )
+            with VerticalScroll():
+                yield Static(
+                    Content("\n").join(Content.styled(line, colours[line[0]]) for line in changes if line[0] != "?")
+                )
+            yield dialog_text(rewrite.fallback, "problem")
+            yield key_hints(a="accept", esc="keep the old")
+
+    def action_accept(self) -> None:
+        self._apply(self._then)
+
+
+def _pieces(text: str) -> list[str]:
+    """Each item of a list on a line of its own, so that only those that differ are marked."""
+    return printable(text).replace(SEPARATOR, "\n  · ").splitlines()

@@ -59,8 +59,8 @@ COMMON = tuple(key for group in GROUPS.values() for key in group)
 SHOWN_AS = {"escape": "esc", "down": "↓", "up": "↑", "left": "←", "right": "→", "pagedown": "pgdn", "pageup": "pgup"}
 
 
-def bindings(keys: Iterable[Key]) -> list[Binding]:
-    tabs = [Binding(str(number + 1), f"tab({number})", show=False) for number in range(7)]
+def bindings(keys: Iterable[Key], tab_keys: Iterable[str]) -> list[Binding]:
+    tabs = [Binding(key, f"tab({number})", show=False) for number, key in enumerate(tab_keys)]
     return [*tabs, *(Binding(key.keys, key.action, show=False, id=key.name) for key in keys)]
 
 

@@ -13,7 +13,7 @@ from textual.app import App
 from textual.color import Color
 from textual.strip import Strip
 
-from hindbrain_store.search.matching import Matcher
+from hindbrain_store.browsing import Matcher
 from hindbrain_tui.safe_text import printable
 
 _ROLES = ("primary", "secondary", "accent", "success", "warning", "error")

@@ -8,12 +8,11 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.timer import Timer
 
+from hindbrain_tui.app.bars import Bar, Piece
 from hindbrain_tui.app.painter import plain
 from hindbrain_tui.app.views.view import View
-from hindbrain_tui.app.widgets.bars import Bar, Piece
-from hindbrain_tui.app.widgets.document import Document
+from hindbrain_tui.app.widgets.document import Document, Page
 from hindbrain_tui.app.widgets.lazy_list import LazyList
-from hindbrain_tui.app.widgets.page import Page
 
 # Long enough that holding a key down skips the pages in between.
 _PREVIEW_DELAY_SECONDS = 0.05
@@ -52,7 +51,8 @@ class Panes(Horizontal):
             self._previewed = None
             self._trail = []
             self.document.show(Page())
-        self.view, view.page_changed = view, partial(self.call_later, self._rebuild_page)
+        self.view = view
+        view.page_changed = partial(self.call_later, self._rebuild_page)
         view.reload()
         self.list.show(view.listing)
         self._show_caption()
@@ -81,14 +81,15 @@ class Panes(Horizontal):
     def open(self) -> None:
         """From the list, go into the page; in the page, follow the link or unfold the block."""
         self.preview()
+        block = self.document.block if self.reading else None
         if not self.reading:
             if self._previewed:
                 self.set_class(True, "-reading")
                 self.screen.set_focus(self.document)
-        elif (block := self.document.block) and block.link:
+        elif block and block.link:
             from hindbrain_tui.app.pages.records import page_for
 
-            self._push(partial(page_for, self.view.store, block.link))
+            self._push(partial(page_for, self.view.memory, block.link))
         elif self.document.current.unfold():
             self.document.redraw(reveal=True)
 
@@ -120,8 +121,10 @@ class Panes(Horizontal):
         """The records that a key acts on: the one being read, else those selected, else the one under the cursor."""
         if self.reading:
             block = self.document.block
-            return list(filter(None, [(block and block.record) or self.document.current.subject]))
-        return list(filter(None, map(self.view.record, self.view.items())))
+            records = [block.record if block and block.record else self.document.current.subject]
+        else:
+            records = [self.view.record(item) for item in self.view.items()]
+        return [record for record in records if record]
 
     def toggle_mark(self) -> None:
         self.list.toggle_mark()

@@ -1,4 +1,4 @@
-"""The theme and keys from `config.toml`, and what the app remembers between runs."""
+"""The app's themes, the keys chosen in `config.toml`, and what the app remembers between runs."""
 
 import json
 import os
@@ -6,19 +6,50 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from textual.keys import Keys
+from textual.theme import Theme
 
 from hindbrain_store.base.paths import AtomicFile
 from hindbrain_tui.app.keys import SHOWN_AS, Key
+
+DARK = Theme(
+    name="hindbrain-dark",
+    primary="#7aa2f7",
+    secondary="#bb9af7",
+    accent="#56c8d8",
+    success="#9ece6a",
+    warning="#e0af68",
+    error="#f7768e",
+    foreground="#d5daf0",
+    background="#16181f",
+    surface="#1d2029",
+    panel="#262a37",
+)
+LIGHT = Theme(
+    name="hindbrain-light",
+    primary="#2757c4",
+    secondary="#7b3fc4",
+    accent="#0b7285",
+    success="#2b7a2b",
+    warning="#96600a",
+    error="#c42847",
+    foreground="#22252e",
+    background="#fbfaf7",
+    surface="#f1efe9",
+    panel="#e4e1d8",
+    dark=False,
+)
 
 _FILE_NAME = "app.json"
 _SPELLINGS = {shown: name for name, shown in SHOWN_AS.items()} | {",": "comma"}
 _MODIFIERS = frozenset({"ctrl", "alt", "shift", "meta", "super"})
 _KEY_NAMES = frozenset({"comma", *(key.value for key in Keys)})
-_TABS = tuple("1234567")
 
 
 def rebound(
-    defaults: Mapping[str, Key], chosen: Mapping[str, object], together: Sequence[Sequence[str]]
+    defaults: Mapping[str, Key],
+    chosen: Mapping[str, object],
+    together: Sequence[Sequence[str]],
+    tab_keys: Sequence[str],
 ) -> tuple[dict[str, Key], list[str]]:
     """The keys with the person's choices in place, and a warning for each choice that cannot be used.
 
@@ -27,21 +58,29 @@ def rebound(
     keys = dict(defaults)
     warnings = []
     for name, value in chosen.items():
-        listed = value if isinstance(value, list) else str(value).split(",") if isinstance(value, str) else []
+        spelt = [_key_name(key) for key in _listed(value)]
         if name not in keys:
             from difflib import get_close_matches
 
             hint = "".join(f"; did you mean {near}?" for near in get_close_matches(name, keys, 1))
             warnings.append(f"config.toml: there is no action {name!r}{hint}")
-        elif not listed or not all(spelt := [_key_name(str(key).strip()) for key in listed]):
+        elif not spelt or not all(spelt):
             warnings.append(f'config.toml: keys.{name} should name a key, such as "D" or "ctrl+x", so it is ignored')
         else:
             keys[name] = keys[name]._replace(keys=",".join(spelt))
-    while clash := next(_clashes(keys, defaults, together), None):
+    while clash := next(_clashes(keys, defaults, together, tab_keys), None):
         name, key, other = clash
         warnings.append(f"config.toml: keys.{name} is ignored, because {key} is the key for {other}")
         keys[name] = defaults[name]
     return keys, warnings
+
+
+def _listed(value: object) -> list[str]:
+    if isinstance(value, str):
+        value = value.split(",")
+    if isinstance(value, list):
+        return [str(key).strip() for key in value]
+    return []
 
 
 def _key_name(typed: str) -> str:
@@ -55,13 +94,15 @@ def _key_name(typed: str) -> str:
 
 
 def _clashes(
-    keys: Mapping[str, Key], defaults: Mapping[str, Key], together: Sequence[Sequence[str]]
+    keys: Mapping[str, Key], defaults: Mapping[str, Key], together: Sequence[Sequence[str]], tab_keys: Sequence[str]
 ) -> Iterator[tuple[str, str, str]]:
     """A changed action, its key, and what else has that key."""
     for names in together:
         owners = [(key, name) for name in names for key in keys[name].keys.split(",")]
         for key, name in owners:
-            others = [other for taken, other in owners if taken == key and other != name] + ["a tab"] * (key in _TABS)
+            others = [other for taken, other in owners if taken == key and other != name]
+            if key in tab_keys:
+                others.append("a tab")
             if others and keys[name] != defaults[name]:
                 yield name, key, others[0]
 

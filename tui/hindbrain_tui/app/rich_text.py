@@ -81,7 +81,8 @@ def code(source: str, language: str = "") -> RenderableType:
 
 def highlighted(source: str, language: str) -> Text:
     text = plain(source)
-    if len(source) <= _MAX_STYLED_CHARACTERS and (lexer := _lexer(language.lower())):
+    lexer = _lexer(language.lower()) if len(source) <= _MAX_STYLED_CHARACTERS else None
+    if lexer:
         for start, kind, value in lexer.get_tokens_unprocessed(text.plain + "\n"):
             style = next((_TOKEN_STYLES[each] for each in reversed(kind.split()) if each in _TOKEN_STYLES), "")
             if style:

@@ -14,31 +14,39 @@ from textual.timer import Timer
 
 from hindbrain_store.base.errors import HindbrainError, InvalidInputError
 from hindbrain_store.base.text import one_line
-from hindbrain_store.english.words import words_in
-from hindbrain_store.events.sessions import count_sessions
-from hindbrain_store.facts.reading import count_facts
-from hindbrain_store.review.inbox import inbox_ids
-from hindbrain_store.search.matching import Matcher
-from hindbrain_tui.app import chrome, keys, preferences
+from hindbrain_store.browsing import Matcher, words_in
+from hindbrain_tui.app import keys, preferences
+from hindbrain_tui.app.background import Background
+from hindbrain_tui.app.bars import Bar, Piece, capture_piece, hint_pieces, progress_piece, tab_pieces, title_pieces
 from hindbrain_tui.app.painter import plain
 from hindbrain_tui.app.panes import Panes
-from hindbrain_tui.app.search_box import Request, SearchBox
 from hindbrain_tui.app.views.activity import ActivityView
 from hindbrain_tui.app.views.context import ContextView
 from hindbrain_tui.app.views.facts import FactsView
 from hindbrain_tui.app.views.review import ReviewView
-from hindbrain_tui.app.views.search import SearchView
+from hindbrain_tui.app.views.search import Request, SearchBox, SearchView
 from hindbrain_tui.app.views.sessions import SessionsView
 from hindbrain_tui.app.views.summaries import SummariesView
 from hindbrain_tui.app.views.trash import TrashView
-from hindbrain_tui.app.widgets.bars import Bar, Piece
-from hindbrain_tui.app.widgets.page import Page
+from hindbrain_tui.app.views.view import View
+from hindbrain_tui.app.widgets.document import Page
 from hindbrain_tui.app.workspace import Workspace
 from hindbrain_tui.safe_text import printable
 
-TABS = (SessionsView, FactsView, SummariesView, ReviewView, ContextView, TrashView, ActivityView)
+# A tab is a subclass of `View`, and its place here gives it its number.
+TABS: tuple[type[View], ...] = (
+    SessionsView,
+    FactsView,
+    SummariesView,
+    ReviewView,
+    ContextView,
+    TrashView,
+    ActivityView,
+)
 KEYS = {key.name: key for group in (keys.COMMON, SearchView.KEYS, *(tab.KEYS for tab in TABS)) for key in group}
 _LIVE_TOGETHER = [[key.name for key in (*keys.COMMON, *tab.KEYS)] for tab in TABS]
+_TAB_KEYS = [str(number + 1) for number in range(len(TABS))]
+_SHOW_HEALTH = f"tab({TABS.index(ActivityView)})"
 _NARROW_COLUMNS = 110
 _TALL_ROWS = 30
 _POLL_SECONDS = 1
@@ -47,24 +55,27 @@ _MESSAGE_SECONDS = 4
 
 
 class Window(Screen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [*keys.bindings(KEYS.values())]
+    BINDINGS: ClassVar[list[BindingType]] = [*keys.bindings(KEYS.values(), _TAB_KEYS)]
     AUTO_FOCUS = "LazyList"
     ALLOW_SELECT = False
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.workspace = workspace
-        self.tabs = [view(workspace) for view in TABS]
+        self.background = Background(workspace.memory, self.call_later, partial(self.tell, problem=True))
+        self.tabs = [view(workspace, self.background) for view in TABS]
         self.tab = self.tabs[0]
-        self.results = SearchView(workspace)
+        self.results = SearchView(workspace, self.background)
         self.panes = Panes(self.tab)
         self.header = Bar("header")
         self.tab_bar = Bar("tabs")
         self.footer = Bar("footer")
-        self.search_box = SearchBox(workspace)
+        self.search_box = SearchBox(workspace, self.background)
         self.notice = Bar("notice")
-        self.key_table, self.warnings = preferences.rebound(KEYS, workspace.store.settings.keys, _LIVE_TOGETHER)
-        self._version = workspace.store.version()
+        self.key_table, self.warnings = preferences.rebound(
+            KEYS, workspace.browser.settings.keys, _LIVE_TOGETHER, _TAB_KEYS
+        )
+        self._version = workspace.browser.version()
         self._rest_until = 0.0
         self._open_when_found: Request | None = None
         self._title: list[Piece] = []
@@ -80,7 +91,7 @@ class Window(Screen[None]):
         changed = {name: key.keys for name, key in self.key_table.items() if key != KEYS[name]}
         if changed:
             self.app.set_keymap(changed)
-        last = preferences.recall(self.workspace.store.home).get("tab")
+        last = preferences.recall(self.workspace.browser.home).get("tab")
         self.tab = next((tab for tab in self.tabs if last == tab.TITLE and tab.ids()), self.tab)
         self.panes.show(self.tab)
         self._show_bars()
@@ -89,7 +100,8 @@ class Window(Screen[None]):
         self.call_after_refresh(self.poll)
 
     def on_unmount(self) -> None:
-        preferences.keep(self.workspace.store.home, tab=self.tab.TITLE)
+        self.background.close()
+        preferences.keep(self.workspace.browser.home, tab=self.tab.TITLE)
 
     def on_resize(self, event: events.Resize) -> None:
         self.set_class(event.size.width < _NARROW_COLUMNS, "-narrow")
@@ -102,8 +114,8 @@ class Window(Screen[None]):
     def poll(self) -> None:
         """Keep up with hooks and commands that write while the app is open."""
         try:
-            self._capture = chrome.capture_piece(self.workspace)
-            version = self.workspace.store.version()
+            self._capture = capture_piece(self.workspace, _SHOW_HEALTH)
+            version = self.workspace.browser.version()
             if version != self._version and time.monotonic() > self._rest_until:
                 self._version = version
                 started = time.thread_time()
@@ -128,18 +140,22 @@ class Window(Screen[None]):
 
     def tell(self, message: str, *, problem: bool = False, undoable: bool = False) -> None:
         """Say something in the footer, for a few seconds."""
-        text = plain(f" {'▲ ' * problem}{message} ", "warning" if problem else "success")
+        text = plain(f" ▲ {message} ", "warning") if problem else plain(f" {message} ", "success")
         if text.cell_len > self.size.width:
             self.notify(printable(message), severity="warning" if problem else "information", markup=False, timeout=8)
             return
-        self._message = [Piece(text), *chrome.hint_pieces({"undo": "undo"} if undoable else {}, self.key_table)]
+        self._message = [Piece(text), *hint_pieces({"undo": "undo"} if undoable else {}, self.key_table)]
         if self._message_timer:
             self._message_timer.stop()
         self._message_timer = self.set_timer(_MESSAGE_SECONDS, self._clear_message)
         self._show_footer()
 
-    def show_progress(self, progress: tuple[str, int, int] | None) -> None:
-        self._progress = progress and chrome.progress_piece(*progress)
+    def show_progress(self, activity: str, done: int, total: int) -> None:
+        self._progress = progress_piece(activity, done, total)
+        self._show_status()
+
+    def clear_progress(self) -> None:
+        self._progress = None
         self._show_status()
 
     def action_tab(self, number: int) -> None:
@@ -181,10 +197,11 @@ class Window(Screen[None]):
 
     def action_scope(self) -> None:
         workspace = self.workspace
-        if workspace.all_projects and not workspace.has_history(workspace.project):
+        if workspace.all_projects and not workspace.browser.has_history(workspace.project):
             # This folder has nothing to show, so narrow to the project of what is selected.
-            projects = [workspace.memory.show(item).project for item in self.panes.chosen()[:1]]
-            workspace.project = next(filter(None, projects), workspace.project)
+            chosen = self.chosen()
+            if chosen:
+                workspace.project = workspace.memory.show(chosen[0]).project or workspace.project
         workspace.all_projects = not workspace.all_projects
         self.reload()
 
@@ -244,12 +261,14 @@ class Window(Screen[None]):
     def action_copy(self) -> None:
         self.panes.preview()
         document = self.panes.document
-        text = (self.panes.reading and document.block and document.block.copy) or document.current.copy
+        text = document.current.copy
+        if self.panes.reading and document.block:
+            text = document.block.copy or text
         if text:
             self.app.copy_to_clipboard(printable(text))
-        self.tell(
-            f"Copied: {one_line(text, self.size.width - 12)}" if text else "There is nothing to copy.", problem=not text
-        )
+            self.tell(f"Copied: {one_line(text, self.size.width - 12)}")
+        else:
+            self.tell("There is nothing to copy.", problem=True)
 
     def action_help(self) -> None:
         from hindbrain_tui.app.dialogs import Help
@@ -298,6 +317,9 @@ class Window(Screen[None]):
 
         self.app.push_screen(Report(title, body))
 
+    def open_dialog(self, dialog: Screen[None]) -> None:
+        self.app.push_screen(dialog)
+
     def audit(self) -> None:
         self.call_later(self.run_action, "app.audit")
 
@@ -313,7 +335,7 @@ class Window(Screen[None]):
     def _hints(self) -> dict[str, str]:
         if self.focused is self.search_box:
             return {"down": "select", "open": "open", "back": "close"}
-        if self.panes.reading and self.panes.view.TITLE in ("Sessions", "Search"):
+        if self.panes.reading and self.panes.view.SHOWS_TRANSCRIPTS:
             step = "next match" if self.panes.document.current.matcher else "next prompt"
             return {
                 "back": "back",
@@ -332,20 +354,17 @@ class Window(Screen[None]):
 
     def _show_footer(self) -> None:
         typing = self.focused is self.search_box
-        hints = chrome.hint_pieces(self._hints(), self.key_table, typing=typing)
-        always = chrome.hint_pieces({} if typing or self._message else {"help": "keys", "quit": "quit"}, self.key_table)
+        hints = hint_pieces(self._hints(), self.key_table, typing=typing)
+        always = hint_pieces({} if typing or self._message else {"help": "keys", "quit": "quit"}, self.key_table)
         self.footer.show(self._message or hints, always)
 
     def _show_status(self) -> None:
-        self.header.show(self._title, list(filter(None, [self._progress or self._capture])))
+        status = self._progress or self._capture
+        self.header.show(self._title, [status] if status else [])
 
     def _show_bars(self) -> None:
-        store = self.workspace.store
-        scope = self.workspace.scope
-        self._title = chrome.title_pieces(self.workspace, count_sessions(store, scope), count_facts(store, scope))
-        badges = {ReviewView.TITLE: len(inbox_ids(store, scope))}
-        self.tab_bar.show(
-            chrome.tab_pieces([tab.TITLE for tab in TABS], self.panes.view.TITLE, badges, self.size.width)
-        )
+        self._title = title_pieces(self.workspace)
+        badges = {tab.TITLE: tab.badge() for tab in self.tabs}
+        self.tab_bar.show(tab_pieces([tab.TITLE for tab in TABS], self.panes.view.TITLE, badges, self.size.width))
         self._show_status()
         self._show_footer()

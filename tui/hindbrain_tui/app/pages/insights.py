@@ -1,27 +1,59 @@
-"""The pages of insights in the Activity tab."""
+"""The pages of figures in the Activity tab: the overview, the insights and the history of a file."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
-from rich.console import Group
+from rich.console import Group, RenderableType
 from rich.text import Text
 
 from hindbrain_store.base.text import counted
-from hindbrain_store.forgetting.retention import storage
-from hindbrain_store.insights import DAYS, Period
+from hindbrain_store.browsing import DAYS, Period
+from hindbrain_store.memory import Memory
 from hindbrain_store.models import FileHistory
 from hindbrain_tui import charts
-from hindbrain_tui.app.pages.parts import MAX_LINKS, labelled, titled
+from hindbrain_tui.app.pages.parts import MAX_LINKS, labelled, section, titled
 from hindbrain_tui.app.painter import Railed, joined, plain
-from hindbrain_tui.app.widgets.page import Block, Page
-from hindbrain_tui.app.workspace import Workspace
-from hindbrain_tui.wording import day
+from hindbrain_tui.app.widgets.document import Block, Page
+from hindbrain_tui.charts import DailyChart
+from hindbrain_tui.wording import ago, compact, day, short_path
+
+_CHART_DAYS = 30
 
 _STYLES = ("primary", "muted")
 _MOST = 25
 
 
-def _errors(period: Period, workspace: Workspace) -> list[Block]:
+def overview_page(memory: Memory, scope: str | None) -> Page:
+    counts = memory.stats(project=scope)
+    state = memory.browser.capture_health()
+    stored: list[tuple[str, RenderableType]] = [
+        ("Sessions", f"{counts.sessions:,}"),
+        ("Prompts", f"{counts.prompts:,}"),
+        ("Replies", f"{counts.replies:,}"),
+        ("Tool calls", f"{counts.tool_calls:,}, of which {counts.failed_tool_calls:,} failed"),
+        ("Facts", f"{counts.facts:,} active"),
+    ]
+    tokens: list[tuple[str, RenderableType]] = [
+        (name.replace("_", " ").capitalize(), compact(number)) for name, number in counts.tokens.items()
+    ]
+    capture: list[tuple[str, RenderableType]] = [
+        ("Last hook", ago(state.last_capture, memory.browser.now()) if state.last_capture else "none yet"),
+        ("Spool", f"{counted(state.spooled, 'event')} waiting"),
+        *(("✗ Fault", plain(fault, "error")) for fault in state.faults[:5]),
+    ]
+    parts = {"Stored": stored, "Tokens used": tokens, "Capture": capture}
+    heading = Text.assemble(("Overview  ", "bold"), plain(short_path(scope or "all projects"), "muted"))
+    blocks = [Block(section(title, labelled(rows))) for title, rows in parts.items()]
+    if counts.sessions:
+        days = memory.browser.period(scope, _CHART_DAYS).days()
+        blocks.insert(0, Block(DailyChart(days, "prompts", 3, "primary", "muted")))
+    warning = memory.storage().warning
+    if warning:
+        blocks.insert(0, Block(plain(f"▲ {warning}.", "warning")))
+    return Page(None, [(heading, None)], blocks)
+
+
+def _errors(period: Period, memory: Memory, scope: str | None) -> list[Block]:
     return [
         Block(
             Railed(
@@ -39,14 +71,14 @@ def _errors(period: Period, workspace: Workspace) -> list[Block]:
     ]
 
 
-def _files(period: Period, workspace: Workspace) -> list[Block]:
+def _files(period: Period, memory: Memory, scope: str | None) -> list[Block]:
     files = period.files(_MOST)
     if not files:
         return []
-    return [Block(charts.files_table(files, workspace.scope, *_STYLES)), Block(Text("F shows one's history.", "muted"))]
+    return [Block(charts.files_table(files, scope, *_STYLES)), Block(Text("F shows one's history.", "muted"))]
 
 
-def _over_time(period: Period, workspace: Workspace) -> list[Block]:
+def _over_time(period: Period, memory: Memory, scope: str | None) -> list[Block]:
     days = period.days()
     return [
         Block(charts.DailyChart(days, measure, 4, "error" if measure == "failures" else "primary", "muted"))
@@ -54,7 +86,7 @@ def _over_time(period: Period, workspace: Workspace) -> list[Block]:
     ]
 
 
-def _tokens(period: Period, workspace: Workspace) -> list[Block]:
+def _tokens(period: Period, memory: Memory, scope: str | None) -> list[Block]:
     tables = (
         charts.tokens_table("Model", period.models(), *_STYLES),
         charts.tokens_table("Session", period.sessions(), *_STYLES),
@@ -63,8 +95,8 @@ def _tokens(period: Period, workspace: Workspace) -> list[Block]:
     return [Block(table) for table in tables if table.rows]
 
 
-def _cost(period: Period, workspace: Workspace) -> list[Block]:
-    parts = {"Tokens": charts.cost_lines(period.memory()), "Disk": charts.storage_lines(storage(workspace.store))}
+def _cost(period: Period, memory: Memory, scope: str | None) -> list[Block]:
+    parts = {"Tokens": charts.cost_lines(period.memory()), "Disk": charts.storage_lines(memory.storage())}
     return [
         block
         for title, lines in parts.items()
@@ -75,7 +107,7 @@ def _cost(period: Period, workspace: Workspace) -> list[Block]:
 class Insight(NamedTuple):
     title: str
     about: str
-    blocks: Callable[[Period, Workspace], list[Block]]
+    blocks: Callable[[Period, Memory, str | None], list[Block]]
 
 
 INSIGHTS = {
@@ -87,11 +119,13 @@ INSIGHTS = {
 }
 
 
-def insight_page(workspace: Workspace, name: str) -> Page:
+def insight_page(memory: Memory, scope: str | None, name: str) -> Page:
     insight = INSIGHTS[name]
-    period = Period(workspace.store, workspace.scope)
+    period = memory.browser.period(scope)
     heading = joined(Text(insight.title, "bold"), f"{DAYS} days to {period.last.day} {period.last:%b %Y}")
-    return Page(None, [(heading, None)], insight.blocks(period, workspace) or [Block(Text("None so far.", "muted"))])
+    return Page(
+        None, [(heading, None)], insight.blocks(period, memory, scope) or [Block(Text("None so far.", "muted"))]
+    )
 
 
 def file_page(path: str, history: FileHistory) -> Page:

@@ -6,21 +6,22 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from hindbrain_store.database.store import Store
-from hindbrain_store.events.items import brief_item
-from hindbrain_store.ledger.lookup import find
+from hindbrain_store.kinds import Kind
+from hindbrain_store.memory import Memory
+from hindbrain_store.models import Lesson
+from hindbrain_store.states import LessonKind, Status
 from hindbrain_tui.app.painter import Railed, plain
-from hindbrain_tui.app.widgets.page import Block
+from hindbrain_tui.app.widgets.document import Block
 
 MAX_LINKS = 200
-KIND_NAMES = {"tool": "tool call", "journal": "change"}
+_KIND_NAMES: dict[str, str] = {Kind.TOOL: "tool call", Kind.JOURNAL: "change"}
 # A sign as well as a colour, so that state never rests on colour alone.
-_STATUS_LOOKS = {
-    "active": ("●", "success"),
-    "proposed": ("◇", "accent"),
-    "disputed": ("▲", "warning"),
-    "superseded": ("○", "muted"),
-    "rejected": ("×", "error"),
+_STATUS_LOOKS: dict[str, tuple[str, str]] = {
+    Status.ACTIVE: ("●", "success"),
+    Status.PROPOSED: ("◇", "accent"),
+    Status.DISPUTED: ("▲", "warning"),
+    Status.SUPERSEDED: ("○", "muted"),
+    Status.REJECTED: ("×", "error"),
 }
 
 
@@ -34,7 +35,11 @@ def status_name(status: str) -> Text:
 
 
 def kind_name(kind: str) -> str:
-    return KIND_NAMES.get(kind, kind)
+    return _KIND_NAMES.get(kind, kind)
+
+
+def scope_name(memory: Memory, project: str | None) -> str:
+    return memory.browser.project_label(project) if project else "global"
 
 
 def section(title: str, *body: RenderableType) -> Group:
@@ -55,15 +60,21 @@ def labelled(rows: list[tuple[str, RenderableType]]) -> Table:
     return table
 
 
-def link(store: Store, target: str) -> Block:
+def link(memory: Memory, target: str) -> Block:
     """A line for a record, which Enter follows."""
-    ref = find(store, target)
+    ref = memory.browser.find(target)
     if not ref:
         return Block(plain(f"  {target} is no longer stored", "muted"), gap=False)
-    line = Text.assemble(
-        (kind_name(ref.kind) + " (in the trash)" * bool(ref.trashed) + "  ", "muted"),
-        plain(brief_item(store, ref).text),
-    )
+    label = kind_name(ref.kind)
+    if ref.trashed:
+        label += " (in the trash)"
+    line = Text.assemble((f"{label}  ", "muted"), plain(memory.browser.brief_text(ref)))
     line.no_wrap = True
     line.overflow = "ellipsis"
     return Block(Railed(line, Text("→ ", "primary")), link=target, copy=target, gap=False)
+
+
+def track_record(lesson: Lesson) -> str:
+    if lesson.kind == LessonKind.FIX:
+        return f"seen {lesson.seen}×, worked {lesson.worked}×"
+    return f"seen {lesson.seen}×" if lesson.seen else ""

@@ -1,42 +1,287 @@
-"""The page for any id. A record of kind `x` is shown by `x_page` in the module `x`, loaded when first needed."""
+"""The page for any id, and those of facts, lessons, conflicts, proposals and changes."""
 
-from importlib import import_module
+from collections.abc import Callable
+from pathlib import PurePath
 
+from rich.console import Group, RenderableType
+from rich.table import Table
 from rich.text import Text
 
-from hindbrain_store.database.store import Store
-from hindbrain_store.events.sessions import get_events
-from hindbrain_store.kinds import EVENT_KINDS
-from hindbrain_store.ledger.lookup import Ref, find
-from hindbrain_store.search.matching import Matcher
-from hindbrain_tui.app.pages.events import draw_event
-from hindbrain_tui.app.pages.parts import kind_name, link, titled
-from hindbrain_tui.app.pages.transcript import TranscriptPage
-from hindbrain_tui.app.painter import joined
-from hindbrain_tui.app.widgets.page import Block, Page
-from hindbrain_tui.wording import moment
+from hindbrain_store.base.errors import HindbrainError
+from hindbrain_store.base.text import counted, one_line
+from hindbrain_store.browsing import Matcher, Patch, Ref, readable
+from hindbrain_store.kinds import EVENT_KINDS, Kind
+from hindbrain_store.memory import Memory
+from hindbrain_store.models import Conflict, Evidence, Explanation, Fact, JournalEntry, Proposal, Run
+from hindbrain_store.states import Action, Actor, ConflictState, LessonKind, RunOutcome, Status
+from hindbrain_tui.app.pages.parts import (
+    MAX_LINKS,
+    kind_name,
+    labelled,
+    link,
+    scope_name,
+    section,
+    status_mark,
+    status_name,
+    titled,
+    track_record,
+)
+from hindbrain_tui.app.pages.summary import summary_page
+from hindbrain_tui.app.pages.transcript import TranscriptPage, draw_event
+from hindbrain_tui.app.painter import Railed, joined, plain
+from hindbrain_tui.app.rich_text import diff_line, markdown
+from hindbrain_tui.app.widgets.document import Block, Page
+from hindbrain_tui.fact_wording import origin_name, period, source_name
+from hindbrain_tui.wording import day, moment, run_totals
+
+_DIFF_LINES = 30
 
 
-def page_for(store: Store, target: str, matcher: Matcher | None = None) -> Page:
-    ref = find(store, target)
+def page_for(memory: Memory, target: str, matcher: Matcher | None = None) -> Page:
+    ref = memory.browser.find(target)
     if not ref:
         return Page(blocks=[Block(Text("This is no longer stored.", "muted"))])
-    if ref.kind == "session":
-        return TranscriptPage(store, ref.id, matcher=matcher)
+    if ref.kind == Kind.SESSION:
+        return TranscriptPage(memory, ref.id, matcher=matcher)
     if ref.kind in EVENT_KINDS:
-        return _event(store, ref, matcher)
-    page: Page = getattr(import_module(f"{__package__}.{ref.kind}"), f"{ref.kind}_page")(store, ref.id)
+        return _event_page(memory, ref, matcher)
+    page = _PAGES[ref.kind](memory, ref.id)
     page.matcher = matcher
     return page
 
 
-def _event(store: Store, ref: Ref, matcher: Matcher | None) -> Page:
+def _event_page(memory: Memory, ref: Ref, matcher: Matcher | None) -> Page:
     """In its transcript; or alone, if it has been taken out of it."""
-    [event] = get_events(store, [ref.id])
+    [event] = memory.browser.get_events([ref.id])
     if ref.trashed != 1:
-        return TranscriptPage(store, event.session, ref.id, matcher)
+        return TranscriptPage(memory, event.session, ref.id, matcher)
     body = Block(draw_event(event, "", unfolded=True, nested=0), copy=event.text)
     heading = joined(kind_name(event.kind), moment(event.at))
     return Page(
-        ref.id, [(heading, Text(ref.id, "muted"))], [body, *titled("From", [link(store, event.session)])], event.text
+        ref.id, [(heading, Text(ref.id, "muted"))], [body, *titled("From", [link(memory, event.session)])], event.text
     )
+
+
+def fact_page(memory: Memory, fact_id: str) -> Page:
+    found = memory.explain(fact_id)
+    fact = found.fact
+    links = found.chain
+    heading = status_mark(fact.status) + joined(
+        status_name(fact.status), "pinned" if fact.pinned else None, fact.kind, scope_name(memory, fact.project)
+    )
+    timeline = [_chain_link(each, current=each is fact, last=each is links[-1]) for each in links]
+    changes = [_journal_line(entry) for entry in memory.browser.entries_about(fact_id)]
+    blocks = [
+        Block(plain(fact.text, "bold")),
+        *titled("In conflict with", [_rival(conflict, fact) for conflict in found.conflicts]),
+        *titled(
+            "Would replace", [link(memory, fact.replaces)] if fact.replaces and fact.status == Status.PROPOSED else []
+        ),
+        *titled("Timeline", timeline if len(links) > 1 else []),
+        *titled("Evidence", [_evidence(each) for each in fact.evidence[-MAX_LINKS:]]),
+        Block(section("About", labelled(_particulars(found)))),
+        *titled("Related", [link(memory, each.id) for each in found.related]),
+        *titled("Journal", changes),
+    ]
+    return Page(fact_id, [(heading, Text(fact_id, "muted"))], blocks, fact.text)
+
+
+def _particulars(found: Explanation) -> list[tuple[str, RenderableType]]:
+    fact = found.fact
+    parts = [fact.subject, fact.predicate, f"not {fact.object}" if fact.negated else fact.object]
+    rows = {
+        "True" if fact.status in (Status.ACTIVE, Status.SUPERSEDED) else "Said": period(fact),
+        "Recorded": f"{day(fact.recorded_at)}, {origin_name(fact)}",
+        "Reason": fact.reason,
+        "Reads as": " › ".join(parts) if fact.predicate != fact.kind and fact.object != fact.text else "",
+        "Names": ", ".join(found.entities),
+        "Branch": fact.branch or "",
+        "Confidence": f"{fact.confidence:.0%}" if fact.confidence < 1 else "",
+    }
+    return [(label, plain(value)) for label, value in rows.items() if value]
+
+
+def _journal_line(entry: JournalEntry) -> Block:
+    action = f"{entry.action} (undone)" if entry.undone else entry.action
+    return Block(joined(moment(entry.at), entry.actor, action), link=entry.id, gap=False)
+
+
+def _rival(conflict: Conflict, fact: Fact) -> Block:
+    other = next(each for each in conflict.facts if each.id != fact.id)
+    body = Group(plain(other.text), Text("enter compares them, s settles it", "muted"))
+    return Block(Railed(body, status_mark(other.status), Text("  ")), link=conflict.id, record=conflict.id, gap=False)
+
+
+def _chain_link(fact: Fact, *, current: bool, last: bool) -> Block:
+    lines: list[RenderableType] = [
+        joined(period(fact), status_name(fact.status), Text("this one", "primary") if current else None),
+        plain(fact.text, "" if fact.valid_to is None else "muted"),
+    ]
+    for evidence in fact.evidence[:1]:
+        quote = "" if evidence.quote.lower() == fact.text.lower() else f"“{one_line(evidence.quote, 200)}” "
+        lines.append(plain(f"{quote}— {source_name(evidence)}", "muted"))
+    body = Group(*lines, *([] if last else [Text()]))
+    rail = Railed(body, status_mark(fact.status), Text("  " if last else "│ ", "muted"))
+    return Block(rail, link=None if current else fact.id, record=fact.id, copy=fact.text, gap=False)
+
+
+def _evidence(evidence: Evidence) -> Block:
+    quote = markdown(evidence.quote) if evidence.file else plain(evidence.quote)
+    origin = joined(
+        source_name(evidence), moment(evidence.at), Text("→ go to the turn", "primary") if evidence.event_id else None
+    )
+    return Block(Railed(Group(quote, origin), Text("┃ ", "accent")), link=evidence.event_id, copy=evidence.quote)
+
+
+def lesson_page(memory: Memory, lesson_id: str) -> Page:
+    [lesson] = memory.browser.get_lessons([lesson_id])
+    recorder = "an agent" if lesson.origin == "agent" else "you"
+    fields = {
+        "Command": plain(lesson.command),
+        "Error": plain(lesson.error, "error"),
+        "Fix": plain("\n".join(lesson.steps), "success"),
+        "Instead of": plain("\n".join(lesson.alternatives)),
+        "Outcome": plain(lesson.outcome),
+        "Files": plain("\n".join(lesson.files)),
+        "Tools": plain(", ".join(lesson.tools)),
+        "Record": plain(track_record(lesson)),
+        "From": plain("" if lesson.kind == LessonKind.FIX else f"recorded by {recorder}"),
+    }
+    rows: list[tuple[str, RenderableType]] = [(label, value) for label, value in fields.items() if value]
+    statement = lesson.statement or ("" if lesson.error else lesson.text)
+    blocks = [Block(plain(statement, "bold"))] if statement else []
+    blocks.append(Block(labelled(rows), copy=lesson.text))
+    if lesson.status == Status.PROPOSED:
+        blocks.append(Block(Text("No agent is told this until you approve it.", "warning")))
+    heading = joined(
+        plain(lesson.kind.capitalize(), "bold"),
+        status_name(lesson.status),
+        scope_name(memory, lesson.project),
+        day(lesson.at),
+    )
+    sources = titled("The failure and what followed", [link(memory, source) for source in lesson.sources])
+    return Page(lesson_id, [(heading, Text(lesson_id, "muted"))], [*blocks, *sources], lesson.text)
+
+
+def conflict_page(memory: Memory, conflict_id: str) -> Page:
+    [conflict] = memory.browser.get_conflicts([conflict_id])
+    sides = Table.grid(padding=(0, 2), expand=True)
+    for _ in conflict.facts:
+        sides.add_column(ratio=1, overflow="fold")
+    sides.add_row(*map(_side, ("Earlier", "Later"), conflict.facts))
+    heading = joined(Text("▲ conflict", "warning"), conflict.state, scope_name(memory, conflict.project))
+    ways = (
+        [Block(Text("Press s to keep one, keep both or write a third.", "muted"))]
+        if conflict.state == ConflictState.OPEN
+        else []
+    )
+    blocks = [
+        Block(plain(conflict.reason)),
+        Block(sides),
+        *ways,
+        *titled("Facts", [link(memory, fact.id) for fact in conflict.facts]),
+    ]
+    copy = "\n".join(fact.text for fact in conflict.facts)
+    return Page(conflict_id, [(heading, Text(conflict_id, "muted"))], blocks, copy)
+
+
+def _side(title: str, fact: Fact) -> Group:
+    quotes = [
+        Railed(Group(plain(one_line(each.quote, 240)), plain(source_name(each), "muted")), Text("┃ ", "accent"))
+        for each in fact.evidence[-1:]
+    ]
+    told = joined(day(fact.valid_from), fact.branch, counted(len(fact.evidence), "quote"))
+    return section(title, plain(fact.text, "bold"), told, Text(), *quotes)
+
+
+def proposal_page(memory: Memory, proposal_id: str) -> Page:
+    proposal = memory.browser.get_proposal(proposal_id)
+    by = None if proposal.actor == Actor.SYSTEM else f"by {proposal.actor}"
+    heading = joined(
+        Text(proposal.action, "warning.bold"), proposal.finding.lower(), by, scope_name(memory, proposal.project)
+    )
+    blocks = [Block(plain(proposal.reason))]
+    if proposal.action == Action.ADD:
+        blocks += titled("From", [link(memory, target) for target in proposal.targets])
+    elif proposal.action != Action.CLUSTER:
+        blocks += titled("Retire", [_fact_in_diff(fact, "-") for fact in memory.browser.get_facts(proposal.targets)])
+        blocks += titled("Keep", [_fact_in_diff(fact, " ") for fact in memory.browser.get_facts([proposal.kept or ""])])
+    if proposal.action == Action.MERGE:
+        blocks.append(Block(section("In their place", diff_line("+", plain(proposal.text))), copy=proposal.text))
+    return Page(
+        proposal_id, [(heading, Text(proposal_id, "muted"))], blocks + _file_blocks(memory, proposal), proposal.reason
+    )
+
+
+def run_report(run: Run) -> RenderableType:
+    table = Table.grid(padding=(0, 2))
+    for row in run.rows:
+        marks: dict[str, Text] = {
+            RunOutcome.DONE: Text("✓ done", "success"),
+            RunOutcome.REFUSED: Text("✗ refused", "error"),
+        }
+        mark = marks.get(row.outcome, Text(row.outcome))
+        table.add_row(
+            mark,
+            Text(row.action, "muted"),
+            plain(row.detail if row.outcome == RunOutcome.REFUSED else one_line(row.detail, 46)),
+        )
+    return Group(
+        Text(run_totals(run), "bold"), *([Text(f"▲ {run.warning}", "warning")] if run.warning else []), Text(), table
+    )
+
+
+def _fact_in_diff(fact: Fact, sign: str) -> Block:
+    quotes = [
+        joined(None if each.quote in fact.text else f"“{one_line(each.quote, 160)}”", source_name(each), day(each.at))
+        for each in fact.evidence[:3]
+    ]
+    body = Group(diff_line(sign, plain(fact.text)), Railed(Group(*quotes), Text("  ")))
+    return Block(body, link=fact.id, record=fact.id, copy=fact.text)
+
+
+def _file_blocks(memory: Memory, proposal: Proposal) -> list[Block]:
+    try:
+        return [_patch(patch) for patch in memory.browser.file_changes(proposal)]
+    except HindbrainError as error:
+        return [Block(plain(f"▲ This would be refused: {error}", "warning"))]
+
+
+def _patch(patch: Patch) -> Block:
+    changed = [
+        (sign, line) for _, old, new in patch["edits"] for sign, lines in (("-", old), ("+", new)) for line in lines
+    ]
+    shown = [diff_line(sign, plain(readable(line).rstrip())) for sign, line in changed[:_DIFF_LINES]]
+    more = [Text(f"… and {len(changed) - _DIFF_LINES} more lines", "muted")] if changed[_DIFF_LINES:] else []
+    fate = None
+    if patch["before"] is None:
+        fate = "new file"
+    elif patch["after"] is None:
+        fate = "goes to the trash"
+    return Block(Group(joined("/".join(PurePath(patch["file"]).parts[-2:]), fate), *shown, *more))
+
+
+def journal_page(memory: Memory, entry_id: str) -> Page:
+    entry = memory.browser.get_entry(entry_id)
+    heading = joined(
+        plain(entry.action.capitalize(), "bold"),
+        f"by {entry.actor}",
+        moment(entry.at),
+        "undone" if entry.undone else None,
+    )
+    targets = [link(memory, target) for target in entry.targets[:MAX_LINKS]]
+    blocks = [
+        *([Block(plain(entry.reason))] if entry.reason else []),
+        *titled(counted(len(entry.targets), "item"), targets),
+    ]
+    return Page(entry_id, [(heading, Text(entry_id, "muted"))], blocks, entry_id)
+
+
+_PAGES: dict[str, Callable[[Memory, str], Page]] = {
+    Kind.FACT: fact_page,
+    Kind.LESSON: lesson_page,
+    Kind.SUMMARY: summary_page,
+    Kind.CONFLICT: conflict_page,
+    Kind.PROPOSAL: proposal_page,
+    Kind.JOURNAL: journal_page,
+}

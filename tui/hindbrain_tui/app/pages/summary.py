@@ -7,17 +7,16 @@ from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderR
 from rich.text import Text
 
 from hindbrain_store.base.text import counted
-from hindbrain_store.database.store import Store
+from hindbrain_store.browsing import SEPARATOR, job, parsed
+from hindbrain_store.memory import Memory
 from hindbrain_store.models import Summary, SummaryProblem
-from hindbrain_store.summaries.extract import SEPARATOR, parsed
-from hindbrain_store.summaries.reading import get_summaries, turn_openings
-from hindbrain_store.summaries.tree import job
 from hindbrain_tui.app.pages.parts import MAX_LINKS, labelled, link, titled
 from hindbrain_tui.app.painter import Railed, joined, plain
-from hindbrain_tui.app.widgets.page import Block, Page
+from hindbrain_tui.app.widgets.document import Block, Page
 from hindbrain_tui.wording import compact, day
 
 _ROOMY = 60
+_AUTHORS = {"person": "edited", "model": "by the model"}
 
 
 def span(summary: Summary, now: datetime | None = None) -> str:
@@ -30,16 +29,20 @@ def span(summary: Summary, now: datetime | None = None) -> str:
 
 
 def authorship(summary: Summary) -> str:
-    return {"person": "edited", "model": "by the model"}.get(summary.author, "fallback" * bool(summary.fallback))
+    if summary.author in _AUTHORS:
+        return _AUTHORS[summary.author]
+    return "fallback" if summary.fallback else ""
 
 
-def summary_page(store: Store, summary_id: str) -> Page:
-    [summary] = get_summaries(store, [summary_id])
+def summary_page(memory: Memory, summary_id: str) -> Page:
+    [summary] = memory.browser.get_summaries([summary_id])
     title = joined(Text(job(summary.depth).capitalize(), "bold"), span(summary), authorship(summary))
     saved = 1 - summary.tokens / max(1, summary.source_tokens)
     saving = f"{compact(summary.source_tokens)} → {compact(summary.tokens)} tokens"
+    if saved > 0:
+        saving += f", {min(saved, 0.999):.1%} saved"
     size = joined(
-        saving + f", {min(saved, 0.999):.1%} saved" * (saved > 0),
+        saving,
         counted(summary.events, "event"),
         counted(summary.descendants, "summary", "summaries") if summary.depth else None,
     )
@@ -47,15 +50,15 @@ def summary_page(store: Store, summary_id: str) -> Page:
     blocks = [Block(_Fields(fields) if any(label for label, _ in fields) else plain(summary.text), copy=summary.text)]
     if summary.fallback:
         blocks.append(Block(plain(f"▲ {summary.fallback}, so this is the extract.", "warning")))
-    sources = summary.sources if summary.depth else turn_openings(store, summary)
-    blocks += titled("Sources", [link(store, target) for target in sources[:MAX_LINKS]])
-    blocks += titled("Part of", [link(store, target) for target in (summary.session, summary.parent) if target])
+    sources = summary.sources if summary.depth else memory.browser.turn_openings(summary)
+    blocks += titled("Sources", [link(memory, target) for target in sources[:MAX_LINKS]])
+    blocks += titled("Part of", [link(memory, target) for target in (summary.session, summary.parent) if target])
     return Page(summary_id, [(title, Text(summary_id, "muted")), (size, None)], blocks, summary.text)
 
 
-def problems_page(store: Store, problems: Sequence[SummaryProblem]) -> Page:
+def problems_page(memory: Memory, problems: Sequence[SummaryProblem]) -> Page:
     blocks = [
-        Block(Group(plain(f"{each.kind.capitalize()}: {each.detail}"), link(store, each.id).body), link=each.id)
+        Block(Group(plain(f"{each.kind.capitalize()}: {each.detail}"), link(memory, each.id).body), link=each.id)
         for each in problems[:MAX_LINKS]
     ]
     return Page(None, [(Text("What needs repair", "bold"), None)], blocks)

@@ -1,6 +1,6 @@
 """The Activity tab: an overview, then the journal or the insights."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import ClassVar
 
@@ -8,24 +8,23 @@ from rich.text import Text
 
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.text import counted
-from hindbrain_store.events.items import brief_item
-from hindbrain_store.insights import Period
-from hindbrain_store.ledger.journal import entry_ids, get_entry
-from hindbrain_store.ledger.lookup import find
+from hindbrain_store.kinds import Kind
+from hindbrain_store.memory import Memory
 from hindbrain_store.models import JournalEntry, Sweep
-from hindbrain_tui.app.errands import run_errand
+from hindbrain_tui.app.background import Background, Lane
 from hindbrain_tui.app.keys import Key
-from hindbrain_tui.app.pages.insights import INSIGHTS, file_page, insight_page
+from hindbrain_tui.app.pages.insights import INSIGHTS, file_page, insight_page, overview_page
 from hindbrain_tui.app.painter import joined, plain
-from hindbrain_tui.app.slow_pages import SlowPages
 from hindbrain_tui.app.views.view import Host, View
+from hindbrain_tui.app.widgets.document import Block, Page
 from hindbrain_tui.app.widgets.lazy_list import Row
-from hindbrain_tui.app.widgets.page import Page
 from hindbrain_tui.app.workspace import Workspace
 from hindbrain_tui.charts import file_name
 from hindbrain_tui.wording import megabytes
 
 _OVERVIEW = "overview"
+# Most pages are ready within this, and show without a placeholder first.
+_WAIT_SECONDS = 0.03
 
 
 class ActivityView(View):
@@ -39,13 +38,14 @@ class ActivityView(View):
         Key("compact_store", "C", "Give free space back to the disk"),
     )
 
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+    def __init__(self, workspace: Workspace, background: Background) -> None:
+        super().__init__(workspace, background)
         self._insights = False
-        self.pages = SlowPages(workspace, lambda: self.page_changed())
+        self._counted: dict[tuple[str, str | None], tuple[object, Page]] = {}
+        """By name and scope, each page of figures with the version of the store that it counts."""
 
     def ids(self) -> list[str]:
-        return [_OVERVIEW, *(INSIGHTS if self._insights else entry_ids(self.store, self.workspace.scope))]
+        return [_OVERVIEW, *(INSIGHTS if self._insights else self.browser.entry_ids(self.workspace.scope))]
 
     def caption(self) -> str:
         if self._insights:
@@ -59,14 +59,14 @@ class ActivityView(View):
     def rows(self, ids: Sequence[str]) -> list[Row]:
         fixed = {name: Row(name, Text(each.title), joined(each.about)) for name, each in INSIGHTS.items()}
         fixed[_OVERVIEW] = Row(_OVERVIEW, Text("Overview", "bold"), joined("counts, tokens and capture"))
-        return [fixed.get(item) or self._row(get_entry(self.store, item)) for item in ids]
+        return [fixed.get(item) or self._row(self.browser.get_entry(item)) for item in ids]
 
     def page(self, item: str) -> Page:
-        from hindbrain_tui.app.pages.overview import overview_page
-
         if item in INSIGHTS:
-            return self.pages.get(item, partial(insight_page, name=item))
-        return self.pages.get(item, overview_page) if item == _OVERVIEW else super().page(item)
+            return self._counted_page(item, partial(insight_page, name=item))
+        if item == _OVERVIEW:
+            return self._counted_page(item, overview_page)
+        return super().page(item)
 
     def do_filter(self, host: Host) -> None:
         self._insights = not self._insights
@@ -75,9 +75,9 @@ class ActivityView(View):
         host.reload()
 
     def do_file_history(self, host: Host) -> None:
-        memory = self.workspace.memory
+        memory = self.memory
         scope = self.workspace.scope
-        paths = [file.path for file in Period(self.store, scope).files(30)]
+        paths = [file.path for file in self.browser.busy_files(scope, 30)]
 
         def show(path: str) -> None:
             history = memory.file_history(path.strip(), project=scope)
@@ -96,22 +96,40 @@ class ActivityView(View):
             evicted = f"Swept ({sweep.level}): {counted(sweep.evicted, 'output')} evicted."
             host.tell(" ".join([evicted, *sweep.problems]), problem=bool(sweep.problems))
 
-        run_errand(host, self.store, "Sweeping", lambda own: own.sweep(), done)
+        self._in_background(host, "Sweeping", lambda own: own.sweep(), done)
 
     def do_compact_store(self, host: Host) -> None:
         def done(freed: int) -> None:
             host.tell(f"Gave back {megabytes(freed)}.")
 
-        run_errand(host, self.store, "Compacting", lambda own: own.compact(), done)
+        self._in_background(host, "Compacting", lambda own: own.compact(), done)
 
     def do_undo_selected(self, host: Host) -> None:
-        self.do_undo(host, self._one(host, "journal", "Select one change first."))
+        self.do_undo(host, self._one(host, Kind.JOURNAL, "Select one change first."))
+
+    def _counted_page(self, name: str, build: Callable[[Memory, str | None], Page]) -> Page:
+        """The page as last made. Counting takes a second in a large store, so it is made anew in the background."""
+        scope = self.workspace.scope
+        key = (name, scope)
+        version = (self.browser.version(), self.browser.own_changes())
+
+        def keep(page: Page) -> None:
+            self._counted[key] = (version, page)
+            self.page_changed()
+
+        def failed(problem: str) -> None:
+            keep(Page(blocks=[Block(plain(f"▲ This cannot be shown: {problem}", "warning"))]))
+
+        is_current = key in self._counted and self._counted[key][0] == version
+        if not is_current and not self.background.busy(Lane.PAGES):
+            self.background.run(Lane.PAGES, lambda own: build(own, scope), keep, failed, wait_seconds=_WAIT_SECONDS)
+        if key in self._counted:
+            return self._counted[key][1]
+        return Page(blocks=[Block(Text("Counting…", "muted"))])
 
     def _row(self, entry: JournalEntry) -> Row:
-        first = next(
-            (ref for target in entry.targets[:3] if (ref := find(self.store, target)) and ref.kind != "proposal"), None
-        )
-        title = plain(f"{entry.action.capitalize()} ", "muted" if entry.undone else "primary")
-        title = Text.assemble(title, plain(brief_item(self.store, first).text if first else ""))
-        detail = joined("undone" * entry.undone, entry.actor, counted(len(entry.targets), "item"))
+        targets = [ref for ref in self.browser.find_all(entry.targets[:3]) if ref.kind != Kind.PROPOSAL]
+        action = plain(f"{entry.action.capitalize()} ", "muted" if entry.undone else "primary")
+        title = Text.assemble(action, plain(self.browser.brief_text(targets[0]) if targets else ""))
+        detail = joined("undone" if entry.undone else None, entry.actor, counted(len(entry.targets), "item"))
         return Row(entry.id, title, detail, self._age(entry.at))

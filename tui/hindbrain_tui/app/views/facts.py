@@ -1,31 +1,26 @@
-"""The Facts tab."""
+"""The Facts tab, and what keys do to facts and conflicts in whichever tab shows them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import ClassVar
 
+from rich.text import Text
+
 from hindbrain_store.base.errors import InvalidInputError
-from hindbrain_store.base.text import counted
+from hindbrain_store.base.text import counted, one_line
 from hindbrain_store.base.times import to_datetime
-from hindbrain_store.facts.reading import (
-    SCOPES,
-    VIEWS,
-    Selection,
-    get_facts,
-    kinds_in_use,
-    replacement_counts,
-    select_ids,
-    turning_points,
-)
+from hindbrain_store.browsing import SCOPES, VIEWS, Selection
+from hindbrain_store.kinds import Kind
+from hindbrain_store.memory import Memory
 from hindbrain_store.states import STATUSES, FactOrigin, LessonKind, Status
-from hindbrain_tui.app import fact_actions
+from hindbrain_tui.app.background import Background
 from hindbrain_tui.app.keys import Key
-from hindbrain_tui.app.pages.parts import status_mark
+from hindbrain_tui.app.pages.parts import status_mark, track_record
 from hindbrain_tui.app.painter import joined, plain
 from hindbrain_tui.app.views.view import Host, View
 from hindbrain_tui.app.widgets.lazy_list import Row
 from hindbrain_tui.app.workspace import Workspace
-from hindbrain_tui.wording import moment
+from hindbrain_tui.wording import ago, moment
 
 _LESSONS = "Lessons"
 # What `v` offers.
@@ -63,17 +58,16 @@ class FactsView(View):
         Key("later_facts", ">", "Step forward in time"),
     )
 
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+    def __init__(self, workspace: Workspace, background: Background) -> None:
+        super().__init__(workspace, background)
         self._name = "Active"
         self._wanted = Selection()
 
     def ids(self) -> list[str]:
         scope = self.workspace.scope
-        from hindbrain_store.lessons.records import lesson_ids
 
-        lessons = lesson_ids(self.store, scope) if self._name == _LESSONS else []
-        return lessons + select_ids(self.store, scope, self._wanted)
+        lessons = self.browser.lesson_ids(scope) if self._name == _LESSONS else []
+        return lessons + self.browser.select_ids(scope, self._wanted)
 
     def caption(self) -> str:
         wanted = self._wanted
@@ -84,13 +78,12 @@ class FactsView(View):
             return f"{counted(count, 'fact')} on {moment(to_datetime(wanted.as_of))}"
         if self._name not in ("Active", "Everything", ""):
             return f"{self._name}: {counted(count, 'fact')}"
-        noun = " ".join(filter(None, (wanted.status, wanted.scope, "/".join(wanted.kinds), "fact")))
-        return counted(count, noun) + " in any state" * (wanted.status is None)
+        words = (wanted.status, wanted.scope, "/".join(wanted.kinds), "fact")
+        caption = counted(count, " ".join(word for word in words if word))
+        return f"{caption} in any state" if wanted.status is None else caption
 
     def rows(self, ids: Sequence[str]) -> list[Row]:
-        from hindbrain_tui.app.views.lessons import lesson_rows
-
-        replaced = replacement_counts(self.store, ids)
+        replaced = self.browser.replacement_counts(ids)
         return lesson_rows(self.workspace, ids) + [
             Row(
                 fact.id,
@@ -99,13 +92,13 @@ class FactsView(View):
                 + joined(
                     None if fact.status == Status.ACTIVE else fact.status,
                     "pinned" if fact.pinned else None,
-                    self._where(fact.project),
+                    self.workspace.where(fact.project),
                     _FROM_FILES.get(fact.origin, fact.kind),
                     "has history" if replaced.get(fact.id) else None,
                 ),
                 self._age(fact.valid_from),
             )
-            for fact in get_facts(self.store, ids)
+            for fact in self.browser.get_facts(ids)
         ]
 
     def do_filter(self, host: Host) -> None:
@@ -114,7 +107,7 @@ class FactsView(View):
 
     def do_narrow_facts(self, host: Host) -> None:
         now = replace(self._wanted, recent=False, pinned=False)
-        kinds = kinds_in_use(self.store, self.workspace.scope)
+        kinds = self.browser.kinds_in_use(self.workspace.scope)
         choices = {
             "State": {name or "any": replace(now, status=name) for name in (None, *STATUSES)},
             "Scope": {name or "any": replace(now, scope=name) for name in (None, *SCOPES)},
@@ -128,7 +121,7 @@ class FactsView(View):
         host.choose("Filter by", list(choices), narrow)
 
     def do_earlier_facts(self, host: Host) -> None:
-        times = turning_points(self.store, self.workspace.scope)
+        times = self.browser.turning_points(self.workspace.scope)
         shown = self._wanted.as_of
         earlier = times[:-1] if shown is None else [time for time in times if time < shown]
         if not earlier:
@@ -139,25 +132,99 @@ class FactsView(View):
         shown = self._wanted.as_of
         if shown is None:
             raise InvalidInputError("This is the present.")
-        later = [time for time in turning_points(self.store, self.workspace.scope)[:-1] if time > shown]
+        later = [time for time in self.browser.turning_points(self.workspace.scope)[:-1] if time > shown]
         self._show(host, replace(self._wanted, as_of=next(iter(later), None)), self._name)
 
     def do_approve(self, host: Host) -> None:
-        fact_actions.decide(self.store, host, host.chosen(), approve=True)
+        decide(self.memory, host, host.chosen(), approve=True)
 
     def do_reject(self, host: Host) -> None:
-        fact_actions.decide(self.store, host, host.chosen(), approve=False)
+        decide(self.memory, host, host.chosen(), approve=False)
 
     def do_pin_fact(self, host: Host) -> None:
-        fact_actions.toggle_pin(self.store, host, host.chosen())
+        toggle_pin(self.memory, host, host.chosen())
 
     def do_promote_fact(self, host: Host) -> None:
-        fact_actions.make_global(self.store, host, host.chosen())
+        make_global(self.memory, host, host.chosen())
 
     def do_settle_conflict(self, host: Host) -> None:
-        fact_actions.settle_conflict(self.store, host, next(iter(host.chosen()), ""))
+        settle_conflict(self.memory, host, next(iter(host.chosen()), ""))
 
     def _show(self, host: Host, wanted: Selection, name: str = "") -> None:
         self._name = name
         self._wanted = wanted
         host.reload()
+
+
+def lesson_rows(workspace: Workspace, ids: Sequence[str]) -> list[Row]:
+    return [
+        Row(
+            lesson.id,
+            status_mark(lesson.status) + plain(lesson.statement or lesson.error),
+            plain("  ")
+            + joined(
+                Status.PROPOSED if lesson.status == Status.PROPOSED else None,
+                workspace.where(lesson.project),
+                lesson.kind,
+                track_record(lesson),
+            ),
+            Text(ago(lesson.at, workspace.now()), "muted"),
+        )
+        for lesson in workspace.browser.get_lessons(ids)
+    ]
+
+
+def decide(memory: Memory, host: Host, ids: Sequence[str], *, approve: bool) -> None:
+    chosen = [ref.id for ref in memory.browser.find_all(ids, Kind.FACT, Kind.LESSON)]
+    if not chosen:
+        raise InvalidInputError("Select a fact first.")
+    if approve:
+        memory.approve(chosen)
+        host.changed(f"Approved {counted(len(chosen), 'fact')}.")
+    else:
+        memory.reject(chosen)
+        host.changed(f"Rejected {counted(len(chosen), 'fact')}.")
+
+
+def toggle_pin(memory: Memory, host: Host, ids: Sequence[str]) -> None:
+    facts = _chosen_facts(memory, ids)
+    pinning = not all(fact.pinned for fact in memory.browser.get_facts(facts))
+    memory.pin(facts, pinned=pinning)
+    host.changed(f"{'Pinned' if pinning else 'Unpinned'} {counted(len(facts), 'fact')}.")
+
+
+def make_global(memory: Memory, host: Host, ids: Sequence[str]) -> None:
+    facts = _chosen_facts(memory, ids)
+    if len(facts) > 1:
+        raise InvalidInputError("Select one fact to make it global.")
+    host.changed("Now true in every project.", memory.promote(facts[0]).id)
+
+
+def settle_conflict(memory: Memory, host: Host, target: str) -> None:
+    """Ask how to settle a conflict, named by its id or by one of its facts."""
+    conflicts = memory.browser.get_conflicts(memory.browser.conflicts_about(target) or [target])
+    if not conflicts:
+        raise InvalidInputError("This is in no conflict. Disputed facts are marked ▲.")
+    conflict = conflicts[0]
+    options = [f"Keep “{one_line(fact.text, 52)}”" for fact in conflict.facts]
+
+    def finish(*, keep: str | None = None, both: bool = False, text: str | None = None) -> None:
+        kept = memory.resolve(conflict.id, keep=keep, both=both, text=text)
+        host.changed("Settled.", kept[0].id)
+
+    def chosen(index: int) -> None:
+        if index < len(options):
+            finish(keep=conflict.facts[index].id)
+        elif index == len(options):
+            finish(both=True)
+        else:
+            host.ask("What is true? It replaces both", conflict.facts[-1].text, lambda text: finish(text=text))
+
+    host.choose("Which is true?", [*options, "Keep both", "Write a third…"], chosen)
+
+
+def _chosen_facts(memory: Memory, ids: Sequence[str]) -> list[str]:
+    facts = [ref.id for ref in memory.browser.find_all(ids, Kind.FACT)]
+    if not facts:
+        raise InvalidInputError("Select a fact first.")
+    return facts

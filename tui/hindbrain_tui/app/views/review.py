@@ -7,21 +7,17 @@ from rich.text import Text
 
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.text import counted
-from hindbrain_store.events.items import brief_item
-from hindbrain_store.facts.conflicts import get_conflicts
-from hindbrain_store.facts.reading import get_facts
-from hindbrain_store.ledger.lookup import look_up
+from hindbrain_store.kinds import Kind
 from hindbrain_store.models import Proposal
-from hindbrain_store.review.inbox import inbox_ids
-from hindbrain_store.review.proposals import get_proposal, get_proposals, pending_ids
 from hindbrain_store.states import Action
-from hindbrain_tui.app import fact_actions
 from hindbrain_tui.app.keys import Key
 from hindbrain_tui.app.painter import joined, plain
+from hindbrain_tui.app.views.facts import lesson_rows, settle_conflict
 from hindbrain_tui.app.views.view import Host, View
 from hindbrain_tui.app.widgets.lazy_list import Row
 
-_DECIDABLE = ("proposal", "fact", "lesson")
+_DECIDABLE = (Kind.PROPOSAL, Kind.FACT, Kind.LESSON)
+_WORTH_AN_AUDIT = 10
 
 
 class ReviewView(View):
@@ -39,30 +35,33 @@ class ReviewView(View):
     _unaudited = 0
 
     def ids(self) -> list[str]:
-        from hindbrain_store.review.audit import changes_since_audit
 
-        self._unaudited = changes_since_audit(self.store, self.workspace.scope)
-        return inbox_ids(self.store, self.workspace.scope)
+        self._unaudited = self.browser.changes_since_audit(self.workspace.scope)
+        return self.browser.inbox_ids(self.workspace.scope)
 
     def caption(self) -> str:
-        return f"{len(self.listing.ids):,} waiting" + " · ! audits what is new" * (self._unaudited >= 10)
+        caption = f"{len(self.listing.ids):,} waiting"
+        if self._unaudited >= _WORTH_AN_AUDIT:
+            caption += " · ! audits what is new"
+        return caption
+
+    def badge(self) -> int:
+        return self.browser.count_waiting(self.workspace.scope)
 
     def rows(self, ids: Sequence[str]) -> list[Row]:
-        from hindbrain_tui.app.views.lessons import lesson_rows
-
         def row(item: str, title: str, label: Text, why: str, project: str | None) -> Row:
-            return Row(item, plain(title), joined(label, why, self._where(project)))
+            return Row(item, plain(title), joined(label, why, self.workspace.where(project)))
 
         return [
             *(
                 row(p.id, self._title(p), Text(p.action, "warning"), p.finding.lower(), p.project)
-                for p in get_proposals(self.store, ids)
+                for p in self.browser.get_proposals(ids)
             ),
             *(
                 row(c.id, c.facts[-1].text, Text("▲ CONFLICT", "error"), "", c.project)
-                for c in get_conflicts(self.store, ids)
+                for c in self.browser.get_conflicts(ids)
             ),
-            *(row(f.id, f.text, Text("◇ NEW", "accent"), f.kind, f.project) for f in get_facts(self.store, ids)),
+            *(row(f.id, f.text, Text("◇ NEW", "accent"), f.kind, f.project) for f in self.browser.get_facts(ids)),
             *lesson_rows(self.workspace, ids),
         ]
 
@@ -73,51 +72,55 @@ class ReviewView(View):
         self._decide(host, self.items(), approve=False)
 
     def do_approve_all(self, host: Host) -> None:
-        self._decide(host, pending_ids(self.store, self.workspace.scope), approve=True)
+        self._decide(host, self.browser.pending_ids(self.workspace.scope), approve=True)
 
     def do_reject_all(self, host: Host) -> None:
-        self._decide(host, pending_ids(self.store, self.workspace.scope), approve=False)
+        self._decide(host, self.browser.pending_ids(self.workspace.scope), approve=False)
 
     def do_settle_conflict(self, host: Host) -> None:
-        fact_actions.settle_conflict(self.store, host, self.listing.selected or "")
+        settle_conflict(self.memory, host, self.listing.selected or "")
 
     def do_edit(self, host: Host) -> None:
         selected = self.listing.selected
-        if not selected or look_up(self.store, selected).kind != "proposal":
+        if not selected or self.browser.look_up(selected).kind != Kind.PROPOSAL:
             super().do_edit(host)
             return
-        if not (proposal := get_proposal(self.store, selected)).text or proposal.action == Action.CLUSTER:
+        proposal = self.browser.get_proposal(selected)
+        if not proposal.text or proposal.action == Action.CLUSTER:
             raise InvalidInputError("Only a MERGE or an ADD has a wording to edit.")
         host.ask(
             "Wording",
             proposal.text,
-            lambda text: host.changed("Reworded.", self.workspace.memory.reword(selected, text).id),
+            lambda text: host.changed("Reworded.", self.memory.reword(selected, text).id),
         )
 
     def do_audit(self, host: Host) -> None:
         host.audit()
 
     def _decide(self, host: Host, items: Sequence[str], *, approve: bool) -> None:
-        refs = [look_up(self.store, item) for item in items]
+        refs = [self.browser.look_up(item) for item in items]
         ids = [ref.id for ref in refs if ref.kind in _DECIDABLE]
         if not ids:
             if not refs:
                 raise InvalidInputError("There is nothing here to decide.")
-            fact_actions.settle_conflict(self.store, host, refs[0].id)
+            settle_conflict(self.memory, host, refs[0].id)
         elif not approve:
-            host.changed(f"Rejected {counted(len(self.workspace.memory.reject(ids)), 'item')}.")
+            host.changed(f"Rejected {counted(len(self.memory.reject(ids)), 'item')}.")
         else:
-            from hindbrain_tui.app.pages.proposal import run_report
+            from hindbrain_tui.app.pages.records import run_report
 
-            run = self.workspace.memory.approve(ids)
+            run = self.memory.approve(ids)
             sizes = f"{run.entries_before:,} → {run.entries_after:,} entries"
-            host.changed(
-                f"Approved; {'only added, ' * bool(run.warning)}{sizes}." if run.complete else "Not all was applied."
-            )
+            if not run.complete:
+                host.changed("Not all was applied.")
+            elif run.warning:
+                host.changed(f"Approved; only added, {sizes}.")
+            else:
+                host.changed(f"Approved; {sizes}.")
             if len(run.rows) > 1 or not run.complete:
                 host.report("Approval", run_report(run))
 
     def _title(self, proposal: Proposal) -> str:
         if proposal.action == Action.CLUSTER:
             return f"{proposal.text or 'The index'}: {counted(len(proposal.targets), 'entry', 'entries')}"
-        return proposal.text or brief_item(self.store, look_up(self.store, proposal.targets[0])).text
+        return proposal.text or self.browser.brief_text(self.browser.look_up(proposal.targets[0]))

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from hindbrain_store.base.text import counted
-from hindbrain_store.events.sessions import get_sessions, session_ids
 from hindbrain_tui.app.painter import joined, plain
 from hindbrain_tui.app.views.view import View
 from hindbrain_tui.app.widgets.lazy_list import Row
@@ -20,10 +19,11 @@ class SessionsView(View):
         "appear as you work."
     )
     ACTIONS: ClassVar = {"copy": "copy resume", "trash": "trash"}
+    SHOWS_TRANSCRIPTS = True
 
     def ids(self) -> list[str]:
-        self.listing.empty = _ELSEWHERE if session_ids(self.store, None, 1) else self.EMPTY
-        return session_ids(self.store, self.workspace.scope)
+        self.listing.empty = _ELSEWHERE if self.memory.sessions(limit=1) else self.EMPTY
+        return self.browser.session_ids(self.workspace.scope)
 
     def caption(self) -> str:
         return counted(len(self.listing.ids), "session")
@@ -34,7 +34,7 @@ class SessionsView(View):
                 session.id,
                 plain(session.title),
                 joined(
-                    self._where(session.project),
+                    self.workspace.where(session.project),
                     other_agent(session.agent),
                     "automated" if session.automated else None,
                     counted(session.prompts, "prompt"),
@@ -42,5 +42,5 @@ class SessionsView(View):
                 ),
                 self._age(session.updated_at),
             )
-            for session in get_sessions(self.store, ids)
+            for session in self.browser.get_sessions(ids)
         ]

@@ -8,17 +8,16 @@ from rich.text import Text
 
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.text import counted
-from hindbrain_store.learning.rewriting import problems
+from hindbrain_store.browsing import first_field
+from hindbrain_store.kinds import Kind
 from hindbrain_store.models import Rewrite, Summary, SummaryProblem
-from hindbrain_store.summaries.extract import first_field
-from hindbrain_store.summaries.reading import branches, get_summaries, other_projects, saving
-from hindbrain_tui.app.errands import run_errand, window_of
+from hindbrain_tui.app.background import Background
 from hindbrain_tui.app.keys import Key
 from hindbrain_tui.app.pages.summary import authorship, problems_page, span
 from hindbrain_tui.app.painter import joined, plain
 from hindbrain_tui.app.views.view import Host, View
+from hindbrain_tui.app.widgets.document import Page
 from hindbrain_tui.app.widgets.lazy_list import Row
-from hindbrain_tui.app.widgets.page import Page
 from hindbrain_tui.app.workspace import Workspace
 from hindbrain_tui.wording import compact, short_path
 
@@ -41,8 +40,8 @@ class SummariesView(View):
         Key("repair_summaries", "R", "Repair fallbacks and broken links"),
     )
 
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+    def __init__(self, workspace: Workspace, background: Background) -> None:
+        super().__init__(workspace, background)
         self._branches: dict[str | None, list[str]] = {}
         self._unfolded: set[str] = set()
         self._guides: dict[str, tuple[str, str]] = {}
@@ -52,15 +51,15 @@ class SummariesView(View):
 
     def ids(self) -> list[str]:
         scope = self.workspace.scope
-        self._branches = branches(self.store, scope)
+        self._branches = self.browser.branches(scope)
         self._guides = {}
-        self._problems = problems(self.store, scope, thorough=False)
+        self._problems = self.browser.evident_problems(scope)
         roots = self._branches.get(None, [])
         for root in roots:
             self._lay_out(root, "", "")
-        before, after = saving(self.store, roots)
+        before, after = self.browser.saving(roots)
         self._caption = f"{compact(before)} → {compact(after)} tokens" if roots else ""
-        return [_PROBLEMS] * bool(self._problems) + list(self._guides)
+        return [_PROBLEMS, *self._guides] if self._problems else list(self._guides)
 
     def caption(self) -> str:
         return self._caption
@@ -69,17 +68,18 @@ class SummariesView(View):
         return None if item == _PROBLEMS else item
 
     def page(self, item: str) -> Page:
-        return problems_page(self.store, self._problems) if item == _PROBLEMS else super().page(item)
+        return problems_page(self.memory, self._problems) if item == _PROBLEMS else super().page(item)
 
     def rows(self, ids: Sequence[str]) -> list[Row]:
         title = Text(f"▲ {counted(len(self._problems), 'problem')}", "warning")
-        return [Row(_PROBLEMS, title, joined("  R repairs")), *map(self._row, get_summaries(self.store, ids))]
+        return [Row(_PROBLEMS, title, joined("  R repairs")), *map(self._row, self.browser.get_summaries(ids))]
 
     def do_fold_summary(self, host: Host) -> None:
         selected = self.listing.selected
-        if selected in self._branches and selected:
+        parent = next((above for above, below in self._branches.items() if selected in below), None)
+        if selected and selected in self._branches:
             self._unfolded ^= {selected}
-        elif parent := next((above for above, below in self._branches.items() if selected in below), None):
+        elif parent:
             self._unfolded.discard(parent)
             self.listing.cursor = self.listing.ids.index(parent)
         else:
@@ -87,41 +87,41 @@ class SummariesView(View):
         host.reload()
 
     def do_filter(self, host: Host) -> None:
-        self._unfolded = set() if self._unfolded else set(filter(None, self._branches))
+        self._unfolded = set() if self._unfolded else {above for above in self._branches if above}
         host.reload()
 
     def do_edit(self, host: Host) -> None:
-        from hindbrain_tui.app.summary_dialogs import SummaryEditor
+        from hindbrain_tui.app.dialogs import SummaryEditor
 
         summary = self._selected(host)
 
         def save(text: str) -> None:
-            self.workspace.memory.edit_summary(summary.id, text)
+            self.memory.edit_summary(summary.id, text)
             host.changed("Edited the summary.")
 
-        window_of(host).app.push_screen(SummaryEditor(summary.text, save))
+        host.open_dialog(SummaryEditor(summary.text, save))
 
     def do_rewrite_summary(self, host: Host) -> None:
         summary_id = self._selected(host).id
-        run_errand(host, self.store, "Rewriting", lambda own: own.draft_rewrite(summary_id), partial(self._offer, host))
+        self._in_background(host, "Rewriting", lambda own: own.draft_rewrite(summary_id), partial(self._offer, host))
 
     def do_dissolve_summary(self, host: Host) -> None:
-        freed = self.workspace.memory.dissolve(self._selected(host).id)
+        freed = self.memory.dissolve(self._selected(host).id)
         host.changed(f"Dissolved it into {counted(len(freed), 'summary', 'summaries')}.", freed[-1])
 
     def do_condense_summaries(self, host: Host) -> None:
-        made = self.workspace.memory.condense(project=self.workspace.scope)
+        made = self.memory.condense(project=self.workspace.scope)
         host.reload()
         host.tell(f"Made {counted(made, 'condensation')}." if made else "There is not enough to condense.")
 
     def do_transplant_summary(self, host: Host) -> None:
         summary = self._selected(host)
-        projects = other_projects(self.store, summary.project)
+        projects = self.browser.other_projects(summary.project)
 
         def move(project: str) -> None:
             if not project.strip():
                 raise InvalidInputError("Name a folder of the project")
-            moved = self.workspace.memory.transplant(summary.id, to=project.strip())
+            moved = self.memory.transplant(summary.id, to=project.strip())
             host.changed(f"Moved {counted(moved, 'summary', 'summaries')}.")
 
         host.choose(
@@ -133,37 +133,39 @@ class SummariesView(View):
     def do_repair_summaries(self, host: Host) -> None:
         scope = self.workspace.scope
 
-        def done(mended: list[SummaryProblem]) -> None:
-            if mended:
-                host.changed(f"Mended {counted(len(mended), 'problem')}.")
+        def done(repaired: list[SummaryProblem]) -> None:
+            if repaired:
+                host.changed(f"Mended {counted(len(repaired), 'problem')}.")
+            elif self._problems:
+                host.tell("None could be mended.", problem=True)
             else:
-                host.tell(
-                    "None could be mended." if self._problems else "Nothing needs repair.", problem=bool(self._problems)
-                )
+                host.tell("Nothing needs repair.")
 
-        run_errand(host, self.store, "Repairing", lambda own: own.repair_summaries(project=scope), done)
+        self._in_background(host, "Repairing", lambda own: own.repair_summaries(project=scope), done)
 
     def _offer(self, host: Host, rewrite: Rewrite) -> None:
-        from hindbrain_tui.app.summary_dialogs import RewriteOffer
+        from hindbrain_tui.app.dialogs import RewriteOffer
 
         def accept() -> None:
-            self.workspace.memory.accept_rewrite(rewrite)
+            self.memory.accept_rewrite(rewrite)
             host.changed("Rewrote the summary.")
 
         if rewrite.new == rewrite.old:
             host.tell(rewrite.fallback or "It would come out the same.", problem=bool(rewrite.fallback))
         else:
-            window_of(host).app.push_screen(RewriteOffer(rewrite, accept))
+            host.open_dialog(RewriteOffer(rewrite, accept))
 
     def _selected(self, host: Host) -> Summary:
-        return get_summaries(self.store, [self._one(host, "summary", "Select one summary first.")])[0]
+        return self.browser.get_summaries([self._one(host, Kind.SUMMARY, "Select one summary first.")])[0]
 
     def _lay_out(self, summary_id: str, first: str, rest: str) -> None:
         below = self._branches.get(summary_id, [])
-        unfolded = bool(below) and summary_id in self._unfolded
-        mark = "▾ " if unfolded else "▸ " if below else "· "
-        self._guides[summary_id] = first + mark, rest + ("│ " if unfolded else "  ")
-        for child in below if unfolded else ():
+        if not below or summary_id not in self._unfolded:
+            mark = "▸ " if below else "· "
+            self._guides[summary_id] = (first + mark, rest + "  ")
+            return
+        self._guides[summary_id] = (first + "▾ ", rest + "│ ")
+        for child in below:
             last = child == below[-1]
             self._lay_out(child, rest + ("└ " if last else "├ "), rest + ("  " if last else "│ "))
 
@@ -171,7 +173,7 @@ class SummariesView(View):
         first, rest = self._guides.get(summary.id, ("", ""))
         title = plain(first_field(summary.text), "bold" if summary.depth else "")
         detail = joined(
-            None if summary.parent else self._where(summary.project),
+            None if summary.parent else self.workspace.where(summary.project),
             f"{compact(summary.source_tokens)} → {summary.tokens}",
             authorship(summary),
             f"depth {summary.depth}" if summary.depth else None,

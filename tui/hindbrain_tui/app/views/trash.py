@@ -8,15 +8,13 @@ from rich.text import Text
 
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.text import counted, one_line
-from hindbrain_store.forgetting.trash import forgettable, get_trash, trash_ids
 from hindbrain_store.models import Receipt
-from hindbrain_tui.app.errands import run_errand
 from hindbrain_tui.app.keys import Key
 from hindbrain_tui.app.pages.parts import kind_name
 from hindbrain_tui.app.painter import joined, plain
 from hindbrain_tui.app.views.view import Host, View
+from hindbrain_tui.app.widgets.document import Page
 from hindbrain_tui.app.widgets.lazy_list import Row
-from hindbrain_tui.app.widgets.page import Page
 from hindbrain_tui.wording import moment, receipt_lines
 
 
@@ -34,7 +32,7 @@ class TrashView(View):
     )
 
     def ids(self) -> list[str]:
-        return trash_ids(self.store, self.workspace.scope)
+        return self.browser.trash_ids(self.workspace.scope)
 
     def caption(self) -> str:
         return counted(len(self.listing.ids), "item")
@@ -44,15 +42,15 @@ class TrashView(View):
             Row(
                 item.id,
                 plain(item.preview),
-                joined(kind_name(item.kind), self._where(item.project)),
+                joined(kind_name(item.kind), self.workspace.where(item.project)),
                 self._age(item.trashed_at),
             )
-            for item in get_trash(self.store, ids)
+            for item in self.browser.get_trash(ids)
         ]
 
     def page(self, item: str) -> Page:
         page = super().page(item)
-        for trashed in get_trash(self.store, [item]):
+        for trashed in self.browser.get_trash([item]):
             story = joined(
                 Text("In the trash", "warning"), moment(trashed.trashed_at), f"by {trashed.actor}", trashed.reason
             )
@@ -63,7 +61,7 @@ class TrashView(View):
         self._restore(host, self.items())
 
     def do_restore_batch(self, host: Host) -> None:
-        self._restore(host, [item.batch or item.id for item in get_trash(self.store, self.items())])
+        self._restore(host, [item.batch or item.id for item in self.browser.get_trash(self.items())])
 
     def do_purge(self, host: Host) -> None:
         self._purge(host, self.items())
@@ -72,23 +70,22 @@ class TrashView(View):
         self._purge(host, list(self.listing.ids))
 
     def _restore(self, host: Host, ids: list[str]) -> None:
-        host.changed(f"Restored {counted(len(self.workspace.memory.restore(self._some(ids))), 'item')}.")
+        host.changed(f"Restored {counted(len(self.memory.restore(self._some(ids))), 'item')}.")
 
     def _purge(self, host: Host, ids: list[str]) -> None:
-        from hindbrain_store.forgetting.purging import also_erased
 
         def done(receipt: Receipt) -> None:
             host.reload()
             host.report("Receipt", plain("\n\n".join(receipt_lines(receipt))))
 
         def erase() -> None:
-            run_errand(host, self.store, "Erasing", lambda own: own.purge(ids), done)
+            self._in_background(host, "Erasing", lambda own: own.purge(ids), done)
 
-        besides = also_erased(self.store, forgettable(self.store, ids))
+        besides = self.browser.also_erased(ids)
         self._some(ids + besides)
-        lines = [f"· {one_line(item.preview, 60)}" for item in get_trash(self.store, ids[:5])]
+        lines = [f"· {one_line(item.preview, 60)}" for item in self.browser.get_trash(ids[:5])]
         # Without the store's folder, so that each backup fits on a line.
-        lines += [f"· {line.replace(self.store.home + os.sep, '')}" for line in besides]
+        lines += [f"· {line.replace(self.browser.home + os.sep, '')}" for line in besides]
         body = "\n".join([*lines, "", "This cannot be undone."])
         host.confirm(f"Erase {counted(len(ids), 'item') if ids else 'this'} for good?", body, "erase", erase)
 

@@ -3,20 +3,26 @@
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import PurePath
-from typing import ClassVar, Protocol
+from typing import ClassVar, Protocol, TypeVar
 
 from rich.console import RenderableType
 from rich.text import Text
+from textual.screen import Screen
 
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.ids import SUMMARY
 from hindbrain_store.base.text import counted, one_line
-from hindbrain_store.ledger.lookup import Ref, find
+from hindbrain_store.kinds import Kind
+from hindbrain_store.memory import Memory
+from hindbrain_tui.app.background import Background, Lane
 from hindbrain_tui.app.keys import Key
+from hindbrain_tui.app.widgets.document import Page
 from hindbrain_tui.app.widgets.lazy_list import Listing, Row
-from hindbrain_tui.app.widgets.page import Page
 from hindbrain_tui.app.workspace import Workspace
 from hindbrain_tui.wording import ago, undo_outcome
+
+T = TypeVar("T")
+_NEVER_TRASHED = (Kind.PROPOSAL, Kind.CONFLICT, Kind.JOURNAL)
 
 
 class Host(Protocol):
@@ -41,6 +47,8 @@ class Host(Protocol):
 
     def report(self, title: str, body: RenderableType) -> None: ...
 
+    def open_dialog(self, dialog: Screen[None]) -> None: ...
+
     def audit(self) -> None:
         """Run an audit in the background."""
 
@@ -58,13 +66,16 @@ class View:
     """The actions worth a hint in the footer, with their labels."""
     KEYS: ClassVar[tuple[Key, ...]] = ()
     """Keys that only this view has."""
+    SHOWS_TRANSCRIPTS: ClassVar[bool] = False
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, background: Background) -> None:
         self.workspace = workspace
-        self.store = workspace.store
+        self.memory = workspace.memory
+        self.browser = workspace.browser
+        self.background = background
         self.listing = Listing(self.rows, empty=self.EMPTY)
         self.page_changed: Callable[[], object] = lambda: None
-        """Asks for the page to be drawn again. Any thread may call it."""
+        """Asks for the page to be drawn again."""
 
     def ids(self) -> list[str]:
         raise NotImplementedError
@@ -75,7 +86,7 @@ class View:
     def page(self, item: str) -> Page:
         from hindbrain_tui.app.pages.records import page_for
 
-        return page_for(self.store, item, self.listing.matcher)
+        return page_for(self.memory, item, self.listing.matcher)
 
     def record(self, item: str) -> str | None:
         """The id that keys act on while `item` is selected."""
@@ -84,6 +95,10 @@ class View:
     def caption(self) -> str:
         """A line above the list, saying what it holds."""
         return ""
+
+    def badge(self) -> int:
+        """A count to show beside the title, whichever tab is open."""
+        return 0
 
     def reload(self) -> None:
         self.listing.replace(self.ids())
@@ -98,8 +113,8 @@ class View:
         raise InvalidInputError("This key rejects in Review (4) and restores in Trash (6).")
 
     def do_edit(self, host: Host) -> None:
-        fact = self._one(host, "fact", "Select one fact to edit it.")
-        text = self.workspace.memory.show(fact).text
+        fact = self._one(host, Kind.FACT, "Select one fact to edit it.")
+        text = self.memory.show(fact).text
         host.ask("Edit: the old wording stays in the chain", text, lambda new: self._remember(host, new, None, fact))
 
     def do_add(self, host: Host) -> None:
@@ -107,20 +122,21 @@ class View:
         host.ask("New fact" if scope else "New global fact", "", lambda text: self._remember(host, text, scope, None))
 
     def do_trash(self, host: Host) -> None:
-        refs = [ref for ref in self._refs(host) if ref.kind not in ("proposal", "conflict", "journal")]
+        refs = [ref for ref in self.browser.find_all(host.chosen()) if ref.kind not in _NEVER_TRASHED]
         if all(ref.trashed for ref in refs):
             raise InvalidInputError("It is in the trash already." if refs else "There is nothing here to trash.")
-        memory = self.workspace.memory
         ids = [ref.id for ref in refs]
-        effects = memory.effects(ids)
+        effects = self.memory.effects(ids)
 
         def forget(edit_files: int) -> None:
-            items = memory.forget(ids, edit_files=bool(edit_files))
+            items = self.memory.forget(ids, edit_files=bool(edit_files))
             also = len([each for each in effects.hidden if not each.startswith(SUMMARY)])
-            what = (
-                f"“{one_line(items[0].text, 20 if also else 36)}”" if len(items) == 1 else counted(len(items), "item")
-            )
-            host.changed(f"Moved {what}{f' and {also} resting on it' if also else ''} to the trash.")
+            what = counted(len(items), "item")
+            if len(items) == 1:
+                what = f"“{one_line(items[0].text, 20 if also else 36)}”"
+            if also:
+                what += f" and {also} resting on it"
+            host.changed(f"Moved {what} to the trash.")
 
         if effects.files:
             names = ", ".join(PurePath(file).name for file in effects.files[:3])
@@ -129,31 +145,32 @@ class View:
             forget(False)
 
     def do_undo(self, host: Host, entry_id: str | None = None) -> None:
-        entry = self.workspace.memory.undo(entry_id)
+        entry = self.memory.undo(entry_id)
         host.reload()
         host.tell(f"{undo_outcome(entry)}.")
 
     def _remember(self, host: Host, text: str, project: str | None, replaces: str | None) -> None:
-        host.changed("Remembered.", self.workspace.memory.remember(text, project=project, replaces=replaces).id)
+        host.changed("Remembered.", self.memory.remember(text, project=project, replaces=replaces).id)
 
     def items(self) -> list[str]:
         """The list's marked items, or else the one under its cursor, wherever the focus is."""
         listing = self.listing
-        return [item for item in listing.ids if item in listing.marked] or list(filter(None, [listing.selected]))
+        if listing.marked:
+            return [item for item in listing.ids if item in listing.marked]
+        return [listing.selected] if listing.selected else []
 
-    def _refs(self, host: Host, *kinds: str) -> list[Ref]:
-        return [ref for item in host.chosen() if (ref := find(self.store, item)) and (not kinds or ref.kind in kinds)]
-
-    def _one(self, host: Host, kind: str, otherwise: str) -> str:
-        if len(refs := self._refs(host, kind)) != 1:
+    def _one(self, host: Host, kind: Kind, otherwise: str) -> str:
+        refs = self.browser.find_all(host.chosen(), kind)
+        if len(refs) != 1:
             raise InvalidInputError(otherwise)
         return refs[0].id
 
+    def _in_background(self, host: Host, doing: str, work: Callable[[Memory], T], then: Callable[[T], None]) -> None:
+        """For slow work that a key starts."""
+        if self.background.busy(Lane.ACTIONS):
+            raise InvalidInputError("Wait for the work under way to end.")
+        host.tell(f"{doing}…")
+        self.background.run(Lane.ACTIONS, work, then)
+
     def _age(self, when: datetime) -> Text:
         return Text(ago(when, self.workspace.now()), "muted")
-
-    def _where(self, project: str | None) -> str | None:
-        """The project's name, when that is not obvious."""
-        if project is None:
-            return "global"
-        return self.store.project_label(project) if self.workspace.all_projects else None

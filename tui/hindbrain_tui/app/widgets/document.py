@@ -1,23 +1,86 @@
-"""The pane on the right. Its position is a block and a line in it, so it never lays out what is not in sight."""
+"""The pane on the right, and the pages that it shows.
 
+Its position is a block and a line in it, so it never lays out what is not in sight.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 
+from rich.console import RenderableType
 from rich.segment import Segment
 from rich.text import Text
 from textual import events
 from textual.message import Message
 from textual.strip import Strip
 
+from hindbrain_store.browsing import Matcher
 from hindbrain_tui.app.painter import painter_of
-from hindbrain_tui.app.widgets.lines import LineWidget
-from hindbrain_tui.app.widgets.page import Block, Page
-from hindbrain_tui.app.widgets.scrollbar import scrollbar_cell
+from hindbrain_tui.app.widgets.lines import LineWidget, scrollbar_cell
 
 _MARGINS = 4
 _MAX_TEXT_WIDTH = 140
 _STEP_LINES = 3
 _AHEAD_DELAY_SECONDS = 0.04
 _MAX_CACHED_BLOCKS = 400
+
+
+@dataclass(frozen=True)
+class Block:
+    body: RenderableType
+    link: str | None = None
+    """The id that Enter follows."""
+    record: str | None = None
+    """The id that keys act on while the cursor is here; by default, the page's."""
+    copy: str = ""
+    gap: bool = True
+    """Whether a blank line goes before it."""
+
+
+class Page:
+    """Also keeps the person's place, so that going back returns to it."""
+
+    def __init__(
+        self,
+        subject: str | None = None,
+        heading: Sequence[tuple[Text, Text | None]] = (),
+        blocks: Sequence[Block] = (),
+        copy: str = "",
+    ) -> None:
+        self.subject = subject
+        self.heading = heading
+        self.copy = copy
+        self._blocks = blocks
+        self.matcher: Matcher | None = None
+        self.cursor = 0
+        self.top = 0
+        self.skipped = 0
+        """Lines of the top block that are above the pane."""
+        self.seek = False
+        """The cursor was put somewhere new: bring it, or its first match, into sight."""
+
+    def __len__(self) -> int:
+        return len(self._blocks)
+
+    def block(self, index: int) -> Block:
+        return self._blocks[index]
+
+    def unfold(self) -> bool:
+        """Open or close the block at the cursor; False if it does not fold."""
+        return False
+
+    def step_to_match(self, direction: int) -> str:
+        """Move the cursor to the next match. Returns what to tell the person."""
+        return "There is nothing to step through here."
+
+    def resume_from(self, old: "Page") -> None:
+        """Take the place that the person had in an earlier version of this page."""
+        last = max(0, len(self) - 1)
+        self.cursor = min(old.cursor, last)
+        self.top = min(old.top, last)
+        self.skipped = old.skipped
+        self.matcher = old.matcher
+        self.seek = False
 
 
 class Document(LineWidget, can_focus=True):
@@ -37,7 +100,7 @@ class Document(LineWidget, can_focus=True):
 
     def redraw(self, *, reveal: bool = False) -> None:
         self._laid_out.clear()
-        self._settle()
+        self._place_frame()
         if reveal and self._frame:
             self._reveal(1)
 
@@ -67,9 +130,10 @@ class Document(LineWidget, can_focus=True):
 
     def jump(self, direction: int) -> None:
         page = self.current
-        page.cursor = page.top = max(0, len(page) - 1) if direction > 0 else 0
+        page.top = max(0, len(page) - 1) if direction > 0 else 0
+        page.cursor = page.top
         page.skipped = len(self._lines(page.top)) if direction > 0 and len(page) else 0
-        self._settle()
+        self._place_frame()
 
     def render_line(self, y: int) -> Strip:
         painter = self.painter
@@ -103,12 +167,13 @@ class Document(LineWidget, can_focus=True):
         page = self.current
         row = event.y - self.gutter.top - self._heading_height
         if row >= 0 and event.x >= self.size.width - 1 and len(page):
-            page.cursor = page.top = row * (len(page) - 1) // max(1, self._height - 1)
+            page.top = row * (len(page) - 1) // max(1, self._height - 1)
+            page.cursor = page.top
             page.skipped = 0
-            self._settle()
+            self._place_frame()
         elif 0 <= row < len(self._frame):
             page.cursor = self._frame[row][0]
-            self._settle()
+            self._place_frame()
             if event.chain > 1:
                 self.post_message(self.Opened())
 
@@ -120,7 +185,9 @@ class Document(LineWidget, can_focus=True):
 
     @property
     def _heading_height(self) -> int:
-        return len(self.current.heading) + bool(self.current.heading)
+        """With the rule beneath it."""
+        heading = self.current.heading
+        return len(heading) + 1 if heading else 0
 
     @property
     def _height(self) -> int:
@@ -155,7 +222,7 @@ class Document(LineWidget, can_focus=True):
     def _scroll_lines(self, lines: int) -> None:
         page = self.current
         page.skipped += lines
-        self._settle()
+        self._place_frame()
         if self._frame:
             page.cursor = max(self._frame[0][0], min(page.cursor, self._frame[-1][0]))
 
@@ -167,9 +234,9 @@ class Document(LineWidget, can_focus=True):
             spare = self._height - count
             page.top = page.cursor
             page.skipped = -max(spare, 0) if direction > 0 else -min(spare, 0)
-        self._settle()
+        self._place_frame()
 
-    def _settle(self) -> None:
+    def _place_frame(self) -> None:
         """Turn the page's position, which may overshoot either way, into the rows of the pane."""
         page = self.current
         self._frame = []

@@ -9,10 +9,9 @@ from textual import events
 from textual.message import Message
 from textual.strip import Strip
 
-from hindbrain_store.search.matching import Matcher
+from hindbrain_store.browsing import Matcher
 from hindbrain_tui.app.painter import plain
-from hindbrain_tui.app.widgets.lines import LineWidget
-from hindbrain_tui.app.widgets.scrollbar import scrollbar_cell
+from hindbrain_tui.app.widgets.lines import LineWidget, scrollbar_cell
 
 _ROW_LINES = 2
 _MAX_CACHED_ROWS = 500
@@ -101,11 +100,13 @@ class LazyList(LineWidget, can_focus=True):
         index = listing.top + y // _ROW_LINES
         second = y % _ROW_LINES
         body = Strip.blank(width - 1)
-        if index < len(listing.ids) and (row := self._row(index)):
+        row = self._row(index) if index < len(listing.ids) else None
+        if row:
             current = index == listing.cursor
             marked = row.id in listing.marked and not second
             edge = Text.assemble(("▌" if current else " ", "primary" if self.has_focus else "faint"))
-            edge.append("✓ " if marked else " " * (1 + bool(listing.marked)), "success.bold")
+            blank = "  " if listing.marked else " "
+            edge.append("✓ " if marked else blank, "success.bold")
             text, corner = (row.detail, row.corner) if second else (row.title, None)
             body = painter.line(Text.assemble(edge, text), width - 2, corner, listing.matcher).extend_cell_length(
                 width - 1
