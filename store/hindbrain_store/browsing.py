@@ -4,7 +4,8 @@ A list is read as ids, and its records only as they come into sight. A `project`
 named, not any folder of it; None is every project. What the first frame does not need is imported when it is used.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,7 @@ from hindbrain_store.context.building import build_context
 from hindbrain_store.context.entries import EXCLUDED, NO_ROOM, Context
 from hindbrain_store.context.entries import Entry as ContextEntry
 from hindbrain_store.context.past import briefed_ids, get_briefings, is_excluded_from_context
+from hindbrain_store.database.connection import only_our_errors, our_errors
 from hindbrain_store.database.store import Progress, Store
 from hindbrain_store.english.own_words import Voice, passages
 from hindbrain_store.english.words import words_in
@@ -55,7 +57,6 @@ from hindbrain_store.memory_files.markdown import readable
 from hindbrain_store.memory_files.publishing import Publication, publish
 from hindbrain_store.models import (
     Briefing,
-    BusyFile,
     Conflict,
     Event,
     Fact,
@@ -117,6 +118,7 @@ __all__ = [
 _FACTS_SAMPLED = 200
 
 
+@only_our_errors
 class Browser:
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -130,9 +132,6 @@ class Browser:
     @property
     def settings(self) -> Settings:
         return self._store.settings
-
-    def reopened(self) -> Store:
-        return Store(self._store.home, settings=self._store.settings, clock=self._store.now)
 
     def now(self) -> datetime:
         return to_datetime(self._store.now())
@@ -165,12 +164,6 @@ class Browser:
         from hindbrain_store.agents.discovery import client_projects
 
         return client_projects(self._store.settings)
-
-    def catch_up(self, progress: Progress, seconds: float) -> list[str]:
-        """Like `Memory.maintain`, but stops after about `seconds`, and gives way to a run under way."""
-        from hindbrain_store.pipeline import maintain
-
-        return maintain(self._store, progress, seconds)
 
     # Any record
 
@@ -349,9 +342,8 @@ class Browser:
     def entries_about(self, target: str) -> list[JournalEntry]:
         return entries_about(self._store, target)
 
-    def period(self, project: str | None, days: int = DAYS) -> Period:
+    @contextmanager
+    def period(self, project: str | None, days: int = DAYS) -> Iterator[Period]:
         """Counts each figure only when asked for it, where `Memory.insights` counts them all."""
-        return Period(self._store, project, days)
-
-    def busy_files(self, project: str | None, most: int) -> list[BusyFile]:
-        return Period(self._store, project).files(most)
+        with our_errors(self._store.home):
+            yield Period(self._store, project, days)

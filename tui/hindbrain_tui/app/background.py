@@ -23,7 +23,7 @@ from hindbrain_store.base.errors import HindbrainError
 from hindbrain_store.base.paths import log_fault
 from hindbrain_store.base.text import Word, counted
 from hindbrain_store.browsing import Progress
-from hindbrain_store.memory import Memory
+from hindbrain_store.memory import Memory, maintain_for, open_again
 from hindbrain_tui.wording import import_outcome
 
 T = TypeVar("T")
@@ -133,7 +133,7 @@ class Background:
         own = None
         while (task := tasks.get()) and not self._closed:
             try:
-                own = own or Memory(self._memory.browser.reopened())
+                own = own or open_again(self._memory)
                 task.ending = partial(task.then, task.work(own))
             except Exception as error:  # Whatever goes wrong, the lane's next task must be done.
                 task.ending = partial(task.failed, _report_failure(self._home, task.lane, error))
@@ -174,6 +174,8 @@ class Background:
                         self._hand_back(partial(progress, activity, done, total))
                     case [str(outcome), list(problems)]:
                         result = JobResult(outcome, problems)
+        with self._children_lock:
+            self._children.remove(child)
         return result
 
 
@@ -192,7 +194,7 @@ def _do_job(memory: Memory, lane: Lane, paths: list[str], progress: Progress) ->
     if lane == Lane.AUDIT:
         proposals = memory.audit(project=paths[0] if paths else None)
         return JobResult(f"Audited: {counted(len(proposals), 'proposal')}.", [])
-    return JobResult("", memory.browser.catch_up(progress, _MAINTENANCE_SECONDS))
+    return JobResult("", maintain_for(memory, _MAINTENANCE_SECONDS, progress))
 
 
 def _run_as_child(home: str, lane: Lane) -> None:

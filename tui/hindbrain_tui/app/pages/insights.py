@@ -45,7 +45,8 @@ def overview_page(memory: Memory, scope: str | None) -> Page:
     heading = Text.assemble(("Overview  ", "bold"), plain(short_path(scope or "all projects"), "muted"))
     blocks = [Block(section(title, labelled(rows))) for title, rows in parts.items()]
     if counts.sessions:
-        days = memory.browser.period(scope, _CHART_DAYS).days()
+        with memory.browser.period(scope, _CHART_DAYS) as period:
+            days = period.days()
         blocks.insert(0, Block(DailyChart(days, "prompts", 3, "primary", "muted")))
     warning = memory.storage().warning
     if warning:
@@ -121,11 +122,10 @@ INSIGHTS = {
 
 def insight_page(memory: Memory, scope: str | None, name: str) -> Page:
     insight = INSIGHTS[name]
-    period = memory.browser.period(scope)
+    with memory.browser.period(scope) as period:
+        blocks = insight.blocks(period, memory, scope)
     heading = joined(Text(insight.title, "bold"), f"{DAYS} days to {period.last.day} {period.last:%b %Y}")
-    return Page(
-        None, [(heading, None)], insight.blocks(period, memory, scope) or [Block(Text("None so far.", "muted"))]
-    )
+    return Page(None, [(heading, None)], blocks or [Block(Text("None so far.", "muted"))])
 
 
 def file_page(path: str, history: FileHistory) -> Page:

@@ -23,6 +23,7 @@ from hindbrain_tui.charts import file_name
 from hindbrain_tui.wording import megabytes
 
 _OVERVIEW = "overview"
+_FILES_OFFERED = 30
 # Most pages are ready within this, and show without a placeholder first.
 _WAIT_SECONDS = 0.03
 
@@ -77,7 +78,8 @@ class ActivityView(View):
     def do_file_history(self, host: Host) -> None:
         memory = self.memory
         scope = self.workspace.scope
-        paths = [file.path for file in self.browser.busy_files(scope, 30)]
+        with self.browser.period(scope) as period:
+            paths = [file.path for file in period.files(_FILES_OFFERED)]
 
         def show(path: str) -> None:
             history = memory.file_history(path.strip(), project=scope)
