@@ -24,8 +24,8 @@ _EVENTS = """SELECT r.id, kind, form, text, input, outcome, relevance, at, s.id 
     FROM json_each(?) wanted JOIN records r ON r.id = wanted.value
     JOIN texts ON record = r.key JOIN sessions s ON s.key = r.session"""
 
-_OUTLINE = f"""SELECT id, kind, form, thread FROM records WHERE session = ?1 AND kind != 'summary' AND trashed IN (0, ?2)
-    AND form NOT IN ('{Note.TITLE}', '{Note.CUSTOM_TITLE}') ORDER BY position, key"""
+_OUTLINE = f"""SELECT id, kind, form, thread FROM records WHERE session = ?1 AND kind != 'summary'
+    AND trashed IN (0, ?2) AND form NOT IN ('{Note.TITLE}', '{Note.CUSTOM_TITLE}') ORDER BY position, key"""
 _LAUNCHES = f"""SELECT id, thread, form, source_id, digest, meta ->> 'agent' AS agent, meta ->> 'call' AS call
     FROM records JOIN texts ON record = key WHERE session = ?1 AND trashed IN (0, ?2) AND kind IN ('tool', 'note')
     AND (form = '{Note.BRIEF}' OR form IN (SELECT value FROM json_each(?3))) ORDER BY position"""
