@@ -47,7 +47,6 @@ from hindbrain_store.facts.reading import (
 from hindbrain_store.forgetting.purging import also_erased
 from hindbrain_store.forgetting.trash import forgettable, get_trash, trash_ids
 from hindbrain_store.insights import DAYS, Period
-from hindbrain_store.kinds import Kind
 from hindbrain_store.learning.rewriting import problems
 from hindbrain_store.ledger.drafts import Patch
 from hindbrain_store.ledger.journal import entries_about, entry_ids, get_entry
@@ -68,7 +67,7 @@ from hindbrain_store.models import (
     SummaryProblem,
     TrashItem,
 )
-from hindbrain_store.review.inbox import count_waiting, inbox_ids, waiting_ids
+from hindbrain_store.review.inbox import count_waiting, inbox_ids, proposal_ids
 from hindbrain_store.review.proposals import get_proposal, get_proposals, is_still_pending
 from hindbrain_store.search.matching import Matcher
 from hindbrain_store.search.query import names_a_project
@@ -281,7 +280,7 @@ class Browser:
 
     def pending_ids(self, project: str | None) -> list[str]:
         """The proposals in the inbox."""
-        return waiting_ids(self._store, project, Kind.PROPOSAL)
+        return proposal_ids(self._store, project)
 
     def get_proposal(self, proposal_id: str) -> Proposal:
         return get_proposal(self._store, proposal_id)

@@ -19,56 +19,85 @@ STILL_PENDING = """state = 'pending' AND NOT EXISTS (
 A request to forget holds as long as all that it names is there.
 """
 
+MOST_SUGGESTIONS = 15
+"""For each project. The next best take the places of those that are decided."""
+
+_HABIT = "habit"
+_LEARNT_KINDS = ("rule", _HABIT, "decision", "gotcha", "procedure")
 _PROPOSED = "CROSS JOIN records x ON x.key = record WHERE status = 'proposed' AND NOT trashed"
-# Most valuable first: a conflict holds back two facts.
-_WAITING = {
-    Kind.CONFLICT: f"conflicts x WHERE {STILL_OPEN}",
-    Kind.PROPOSAL: f"proposals x WHERE {STILL_PENDING}",
-    Kind.FACT: f"facts {_PROPOSED}",
-    Kind.LESSON: f"lessons {_PROPOSED}",
-}
+_KIND_OF_FACT = f"iif(form = '{_HABIT}', form, kind)"
+# A lesson has no confidence, so it ranks with an agent's claims: higher if its error has really been seen.
+_SUGGESTED = f"""SELECT id, {_KIND_OF_FACT} AS kind, project, confidence AS worth, at
+    FROM facts {_PROPOSED} AND origin != 'distilled'
+    UNION ALL SELECT id, kind, project, iif(seen, 0.6, 0.4), at FROM lessons {_PROPOSED}"""
+_BEST_FIRST = "worth DESC, kind, at DESC, id"
 _MOST_QUOTED = 3
 _QUOTE_WIDTH = 200
 
 
 def count_waiting(store: Store, project: str | None) -> tuple[int, int]:
-    """How many conflicts wait, and how many other things."""
-    counts = {kind: store.db.value(f"SELECT count(*) FROM {_waiting(store, project, kind)}") for kind in _WAITING}
-    conflicts = counts.pop(Kind.CONFLICT)
-    return conflicts, sum(counts.values())
+    """How many conflicts wait, and how many other things the inbox lists."""
+    sections = (_conflicts, _proposals, _learnt, _suggestions)
+    conflicts, *others = (store.db.value(f"SELECT count(*) FROM {section(store, project)}") for section in sections)
+    return conflicts, sum(others)
 
 
 def inbox_ids(store: Store, project: str | None) -> list[str]:
-    return [item_id for kind in _WAITING for item_id in waiting_ids(store, project, kind)]
+    return [item_id for item_id, _ in _listed(store, project)]
 
 
-def inbox(store: Store, project: str | None) -> list[tuple[str, Kind, str]]:
-    """Each item's id and kind, and what would be believed or changed."""
+def inbox(store: Store, project: str | None) -> list[tuple[str, str, str]]:
+    """Each item's id, its kind (a `Kind`, or "habit"), and what would be believed or changed."""
+    return [(item_id, kind, _describe(store, item_id, kind)) for item_id, kind in _listed(store, project)]
+
+
+def proposal_ids(store: Store, project: str | None) -> list[str]:
+    """The audit's pending proposals, most valuable first, global ones included."""
+    from hindbrain_store.models import FINDINGS
+
+    order = f"instr('{','.join(FINDINGS)}', finding), key"
+    return store.db.column(f"SELECT id FROM {_proposals(store, project)} ORDER BY {order}")
+
+
+def _listed(store: Store, project: str | None) -> list[tuple[str, str]]:
+    """Ids and kinds, most valuable first: a conflict holds back two facts."""
+    conflicts = store.db.column(f"SELECT id FROM {_conflicts(store, project)} ORDER BY key DESC")
+    places = " ".join(f"WHEN '{kind}' THEN {place}" for place, kind in enumerate(_LEARNT_KINDS))
+    by_kind = f"CASE form {places} END NULLS LAST, form, confidence DESC, at DESC, key"
     return [
-        (item_id, kind, _describe(store, item_id, kind))
-        for kind in _WAITING
-        for item_id in waiting_ids(store, project, kind)
+        *((conflict_id, Kind.CONFLICT) for conflict_id in conflicts),
+        *((proposal_id, Kind.PROPOSAL) for proposal_id in proposal_ids(store, project)),
+        *store.db.rows(f"SELECT id, {_KIND_OF_FACT} FROM {_learnt(store, project)} ORDER BY {by_kind}"),
+        *store.db.rows(f"SELECT id, kind FROM {_suggestions(store, project)} ORDER BY {_BEST_FIRST}"),
     ]
 
 
-def waiting_ids(store: Store, project: str | None, kind: Kind) -> list[str]:
-    """Those of one kind, most valuable first, global ones included."""
-    from hindbrain_store.models import FINDINGS
-
-    orders = {
-        Kind.CONFLICT: "key DESC",
-        Kind.PROPOSAL: f"instr('{','.join(FINDINGS)}', finding), key",
-        Kind.FACT: "confidence DESC, at DESC",
-        Kind.LESSON: "at DESC",
-    }
-    return store.db.column(f"SELECT id FROM {_waiting(store, project, kind)} ORDER BY {orders[kind]}")
+def _conflicts(store: Store, project: str | None) -> str:
+    return f"conflicts x WHERE {STILL_OPEN} AND {_in_scope(store, project)}"
 
 
-def _waiting(store: Store, project: str | None, kind: Kind) -> str:
-    return f"{_WAITING[kind]} AND {store.scope_with_global(project, 'x.project')}"
+def _proposals(store: Store, project: str | None) -> str:
+    return f"proposals x WHERE {STILL_PENDING} AND {_in_scope(store, project)}"
 
 
-def _describe(store: Store, item_id: str, kind: Kind) -> str:
+def _learnt(store: Store, project: str | None) -> str:
+    return f"facts {_PROPOSED} AND origin = 'distilled' AND {_in_scope(store, project)}"
+
+
+def _suggestions(store: Store, project: str | None) -> str:
+    """In one project's inbox, global suggestions compete for the same places as its own."""
+    partition = "" if project else "PARTITION BY project"
+    return (
+        f"(SELECT *, row_number() OVER ({partition} ORDER BY {_BEST_FIRST}) AS place FROM ({_SUGGESTED}) x"
+        f" WHERE {_in_scope(store, project)}) WHERE place <= {MOST_SUGGESTIONS}"
+    )
+
+
+def _in_scope(store: Store, project: str | None) -> str:
+    return store.scope_with_global(project, "x.project")
+
+
+def _describe(store: Store, item_id: str, kind: str) -> str:
     if kind == Kind.PROPOSAL:
         return _describe_proposal(store, item_id)
     if kind == Kind.CONFLICT:

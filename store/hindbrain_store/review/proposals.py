@@ -13,7 +13,7 @@ from hindbrain_store.ledger.lookup import Ref, find, look_up
 from hindbrain_store.ledger.undo import set_trashed
 from hindbrain_store.models import FINDINGS, Proposal
 from hindbrain_store.privacy.filter import checked_text
-from hindbrain_store.review.inbox import STILL_PENDING, waiting_ids
+from hindbrain_store.review.inbox import STILL_PENDING, proposal_ids
 from hindbrain_store.states import Action, Actor, Status
 
 _MAX_WORDING = 2000
@@ -150,7 +150,7 @@ def _hash_of_quotes(store: Store, targets: Sequence[str]) -> int:
 
 def pending_ids(store: Store, project: str | None) -> list[str]:
     """Most valuable first."""
-    return waiting_ids(store, project, Kind.PROPOSAL)
+    return proposal_ids(store, project)
 
 
 def is_still_pending(store: Store, proposal_id: str) -> bool:
