@@ -55,6 +55,7 @@ from hindbrain_store.models import (
     Lesson,
     Proposal,
     Receipt,
+    ReviewItem,
     Rewrite,
     Run,
     Session,
@@ -67,6 +68,7 @@ from hindbrain_store.models import (
     TrashItem,
 )
 from hindbrain_store.review import proposals
+from hindbrain_store.review.inbox import inbox
 from hindbrain_store.search.query import KINDS
 from hindbrain_store.search.searching import search, timeline
 from hindbrain_store.states import Actor
@@ -374,6 +376,11 @@ class Memory:
     def compact(self) -> int:
         """Give the file's free space back to the disk. Returns how many bytes."""
         return compact(self._store)
+
+    def review(self, *, project: AnyPath | None = None) -> list[ReviewItem]:
+        """What waits for a person, most valuable first. `resolve` a conflict; `approve` or `reject` the rest."""
+        waiting = inbox(self._store, self._scope(project))
+        return [ReviewItem(id=item_id, kind=str(kind), text=text) for item_id, kind, text in waiting]
 
     def audit(self, *, project: AnyPath | None = None) -> list[Proposal]:
         """Look for what could be retired, and list the pending proposals. Changes no memory."""

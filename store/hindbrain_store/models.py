@@ -223,6 +223,17 @@ class Proposal:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ReviewItem:
+    """Something that waits for a person's decision."""
+
+    id: str
+    kind: str
+    """conflict, proposal, fact, habit or lesson."""
+    text: str
+    """What would be believed or changed."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class RunRow:
     id: str
     action: str

@@ -120,3 +120,18 @@ def test_only_a_named_file_that_cannot_be_read_fails_an_import(client, tmp_path)
     (transcript := tmp_path / "notes.jsonl").write_text("".join(client.lines(user("And the search?"), "other")))
     assert str(stray) in client.run("import", folder, transcript).stderr
     assert str(stray) in client.run("import", stray, status=1).stderr
+
+
+def test_review_lists_what_context_says_is_waiting(client):
+    client.transcript(user("We use pnpm.") + user("We use yarn."))
+    client.run("import")
+    client.run("maintain")
+    assert "`hindbrain review`" in client.ask("context", *HERE)["text"]
+    [item] = client.ask("review", *HERE)
+    assert item == {"id": item["id"], "kind": "conflict", "text": "Either “We use pnpm” or “We use yarn”"}
+    plain = client.run("review", *HERE)
+    assert plain.stdout == f"{item['id']}\tconflict\t{item['text']}\n"
+    assert "hindbrain resolve" in plain.stderr
+    client.run("resolve", item["id"], "--both")
+    assert client.ask("review", *HERE) == []
+    assert "hindbrain review" not in client.ask("context", *HERE)["text"]

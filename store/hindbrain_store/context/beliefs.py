@@ -86,7 +86,7 @@ def waiting_note(store: Store, project: str) -> list[str]:
         waiting.append(counted(reviews, "review"))
     if not waiting:
         return []
-    return [f"Waiting for the user in Hindbrain, and not stated here: {' and '.join(waiting)}."]
+    return [f"Waiting for the user in `hindbrain review`, and not stated here: {' and '.join(waiting)}."]
 
 
 def published_text(project: str, folder: str) -> str:

@@ -87,15 +87,15 @@ def report(value: object, as_json: bool, text: str) -> None:
         say(text)
 
 
-def report_rows(value: object, as_json: bool, rows: Sequence[Sequence[str]], empty: str) -> None:
-    """A row to a line: aligned and cut to fit in a terminal, whole and tab-separated in a pipe."""
+def report_rows(value: object, as_json: bool, rows: Sequence[Sequence[str]], empty: str, *, wrap: bool = False) -> None:
+    """A row to a line: whole and tab-separated in a pipe; in a terminal, aligned, and cut to fit unless `wrap`."""
     cells = [[" ".join(printable(cell).split()) for cell in row] for row in rows]
     if as_json:
         print_json(value)
     elif not cells:
         click.echo(printable(empty), err=not sys.stdout.isatty())
     elif sys.stdout.isatty():
-        _print_table(cells)
+        _print_table(cells, wrap)
     else:
         click.echo("\n".join("\t".join(row) for row in cells))
 
@@ -117,7 +117,7 @@ def progress_bar() -> Iterator[Progress]:
         yield lambda activity, done, total: bar.update(task, description=activity, completed=done, total=total)
 
 
-def _print_table(cells: list[list[str]]) -> None:
+def _print_table(cells: list[list[str]], wrap: bool) -> None:
     import shutil
 
     from rich.cells import cell_len, set_cell_size
@@ -130,7 +130,12 @@ def _print_table(cells: list[list[str]]) -> None:
         line = Text()
         for column, (cell, width) in enumerate(zip(leading, widths, strict=False)):
             line.append(set_cell_size(cell, width) + "  ", "dim" if column else "cyan")
-        console.print(line.append(last), no_wrap=True, overflow="ellipsis")
+        margin = line.cell_len
+        pieces = list(Text(last).wrap(console, max(console.width - margin, 20))) if wrap else [Text(last)]
+        for piece in pieces:
+            piece.rstrip()
+            console.print(line.append(piece), no_wrap=True, overflow="ellipsis")
+            line = Text(" " * margin)
 
 
 def _jsonable(value: Any) -> object:

@@ -1,13 +1,18 @@
-"""Commands that change memory. Each is one journal entry, which `undo` takes back."""
+"""Commands for the inbox. Each decision is one journal entry, which `undo` takes back."""
+
+import sys
 
 import click
 
 from hindbrain_store.base.errors import OutOfDateError
 from hindbrain_store.base.text import counted, one_line
+from hindbrain_store.kinds import Kind
 from hindbrain_store.memory import Memory
+from hindbrain_store.models import ReviewItem
 from hindbrain_store.states import RunOutcome
 from hindbrain_tui.cli.shared import (
     json_option,
+    nothing,
     open_memory,
     report,
     report_rows,
@@ -16,6 +21,34 @@ from hindbrain_tui.cli.shared import (
     warn,
 )
 from hindbrain_tui.wording import run_totals, undo_outcome
+
+
+@click.command()
+@scope_options
+@json_option
+def review(project: str | None, as_json: bool) -> None:
+    """List all that waits for your decision: conflicts and proposals, then proposed facts, habits and lessons.
+
+    \b
+    hindbrain review
+    hindbrain review --all-projects
+    """
+    waiting = open_memory().review(project=project)
+    rows = [(item.id, item.kind, item.text) for item in waiting]
+    report_rows(waiting, as_json, rows, nothing("reviews wait", project), wrap=True)
+    if waiting and not as_json:
+        click.echo(f"\n{_how_to_decide(waiting)}", err=not sys.stdout.isatty())
+
+
+def _how_to_decide(waiting: list[ReviewItem]) -> str:
+    kinds = {item.kind for item in waiting}
+    advice = []
+    if Kind.CONFLICT in kinds:
+        advice.append("Settle a conflict with `hindbrain resolve ID --keep FACT`; `hindbrain conflicts` has the ids.")
+    if kinds != {Kind.CONFLICT}:
+        advice.append("Accept with `hindbrain approve ID...`, or turn down with `hindbrain reject ID...`.")
+    advice.append("`hindbrain show ID` gives one in full, and `hindbrain undo` takes a decision back.")
+    return "\n".join(advice)
 
 
 @click.command()
@@ -99,7 +132,7 @@ def reject(ids: tuple[str, ...], everything: bool, project: str | None, as_json:
 
 def _chosen(memory: Memory, ids: tuple[str, ...], everything: bool, project: str | None) -> list[str]:
     if bool(ids) == everything:
-        raise click.UsageError("Give some ids or --all; `hindbrain audit` lists what is waiting")
+        raise click.UsageError("Give some ids or --all; `hindbrain review` lists what is waiting")
     return list(ids) or [proposal.id for proposal in memory.proposals(project=project)]
 
 
