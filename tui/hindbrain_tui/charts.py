@@ -6,9 +6,8 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.table import Table
 from rich.text import Text
 
-from hindbrain_store.base.text import counted
+from hindbrain_store.base.text import counted, printable
 from hindbrain_store.models import BusyFile, Day, MemoryCost, Storage, TokenUse, ToolUse
-from hindbrain_tui.safe_text import printable
 from hindbrain_tui.wording import compact, megabytes, short_path
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"

@@ -6,8 +6,8 @@ import sys
 
 from hindbrain_store.base.errors import HindbrainError
 from hindbrain_store.base.paths import default_home
+from hindbrain_store.base.text import printable
 from hindbrain_store.database.connection import FILE_NAME, store_errors
-from hindbrain_tui.safe_text import printable
 
 
 def main() -> None:

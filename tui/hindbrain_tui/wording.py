@@ -1,18 +1,31 @@
-"""How times, sizes and places are put to a person, in the app and on the command line."""
+"""How times, sizes, places, facts and outcomes are put to a person, in the app and on the command line."""
 
 from __future__ import annotations
 
 import os
 from datetime import datetime
+from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from hindbrain_store.base.projects import UNLINKED
 from hindbrain_store.base.text import counted
 from hindbrain_store.database.store import Store
 from hindbrain_store.events.record import CLAUDE_CODE
+from hindbrain_store.states import FactOrigin, Manner, Quoted
 
 if TYPE_CHECKING:
-    from hindbrain_store.models import ImportResult, JournalEntry, Receipt, Run
+    from hindbrain_store.models import Evidence, Fact, ImportResult, JournalEntry, Receipt, Run
+
+_ORIGINS: dict[str, str] = {
+    FactOrigin.REMEMBERED: "from you",
+    FactOrigin.AGENT: "from the agent",
+    FactOrigin.MEMORY_FILE: "from a memory file",
+    FactOrigin.INSTRUCTION_FILE: "from an instruction file",
+    FactOrigin.REPOSITORY: "from the repository",
+    FactOrigin.EXTRACTED: "from a session",
+    FactOrigin.DISTILLED: "from a model",
+    FactOrigin.IMPORTED: "from another tool",
+}
 
 
 def day(when: datetime) -> str:
@@ -97,3 +110,21 @@ def receipt_lines(receipt: Receipt) -> list[str]:
         )
     beyond = [f"Out of reach: {copy}" for copy in receipt.out_of_reach]
     return [f"Purged {counted(len(receipt.erased), 'item')}. {state}", *receipt.notes, *beyond]
+
+
+def origin_name(fact: Fact) -> str:
+    return _ORIGINS.get(fact.origin, fact.origin)
+
+
+def period(fact: Fact) -> str:
+    return f"{day(fact.valid_from)} – {day(fact.valid_to)}" if fact.valid_to else f"since {day(fact.valid_from)}"
+
+
+def source_name(evidence: Evidence) -> str:
+    if evidence.file:
+        return "/".join(PurePath(evidence.file).parts[-2:]) + (f":{evidence.line}" if (evidence.line or 0) > 1 else "")
+    if evidence.speaker != Quoted.USER:
+        return "from another tool" if evidence.speaker == Quoted.TOOL else "said by the agent"
+    if evidence.manner == Manner.RETRACTED:
+        return "taken back by you"
+    return "said by you" if evidence.event_id else "remembered by you"

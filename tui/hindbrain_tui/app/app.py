@@ -15,13 +15,12 @@ from textual.screen import Screen
 from textual.widgets import Input
 
 from hindbrain_store.base.errors import HindbrainError, InvalidInputError
-from hindbrain_store.base.text import counted
+from hindbrain_store.base.text import counted, printable
 from hindbrain_tui.app import keys
 from hindbrain_tui.app.background import JobResult, Lane
 from hindbrain_tui.app.preferences import DARK, LIGHT
 from hindbrain_tui.app.window import TABS, Window
 from hindbrain_tui.app.workspace import Workspace
-from hindbrain_tui.safe_text import printable
 from hindbrain_tui.wording import short_path
 
 if TYPE_CHECKING:

@@ -14,12 +14,11 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList, SelectionList, Static, TextArea
 
 from hindbrain_store.base.errors import HindbrainError
-from hindbrain_store.base.text import counted
+from hindbrain_store.base.text import counted, printable
 from hindbrain_store.browsing import SEPARATOR
 from hindbrain_store.models import Rewrite
 from hindbrain_tui.app.keys import GROUPS, Key, shown
 from hindbrain_tui.app.painter import painter_of
-from hindbrain_tui.safe_text import printable
 from hindbrain_tui.wording import megabytes, short_path
 
 if TYPE_CHECKING:

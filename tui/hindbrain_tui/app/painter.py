@@ -13,8 +13,8 @@ from textual.app import App
 from textual.color import Color
 from textual.strip import Strip
 
+from hindbrain_store.base.text import printable
 from hindbrain_store.browsing import Matcher
-from hindbrain_tui.safe_text import printable
 
 _ROLES = ("primary", "secondary", "accent", "success", "warning", "error")
 

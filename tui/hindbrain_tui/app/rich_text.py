@@ -16,8 +16,8 @@ from rich.markdown import CodeBlock, Heading, Markdown, MarkdownElement
 from rich.padding import Padding
 from rich.text import Text
 
+from hindbrain_store.base.text import printable
 from hindbrain_tui.app.painter import Railed, plain
-from hindbrain_tui.safe_text import printable
 
 # Parsing and colouring are slow on very long text, which is then shown plain.
 _MAX_STYLED_CHARACTERS = 30_000

@@ -13,7 +13,7 @@ from textual.screen import Screen
 from textual.timer import Timer
 
 from hindbrain_store.base.errors import HindbrainError, InvalidInputError
-from hindbrain_store.base.text import one_line
+from hindbrain_store.base.text import one_line, printable
 from hindbrain_store.browsing import Matcher, words_in
 from hindbrain_tui.app import keys, preferences
 from hindbrain_tui.app.background import Background
@@ -31,7 +31,6 @@ from hindbrain_tui.app.views.trash import TrashView
 from hindbrain_tui.app.views.view import View
 from hindbrain_tui.app.widgets.document import Page
 from hindbrain_tui.app.workspace import Workspace
-from hindbrain_tui.safe_text import printable
 
 # A tab is a subclass of `View`, and its place here gives it its number.
 TABS: tuple[type[View], ...] = (

@@ -21,8 +21,7 @@ from hindbrain_tui.cli.shared import (
     report_rows,
     scope_options,
 )
-from hindbrain_tui.fact_wording import period, source_name
-from hindbrain_tui.wording import day, scope_name
+from hindbrain_tui.wording import day, period, scope_name, source_name
 
 
 @click.command()

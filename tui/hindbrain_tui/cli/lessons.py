@@ -59,8 +59,8 @@ def _print_insights(found: Insights, project: str | None) -> None:
     from rich.console import Console, RenderableType
     from rich.text import Text
 
+    from hindbrain_store.base.text import printable
     from hindbrain_tui import charts
-    from hindbrain_tui.safe_text import printable
 
     styles = ("cyan", "dim")
     errors = [

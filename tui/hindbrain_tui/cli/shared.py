@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from hindbrain_store.base.paths import default_home
+from hindbrain_store.base.text import printable
 from hindbrain_store.base.times import iso
 from hindbrain_store.database.store import Progress, Store, no_progress
-from hindbrain_tui.safe_text import printable
 
 if TYPE_CHECKING:
     from hindbrain_store.memory import Memory

@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from hindbrain_hooks.telling import at_start
+from hindbrain_hooks.briefing import at_start
 from hindbrain_store.agents.claude_layout import slug
 from hindbrain_store.base.settings import Settings
 from hindbrain_store.base.times import iso, to_datetime

@@ -31,8 +31,7 @@ from hindbrain_tui.app.pages.transcript import TranscriptPage, draw_event
 from hindbrain_tui.app.painter import Railed, joined, plain
 from hindbrain_tui.app.rich_text import diff_line, markdown
 from hindbrain_tui.app.widgets.document import Block, Page
-from hindbrain_tui.fact_wording import origin_name, period, source_name
-from hindbrain_tui.wording import day, moment, run_totals
+from hindbrain_tui.wording import day, moment, origin_name, period, run_totals, source_name
 
 _DIFF_LINES = 30
 

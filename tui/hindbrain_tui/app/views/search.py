@@ -17,7 +17,7 @@ from textual.timer import Timer
 from textual.widgets import Input
 
 from hindbrain_store.base.ids import SESSION, make_id
-from hindbrain_store.base.text import counted
+from hindbrain_store.base.text import counted, printable
 from hindbrain_store.browsing import Browser, Results, names_a_project
 from hindbrain_store.memory import Memory
 from hindbrain_store.models import Hit
@@ -27,7 +27,6 @@ from hindbrain_tui.app.painter import joined, plain
 from hindbrain_tui.app.views.view import View
 from hindbrain_tui.app.widgets.lazy_list import Row
 from hindbrain_tui.app.workspace import Workspace
-from hindbrain_tui.safe_text import printable
 
 _PAGE = 40
 _PAUSE_SECONDS = 0.25

@@ -1,5 +1,0 @@
-"""The former home of `at_start`."""
-
-from hindbrain_hooks.briefing import at_start
-
-__all__ = ["at_start"]
