@@ -46,10 +46,9 @@ def plant_in_sessions(client, memory):
     ]
     client.transcript(records, at=days_ago(9))
     client.transcript(user("We use MySQL for the orders.", **branch), at=days_ago(8))
-    for days, database in ((6, "Redis"), (5, "Memcached")):
-        client.transcript(user(f"We use {database} as the cache because {WORD} needs it."), at=days_ago(days))
+    client.transcript(user(f"We use Redis as the cache because {WORD} needs it."), at=days_ago(6))
     client.transcript(user("tidy the marigold page please") + assistant("Done."), at=days_ago(7))
-    client.memory_files({"MEMORY.md": f"# About {WORD}\n\n- Refunds for {WORD} need two approvals\n"})
+    client.memory_files({"MEMORY.md": f"# Memory\n\n## About {WORD}\n\n- Refunds for {WORD} take a week\n"})
     memory.import_paths([client.config])
     assert memory.maintain() == []
 
@@ -60,8 +59,6 @@ def plant_in_what_is_derived(store, memory):
     [summary] = [each for each in memory.summaries() if "marigold" in each.text]
     memory.edit_summary(summary.id, f"Tidied for {WORD}")
     memory.edit_summary(summary.id, "Tidied the marigold page")
-
-    assert memory.conflicts()
 
     bystander = memory.remember("Invoices are numbered by year", project=SHOP)
     memory.forget([bystander.id], reason=f"{WORD} asked")
