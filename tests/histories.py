@@ -71,7 +71,7 @@ class ChatServer(ThreadingHTTPServer):
 
 def summarising(text):
     """An answer that words every summary with `text`, and finds no facts or findings."""
-    return lambda body: '{"facts": [], "findings": []}' if "response_format" in body else text
+    return lambda body: '{"items": []}' if "response_format" in body else text
 
 
 class _ChatHandler(BaseHTTPRequestHandler):

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from hindbrain_store.base.errors import HindbrainError, InvalidInputError, NotFoundError, OutOfDateError, StoreError
     from hindbrain_store.memory import Memory
     from hindbrain_store.models import (
+        BatchRequest,
         BusyFile,
         Conflict,
         Day,
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
         Insights,
         Item,
         JournalEntry,
+        Learning,
         Lesson,
         MemoryCost,
         ModelUse,
@@ -37,6 +39,7 @@ if TYPE_CHECKING:
         Session,
         Stats,
         Storage,
+        Submission,
         Summary,
         SummaryProblem,
         Sweep,
@@ -47,6 +50,7 @@ if TYPE_CHECKING:
     )
 
 __all__ = [
+    "BatchRequest",
     "BusyFile",
     "Conflict",
     "Day",
@@ -65,6 +69,7 @@ __all__ = [
     "InvalidInputError",
     "Item",
     "JournalEntry",
+    "Learning",
     "Lesson",
     "Memory",
     "MemoryCost",
@@ -82,6 +87,7 @@ __all__ = [
     "Stats",
     "Storage",
     "StoreError",
+    "Submission",
     "Summary",
     "SummaryProblem",
     "Sweep",

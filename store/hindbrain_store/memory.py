@@ -40,6 +40,7 @@ from hindbrain_store.ledger.undo import undo
 from hindbrain_store.lessons.records import get_lessons, lesson_ids, record_lesson
 from hindbrain_store.memory_files.publishing import publish
 from hindbrain_store.models import (
+    BatchRequest,
     Conflict,
     Effects,
     Event,
@@ -52,6 +53,7 @@ from hindbrain_store.models import (
     Insights,
     Item,
     JournalEntry,
+    Learning,
     Lesson,
     Proposal,
     Receipt,
@@ -61,6 +63,7 @@ from hindbrain_store.models import (
     Session,
     Stats,
     Storage,
+    Submission,
     Summary,
     SummaryProblem,
     Sweep,
@@ -174,6 +177,28 @@ class Memory:
     def log(self, *, project: AnyPath | None = None, limit: int | None = None) -> list[JournalEntry]:
         """The journal, latest first."""
         return journal.entries(self._store, self._scope(project), row_limit(limit))
+
+    def learn(
+        self, *, project: AnyPath | None = None, dry_run: bool = False, progress: Progress = no_progress
+    ) -> Learning:
+        """Have the configured language model read what is unread. With `dry_run`, only say what that would cost."""
+        from hindbrain_store.learning.learn import estimate, learn
+
+        if dry_run:
+            return estimate(self._store, self._scope(project))
+        return learn(self._store, self._scope(project), progress)
+
+    def next_batch(self, *, project: AnyPath | None = None) -> BatchRequest | None:
+        """The next batch to learn from, as a whole request for any language model. None when all has been read."""
+        from hindbrain_store.learning.learn import next_request
+
+        return next_request(self._store, self._scope(project))
+
+    def submit_answer(self, answer: str, *, project: AnyPath | None = None) -> Submission:
+        """Check a model's answer to that request. What passes waits for review."""
+        from hindbrain_store.learning.learn import submit
+
+        return submit(self._store, self._scope(project), answer)
 
     def undo(self, id: str | None = None) -> JournalEntry:
         """Take back a journal entry; by default, a person's latest."""

@@ -514,3 +514,32 @@ class FileHistory:
     visits: list[FileVisit]
     notes: dict[str, str]
     """Decisions and lessons that name the file, by id."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Submission:
+    """What came of a model's answer."""
+
+    accepted: int
+    refused: list[str]
+    """For each item or line that was not taken, its place and the reason."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Learning:
+    """How much a language model has read, or would read."""
+
+    sessions: int
+    batches: int
+    tokens: int
+    accepted: int = 0
+    refused: list[str] = field(default_factory=list)
+    stopped: str = ""
+    """Why some is still unread."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class BatchRequest:
+    batch: str
+    text: str
+    """All that a model needs: the instructions, what is held, and the digest."""

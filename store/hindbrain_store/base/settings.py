@@ -40,6 +40,7 @@ class Settings:
     model_command: str = "claude"
     model_daily_tokens: int = 200_000
     model_timeout_seconds: int = 120
+    believe_learnt: bool = False
     theme: str = "hindbrain-dark"
     keys: dict[str, object] = {}  # noqa: RUF012
 

@@ -150,6 +150,7 @@ _EVENTS = (
         Column("borrowed", Holds.NUMBER),
         Column("automated", Holds.NUMBER),
         Column("focused", Holds.NUMBER, exported=False),
+        Column("learnt_to", Holds.NUMBER, exported=False),
         _TRASHED,
         exported=True,
     ),
@@ -273,7 +274,6 @@ _SUMMARIES = (
         Column("attempts", Holds.NUMBER),
         Column("error", purged=[Trace("error message", "error = ''")]),
     ),
-    Table("distilled", Column("summary", Holds.KEY), Column("events", Holds.NUMBER)),
     Table(
         "model_calls",
         _KEY,

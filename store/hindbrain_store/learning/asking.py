@@ -1,11 +1,10 @@
 """Every call goes through here, so that each is counted and none goes over the daily cap."""
 
-import json
 import re
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from hindbrain_store.base.text import estimate_tokens, mapping, one_line
+from hindbrain_store.base.text import estimate_tokens, one_line
 from hindbrain_store.database.store import Store
 from hindbrain_store.events.record import headline
 from hindbrain_store.kinds import Kind, Note, Outcome, Speaker
@@ -74,23 +73,6 @@ def check(store: Store) -> None:
     """Make one small call. If it is answered, work that was paused may go on."""
     ask(store, "check", Request("Answer with one word.", "Say OK.", 200), str)
     store.set_property(PAUSE, None)
-
-
-def list_schema(name: str, fields: dict[str, Any], most: int) -> dict[str, Any]:
-    item = {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
-    items = {"type": "array", "items": item, "maxItems": most}
-    return {"type": "object", "properties": {name: items}, "required": [name], "additionalProperties": False}
-
-
-def listed_in(reply: str, name: str) -> list[dict[str, Any]]:
-    """The objects under `name`. A server that ignores the schema may wrap the JSON in prose."""
-    try:
-        items = mapping(json.loads(reply[reply.find("{") : reply.rfind("}") + 1])).get(name)
-    except (ValueError, RecursionError):
-        items = None
-    if not isinstance(items, list):
-        raise BadReplyError("The model's reply was malformed")
-    return [mapping(item) for item in items]
 
 
 def invented(answer: str, material: str) -> list[str]:

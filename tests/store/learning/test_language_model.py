@@ -1,4 +1,3 @@
-import json
 import sys
 import time
 
@@ -7,8 +6,7 @@ import pytest
 from hindbrain_store.learning.asking import invented
 from hindbrain_store.learning.spending import model_use
 from hindbrain_store.memory import Memory
-from tests.histories import ChatServer, days_ago, roots, small_sessions, summarising, take_in
-from tests.support import SHOP, assistant, bash, user
+from tests.histories import ChatServer, roots, small_sessions, summarising, take_in
 
 WORDING = "Goal: a report for the admin pages\nOutcome: it is in"
 
@@ -103,46 +101,14 @@ def test_the_daily_cap_is_never_passed_and_work_goes_on_the_next_day(store, memo
 
 def test_what_is_forgotten_while_the_model_writes_does_not_come_back(store, memory, leaf):
     def answer(body):
-        with Memory.open(store.home) as other:
-            other.forget(leaf.sources[:1])
+        if "response_format" not in body:  # It is the summary that is being written.
+            with Memory.open(store.home) as other:
+                other.forget(leaf.sources[:1])
         return summarising(WORDING)(body)
 
     with ChatServer(store, answer):
         memory.maintain()
     assert "admin pages" not in memory.summaries()[0].text
-
-
-def test_a_distilled_fact_needs_a_real_quote_and_is_only_proposed(store, memory, client):
-    said = "invoices get rounded half to even around here"
-    calls = bash("cat NOTES", "the admin password is rotated by the intern")
-    client.transcript(user(f"fix the totals; {said}") + calls + assistant("Fixed."), at=days_ago(1))
-    facts = [
-        {"text": "Invoices are rounded half to even", "kind": "convention", "quote": said},
-        {"text": "Rounding lives in billing/round.py", "kind": "stack", "quote": said},
-        {"text": "Deploys are on weekdays", "kind": "convention", "quote": "we only deploy on weekdays"},
-        {"text": "The intern rotates it", "kind": [], "quote": "the admin password is rotated by the intern"},
-        "nonsense",
-    ]
-    with ChatServer(store, lambda body: json.dumps({"facts": facts}) if "response_format" in body else "It was fixed."):
-        take_in(memory, client)
-    [fact] = [fact for fact in memory.facts(project=SHOP, status="all") if fact.origin == "distilled"]
-    assert (fact.text, fact.status) == (facts[0]["text"], "proposed") and said in fact.evidence[0].quote
-
-
-def test_the_models_audit_findings_are_checked_and_wait_for_a_person(store, memory):
-    texts = ("Releases go out on the first of the month", "We ship whenever main is green", "The build is red")
-    old, new, passing = (memory.remember(text, project=SHOP, at=days_ago(9 - n)) for n, text in enumerate(texts))
-    findings = [
-        {"fact": 1, "finding": "SUPERSEDED", "kept": 2, "reason": "Shipping is now continuous."},
-        {"fact": 2, "finding": "REDUNDANT", "kept": 2, "reason": "It repeats itself."},
-        {"fact": 3, "finding": "LOW-VALUE", "kept": 0, "reason": "It was fixed in ci/build.yml."},
-        {"fact": 9, "finding": "LOW-VALUE", "kept": 0, "reason": "There is no such fact."},
-    ]
-    with ChatServer(store, lambda _: json.dumps({"findings": findings})) as server:
-        assert memory.maintain() == memory.maintain() == []
-    [proposal] = [each for each in memory.proposals() if each.reason.startswith("The model")]
-    assert (proposal.targets, proposal.kept, len(server.requests)) == ([old.id], new.id, 1)
-    assert {fact.id for fact in memory.facts()} == {old.id, new.id, passing.id}
 
 
 def test_names_paths_and_hashes_must_be_in_the_input():

@@ -1,0 +1,1 @@
+"""Edits and commits, and the reasons that were given for them."""
