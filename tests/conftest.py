@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from hindbrain_store.database.store import Store
 from hindbrain_store.memory import Memory
-from hindbrain_store.pipeline import with_derivers
+from hindbrain_store.pipeline import DERIVERS
 from tests.support import Client
 
 REPOSITORY = Path(__file__).parent.parent
@@ -45,8 +45,8 @@ def isolated(tmp_path, monkeypatch):
 
 @pytest.fixture
 def store(isolated, tmp_path):
-    with Store(str(tmp_path / "store")) as opened:
-        yield with_derivers(opened)
+    with Store(str(tmp_path / "store"), derivers=lambda: DERIVERS) as opened:
+        yield opened
 
 
 @pytest.fixture

@@ -14,8 +14,8 @@ from hindbrain_store.base.errors import HindbrainError
 from hindbrain_store.base.settings import load_settings
 from hindbrain_store.base.text import counted
 from hindbrain_store.base.times import iso
-from hindbrain_store.doctor import FIX, Check, check, check_store
-from hindbrain_store.memory import open_with
+from hindbrain_store.memory import check_store, open_with
+from hindbrain_store.models import FIX, Check, check
 
 Progress = Callable[[str, int, int], None]
 

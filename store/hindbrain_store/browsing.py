@@ -1,4 +1,4 @@
-"""What the app needs beyond the public methods of `Memory`. It is reached through `Memory`, and is not public.
+"""What the app and the commands need beyond the public methods of `Memory`. It is `Memory.browser`, and not public.
 
 A list is read as ids, and its records only as they come into sight. A `project` here is one that the store has
 named, not any folder of it; None is every project. What the first frame does not need is imported when it is used.
@@ -9,10 +9,12 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import TYPE_CHECKING
 
+from hindbrain_store.agents.claude_layout import slug
+from hindbrain_store.base.paths import absolute
 from hindbrain_store.base.settings import Settings
 from hindbrain_store.base.times import to_datetime
-from hindbrain_store.context.building import build_context
-from hindbrain_store.context.entries import EXCLUDED, NO_ROOM, Context
+from hindbrain_store.context.building import Start, build_context
+from hindbrain_store.context.entries import EXCLUDED, NO_ROOM, Context, log_told
 from hindbrain_store.context.entries import Entry as ContextEntry
 from hindbrain_store.context.past import briefed_ids, get_briefings, is_excluded_from_context
 from hindbrain_store.database.connection import only_our_errors, our_errors
@@ -44,10 +46,13 @@ from hindbrain_store.facts.reading import (
     select_ids,
     turning_points,
 )
+from hindbrain_store.forgetting.phrases import Phrase
 from hindbrain_store.forgetting.purging import also_erased
-from hindbrain_store.forgetting.trash import forgettable, get_trash, trash_ids
+from hindbrain_store.forgetting.traces import files_holding, waiting_phrases
+from hindbrain_store.forgetting.trash import forgettable, get_trash, trash_ids, whereabouts, whole_project
 from hindbrain_store.insights import DAYS, Period
 from hindbrain_store.learning.rewriting import problems
+from hindbrain_store.learning.spending import model_use
 from hindbrain_store.ledger.drafts import Patch
 from hindbrain_store.ledger.journal import entries_about, entry_ids, get_entry
 from hindbrain_store.ledger.lookup import Ref, find, look_up
@@ -59,18 +64,21 @@ from hindbrain_store.models import (
     Conflict,
     Event,
     Fact,
+    Item,
     JournalEntry,
     Lesson,
+    ModelUse,
     Proposal,
     Session,
     Summary,
     SummaryProblem,
     TrashItem,
+    Whereabouts,
 )
 from hindbrain_store.review.inbox import count_waiting, inbox_ids, proposal_ids
 from hindbrain_store.review.proposals import get_proposal, get_proposals, is_still_pending
 from hindbrain_store.search.matching import Matcher
-from hindbrain_store.search.query import names_a_project
+from hindbrain_store.search.query import REGEX_FLAG, names_a_project
 from hindbrain_store.search.searching import Results, complete, earlier_queries, keep_query, search
 from hindbrain_store.summaries.extract import SEPARATOR, first_field, parsed
 from hindbrain_store.summaries.reading import branches, get_summaries, other_projects, saving, turn_openings
@@ -88,6 +96,7 @@ __all__ = [
     "EDIT_TOOLS",
     "EXCLUDED",
     "NO_ROOM",
+    "REGEX_FLAG",
     "SCOPES",
     "SEPARATOR",
     "VIEWS",
@@ -110,6 +119,7 @@ __all__ = [
     "parsed",
     "passages",
     "readable",
+    "slug",
     "subject_of",
     "words_in",
 ]
@@ -143,6 +153,19 @@ class Browser:
         """Grows whenever this connection has written."""
         return self._store.db.connection.total_changes()
 
+    def project_at(self, folder: str) -> str:
+        """The project that a person means by a folder or a name."""
+        return self._store.project_at(folder)
+
+    def scope_at(self, folder: str | None) -> str | None:
+        return None if folder is None else self._store.project_at(folder)
+
+    def project_path(self, given: str) -> str:
+        """Like `project_at`, but it must be stored, and the name of its folder will do."""
+        from hindbrain_store.transfer.merging import existing
+
+        return existing(self._store, given)
+
     def project_label(self, project: str) -> str:
         return self._store.project_label(project)
 
@@ -163,6 +186,15 @@ class Browser:
         from hindbrain_store.agents.discovery import client_projects
 
         return client_projects(self._store.settings)
+
+    def model_use(self) -> ModelUse:
+        return model_use(self._store)
+
+    def check_model(self) -> None:
+        """Make one small call to the optional model, and raise if it does not answer."""
+        from hindbrain_store.learning.asking import check
+
+        check(self._store)
 
     # Any record
 
@@ -202,6 +234,12 @@ class Browser:
 
     def token_use(self, session_id: str) -> dict[str, int]:
         return token_use(self._store, session=session_id)
+
+    def export_session(self, given: str, path: str) -> None:
+        """Write it as Markdown."""
+        from hindbrain_store.transfer.export import export_session
+
+        export_session(self._store, absolute(path), given)
 
     # Search
 
@@ -306,6 +344,12 @@ class Browser:
     def build_context(self, project: str) -> Context:
         return build_context(self._store, project)
 
+    def brief(self, session_id: str, project: str) -> None:
+        """Record that a session was told its context when it started, as the hook does. For the demo."""
+        context = build_context(self._store, project, Start(session_id=session_id, folder=project), hooks=1)
+        told = [entry for entry in context.entries if entry.included]
+        log_told(self._store, session_id, "SessionStart", told)
+
     def briefed_ids(self, project: str | None) -> list[str]:
         return briefed_ids(self._store, project)
 
@@ -315,10 +359,28 @@ class Browser:
     def is_excluded_from_context(self, record_id: str) -> bool:
         return is_excluded_from_context(self._store, record_id)
 
-    def publish(self, project: str, *, dry_run: bool = False) -> Publication:
+    def publish(self, project: str | None, *, dry_run: bool = False) -> Publication:
         return publish(self._store, project, dry_run=dry_run)
 
     # The trash
+
+    def forgettable(self, ids: Iterable[str]) -> list[Item]:
+        """A line of each. Refuses what cannot be forgotten."""
+        return [brief_item(self._store, ref) for ref in forgettable(self._store, ids)]
+
+    def whole_project(self, project: str) -> list[Item]:
+        """A line of each thing that forgetting the project would move to the trash."""
+        return [brief_item(self._store, ref) for ref in whole_project(self._store, project)]
+
+    def whereabouts(self, text: str, project: str | None) -> Whereabouts:
+        return whereabouts(self._store, text, project)
+
+    def files_holding(self, text: str) -> list[str]:
+        return files_holding(self._store, Phrase(text))
+
+    def count_waiting_phrases(self) -> int:
+        """Forgotten phrases that are stored until a purge."""
+        return len(waiting_phrases(self._store))
 
     def trash_ids(self, project: str | None) -> list[str]:
         return trash_ids(self._store, project)

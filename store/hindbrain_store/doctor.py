@@ -3,7 +3,7 @@
 import os
 import shlex
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -27,33 +27,17 @@ from hindbrain_store.database.pending import (
 from hindbrain_store.database.store import Progress, Store
 from hindbrain_store.events import spool
 from hindbrain_store.forgetting.purging import is_pending
-from hindbrain_store.pipeline import DERIVERS, maintain, with_derivers
+from hindbrain_store.models import FIX, Check, check
+from hindbrain_store.pipeline import DERIVERS, maintain
 from hindbrain_store.search.embedder import model_folder
 from hindbrain_store.search.index import INDEXES, backlog
 from hindbrain_store.search.vectors import vector_backlog
 from hindbrain_store.transfer import recovery
 
-Repair = Callable[[Progress], object]
-"""If it returns a string, that is for the person to read."""
-
-FIX = "Run `hindbrain doctor --fix`."
 _LOW_SPACE_BYTES = 50_000_000
 _USUAL_BACKLOG = 2000
 
 REPAIRED = "repaired_at"
-
-
-@dataclass(frozen=True)
-class Check:
-    name: str
-    ok: bool
-    detail: str
-    remedy: str = ""
-    repair: Repair | None = None
-
-
-def check(name: str, problem: object, detail: str, remedy: str = FIX, repair: Repair | None = None) -> Check:
-    return Check(name, False, detail, remedy, repair) if problem else Check(name, True, detail)
 
 
 def check_store(home: str) -> Iterator[Check]:
@@ -92,7 +76,7 @@ def check_store(home: str) -> Iterator[Check]:
 
 
 def _opened(home: str) -> Store:
-    return with_derivers(Store(home, settings=load_settings(home, forgiving=True)))
+    return Store(home, settings=load_settings(home, forgiving=True), derivers=lambda: DERIVERS)
 
 
 def _catch_up(home: str, progress: Progress) -> None:

@@ -38,9 +38,10 @@ from hindbrain_store.ledger.drafts import recover
 from hindbrain_store.ledger.lookup import look_up
 from hindbrain_store.ledger.undo import undo
 from hindbrain_store.lessons.records import get_lessons, lesson_ids, record_lesson
-from hindbrain_store.memory_files.publishing import publish
+from hindbrain_store.memory_files.publishing import publish, unpublish
 from hindbrain_store.models import (
     BatchRequest,
+    Check,
     Conflict,
     Effects,
     Event,
@@ -55,6 +56,7 @@ from hindbrain_store.models import (
     JournalEntry,
     Learning,
     Lesson,
+    Project,
     Proposal,
     Receipt,
     ReviewItem,
@@ -110,7 +112,7 @@ class Memory:
 
     @property
     def browser(self) -> "Browser":
-        """For Hindbrain's own app. It may change in any release."""
+        """For Hindbrain's own app and commands. It may change in any release."""
         from hindbrain_store.browsing import Browser
 
         return Browser(self._store)
@@ -237,6 +239,41 @@ class Memory:
         if path is None:
             return back_up(self._store.db.path, spared=orphaned_backups(self._store))
         return back_up_to(self._store.db.path, absolute(path))
+
+    def merge_backup(self, path: AnyPath) -> ImportResult:
+        """Bring in what a backup has and the store lacks. What was forgotten since stays forgotten."""
+        from hindbrain_store.transfer.recovery import merge_backup
+
+        return merge_backup(self._store, absolute(path))
+
+    def projects(self) -> list[Project]:
+        """Every project, the most recently active first."""
+        from hindbrain_store.transfer.merging import list_projects
+
+        return list_projects(self._store)
+
+    def rename_project(self, project: AnyPath, name: str) -> str:
+        """Name a project, given by its path or present name; "" takes the name away. Returns its path."""
+        from hindbrain_store.transfer.merging import existing, rename
+
+        path = existing(self._store, os.fspath(project))
+        rename(self._store, path, name)
+        return path
+
+    def link_project(self, project: AnyPath, *, to: AnyPath) -> str:
+        """Say that a project is now in a folder that has no history of its own. Returns its new path."""
+        from hindbrain_store.transfer.merging import existing, link
+
+        return link(self._store, existing(self._store, os.fspath(project)), absolute(to))
+
+    def merge_project(self, project: AnyPath, *, into: AnyPath) -> str:
+        """Make one project part of another, for good. Returns the path of the one that is left."""
+        from hindbrain_store.transfer.merging import existing, move
+
+        path = existing(self._store, os.fspath(project))
+        target = existing(self._store, os.fspath(into))
+        move(self._store, path, target)
+        return target
 
     def search(
         self, query: str, *, project: AnyPath | None = None, kinds: Sequence[str] | None = None, limit: int = 20
@@ -500,6 +537,10 @@ class Memory:
         """Write the project's active facts, or with None the global ones, as a rules file. Returns its path."""
         return publish(self._store, self._scope(project)).path
 
+    def unpublish(self, *, project: AnyPath | None) -> str:
+        """Delete the file that `publish` wrote. Returns its path."""
+        return unpublish(self._store, self._scope(project))
+
 
 # The functions below are for Hindbrain's own programs, and may change in any release.
 
@@ -525,6 +566,15 @@ def maintain_for(memory: Memory, seconds: float, progress: Progress = no_progres
 
     with our_errors(memory._store.home):
         return maintain(memory._store, progress, seconds)
+
+
+def check_store(home: str) -> list[Check]:
+    """What `doctor` finds, with the repairs. It takes a folder, since the store may be too damaged to open."""
+    from hindbrain_store import doctor
+
+    with our_errors(home):
+        checks = list(doctor.check_store(home))
+    return [replace(each, repair=our_errors(home)(each.repair)) if each.repair else each for each in checks]
 
 
 def _derivers() -> object:

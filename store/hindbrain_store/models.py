@@ -1,5 +1,6 @@
 """What the library returns. Times are in UTC; a `project` of None means global."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any
@@ -19,6 +20,16 @@ FINDINGS = (
     Finding.LEARNED,
 )
 """Most valuable first: what is false does more harm than what is idle."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Project:
+    path: str
+    name: str
+    remote: str | None
+    sessions: int
+    facts: int
+    updated_at: datetime | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -543,3 +554,25 @@ class BatchRequest:
     batch: str
     text: str
     """All that a model needs: the instructions, what is held, and the digest."""
+
+
+Repair = Callable[[Callable[[str, int, int], None]], object]
+"""Given where to report progress. If it returns a string, that is for the person to read."""
+
+FIX = "Run `hindbrain doctor --fix`."
+
+
+@dataclass(frozen=True)
+class Check:
+    """One line of `doctor`'s report."""
+
+    name: str
+    ok: bool
+    detail: str
+    remedy: str = ""
+    repair: Repair | None = None
+
+
+def check(name: str, problem: object, detail: str, remedy: str = FIX, repair: Repair | None = None) -> Check:
+    """A check that fails, and has the remedy and the repair, only if there is a `problem`."""
+    return Check(name, False, detail, remedy, repair) if problem else Check(name, True, detail)

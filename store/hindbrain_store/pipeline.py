@@ -123,11 +123,6 @@ class _TimeLimit:
         self._progress(activity, done, total)
 
 
-def with_derivers(store: Store) -> Store:
-    store.derivers = lambda: DERIVERS
-    return store
-
-
 def finish_urgent_work(store: Store) -> None:
     """What must not wait for `maintain`. If the store is busy it stays pending, and `doctor` says so."""
     with suppress(StoreError):

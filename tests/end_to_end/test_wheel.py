@@ -12,7 +12,6 @@ REPOSITORY = Path(__file__).parents[2]
 OUTSIDE = dict(os.environ)  # Taken before the home is replaced: pip needs its own settings and cache.
 OPEN_THE_DEMO = """
 import pathlib
-from hindbrain_store import Memory
 from hindbrain_tui.app.app import HindbrainApp
 from hindbrain_tui.app.workspace import Workspace
 from hindbrain_tui.demo.build import PROJECT, build_demo
@@ -20,7 +19,7 @@ async def look(pilot):
     await pilot.press(*"1234567")
     print(__import__("hindbrain_store").__file__, pilot.app.window.header.text, file=open("seen", "w"))
     pilot.app.exit()
-memory = Memory(build_demo(pathlib.Path("demo")))
+memory = build_demo(pathlib.Path("demo"))
 HindbrainApp(Workspace(memory, PROJECT, demo=True)).run(headless=True, auto_pilot=look)
 """
 

@@ -11,7 +11,7 @@ from hindbrain_hooks import doctor, installer
 from hindbrain_store.database.store import Store, no_progress
 from hindbrain_store.memory import Memory
 from hindbrain_store.transfer import recovery
-from hindbrain_tui.cli.root import GUARDED_COMMANDS
+from hindbrain_tui.command_table import GUARDED_COMMANDS
 from tests.support import SHOP, bash, new_id, ran, send, user
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from hindbrain_hooks import installer
 from hindbrain_hooks.handling import EVENTS
 from hindbrain_store.base.errors import InvalidInputError
-from hindbrain_tui.cli.root import GUARDED_COMMANDS
+from hindbrain_tui.command_table import GUARDED_COMMANDS
 
 THEIRS = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "other-tool é"}]}]}, "model": "opus"}
 FILES = {

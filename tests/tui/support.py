@@ -19,7 +19,7 @@ NOW = to_millis(datetime(2026, 6, 18, 15, 30, tzinfo=UTC))
 
 def demo_store(folder):
     os.environ["CLAUDE_CONFIG_DIR"] = str(folder / "demo")  # As `hindbrain demo` does.
-    return build_demo(folder / "demo", clock=lambda: NOW)
+    return build_demo(folder / "demo", stopped_at=NOW)._store
 
 
 def make_app(store, project=SHOP, **options):

@@ -5,15 +5,13 @@ import os
 import sys
 
 from hindbrain_store.base.errors import InvalidInputError
-from hindbrain_store.base.paths import default_home
-from hindbrain_store.database.store import Store
 from hindbrain_store.memory import Memory
 
 
 def open_app(folder: str | None = None, *, all_projects: bool = False) -> None:
     _require_terminal()
-    with Store(default_home()) as store:
-        wants_demo = _run(store, store.project_at(folder or "."), all_projects=all_projects)
+    with Memory.open() as memory:
+        wants_demo = _run(memory, memory.browser.project_at(folder or "."), all_projects=all_projects)
     if wants_demo:
         open_demo()
 
@@ -30,11 +28,11 @@ def open_demo() -> None:
         signal.signal(ending, lambda number, _: sys.exit(128 + number))
     with tempfile.TemporaryDirectory(prefix="hindbrain-demo-") as folder:
         os.environ["CLAUDE_CONFIG_DIR"] = folder  # Or the demo would take in the person's own instruction files.
-        with build_demo(Path(folder)) as store:
-            _run(store, PROJECT, demo=True)
+        with build_demo(Path(folder)) as memory:
+            _run(memory, PROJECT, demo=True)
 
 
-def _run(store: Store, project: str, *, all_projects: bool = False, demo: bool = False) -> bool:
+def _run(memory: Memory, project: str, *, all_projects: bool = False, demo: bool = False) -> bool:
     # Importing Textual makes many objects and no garbage; collecting meanwhile only delays the first frame.
     gc.disable()
     from hindbrain_tui.app.app import HindbrainApp
@@ -42,7 +40,7 @@ def _run(store: Store, project: str, *, all_projects: bool = False, demo: bool =
 
     gc.freeze()
     gc.enable()
-    app = HindbrainApp(Workspace(Memory(store), project, all_projects=all_projects, demo=demo))
+    app = HindbrainApp(Workspace(memory, project, all_projects=all_projects, demo=demo))
     wants_demo = app.run()
     if app.return_code:
         sys.exit(app.return_code)

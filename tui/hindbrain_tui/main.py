@@ -7,22 +7,20 @@ import sys
 from hindbrain_store.base.errors import HindbrainError
 from hindbrain_store.base.paths import default_home
 from hindbrain_store.base.text import printable
-from hindbrain_store.database.connection import FILE_NAME, store_errors
 
 
 def main() -> None:
     os.environ.setdefault("TEXTUAL_FPS", "120")  # A key waits for the next frame; no frames are made while idle.
     try:
-        with store_errors(os.path.join(default_home(), FILE_NAME), os_errors=False):
-            if sys.argv[1:] or "_HINDBRAIN_COMPLETE" in os.environ:
-                gc.set_threshold(20_000)  # Starting makes many objects and no garbage.
-                from hindbrain_tui.cli.root import run
+        if sys.argv[1:] or "_HINDBRAIN_COMPLETE" in os.environ:
+            gc.set_threshold(20_000)  # Starting makes many objects and no garbage.
+            from hindbrain_tui.cli.root import run
 
-                run()
-            else:
-                from hindbrain_tui.launch import open_app
+            run()
+        else:
+            from hindbrain_tui.launch import open_app
 
-                open_app()
+            open_app()
     except KeyboardInterrupt:
         sys.exit(130)
     except BrokenPipeError:

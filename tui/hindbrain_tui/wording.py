@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 
 from hindbrain_store.base.projects import UNLINKED
 from hindbrain_store.base.text import counted
-from hindbrain_store.database.store import Store
-from hindbrain_store.events.record import CLAUDE_CODE
+from hindbrain_store.browsing import CLAUDE_CODE
 from hindbrain_store.states import FactOrigin, Manner, Quoted
 
 if TYPE_CHECKING:
+    from hindbrain_store.memory import Memory
     from hindbrain_store.models import Evidence, Fact, ImportResult, JournalEntry, Receipt, Run
 
 _ORIGINS: dict[str, str] = {
@@ -56,8 +56,8 @@ def megabytes(size: int) -> str:
     return f"{size / 1e6:.1f} MB" if size >= 100_000 else f"{size / 1e3:.0f} kB"
 
 
-def scope_name(store: Store, project: str | None) -> str:
-    return store.project_label(project) if project else "global"
+def scope_name(memory: Memory, project: str | None) -> str:
+    return memory.browser.project_label(project) if project else "global"
 
 
 def other_agent(agent: str) -> str:
@@ -76,11 +76,19 @@ def import_outcome(result: ImportResult) -> str:
         for number, noun in ((result.sessions, "session"), (result.events, "event"), (result.facts, "fact"))
         if number
     ]
-    told = [f"Imported {', '.join(news)}."] * bool(news)
-    told += [f"Moved {counted(result.trashed, 'item')} to the trash, as was done there."] * bool(result.trashed)
-    told += [f"Erased {counted(result.purged, 'item')} for good, as was done there."] * bool(result.purged)
-    skipped = [f"Skipped {counted(result.skipped, 'unreadable line')}."] * bool(result.skipped)
-    return " ".join([*(told or ["Nothing new to import."]), *result.notes, *skipped])
+    told = []
+    if news:
+        told.append(f"Imported {', '.join(news)}.")
+    if result.trashed:
+        told.append(f"Moved {counted(result.trashed, 'item')} to the trash, as was done there.")
+    if result.purged:
+        told.append(f"Erased {counted(result.purged, 'item')} for good, as was done there.")
+    if not told:
+        told.append("Nothing new to import.")
+    told += result.notes
+    if result.skipped:
+        told.append(f"Skipped {counted(result.skipped, 'unreadable line')}.")
+    return " ".join(told)
 
 
 def undo_outcome(entry: JournalEntry) -> str:

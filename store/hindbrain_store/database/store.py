@@ -47,20 +47,24 @@ def _no_derivers() -> None:
 
 class Store:
     def __init__(
-        self, home: str, *, settings: Settings | None = None, patience: float = 10, clock: Clock = system_clock
+        self,
+        home: str,
+        *,
+        settings: Settings | None = None,
+        patience: float = 10,
+        clock: Clock = system_clock,
+        derivers: Callable[[], Any] = _no_derivers,
     ) -> None:
         self.home = home
         self.settings = settings or load_settings(home)
         self.now = clock
         self.db = Database(home, patience, migrate)
-        self.derivers: Callable[[], Any] = _no_derivers
+        self.derivers = derivers
         """Gives the table of derivers. `Memory` sets it; a hook only adds events, and needs none."""
 
     def beside(self, home: str) -> Store:
         """Another store, with the same settings and derivers."""
-        other = Store(home, settings=self.settings)
-        other.derivers = self.derivers
-        return other
+        return Store(home, settings=self.settings, derivers=self.derivers)
 
     def __enter__(self) -> Store:
         return self

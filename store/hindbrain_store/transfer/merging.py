@@ -1,16 +1,15 @@
 """Merging an export into the store; and listing, renaming and moving projects, since a move is a merge."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
-from datetime import datetime
 from itertools import groupby, islice
 from pathlib import Path
 
 from hindbrain_store.agents.json_lines import JsonLines
 from hindbrain_store.base.errors import InvalidInputError, NotFoundError
 from hindbrain_store.base.exclusions import is_excluded
-from hindbrain_store.base.projects import project_name
+from hindbrain_store.base.projects import project_name, project_of
 from hindbrain_store.base.text import one_line
 from hindbrain_store.base.times import to_datetime
 from hindbrain_store.database.connection import BAD_VALUE, sole_maintainer
@@ -22,7 +21,7 @@ from hindbrain_store.facts.upgrading import doubt_format_1_export
 from hindbrain_store.ledger.derivers import after_import
 from hindbrain_store.ledger.journal import Change, changing
 from hindbrain_store.memory_files.project_files import follow_instructions
-from hindbrain_store.models import ImportResult
+from hindbrain_store.models import ImportResult, Project
 from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.states import Actor, LessonKind
 from hindbrain_store.summaries.tree import refresh_tree
@@ -129,16 +128,6 @@ def merge_lines(merge: Merge, lines: Iterable[Line]) -> None:
     merge.result.facts += max(0, store.db.value(count_facts) - facts_before)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Project:
-    path: str
-    name: str
-    remote: str | None
-    sessions: int
-    facts: int
-    updated_at: datetime | None
-
-
 def list_projects(store: Store) -> list[Project]:
     """The most recently active first."""
     return [
@@ -175,6 +164,17 @@ def rename(store: Store, project: str, name: str) -> None:
         if other:
             raise InvalidInputError(f"{other} is already called {name}")
         store.db.update("projects", store.project_key(project), name=name or None)
+
+
+def link(store: Store, project: str, folder: str) -> str:
+    """Say that a project is now in `folder`, which has no history of its own. Returns the project's new path."""
+    target = project_of(folder)
+    if not os.path.isdir(target):
+        raise InvalidInputError(f"{target} is not a folder")
+    if store.known_path(target) not in (None, project):
+        raise InvalidInputError(f"{target} has a history of its own; `hindbrain projects --merge` joins the two")
+    move(store, project, target)
+    return target
 
 
 def move(store: Store, project: str, target: str) -> None:

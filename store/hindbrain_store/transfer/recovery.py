@@ -64,8 +64,7 @@ def rebuild(
         folders = unfinished(home)
         if set_aside:
             folders.append(_set_aside(home))
-        with Store(home, settings=settings) as store:
-            store.derivers = lambda: derivers
+        with Store(home, settings=settings, derivers=lambda: derivers) as store:
             for folder in folders:
                 with _scratch(store) as scratch:
                     whole = _salvage(_with_first_page(folder / FILE_NAME, scratch), scratch, backups(home)[:1])

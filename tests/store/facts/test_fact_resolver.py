@@ -15,7 +15,7 @@ from hindbrain_store.facts.statements import close_fact, record_statement
 from hindbrain_store.ledger.derivers import follow_session
 from hindbrain_store.ledger.journal import changing
 from hindbrain_store.ledger.lookup import look_up
-from hindbrain_store.pipeline import with_derivers
+from hindbrain_store.pipeline import DERIVERS
 from hindbrain_store.review import decisions
 from hindbrain_store.states import Actor
 from hindbrain_store.transfer.importing import import_paths
@@ -206,7 +206,7 @@ SAYINGS = st.lists(st.builds(str.format, st.sampled_from(FORMS), MANAGERS, MANAG
 
 
 def beliefs(numbered):
-    with tempfile.TemporaryDirectory() as home, with_derivers(Store(home)) as store:
+    with tempfile.TemporaryDirectory() as home, Store(home, derivers=lambda: DERIVERS) as store:
         for time, text in numbered:
             with store.db.transaction():
                 for statement in read_message(text):

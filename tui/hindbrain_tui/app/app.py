@@ -21,6 +21,7 @@ from hindbrain_tui.app.background import JobResult, Lane
 from hindbrain_tui.app.preferences import DARK, LIGHT
 from hindbrain_tui.app.window import TABS, Window
 from hindbrain_tui.app.workspace import Workspace
+from hindbrain_tui.command_table import GUARDED_COMMANDS
 from hindbrain_tui.wording import short_path
 
 if TYPE_CHECKING:
@@ -204,7 +205,6 @@ class HindbrainApp(OrderedKeysApp):
 
     def _install_hooks(self, agreed: bool | None) -> None:
         from hindbrain_hooks import installer
-        from hindbrain_tui.cli.root import GUARDED_COMMANDS
 
         if not agreed:
             return

@@ -3,10 +3,9 @@
 import click
 
 from hindbrain_store.base.text import counted, estimate_tokens, one_line
-from hindbrain_store.context.building import build_context
-from hindbrain_store.context.entries import Entry
+from hindbrain_store.browsing import ContextEntry
 from hindbrain_store.memory import Memory
-from hindbrain_tui.cli.shared import json_option, open_memory, open_store, project_option, report, report_rows
+from hindbrain_tui.cli.shared import json_option, open_memory, project_option, report, report_rows
 from hindbrain_tui.wording import moment
 
 _NOTHING = "A new session would be told nothing yet."
@@ -26,12 +25,12 @@ def context(project: str, all_projects: bool, why: bool, session: str | None, as
     hindbrain context --why
     hindbrain context --session s7k2m
     """
-    store = open_store()
+    memory = open_memory()
     if session:
-        _report_told(Memory(store), session, as_json)
+        _report_told(memory, session, as_json)
         return
-    projects = [each.project for each in Memory(store).sessions()] if all_projects else [store.project_at(project)]
-    contexts = [build_context(store, each) for each in dict.fromkeys(projects)]
+    projects = [each.project for each in memory.sessions()] if all_projects else [memory.browser.project_at(project)]
+    contexts = [memory.browser.build_context(each) for each in dict.fromkeys(projects)]
     text = "\n\n".join(filter(None, (each.text for each in contexts)))
     entries = [entry for each in contexts for entry in each.entries]
     value = {"text": text, "tokens": estimate_tokens(text), "entries": [_described(entry) for entry in entries]}
@@ -69,17 +68,15 @@ def publish(project: str, everywhere: bool, remove: bool, dry_run: bool, as_json
     hindbrain publish --dry-run
     hindbrain publish --global
     """
-    from hindbrain_store.memory_files import publishing
-
     if remove and dry_run:
         raise click.UsageError("--remove has no dry run")
-    store = open_store()
-    scope = None if everywhere else store.project_at(project)
+    memory = open_memory()
+    scope = None if everywhere else project
     if remove:
-        path = publishing.unpublish(store, scope)
+        path = memory.unpublish(project=scope)
         report({"path": path}, as_json, f"Removed {path}.")
     else:
-        done = publishing.publish(store, scope, dry_run=dry_run)
+        done = memory.browser.publish(memory.browser.scope_at(scope), dry_run=dry_run)
         report(done, as_json, done.text.rstrip() if dry_run else f"Wrote {counted(done.facts, 'fact')} to {done.path}.")
 
 
@@ -103,18 +100,18 @@ def _report_told(memory: Memory, session: str, as_json: bool) -> None:
             moment(each.at),
             f"{each.tokens} tokens",
             each.why,
-            f"(now {each.since}) " * bool(each.since) + each.text,
+            f"(now {each.since}) {each.text}" if each.since else each.text,
         )
         for each in told
     ]
     report_rows(told, as_json, rows, "That session was told nothing.")
 
 
-def _described(entry: Entry) -> dict[str, object]:
+def _described(entry: ContextEntry) -> dict[str, object]:
     named = {name: getattr(entry, name) for name in ("id", "section", "text", "tokens", "included")}
     return named | {"why": entry.refusal or entry.why}
 
 
-def _row(entry: Entry) -> tuple[str, ...]:
+def _row(entry: ContextEntry) -> tuple[str, ...]:
     state = "in" if entry.included else "out"
     return entry.id, state, f"{entry.tokens} tokens", entry.refusal or entry.why, one_line(entry.gist, 200)

@@ -5,9 +5,8 @@ from datetime import datetime, timedelta
 import click
 
 from hindbrain_store.base.text import counted, one_line
-from hindbrain_store.base.times import parse_date, to_datetime
-from hindbrain_store.database.store import Store
-from hindbrain_store.facts.reading import SCOPES, VIEWS
+from hindbrain_store.base.times import parse_date
+from hindbrain_store.browsing import SCOPES, VIEWS
 from hindbrain_store.memory import Memory
 from hindbrain_store.models import Conflict
 from hindbrain_store.states import STATUSES
@@ -15,7 +14,6 @@ from hindbrain_tui.cli.shared import (
     json_option,
     nothing,
     open_memory,
-    open_store,
     project_option,
     report,
     report_rows,
@@ -41,16 +39,14 @@ def facts(as_of: str | None, known_at: str | None, project: str | None, as_json:
     hindbrain facts --view decisions
     hindbrain facts --as-of 2026-03-14
     """
-    store = open_store()
-    found = Memory(store).facts(
-        project=project, as_of=_end_of(store, as_of), known_at=_end_of(store, known_at), **filters
-    )
+    memory = open_memory()
+    found = memory.facts(project=project, as_of=_end_of(memory, as_of), known_at=_end_of(memory, known_at), **filters)
     rows = [
         (
             fact.id,
             day(fact.valid_from),
-            fact.status + ", pinned" * fact.pinned,
-            scope_name(store, fact.project),
+            f"{fact.status}, pinned" if fact.pinned else fact.status,
+            scope_name(memory, fact.project),
             fact.text,
         )
         for fact in found
@@ -83,18 +79,18 @@ def remember(
     outcome: str,
     as_json: bool,
 ) -> None:
-    """Add a fact. With --error, --alternative or --outcome it is a lesson: a solution, pattern or decision.
+    """Add a fact. With --alternative or --outcome it is by default a decision; with --error, a solution.
 
     \b
     hindbrain remember "Deploys need two approvals"
     hindbrain remember "We deploy to Hetzner" --replaces f3v9q
     hindbrain remember "Use an outbox" --kind decision --alternative "a Redis queue"
     """
-    store = open_store()
+    memory = open_memory()
     if error or alternative or outcome:
         if at or replaces:
-            raise click.UsageError("A lesson takes neither --at nor --replaces")
-        lesson = Memory(store).record_lesson(
+            raise click.UsageError("--at and --replaces do not go with --error, --alternative or --outcome")
+        lesson = memory.record_lesson(
             text,
             kind=kind or ("solution" if error else "decision"),
             project=None if is_global else project,
@@ -106,8 +102,8 @@ def remember(
         return
     named = click.get_current_context().get_parameter_source("project") == click.core.ParameterSource.COMMANDLINE
     scope = None if is_global or (replaces and not named) else project
-    when = parse_date(at, to_datetime(store.now())).start if at else None
-    fact = Memory(store).remember(text, project=scope, kind=kind, at=when, replaces=replaces)
+    when = parse_date(at, memory.browser.now()).start if at else None
+    fact = memory.remember(text, project=scope, kind=kind, at=when, replaces=replaces)
     report(fact, as_json, f"Remembered {fact.id}: {fact.text}")
 
 
@@ -120,22 +116,24 @@ def explain(id: str, as_json: bool) -> None:
     \b
     hindbrain explain f3v9q
     """
-    store = open_store()
-    found = Memory(store).explain(id)
+    memory = open_memory()
+    found = memory.explain(id)
     fact = found.fact
+    chain = found.chain if len(found.chain) > 1 else []
     sections = {
         "Reason": [fact.reason] if fact.reason else [],
         "Evidence": [
             f"“{one_line(each.quote, 400)}” ({source_name(each)}, {day(each.at)}) {each.event_id or ''}".rstrip()
             for each in fact.evidence
         ],
-        "Chain": [f"{link.id}  {period(link)}  {link.status}  {link.text}" for link in found.chain if found.chain[1:]],
+        "Chain": [f"{link.id}  {period(link)}  {link.status}  {link.text}" for link in chain],
         "Conflicts": [f"{each.id}  {_sides(each)}" for each in found.conflicts],
         "Related": [f"{each.id}  {each.text}" for each in found.related],
     }
-    lines = [fact.text, "  ".join([fact.id, fact.status, fact.kind, scope_name(store, fact.project), period(fact)])]
+    lines = [fact.text, "  ".join([fact.id, fact.status, fact.kind, scope_name(memory, fact.project), period(fact)])]
     for title, items in sections.items():
-        lines += [f"\n{title}", *(f"  {item}" for item in items)] if items else []
+        if items:
+            lines += [f"\n{title}", *(f"  {item}" for item in items)]
     report(found, as_json, "\n".join(lines))
 
 
@@ -149,9 +147,9 @@ def changes(since: str | None, project: str | None, as_json: bool) -> None:
     \b
     hindbrain changes --since "last monday"
     """
-    store = open_store()
-    start = parse_date(since, to_datetime(store.now())).start if since else None
-    found = Memory(store).changes(project=project, since=start)
+    memory = open_memory()
+    start = parse_date(since, memory.browser.now()).start if since else None
+    found = memory.changes(project=project, since=start)
     rows = [
         (
             each.fact.id,
@@ -222,10 +220,10 @@ def pin(ids: tuple[str, ...], off: bool, as_json: bool) -> None:
     report(done, as_json, f"{'Unpinned' if off else 'Pinned'} {counted(len(done), 'fact')}.")
 
 
-def _end_of(store: Store, date: str | None) -> datetime | None:
+def _end_of(memory: Memory, date: str | None) -> datetime | None:
     if date is None:
         return None
-    start, end = parse_date(date, to_datetime(store.now()))
+    start, end = parse_date(date, memory.browser.now())
     return max(start, end - timedelta(milliseconds=1))
 
 

@@ -2,15 +2,12 @@
 
 import click
 
-from hindbrain_store.memory import Memory
-from hindbrain_store.search import searching
-from hindbrain_store.search.query import REGEX_FLAG, names_a_project
+from hindbrain_store.browsing import REGEX_FLAG, names_a_project
 from hindbrain_tui.cli.shared import (
     json_option,
     limit_option,
     nothing,
     open_memory,
-    open_store,
     report,
     report_rows,
     scope_options,
@@ -44,10 +41,15 @@ def sessions(project: str | None, limit: int | None, as_json: bool) -> None:
     \b
     hindbrain sessions --limit 10
     """
-    store = open_store()
-    found = Memory(store).sessions(project=project, limit=limit)
+    memory = open_memory()
+    found = memory.sessions(project=project, limit=limit)
     rows = [
-        (each.id, moment(each.updated_at), f"{store.project_label(each.project)} {other_agent(each.agent)}", each.title)
+        (
+            each.id,
+            moment(each.updated_at),
+            f"{memory.browser.project_label(each.project)} {other_agent(each.agent)}",
+            each.title,
+        )
         for each in found
     ]
     report_rows(found, as_json, rows, nothing("sessions", project))
@@ -78,7 +80,13 @@ def log(project: str | None, limit: int | None, as_json: bool) -> None:
     """
     found = open_memory().log(project=project, limit=limit)
     rows = [
-        (entry.id, moment(entry.at), entry.actor, entry.action + " (undone)" * entry.undone, " ".join(entry.targets))
+        (
+            entry.id,
+            moment(entry.at),
+            entry.actor,
+            f"{entry.action} (undone)" if entry.undone else entry.action,
+            " ".join(entry.targets),
+        )
         for entry in found
     ]
     report_rows(found, as_json, rows, nothing("changes", project))
@@ -105,11 +113,14 @@ def search(
     hindbrain search tool:Bash is:error since:yesterday
     hindbrain search --regex 'ENT-[0-9]+'
     """
-    store = open_store()
-    text = " ".join([*[REGEX_FLAG] * regex, *query])
-    scope = None if project is None or (project == "." and names_a_project(text)) else store.project_at(project)
-    store.settings.embeddings &= not words
-    results = searching.search(store, text, scope, limit=20 if limit is None else limit)
+    browser = open_memory().browser
+    text = " ".join([REGEX_FLAG, *query] if regex else query)
+    if project == "." and names_a_project(text):
+        project = None
+    if words:
+        browser.settings.embeddings = False
+    scope = browser.scope_at(project)
+    results = browser.search(text, scope, limit=20 if limit is None else limit, semantic=True)
     rows = [(hit.id, day(hit.at), hit.kind, hit.preview) for hit in results.hits]
     report_rows(results.hits, as_json, rows, nothing("matches", scope))
     for notice in results.notices:
@@ -127,11 +138,10 @@ def timeline(id: str, before: int, after: int, as_json: bool) -> None:
     \b
     hindbrain timeline e4k2m --after 20
     """
-    from hindbrain_store.ledger.lookup import look_up
-    from hindbrain_store.memory import Memory
-
-    store = open_store()
-    items = Memory(store).timeline(id, before=before, after=after)
-    centre = look_up(store, id).id
-    rows = [(item.id, moment(item.at), f"{'>' * (item.id == centre)}{item.kind}", item.text) for item in items]
+    memory = open_memory()
+    items = memory.timeline(id, before=before, after=after)
+    centre = memory.browser.look_up(id).id
+    rows = [
+        (item.id, moment(item.at), f">{item.kind}" if item.id == centre else item.kind, item.text) for item in items
+    ]
     report_rows(items, as_json, rows, "Nothing is left of that session.")

@@ -5,13 +5,8 @@ import os
 import click
 
 from hindbrain_store.base.text import counted, one_line
-from hindbrain_store.events.items import brief_item
-from hindbrain_store.forgetting.phrases import Phrase
-from hindbrain_store.forgetting.traces import files_holding, waiting_phrases
-from hindbrain_store.forgetting.trash import forgettable, whereabouts, whole_project
-from hindbrain_store.memory import Memory
 from hindbrain_store.models import Whereabouts
-from hindbrain_tui.cli.shared import json_option, open_memory, open_store, report, report_rows, scope_options, warn
+from hindbrain_tui.cli.shared import json_option, open_memory, report, report_rows, scope_options, warn
 from hindbrain_tui.wording import moment, receipt_lines
 
 
@@ -50,18 +45,20 @@ def forget(
     hindbrain forget --since 2026-03-01 --until 2026-03-07 --filter kind:tool
     """
     filters += "".join(f' {name}:"{date}"' for name, date in (("since", since), ("until", until)) if date)
-    if bool(ids) + everything + (text is not None or bool(filters)) != 1 or (everything and project is None):
+    ways_chosen = [bool(ids), everything, text is not None or bool(filters)]
+    if ways_chosen.count(True) != 1 or (everything and project is None):
         raise click.UsageError("Give text and filters, or --id, or --everything for one project")
-    store = open_store()
-    memory = Memory(store)
-    if ids or everything:
-        refs = forgettable(store, ids) if ids else whole_project(store, store.project_at(project or "."))
-        items = [brief_item(store, ref) for ref in refs]
+    memory = open_memory()
+    browser = memory.browser
+    if ids:
+        items = browser.forgettable(ids)
+    elif everything:
+        items = browser.whole_project(browser.project_at(project or "."))
     else:
         items = memory.containing(text, project=project, filters=filters)
     effects = memory.effects(item.id for item in items)
     phrase = "" if filters else text or ""  # With filters, only some of its occurrences are meant.
-    elsewhere = whereabouts(store, phrase, project and store.project_at(project)) if phrase else None
+    elsewhere = browser.whereabouts(phrase, browser.scope_at(project)) if phrase else None
     if yes:
         chosen = [item.id for item in items]
         items = memory.forget(chosen, reason=reason, edit_files=edit_files, text=phrase, project=project)
@@ -79,7 +76,7 @@ def forget(
         else:
             warn(f"taken out of {file}" if os.path.exists(file) else f"{file} went to the trash with it")
     if elsewhere:
-        files = [file for file in files_holding(store, Phrase(phrase)) if file not in effects.files]
+        files = [file for file in browser.files_holding(phrase) if file not in effects.files]
         _say_where_else(elsewhere, files, done=yes, any_items=bool(items))
     if items and not as_json:
         outcome = "moved to the trash; `hindbrain undo` takes that back" if yes else "would go to the trash; add --yes"
@@ -108,10 +105,7 @@ def purge(ids: tuple[str, ...], yes: bool, project: str | None, as_json: bool) -
     hindbrain purge
     hindbrain purge f3v9q --yes
     """
-    from hindbrain_store.forgetting.purging import also_erased
-
-    store = open_store()
-    memory = Memory(store)
+    memory = open_memory()
     chosen = list(ids) or [item.id for item in memory.trash(project=project)]
     if yes:
         receipt = memory.purge(chosen)
@@ -120,7 +114,7 @@ def purge(ids: tuple[str, ...], yes: bool, project: str | None, as_json: bool) -
         return
     named = {memory.show(each).id for each in ids} or set(chosen)
     items = [item for item in memory.trash() if item.id in named]
-    besides = also_erased(store, forgettable(store, [item.id for item in items]))
+    besides = memory.browser.also_erased([item.id for item in items])
     nothing = "No record to purge." if besides else "Nothing to purge."
     report_rows(items, as_json, [(item.id, item.kind, item.preview) for item in items], nothing)
     for line in besides:
@@ -138,12 +132,13 @@ def trash(project: str | None, as_json: bool) -> None:
     \b
     hindbrain trash
     """
-    store = open_store()
-    found = Memory(store).trash(project=project)
+    memory = open_memory()
+    found = memory.trash(project=project)
     rows = [(item.id, moment(item.trashed_at), item.kind, item.preview) for item in found]
     report_rows(found, as_json, rows, "The trash is empty.")
-    if not found and (phrases := waiting_phrases(store)):
-        warn(f"still stored until a purge: {counted(len(phrases), 'forgotten phrase')}")
+    phrases = 0 if found else memory.browser.count_waiting_phrases()
+    if phrases:
+        warn(f"still stored until a purge: {counted(phrases, 'forgotten phrase')}")
 
 
 @click.command()

@@ -2,7 +2,7 @@
 
 import click
 
-from hindbrain_tui.cli.shared import json_option, open_memory, open_store, report, report_rows, warn
+from hindbrain_tui.cli.shared import json_option, open_memory, report, report_rows, warn
 from hindbrain_tui.wording import megabytes
 
 
@@ -49,15 +49,12 @@ def language_model(check: bool, as_json: bool) -> None:
     \b
     hindbrain language-model --check
     """
-    from hindbrain_store.learning import asking
-    from hindbrain_store.learning.spending import model_use
-
-    store = open_store()
+    browser = open_memory().browser
     if check:
-        asking.check(store)
-    use = model_use(store)
+        browser.check_model()
+    use = browser.model_use()
     rows = [
-        ("Back end", use.backend + ", and it answers" * check),
+        ("Back end", f"{use.backend}, and it answers" if check else use.backend),
         ("Today", f"{use.tokens_today:,} of {use.daily_cap:,} tokens"),
         ("In all", f"{use.tokens:,} tokens"),
         *(("Problem", problem) for problem in use.problems),

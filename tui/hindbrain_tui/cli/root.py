@@ -4,93 +4,12 @@ import gc
 import io
 import sys
 from importlib import import_module
-from typing import NamedTuple
 
 import click
 
 from hindbrain_store.base.errors import InvalidInputError
+from hindbrain_tui.command_table import MODULES, SECTIONS
 
-
-class _Entry(NamedTuple):
-    name: str
-    module: str
-    """Loaded only when needed: loading every module would double the time of a quick command."""
-    guarded: bool
-    """With some options it acts as the owner, changes memory or a file, or spends money, so an agent must ask."""
-
-
-# By section of the help.
-_SECTIONS = {
-    "Set up": [
-        _Entry("demo", "setup", guarded=False),
-        _Entry("install", "setup", guarded=True),
-        _Entry("uninstall", "setup", guarded=True),
-        _Entry("doctor", "setup", guarded=True),
-        _Entry("backup", "setup", guarded=True),
-    ],
-    "Bring in and take out": [
-        _Entry("import", "transfer", guarded=True),
-        _Entry("export", "transfer", guarded=True),
-        _Entry("maintain", "transfer", guarded=True),
-        _Entry("projects", "transfer", guarded=True),
-    ],
-    "Find": [
-        _Entry("search", "finding", guarded=False),
-        _Entry("timeline", "finding", guarded=False),
-        _Entry("sessions", "finding", guarded=False),
-        _Entry("show", "finding", guarded=False),
-        _Entry("stats", "finding", guarded=False),
-        _Entry("log", "finding", guarded=False),
-        _Entry("lessons", "lessons", guarded=False),
-        _Entry("insights", "lessons", guarded=False),
-    ],
-    "Facts": [
-        _Entry("facts", "facts", guarded=False),
-        _Entry("remember", "facts", guarded=True),
-        _Entry("explain", "facts", guarded=False),
-        _Entry("changes", "facts", guarded=False),
-        _Entry("conflicts", "facts", guarded=False),
-        _Entry("resolve", "facts", guarded=True),
-        _Entry("pin", "facts", guarded=True),
-        _Entry("promote", "facts", guarded=True),
-    ],
-    "Review": [
-        _Entry("review", "review", guarded=False),
-        _Entry("audit", "review", guarded=False),
-        _Entry("approve", "review", guarded=True),
-        _Entry("reject", "review", guarded=True),
-        _Entry("reword", "review", guarded=True),
-        _Entry("undo", "review", guarded=True),
-    ],
-    "Forget": [
-        _Entry("forget", "forgetting", guarded=True),
-        _Entry("trash", "forgetting", guarded=False),
-        _Entry("restore", "forgetting", guarded=True),
-        _Entry("purge", "forgetting", guarded=True),
-    ],
-    "What the agent is told": [
-        _Entry("context", "context", guarded=False),
-        _Entry("exclude", "context", guarded=True),
-        _Entry("publish", "context", guarded=True),
-        _Entry("mcp", "context", guarded=False),
-    ],
-    "Summaries": [
-        _Entry("summaries", "summaries", guarded=False),
-        _Entry("edit-summary", "summaries", guarded=True),
-        _Entry("rewrite", "summaries", guarded=True),
-        _Entry("dissolve", "summaries", guarded=True),
-        _Entry("condense", "summaries", guarded=True),
-        _Entry("transplant", "summaries", guarded=True),
-        _Entry("repair-summaries", "summaries", guarded=True),
-    ],
-    "Size and cost": [
-        _Entry("retention", "retention", guarded=True),
-        _Entry("compact", "retention", guarded=True),
-        _Entry("language-model", "retention", guarded=True),
-    ],
-}
-_MODULES = {entry.name: entry.module for section in _SECTIONS.values() for entry in section}
-GUARDED_COMMANDS = tuple(entry.name for section in _SECTIONS.values() for entry in section if entry.guarded)
 _FIRST_ARGUMENT = "hindbrain.first_argument"
 
 
@@ -101,18 +20,18 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         # A slip loads them all, for click to suggest the nearest.
-        for module in [_MODULES[cmd_name]] if cmd_name in _MODULES else _MODULES.values():
+        for module in [MODULES[cmd_name]] if cmd_name in MODULES else MODULES.values():
             for member in vars(import_module(f"{__package__}.{module}")).values():
                 if isinstance(member, click.Command):
                     self.add_command(member)
         return self.commands.get(cmd_name)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return list(MODULES)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        width = max(map(len, _MODULES))
-        for title, entries in _SECTIONS.items():
+        width = max(map(len, MODULES))
+        for title, entries in SECTIONS.items():
             commands = filter(None, (self.get_command(ctx, entry.name) for entry in entries))
             with formatter.section(title):
                 formatter.write_dl([(f"{each.name:<{width}}", each.get_short_help_str(200)) for each in commands])

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 import click
 
 from hindbrain_store.base.paths import absolute, default_home
-from hindbrain_tui.cli.root import GUARDED_COMMANDS
-from hindbrain_tui.cli.shared import json_option, open_memory, open_store, progress_bar, project_option, report, warn
-from hindbrain_tui.wording import import_outcome
+from hindbrain_tui.cli.shared import json_option, open_memory, progress_bar, project_option, report, warn
+from hindbrain_tui.command_table import GUARDED_COMMANDS
 
 if TYPE_CHECKING:
     from hindbrain_hooks.installer import Edits
+    from hindbrain_store.models import Check
 
 _where = click.option("--project", metavar="DIR", help="Only for this project, in its .claude/settings.local.json.")
 _dry_run = click.option("--dry-run", is_flag=True, help="Show the change and do not make it.")
@@ -67,6 +67,14 @@ def demo() -> None:
     open_demo()
 
 
+def _check_line(check: "Check", fixed: bool) -> str:
+    state = "ok" if check.ok else "FAIL"
+    if fixed:
+        state = "fixed"
+    line = f"{state:<6}{check.name:<10}{check.detail}"
+    return f"{line}\n{'':16}{check.remedy}" if check.remedy else line
+
+
 def _files(edits: "Edits") -> str:
     return " and ".join(str(file.path) for file in edits if file.changed)
 
@@ -101,12 +109,7 @@ def doctor(fix: bool, project: str, as_json: bool) -> None:
         {"name": each.name, "ok": each.ok, "detail": each.detail, "remedy": each.remedy, "fixed": each.name in mended}
         for each in checks
     ]
-    lines = [
-        f"{'fixed' if each.name in mended else 'ok' if each.ok else 'FAIL':<6}{each.name:<10}{each.detail}"
-        + (each.remedy and f"\n{'':16}{each.remedy}")
-        for each in checks
-    ]
-    report(shown, as_json, "\n".join(lines))
+    report(shown, as_json, "\n".join(_check_line(each, each.name in mended) for each in checks))
     if not all(each.ok for each in checks):
         raise click.exceptions.Exit(1)
 
@@ -131,7 +134,7 @@ def backup(file: str | None, merge: bool, as_json: bool) -> None:
         return
     if not file:
         raise click.UsageError("Name the backup to merge")
-    from hindbrain_store.transfer.recovery import merge_backup
+    from hindbrain_tui.wording import import_outcome  # It loads the library, which `install` does without.
 
-    result = merge_backup(open_store(), absolute(file))
+    result = open_memory().merge_backup(file)
     report(result, as_json, import_outcome(result))

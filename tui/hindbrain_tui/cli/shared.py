@@ -1,4 +1,4 @@
-"""What commands have in common: their options, the store, and how they print."""
+"""What commands have in common: their options, the memory, and how they print."""
 
 import dataclasses
 import functools
@@ -11,12 +11,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from hindbrain_store.base.paths import default_home
 from hindbrain_store.base.text import printable
 from hindbrain_store.base.times import iso
-from hindbrain_store.database.store import Progress, Store, no_progress
 
 if TYPE_CHECKING:
+    from hindbrain_store.browsing import Progress
     from hindbrain_store.memory import Memory
 
 Command = Callable[..., None]
@@ -40,19 +39,19 @@ def scope_options(command: Command) -> Command:
     return scoped
 
 
-def open_store() -> Store:
+def open_memory() -> "Memory":
     """Closed when the command ends."""
-    context = click.get_current_context()
-    from hindbrain_store.memory import Memory
+    from hindbrain_store.memory import Memory  # The whole library, which the quickest commands do without.
 
-    store = context.with_resource(Store(default_home()))
-    Memory(store)
-    for warning in store.settings.warnings:
-        if warning == store.settings.stopped:
+    context = click.get_current_context()
+    memory = context.with_resource(Memory.open())
+    settings = memory.browser.settings
+    for warning in settings.warnings:
+        if warning == settings.stopped:
             context.with_resource(_warning_at_the_end(warning))
         else:
             warn(warning)
-    return store
+    return memory
 
 
 @contextmanager
@@ -60,12 +59,6 @@ def _warning_at_the_end(text: str) -> Iterator[None]:
     """Not after an error, which may well say the same."""
     yield
     warn(text)
-
-
-def open_memory() -> "Memory":
-    from hindbrain_store.memory import Memory  # The whole library, which the quickest commands do without.
-
-    return Memory(open_store())
 
 
 def say(text: str) -> None:
@@ -105,9 +98,9 @@ def nothing(what: str, project: str | None) -> str:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
+def progress_bar() -> Iterator["Progress"]:
     if not sys.stderr.isatty():
-        yield no_progress
+        yield lambda activity, done, total: None
         return
     from rich import progress as bars
     from rich.console import Console

@@ -5,7 +5,8 @@ import sys
 import click
 
 from hindbrain_store.base.errors import InvalidInputError
-from hindbrain_store.base.text import counted, decode
+from hindbrain_store.base.text import counted, decode, one_line
+from hindbrain_store.browsing import first_field
 from hindbrain_store.models import Summary
 from hindbrain_tui.cli.shared import json_option, nothing, open_memory, report, report_rows, say, scope_options, warn
 from hindbrain_tui.wording import compact, day
@@ -33,9 +34,6 @@ def summaries(tree: bool, roots: bool, project: str | None, as_json: bool) -> No
 
 
 def _branch(summary: Summary, by_id: dict[str, Summary], first: str, rest: str) -> list[str]:
-    from hindbrain_store.base.text import one_line
-    from hindbrain_store.summaries.extract import first_field
-
     saving = f"{compact(summary.source_tokens)} → {compact(summary.tokens)}"
     lines = [f"{summary.id}  {day(summary.at):>11}  {saving:>11}  {first}{one_line(first_field(summary.text), 70)}"]
     below = [by_id[source] for source in reversed(summary.sources) if source in by_id]

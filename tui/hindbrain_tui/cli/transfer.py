@@ -5,12 +5,10 @@ import os
 import click
 
 from hindbrain_store.base.paths import absolute
-from hindbrain_store.base.projects import project_of
 from hindbrain_store.base.text import counted
 from hindbrain_tui.cli.shared import (
     json_option,
     open_memory,
-    open_store,
     progress_bar,
     project_option,
     report,
@@ -19,6 +17,8 @@ from hindbrain_tui.cli.shared import (
     warn,
 )
 from hindbrain_tui.wording import import_outcome
+
+_AFTER_IMPORT = "`hindbrain maintain` finds the facts in them and prepares search by meaning; the app does too."
 
 
 @click.command("import")
@@ -47,8 +47,10 @@ def import_(paths: tuple[str, ...], maps: tuple[str, ...], project: str, as_json
     # A stray file in a folder is worth a message; a named file that could not be read is a failure.
     failed = any(problem.startswith(f"{absolute(path)} ") for path in paths for problem in result.problems)
     if not failed or result.events or result.facts:
-        next_step = "\n`hindbrain maintain` finds the facts in them and prepares search by meaning; the app does too."
-        report(result, as_json, import_outcome(result) + next_step * bool(result.events))
+        outcome = import_outcome(result)
+        if result.events:
+            outcome += f"\n{_AFTER_IMPORT}"
+        report(result, as_json, outcome)
     for problem in result.problems:
         warn(problem)
     if failed:
@@ -85,9 +87,7 @@ def export(file: str, session: str | None, project: str | None, as_json: bool) -
     hindbrain export cart-bug.md --session s4k2m
     """
     if session:
-        from hindbrain_store.transfer.export import export_session
-
-        export_session(open_store(), absolute(file), session)
+        open_memory().browser.export_session(session, file)
     else:
         open_memory().export(file, project=project)
     report({"file": file}, as_json, f"Wrote {file}.")
@@ -109,25 +109,20 @@ def projects(
     hindbrain projects --link ~/old/shop ~/code/shop
     hindbrain projects --merge unlinked:shop ~/code/shop
     """
-    from hindbrain_store.transfer import merging
-
-    if sum(map(bool, (rename, link, merge))) > 1:
+    if len([option for option in (rename, link, merge) if option]) > 1:
         raise click.UsageError("Give one of --rename, --link and --merge")
-    store = open_store()
+    memory = open_memory()
+    moving = link or merge
     if rename:
-        merging.rename(store, path := merging.existing(store, rename[0]), rename[1])
-        report({"project": path}, as_json, f"{path} is called {store.project_label(path)}.")
-    elif pair := link or merge:
-        path = merging.existing(store, pair[0])
-        target = merging.existing(store, pair[1]) if merge else project_of(absolute(pair[1]))
-        if link and not os.path.isdir(target):
-            raise click.UsageError(f"{target} is not a folder")
-        if link and store.known_path(target) not in (None, path):
-            raise click.UsageError(f"{target} has a history of its own; --merge joins the two")
-        merging.move(store, path, target)
+        path = memory.rename_project(*rename)
+        report({"project": path}, as_json, f"{path} is called {memory.browser.project_label(path)}.")
+    elif moving:
+        given, destination = moving
+        path = memory.browser.project_path(given)
+        target = memory.link_project(path, to=destination) if link else memory.merge_project(path, into=destination)
         report({"project": target}, as_json, f"All of {path} is now in {target}.")
     else:
-        found = merging.list_projects(store)
+        found = memory.projects()
         rows = [
             (
                 each.name,

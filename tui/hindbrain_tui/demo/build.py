@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 import tomllib
 import uuid
 from collections.abc import Iterator
@@ -9,14 +10,10 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from hindbrain_hooks.briefing import at_start
-from hindbrain_store.agents.claude_layout import slug
 from hindbrain_store.base.settings import Settings
 from hindbrain_store.base.times import iso, to_datetime
-from hindbrain_store.database.store import Clock, Store, no_progress, system_clock
-from hindbrain_store.events.record import Origin
-from hindbrain_store.memory import Memory
-from hindbrain_store.pipeline import maintain
+from hindbrain_store.browsing import slug
+from hindbrain_store.memory import Memory, open_with
 
 PROJECT = "/home/dev/shop"
 _HOUR = 3_600_000
@@ -25,7 +22,21 @@ _STEP = 23_000
 Table = dict[str, Any]
 
 
-def build_demo(folder: Path, clock: Clock = system_clock) -> Store:
+class _Clock:
+    """Can be put back, so that the story's past is recorded as having happened then."""
+
+    def __init__(self, stopped_at: int | None) -> None:
+        self._stopped_at = stopped_at
+        self.days_back = 0
+
+    def __call__(self) -> int:
+        now = self._stopped_at or time.time_ns() // 1_000_000
+        return now - self.days_back * _DAY
+
+
+def build_demo(folder: Path, stopped_at: int | None = None) -> Memory:
+    """`stopped_at`, in milliseconds, stops the clock, so that pictures of the demo are always the same."""
+    clock = _Clock(stopped_at)
     story = tomllib.loads(Path(__file__).with_name("story.toml").read_text(encoding="utf-8"))
     now = clock()
     for session in story["session"]:
@@ -34,26 +45,27 @@ def build_demo(folder: Path, clock: Clock = system_clock) -> Store:
         path = folder / "projects" / slug(PROJECT) / "memory" / file["name"]
         path.parent.mkdir(exist_ok=True)
         path.write_text(file["text"], encoding="utf-8")
-        os.utime(path, (written := (now - file["days_ago"] * _DAY) / 1000, written))
+        written = (now - file["days_ago"] * _DAY) / 1000
+        os.utime(path, (written, written))
     settings = Settings()
     settings.embeddings = False  # The demo opens at once, and downloads nothing.
-    store = Store(str(folder / "store"), settings=settings, clock=lambda: now - 60 * _DAY)
-    memory = Memory(store)
+    clock.days_back = 60
+    memory = open_with(str(folder / "store"), settings, clock)
     memory.import_paths([folder / "projects"])
     made: dict[str, str] = {}
     for fact in sorted(story["fact"], key=lambda fact: -fact["days_ago"]):
-        store.now = (now - fact["days_ago"] * _DAY).__int__
+        clock.days_back = fact["days_ago"]
         project = None if fact.get("global") else PROJECT
         replaces = made.get(fact.get("replaces", ""))
         made[fact["text"]] = memory.remember(fact["text"], project=project, kind=fact["kind"], replaces=replaces).id
         reason = fact.get("forgotten")
         if reason:
             memory.forget([made[fact["text"]]], reason=reason)
-    store.now = clock
-    maintain(store, no_progress)
+    clock.days_back = 0
+    memory.maintain()
     latest = memory.sessions(project=PROJECT, limit=1)[0]
-    at_start(store, Origin(latest.session_id, PROJECT, PROJECT), "startup", 1, 1)
-    return store
+    memory.browser.brief(latest.session_id, PROJECT)
+    return memory
 
 
 class _Session:

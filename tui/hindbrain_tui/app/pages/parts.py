@@ -38,10 +38,6 @@ def kind_name(kind: str) -> str:
     return _KIND_NAMES.get(kind, kind)
 
 
-def scope_name(memory: Memory, project: str | None) -> str:
-    return memory.browser.project_label(project) if project else "global"
-
-
 def section(title: str, *body: RenderableType) -> Group:
     return Group(Text(title.upper(), "muted"), *body)
 

@@ -19,7 +19,6 @@ from hindbrain_tui.app.pages.parts import (
     kind_name,
     labelled,
     link,
-    scope_name,
     section,
     status_mark,
     status_name,
@@ -31,7 +30,7 @@ from hindbrain_tui.app.pages.transcript import TranscriptPage, draw_event
 from hindbrain_tui.app.painter import Railed, joined, plain
 from hindbrain_tui.app.rich_text import diff_line, markdown
 from hindbrain_tui.app.widgets.document import Block, Page
-from hindbrain_tui.wording import day, moment, origin_name, period, run_totals, source_name
+from hindbrain_tui.wording import day, moment, origin_name, period, run_totals, scope_name, source_name
 
 _DIFF_LINES = 30
 
