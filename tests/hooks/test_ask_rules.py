@@ -10,7 +10,8 @@ import pytest
 from hindbrain_hooks import installer
 from hindbrain_hooks.installer import FIRST_RELEASE_RULES
 from hindbrain_tui import cli
-from hindbrain_tui.cli.root import GUARDED_COMMANDS, hindbrain
+from hindbrain_tui.cli.root import hindbrain
+from hindbrain_tui.command_table import GUARDED_COMMANDS
 
 OPEN_TO_AGENTS = (
     "audit changes conflicts context demo explain facts insights lessons log mcp search sessions show stats summaries "
