@@ -13,6 +13,7 @@ from hindbrain_store.agents.claude_layout import slug
 from hindbrain_store.base.paths import absolute
 from hindbrain_store.base.settings import Settings
 from hindbrain_store.base.times import to_datetime
+from hindbrain_store.changes.decisions import decision_ids, get_decisions
 from hindbrain_store.context.building import Start, build_context
 from hindbrain_store.context.entries import EXCLUDED, NO_ROOM, Context, log_told
 from hindbrain_store.context.entries import Entry as ContextEntry
@@ -62,6 +63,7 @@ from hindbrain_store.memory_files.publishing import Publication, publish
 from hindbrain_store.models import (
     Briefing,
     Conflict,
+    Decision,
     Event,
     Fact,
     Item,
@@ -280,6 +282,12 @@ class Browser:
 
     def get_conflicts(self, ids: Sequence[str]) -> list[Conflict]:
         return get_conflicts(self._store, ids)
+
+    def decision_ids(self, project: str | None) -> list[str]:
+        return decision_ids(self._store, project)
+
+    def get_decisions(self, ids: Sequence[str]) -> list[Decision]:
+        return get_decisions(self._store, ids)
 
     def lesson_ids(self, project: str | None) -> list[str]:
         return lesson_ids(self._store, project)

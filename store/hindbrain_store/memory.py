@@ -11,6 +11,7 @@ from hindbrain_store.base.errors import InvalidInputError, StoreError
 from hindbrain_store.base.paths import absolute, default_home
 from hindbrain_store.base.settings import Settings, load_settings
 from hindbrain_store.base.times import to_millis
+from hindbrain_store.changes.decisions import decisions
 from hindbrain_store.context.building import build_context
 from hindbrain_store.context.past import set_excluded, told_to
 from hindbrain_store.database.connection import only_our_errors, our_errors
@@ -43,6 +44,7 @@ from hindbrain_store.models import (
     BatchRequest,
     Check,
     Conflict,
+    Decision,
     Effects,
     Event,
     Explanation,
@@ -354,6 +356,10 @@ class Memory:
     def promote(self, id: str) -> Fact:
         """Make a fact global. Returns the global fact, which is the next link of its chain."""
         return promote(self._store, id)
+
+    def decisions(self, *, project: AnyPath | None = None, file: AnyPath | None = None) -> list[Decision]:
+        """The decision log, newest first. `file` is a whole path, an ending of one, or a folder."""
+        return decisions(self._store, self._scope(project), None if file is None else os.fspath(file))
 
     def summaries(self, *, project: AnyPath | None = None) -> list[Summary]:
         """Summaries of every depth, newest first. The roots are those without a `parent`."""

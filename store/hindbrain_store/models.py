@@ -528,6 +528,24 @@ class FileHistory:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Decision:
+    """An entry of the decision log. It says that this was decided then, not that it still holds."""
+
+    id: str
+    """That of the event which it quotes."""
+    at: datetime
+    source: str
+    """answer, plan or commit."""
+    text: str
+    project: str
+    session: str
+    session_id: str
+    """The client's id of the session."""
+    files: list[str]
+    """Those that were edited to carry it out, from the top of the checkout."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Submission:
     """What came of a model's answer."""
 

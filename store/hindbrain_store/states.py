@@ -91,6 +91,14 @@ class LessonKind(Word):
     DECISION = "decision"
 
 
+class DecisionSource(Word):
+    """What an entry of the decision log quotes."""
+
+    ANSWER = "answer"
+    PLAN = "plan"
+    COMMIT = "commit"
+
+
 class Action(Word):
     """What a proposal would do, in the order in which proposals are applied."""
 

@@ -40,6 +40,7 @@ SECTIONS = {
         _Entry("facts", "facts", guarded=False),
         _Entry("remember", "facts", guarded=True),
         _Entry("explain", "facts", guarded=False),
+        _Entry("decisions", "facts", guarded=False),
         _Entry("changes", "facts", guarded=False),
         _Entry("conflicts", "facts", guarded=False),
         _Entry("resolve", "facts", guarded=True),

@@ -35,6 +35,21 @@ def project_of(folder: str) -> str:
     return storable(main_checkout(folder) or folder)
 
 
+def path_in_project(path: str, project: str, folder: str = "") -> str | None:
+    """A file's path from the top of its checkout, for a session launched in `folder`. None if it lies outside."""
+    path = path.replace("\\", "/")
+    project = project.replace("\\", "/")
+    if not path.startswith("/") and not is_windows_path(path):
+        return path.removeprefix("./")
+    for marker in _NEARBY:
+        if path.startswith(project + marker):
+            return path.removeprefix(project + marker).partition("/")[2]
+    for top in (project, folder.replace("\\", "/")):
+        if top and path.startswith(f"{top}/"):
+            return path.removeprefix(f"{top}/")
+    return None
+
+
 def project_name(project: str) -> str:
     return project.removeprefix(UNLINKED).replace("\\", "/").rpartition("/")[2] or project
 

@@ -55,7 +55,7 @@ def plan_reasons(plan: str) -> Reasoned:
     sections = list(zip(parts[::2], map(str.strip, parts[1::2]), strict=True))
     chosen = [body for heading, body in sections[1:] if body and _GIVES_REASONS.search(heading)]
     first = [body for _, body in sections if body][:1]
-    return Reasoned(sections[0][0].strip(), "\n\n".join(chosen or first))
+    return Reasoned(sections[0][0].strip().removeprefix("Plan: "), "\n\n".join(chosen or first))
 
 
 def without_code(markdown: str) -> str:

@@ -16,6 +16,7 @@ class Work(Word):
     EVIDENCE = "evidence"  # A fact whose evidence has gone or returned.
     LESSONS = "lessons"  # A session.
     SUMMARIES = "summaries"  # A session, which is not due before `at`.
+    DECISIONS = "decisions"  # A session.
     LEARNING = "learning"  # A session with more for a language model to read.
     INDEX = "index"  # A record. The row keeps what the index holds of it, which taking it out needs.
     VECTORS = "vectors"  # A record, with its time as `at`, so that the newest go first.
@@ -32,7 +33,7 @@ def add_all_pending(db: Database, work: Work, select: str, *values: object) -> N
 
 def session_changed(db: Database, session: int) -> None:
     """Signal all the work that is done a session at a time."""
-    for work in (Work.LESSONS, Work.SUMMARIES, Work.LEARNING):
+    for work in (Work.LESSONS, Work.SUMMARIES, Work.DECISIONS, Work.LEARNING):
         db.run("INSERT OR REPLACE INTO pending (work, item) VALUES (?, ?)", work, session)
 
 

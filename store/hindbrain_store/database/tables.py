@@ -364,6 +364,7 @@ _FACTS = (
         Column("opened_at", Holds.TIME),
         exported=True,
     ),
+    Table("decisions", _RECORD, _SESSION, Column("source", Holds.NAME), Column("edits", Holds.IDS)),
 )
 
 _LESSONS = (

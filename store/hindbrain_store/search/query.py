@@ -50,6 +50,7 @@ _KIND_CONDITIONS: dict[str, str] = {kind: f"r.kind = '{kind}'" for kind in KINDS
 STATES: dict[str, str] = {
     "error": "(r.outcome = 'failed' OR (r.kind = 'note' AND r.form = 'error'))",
     "refused": "r.outcome = 'refused'",
+    "decision": "r.key IN (SELECT record FROM decisions)",
     "subagent": "r.thread != ''",
     **{str(status): f"(SELECT status FROM facts WHERE record = r.key) IS '{status}'" for status in STATUSES},
 }

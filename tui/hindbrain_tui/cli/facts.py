@@ -229,3 +229,20 @@ def _end_of(memory: Memory, date: str | None) -> datetime | None:
 
 def _sides(conflict: Conflict) -> str:
     return " or ".join(f"“{fact.text}”" for fact in conflict.facts)
+
+
+@click.command()
+@click.option("--file", metavar="PATH", help="Only those that changed this file or folder. An ending will do.")
+@scope_options
+@json_option
+def decisions(file: str | None, project: str | None, as_json: bool) -> None:
+    """List what was decided and why, newest first, quoted from your answers, accepted plans and commits.
+
+    \b
+    hindbrain decisions --file src/db/pool.py
+    hindbrain search "is:decision connection pool"
+    """
+    found = open_memory().decisions(project=project, file=file)
+    rows = [(each.id, day(each.at), each.source, each.text.replace("\n\n", " · ")) for each in found]
+    what = "decisions" if file is None else "decisions about that file"
+    report_rows(found, as_json, rows, nothing(what, project), wrap=file is not None)

@@ -13,7 +13,7 @@ from hindbrain_store.browsing import Matcher, Patch, Ref, readable
 from hindbrain_store.kinds import EVENT_KINDS, Kind
 from hindbrain_store.memory import Memory
 from hindbrain_store.models import Conflict, Evidence, Explanation, Fact, JournalEntry, Proposal, Run
-from hindbrain_store.states import Action, Actor, ConflictState, LessonKind, RunOutcome, Status
+from hindbrain_store.states import Action, Actor, ConflictState, DecisionSource, LessonKind, RunOutcome, Status
 from hindbrain_tui.app.pages.parts import (
     MAX_LINKS,
     kind_name,
@@ -58,6 +58,24 @@ def _event_page(memory: Memory, ref: Ref, matcher: Matcher | None) -> Page:
     return Page(
         ref.id, [(heading, Text(ref.id, "muted"))], [body, *titled("From", [link(memory, event.session)])], event.text
     )
+
+
+def decision_page(memory: Memory, decision_id: str) -> Page:
+    found = memory.browser.get_decisions([decision_id])
+    if not found:
+        return page_for(memory, decision_id)
+    decision = found[0]
+    heading = joined(decision.source, moment(decision.at), scope_name(memory, decision.project))
+    title, _, reasons = decision.text.partition("\n")
+    files = [Block(plain(file), copy=file, gap=False) for file in decision.files[:MAX_LINKS]]
+    body = markdown(reasons) if decision.source == DecisionSource.PLAN else plain(reasons.strip())
+    blocks = [
+        Block(plain(title, "bold")),
+        Block(body),
+        *titled("From", [link(memory, decision.id), link(memory, decision.session)]),
+        *titled("Files", files),
+    ]
+    return Page(decision_id, [(heading, Text(decision_id, "muted"))], blocks, decision.text)
 
 
 def fact_page(memory: Memory, fact_id: str) -> Page:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import PurePosixPath
 from typing import ClassVar
 
 from rich.text import Text
@@ -12,17 +13,20 @@ from hindbrain_store.base.times import to_datetime
 from hindbrain_store.browsing import SCOPES, VIEWS, Selection
 from hindbrain_store.kinds import Kind
 from hindbrain_store.memory import Memory
+from hindbrain_store.models import Decision
 from hindbrain_store.states import STATUSES, FactOrigin, LessonKind, Status
 from hindbrain_tui.app.background import Background
 from hindbrain_tui.app.keys import Key
 from hindbrain_tui.app.pages.parts import status_mark, track_record
 from hindbrain_tui.app.painter import joined, plain
 from hindbrain_tui.app.views.view import Host, View
+from hindbrain_tui.app.widgets.document import Page
 from hindbrain_tui.app.widgets.lazy_list import Row
 from hindbrain_tui.app.workspace import Workspace
 from hindbrain_tui.wording import ago, moment
 
 _LESSONS = "Lessons"
+_DECISION_LOG = "Decision log"
 # What `v` offers.
 LISTS: dict[str, Selection] = {
     "Active": Selection(),
@@ -34,6 +38,7 @@ LISTS: dict[str, Selection] = {
     "Pinned": VIEWS["pinned"],
     _LESSONS: Selection(kinds=(LessonKind.SOLUTION, LessonKind.PATTERN)),
     "Everything": Selection(status=None),
+    _DECISION_LOG: Selection(),
 }
 _FROM_FILES: dict[str, str] = {
     FactOrigin.MEMORY_FILE: "memory file",
@@ -65,14 +70,15 @@ class FactsView(View):
 
     def ids(self) -> list[str]:
         scope = self.workspace.scope
-
+        if self._name == _DECISION_LOG:
+            return self.browser.decision_ids(scope)
         lessons = self.browser.lesson_ids(scope) if self._name == _LESSONS else []
         return lessons + self.browser.select_ids(scope, self._wanted)
 
     def caption(self) -> str:
         wanted = self._wanted
         count = len(self.listing.ids)
-        if self._name == _LESSONS:
+        if self._name in (_LESSONS, _DECISION_LOG):
             return f"{self._name}: {count:,}"
         if wanted.as_of is not None:
             return f"{counted(count, 'fact')} on {moment(to_datetime(wanted.as_of))}"
@@ -83,6 +89,8 @@ class FactsView(View):
         return f"{caption} in any state" if wanted.status is None else caption
 
     def rows(self, ids: Sequence[str]) -> list[Row]:
+        if self._name == _DECISION_LOG:
+            return [self._decision_row(decision) for decision in self.browser.get_decisions(ids)]
         replaced = self.browser.replacement_counts(ids)
         return lesson_rows(self.workspace, ids) + [
             Row(
@@ -100,6 +108,13 @@ class FactsView(View):
             )
             for fact in self.browser.get_facts(ids)
         ]
+
+    def page(self, item: str) -> Page:
+        if self._name != _DECISION_LOG:
+            return super().page(item)
+        from hindbrain_tui.app.pages.records import decision_page
+
+        return decision_page(self.memory, item)
 
     def do_filter(self, host: Host) -> None:
         names = list(LISTS)
@@ -126,7 +141,8 @@ class FactsView(View):
         earlier = times[:-1] if shown is None else [time for time in times if time < shown]
         if not earlier:
             raise InvalidInputError("Nothing is known from before this.")
-        self._show(host, replace(self._wanted, as_of=earlier[-1]), "" if self._name == _LESSONS else self._name)
+        name = "" if self._name in (_LESSONS, _DECISION_LOG) else self._name
+        self._show(host, replace(self._wanted, as_of=earlier[-1]), name)
 
     def do_later_facts(self, host: Host) -> None:
         shown = self._wanted.as_of
@@ -149,6 +165,11 @@ class FactsView(View):
 
     def do_settle_conflict(self, host: Host) -> None:
         settle_conflict(self.memory, host, next(iter(host.chosen()), ""))
+
+    def _decision_row(self, decision: Decision) -> Row:
+        files = ", ".join(PurePosixPath(file).name for file in decision.files)
+        details = joined(self.workspace.where(decision.project), decision.source, files)
+        return Row(decision.id, plain(decision.text.partition("\n")[0]), plain("  ") + details, self._age(decision.at))
 
     def _show(self, host: Host, wanted: Selection, name: str = "") -> None:
         self._name = name
