@@ -133,6 +133,8 @@ class Evidence:
     """user, assistant, file or tool."""
     manner: str
     """stated, inferred, or retracted for the words that ended the fact."""
+    commit: str | None = None
+    """The short id and the subject of the commit that wrote or removed the line."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,6 +15,7 @@ from hindbrain_store.facts.resolver import follow_events, replay_pending
 from hindbrain_store.facts.upgrading import find_speakers
 from hindbrain_store.forgetting.purging import finish_erasure
 from hindbrain_store.forgetting.retention import routine_sweep
+from hindbrain_store.forgetting.traces import forgotten_in
 from hindbrain_store.learning.spending import is_on
 from hindbrain_store.ledger.derivers import Deriver
 from hindbrain_store.ledger.drafts import recover
@@ -51,6 +52,10 @@ def _follow_title(store: Store, session: int) -> None:
         refresh_title(store.db, session)
 
 
+def _read_repositories(store: Store, progress: Progress) -> list[str]:
+    return read_project_files(store, progress, lambda project: forgotten_in(store, project))
+
+
 def _follow_edited_files(change: Change) -> None:
     if change.patches:
         sync_memory_files(change.store)
@@ -81,7 +86,7 @@ DERIVERS = (
     Deriver("spool", lambda store, _: spool.drain(store)),
     Deriver("transcripts", lambda store, progress: read_on(store, progress).problems, follow_session=_follow_title),
     Deriver("speakers", find_speakers),
-    Deriver("repositories", read_project_files, after_commit=_follow_edited_files),
+    Deriver("repositories", _read_repositories, after_commit=_follow_edited_files),
     Deriver("extraction", extract),
     Deriver("facts", replay_pending, follow_session=lambda store, _: follow_events(store)),
     Deriver("lessons", learn_from_changed, follow_session=relearn, after_import=True),

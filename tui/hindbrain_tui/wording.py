@@ -130,7 +130,8 @@ def period(fact: Fact) -> str:
 
 def source_name(evidence: Evidence) -> str:
     if evidence.file:
-        return "/".join(PurePath(evidence.file).parts[-2:]) + (f":{evidence.line}" if (evidence.line or 0) > 1 else "")
+        place = "/".join(PurePath(evidence.file).parts[-2:]) + (f":{evidence.line}" if (evidence.line or 0) > 1 else "")
+        return f"{place}, commit {evidence.commit}" if evidence.commit else place
     if evidence.speaker != Quoted.USER:
         return "from another tool" if evidence.speaker == Quoted.TOOL else "said by the agent"
     if evidence.manner == Manner.RETRACTED:

@@ -190,4 +190,6 @@ def _quote_line(evidence: Evidence) -> str:
         about.append(evidence.event_id)
     elif evidence.file:
         about.append(f"{evidence.file}:{evidence.line or 1}")
+    if evidence.commit:
+        about.append(f"(commit {evidence.commit})")
     return quoted(f"{' '.join(about)}: “{evidence.quote}”")

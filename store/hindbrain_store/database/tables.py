@@ -319,6 +319,7 @@ _FACTS = (
         Column("speaker", Holds.NAME),
         Column("manner", Holds.NAME),
         Column("statement", Holds.KEY),
+        Column("commit_line", Holds.LABEL, purged=[Trace("commit subject", "commit_line = NULL")]),
         exported=True,
         record="fact",
         kind=Kind.FACT,
@@ -343,6 +344,7 @@ _FACTS = (
             Holds.FIELDS,
             purged=[
                 Trace("branch name", "words = json_set(words, '$.branch', NULL)", read="words ->> 'branch'"),
+                Trace("commit subject", "words = json_remove(words, '$.commit')", read="words ->> 'commit'"),
                 Trace(
                     "parsed statement",
                     "words = NULL",

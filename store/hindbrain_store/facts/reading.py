@@ -16,7 +16,8 @@ _FACTS = """SELECT r.key, r.id, subject, predicate, object, text, form AS kind, 
     superseded_by, at, valid_to, recorded_at, negated, reason, confidence, branch, pinned, replaces
     FROM json_each(?) wanted CROSS JOIN records r ON r.id = wanted.value JOIN facts f ON f.record = r.key
     JOIN texts t ON t.record = r.key LEFT JOIN projects p ON p.key = r.project"""
-_EVIDENCE = """SELECT fact, quote, s.session_id, event_id, file, line, e.at, e.speaker, manner FROM evidence e
+_EVIDENCE = """SELECT fact, quote, s.session_id, event_id, file, line, e.at, e.speaker, manner,
+    commit_line AS "commit" FROM evidence e
     LEFT JOIN records source ON source.id = event_id LEFT JOIN sessions s ON s.key = source.session
     WHERE fact IN (SELECT value FROM json_each(?)) AND NOT ifnull(source.trashed, 0) ORDER BY e.at, e.key"""
 LIVE = "FROM facts f CROSS JOIN records r ON r.key = f.record WHERE NOT r.trashed"

@@ -40,6 +40,7 @@ class _Evidence(NamedTuple):
     speaker: str
     manner: str
     statement: int | None
+    commit_line: str | None = None
 
     @property
     def quotation(self) -> tuple[str | None, str | None, str]:
@@ -207,6 +208,7 @@ class _SlotReplay:
                 words["speaker"],
                 manner,
                 said.key,
+                words.get("commit"),
             )
             wanted.append(stated)
             if row["assent_id"]:

@@ -27,6 +27,7 @@ def record_statement(
     assent_id: str | None = None,
     branch: str | None = None,
     anchor: str | None = None,
+    commit: str | None = None,
 ) -> None:
     """Queues it for the resolver. The same statement from the same `source` is stored once."""
     slot = fingerprint(statement.predicate, statement.topic)
@@ -43,6 +44,8 @@ def record_statement(
         "branch": branch_key(branch),
     }
     words = asdict(statement) | {"branch": branch}
+    if commit:
+        words["commit"] = commit
     added = store.db.value(
         "INSERT OR IGNORE INTO statements VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING key",
         fingerprint(source, slot, value, statement.subject, statement.stance == Stance.RETRACT, statement.negated),

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -11,7 +11,7 @@ from hindbrain_store.base.paths import client_folder
 from hindbrain_store.base.text import counted, decode
 from hindbrain_store.database.store import Store
 from hindbrain_store.database.tables import OBJECTS, TABLES, Column, Holds, Table, Trace
-from hindbrain_store.forgetting.phrases import APART, HashedPhrase, Phrase, column_text
+from hindbrain_store.forgetting.phrases import APART, HashedPhrase, Phrase, Sought, column_text
 from hindbrain_store.ledger.journal import Change
 from hindbrain_store.ledger.lookup import Ref
 
@@ -162,6 +162,17 @@ def keep_waiting(change: Change, phrase: Phrase, project: str | None) -> None:
 def waiting_phrases(store: Store) -> list[Waiting]:
     rows = store.db.rows("SELECT entry, project, at, text FROM waiting_phrases")
     return [Waiting(entry, project, at, Phrase(text)) for entry, project, at, text in rows]
+
+
+def forgotten_in(store: Store, project: str) -> Callable[[str], bool]:
+    """A test for the phrases that have been forgotten in a project, whether or not they have been purged."""
+    key = store.project_key(project)
+    phrases: list[Sought] = [each.phrase for each in waiting_phrases(store) if each.project in (None, key)]
+    barred = store.db.rows(
+        f"SELECT length, sieve, unspaced, spaced FROM barred_phrases WHERE {in_scope(key, 'project')}"
+    )
+    phrases += [HashedPhrase(*row) for row in barred]
+    return lambda text: any(phrase.is_in(text) for phrase in phrases)
 
 
 def due(store: Store, refs: Sequence[Ref], *, asked: bool = True) -> list[Waiting]:

@@ -122,8 +122,9 @@ class Section:
 class Document:
     """A Markdown file without its private text and secrets. One that we generated is empty: it is no evidence."""
 
-    def __init__(self, path: Path, privacy: PrivacyFilter) -> None:
-        self.on_disk = read_text(path)
+    def __init__(self, path: Path, privacy: PrivacyFilter, text: str | None = None) -> None:
+        """`text` is an earlier version, to be read in place of the file."""
+        self.on_disk = read_text(path) if text is None else text
         if self.on_disk.lstrip().startswith(GENERATED_MARK):
             self.on_disk = ""
         self._privacy = privacy

@@ -225,6 +225,14 @@ def _present(folder: Path, *names: str) -> list[Path]:
     return [folder / name for name in names if os.path.lexists(folder / name) and not os.path.isdir(folder / name)]
 
 
+def instructions_in(document: Document, file: str) -> list[MemoryEntry]:
+    return [
+        entry_of(file, passage)
+        for passage in document.passages()
+        if len(passage.words) >= MIN_CHARACTERS and not _NO_INSTRUCTION.match(passage.words)
+    ]
+
+
 class InstructionReader:
     """Reads each file once, however many links and imports lead to it."""
 
@@ -269,11 +277,7 @@ class InstructionReader:
         scopes = set(document.fields.get("paths", "").replace(",", " ").split())
         if scopes - {"**"} and "rules" in path.parts and not imported:
             loading = ON_DEMAND
-        self.entries += [
-            replace(entry_of(str(path), passage), loading=loading)
-            for passage in document.passages()
-            if len(passage.words) >= MIN_CHARACTERS and not _NO_INSTRUCTION.match(passage.words)
-        ]
+        self.entries += [replace(entry, loading=loading) for entry in instructions_in(document, str(path))]
         folder = os.path.dirname(os.path.realpath(path) if path.is_symlink() else path)
         targets = (self._target(folder, written) for written in document.imports())
         self.imports[str(path)] = list(dict.fromkeys(target for target in targets if target))

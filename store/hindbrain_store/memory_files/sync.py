@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from dataclasses import replace
 from fnmatch import fnmatch
 from itertools import count
 from pathlib import Path
@@ -15,7 +16,7 @@ from hindbrain_store.base.exclusions import expanded, is_excluded, require_known
 from hindbrain_store.base.ids import FACT, fingerprint, make_id
 from hindbrain_store.base.projects import UNLINKED, project_of
 from hindbrain_store.base.text import storable
-from hindbrain_store.database.store import Store, to_json
+from hindbrain_store.database.store import Store, as_list, to_json
 from hindbrain_store.facts.reading import leads_to
 from hindbrain_store.facts.statements import add_fact, close_fact, index_entities
 from hindbrain_store.ledger.journal import Change, changing
@@ -23,9 +24,10 @@ from hindbrain_store.ledger.lookup import Ref, find, look_up
 from hindbrain_store.ledger.tombstones import is_purged
 from hindbrain_store.memory_files.reading import MemoryEntry, markdown_files, read_folder
 from hindbrain_store.privacy.filter import PrivacyFilter
-from hindbrain_store.states import Actor, FactOrigin, Quoted, Status
+from hindbrain_store.states import Actor, FactOrigin, Manner, Quoted, Status
 
 _SAME_ENTRY_SCORE = 70
+_SAME_PLACE_BONUS = 10
 
 
 def sync_memory_files(store: Store) -> None:
@@ -94,20 +96,14 @@ def sync_entries(
     store: Store, source: known.Source, folder: Path, read: list[MemoryEntry], origin: str, unread: Unread
 ) -> int:
     """Make the facts of `source` those that were `read` from its files. Those of `unread` files stay as they are."""
-    placed: dict[str, MemoryEntry] = {}
-    for entry in read:
-        topic_file = entry.file if entry.topic else False  # False is part of the stored hashes.
-        place = f"{fingerprint(entry.text, topic_file):x}"
-        # Of two entries that say the same, one that the client loads stands for both.
-        if place not in placed or placed[place].loading != AT_START or entry.loading == AT_START:
-            placed[place] = entry
+    placed = places_of(read)
     earlier: dict[str, str] = source.state.get("entries", {})
     unread_hashes = {
         place: hashed
         for place, hashed in earlier.items()
         if place not in placed and _is_unread(store, make_id(FACT, source.project, hashed), unread)
     }
-    hashes = _hashes(placed, earlier, origin, unread_hashes)
+    hashes = hashes_of(placed, earlier, origin, unread_hashes)
     entries = {make_id(FACT, source.project, hashes[place]): entry for place, entry in placed.items()}
     before = {make_id(FACT, source.project, hashed) for place, hashed in earlier.items() if place not in unread_hashes}
     with changing(store, Actor.SYSTEM, f"read {origin.replace('-', ' ')}s") as change:
@@ -127,8 +123,7 @@ def sync_entries(
             _write_words(store, fact, entry)
             _write_place(store, fact, entry, path, written)
         arrivals = {new: entries[new] for new in entries.keys() - before if find(store, new)}
-        for fact_id in sorted(before - entries.keys()):
-            _retract(change, folder, fact_id, arrivals)
+        _retract(change, folder, before - entries.keys(), arrivals)
         # An export needs the hashes of entries that have gone, as another machine's files may still have them.
         gone = {*source.state.get("gone", []), *earlier.values()} - {*hashes.values()}
         source.state |= {"entries": hashes, "gone": sorted(gone), "problems": unread.problems}
@@ -151,7 +146,19 @@ def _is_unread(store: Store, fact_id: str, unread: Unread) -> bool:
     return bool(file) and unread.covers(Path(file))
 
 
-def _hashes(
+def places_of(entries: list[MemoryEntry]) -> dict[str, MemoryEntry]:
+    """By a hash of their words and heading."""
+    placed: dict[str, MemoryEntry] = {}
+    for entry in entries:
+        topic_file = entry.file if entry.topic else False  # False is part of the stored hashes.
+        place = f"{fingerprint(entry.text, topic_file):x}"
+        # Of two entries that say the same, one that the client loads stands for both.
+        if place not in placed or placed[place].loading != AT_START or entry.loading == AT_START:
+            placed[place] = entry
+    return placed
+
+
+def hashes_of(
     placed: dict[str, MemoryEntry], earlier: dict[str, str], origin: str, unread_hashes: dict[str, str]
 ) -> dict[str, str]:
     """Entries with the same words are numbered, and one that has stayed in its place keeps its number."""
@@ -174,10 +181,20 @@ def _write_words(store: Store, fact: Ref, entry: MemoryEntry) -> None:
 
 
 def _write_place(store: Store, fact: Ref, entry: MemoryEntry, path: Path, at: int) -> None:
+    """What git has told of when it was written stays."""
+    committed = "SELECT at, commit_line FROM evidence WHERE fact = ? AND commit_line NOT NULL AND manner = ?"
+    at, commit_line = store.db.row(committed, fact.key, Manner.STATED) or (at, None)
     store.db.run("DELETE FROM evidence WHERE fact = ? AND file IS NOT NULL", fact.key)
     file = storable(str(path))
     store.db.insert(
-        "evidence", fact=fact.key, at=at, quote=entry.quote, file=file, line=entry.line, speaker=Quoted.FILE
+        "evidence",
+        fact=fact.key,
+        at=at,
+        quote=entry.quote,
+        file=file,
+        line=entry.line,
+        speaker=Quoted.FILE,
+        commit_line=commit_line,
     )
     store.db.run("DELETE FROM unloaded_facts WHERE fact = ?", fact.key)
     if entry.loading != AT_START:
@@ -216,31 +233,53 @@ def _reopen(change: Change, fact: Ref) -> None:
         change.touch(fact.id, fact.project)
 
 
-def _retract(change: Change, folder: Path, fact_id: str, arrivals: dict[str, MemoryEntry]) -> None:
-    """Close a fact that has left the files. An arrival in the same file that reads like it is its new version."""
+def _retract(change: Change, folder: Path, gone: set[str], arrivals: dict[str, MemoryEntry]) -> None:
+    """Close the facts that have left the files."""
+    left = {}
+    pinned = set()
+    for fact_id, text, quote, file, is_pinned in change.store.db.rows(
+        "SELECT r.id, text, quote, file, pinned FROM json_each(?) CROSS JOIN records r ON r.id = value"
+        " JOIN facts f ON f.record = r.key JOIN texts USING (record) JOIN evidence ON fact = r.key"
+        " WHERE status = 'active' AND file IS NOT NULL",
+        as_list(sorted(gone)),
+    ):
+        heading = text.removesuffix(quote).removesuffix(": ")
+        left[fact_id] = MemoryEntry(text, quote, file, 0, heading)
+        if is_pinned:
+            pinned.add(fact_id)
+    arrived = {new: replace(entry, file=str(folder / entry.file)) for new, entry in arrivals.items()}
+    follows = successors(left, arrived)
+    for fact_id in left:
+        successor = follows.get(fact_id)
+        if leads_to(change.store, successor, fact_id):
+            successor = None
+        close_fact(change, look_up(change.store, fact_id), change.at, successor)
+        if successor and fact_id in pinned:
+            change.set("facts", look_up(change.store, successor).key, pinned=1)
+
+
+def successors(left: dict[str, MemoryEntry], arrived: dict[str, MemoryEntry]) -> dict[str, str]:
+    """For entries that have left, the arrival in the same file that is their new wording. The likest pair off first."""
+    pairs = []
+    for old, before in left.items():
+        for new, after in arrived.items():
+            likeness = _likeness(before, after) if before.file == after.file else 0
+            if likeness >= _SAME_ENTRY_SCORE:
+                pairs.append((likeness, old, new))
+    follows: dict[str, str] = {}
+    for _, old, new in sorted(pairs, reverse=True):
+        if old not in follows and (arrived[new].topic or new not in follows.values()):
+            follows[old] = new
+    return follows
+
+
+def _likeness(before: MemoryEntry, after: MemoryEntry) -> float:
     from rapidfuzz import fuzz
 
-    fact = find(change.store, fact_id)
-    if not fact:
-        return
-    row = change.store.db.row(
-        "SELECT text, file, pinned FROM facts f JOIN texts USING (record) JOIN evidence ON fact = record"
-        " WHERE record = ? AND status = 'active' AND file IS NOT NULL",
-        fact.key,
-    )
-    if not row:
-        return
-    text, file, pinned = row
-    candidates = [
-        (100 if entry.topic else fuzz.ratio(text, entry.text), new)
-        for new, entry in arrivals.items()
-        if str(folder / entry.file) == file
-    ]
-    likeness, successor = max(candidates, default=(0, ""))
-    follows = likeness >= _SAME_ENTRY_SCORE and not leads_to(change.store, successor, fact_id)
-    close_fact(change, fact, change.at, successor if follows else None)
-    if follows and pinned:
-        change.set("facts", look_up(change.store, successor).key, pinned=1)
+    if after.topic:
+        return 100
+    bonus = _SAME_PLACE_BONUS if before.heading == after.heading else 0
+    return fuzz.ratio(before.quote, after.quote) + bonus
 
 
 def _project_of_folder(store: Store, folder: Path) -> str | None:

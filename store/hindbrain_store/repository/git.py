@@ -51,6 +51,7 @@ class Commit(NamedTuple):
     at: int
     """When it was authored, in milliseconds."""
     subject: str
+    is_merge: bool = False
 
 
 class FileChange(NamedTuple):
@@ -115,7 +116,7 @@ class Git:
 
     def log(self, *options: str, paths: Sequence[str] = ()) -> list[tuple[Commit, list[FileChange]]] | None:
         """Commits, newest first, each with what it did to files. `paths` are taken literally."""
-        shape = ("-z", "--raw", "--no-abbrev", "--no-renames", f"--format={_COMMIT_MARK}%H %at %s")
+        shape = ("-z", "--raw", "--no-abbrev", "--no-renames", f"--format={_COMMIT_MARK}%H %at %P%n%s")
         printed = self.text("log", *shape, *options, "--", *(f":(literal){path}" for path in paths))
         if printed is None:
             return None
@@ -123,8 +124,9 @@ class Git:
         fields = iter(printed.split("\0"))
         for field in fields:
             if field.startswith(_COMMIT_MARK):
-                commit_id, seconds, subject = field.removeprefix(_COMMIT_MARK).split(" ", 2)
-                commits.append((Commit(commit_id, int(seconds or 0) * 1000, subject), []))
+                header, _, subject = field.removeprefix(_COMMIT_MARK).partition("\n")
+                commit_id, seconds, parents = header.split(" ", 2)
+                commits.append((Commit(commit_id, int(seconds or 0) * 1000, subject, " " in parents), []))
             elif field.strip():
                 _, mode, _, blob, status = field.split()
                 commits[-1][1].append(FileChange(next(fields), None if status == "D" else blob, mode == "120000"))

@@ -5,12 +5,16 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatch
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from hindbrain_store.agents.known import Unread, read_text
+from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.text import mapping, one_line, string, strings_in
 from hindbrain_store.english.lexicon import Technology, lexicon
+from hindbrain_store.repository.git import Git
+from hindbrain_store.repository.versions import FileHistory, Files, Version
 
 # Files whose presence says it all.
 _MARKERS = {
@@ -72,6 +76,7 @@ _WANTED_PREDICATES = frozenset(
 
 MAX_MANIFEST_MEGABYTES = 1
 _MAX_MEMBERS = 500
+_MAX_VERSIONS = 300
 _ANY_DEPTH = 3
 """How many folders `**` stands for, at most."""
 _NOT_SOURCE = ("node_modules", "target", "dist", "build", "vendor")
@@ -98,27 +103,77 @@ def _present(folder: Path, names: list[str]) -> list[Path]:
 
 
 def read_repository(root: Path, files: list[Path], unread: Unread) -> list[Detected]:
+    def dependencies(path: Path, naming: str) -> list[Detected]:
+        if os.path.isfile(path):
+            with unread.guard(path):
+                return list(_dependencies(path, naming, read_text(path, MAX_MANIFEST_MEGABYTES)))
+        return []
+
+    return _detect(root, files, dependencies)
+
+
+class ManifestHistory(FileHistory):
+    """The versions of all that could stand at the root, and of the members' manifests that are among `files`."""
+
+    def __init__(self, git: Git, files: list[Path]) -> None:
+        self._root = git.root
+        self._names = list(dict.fromkeys([*_MARKERS, *_MANIFESTS, *(self._name(path) for path in files)]))
+        self._found: dict[tuple[Path, str], list[Detected]] = {}
+        super().__init__(git, self._names, _MAX_VERSIONS)
+
+    def _name(self, path: Path) -> str:
+        return path.relative_to(self._root).as_posix()
+
+    def load_from(self, versions: list[Version]) -> None:
+        """Lockfiles are large, and say all by being there."""
+        self.load(
+            blob for each in versions for name, blob in each.files.items() if _manifest(Path(name))[1] is not None
+        )
+
+    def findings(self, files: Files) -> list[Detected] | None:
+        """None if a manifest of that version cannot be read."""
+        unread = Unread()
+
+        def dependencies(path: Path, naming: str) -> list[Detected]:
+            blob = files.get(self._name(path), "")
+            if (path, blob) not in self._found:
+                with unread.guard(path):
+                    text = self.text(blob)
+                    if text is None:
+                        raise InvalidInputError("is not in the clone, or too large")
+                    self._found[path, blob] = list(_dependencies(path, naming, text))
+            return self._found.get((path, blob), [])
+
+        folders = {"/".join(name.split("/")[:depth]) for name in files for depth in (1, 2)}
+        present = [self._root / name for name in self._names if name in files or name in folders]
+        found = _detect(self._root, present, dependencies)
+        return None if unread.problems else found
+
+
+def _manifest(path: Path) -> tuple[str, str | None]:
+    return _MANIFESTS.get(path.name) or _MANIFESTS.get(f"*{path.suffix}") or ("", None)
+
+
+def _detect(root: Path, files: list[Path], dependencies: Callable[[Path, str], list[Detected]]) -> list[Detected]:
     found: dict[str, Detected] = {}
     for path in files:
         name = path.relative_to(root).as_posix()
-        language, naming = _MANIFESTS.get(path.name) or _MANIFESTS.get(f"*{path.suffix}") or ("", None)
+        language, naming = _manifest(path)
         marked = _MARKERS.get(name) or _MARKERS.get(path.name)
         for implied in (marked, language):
             if implied and implied not in found:
                 found[implied] = Detected(lexicon().named(implied), path, None, f"{name} is in the repository")
-        if naming is not None and os.path.isfile(path):
-            with unread.guard(path):
-                for finding in _dependencies(path, naming):
-                    found.setdefault(finding.technology.name, finding)
+        if naming is not None:
+            for finding in dependencies(path, naming):
+                found.setdefault(finding.technology.name, finding)
     if "TypeScript" in found:
         found.pop("JavaScript", None)
     return list(found.values())
 
 
-def _dependencies(path: Path, naming: str) -> Iterator[Detected]:
+def _dependencies(path: Path, naming: str, text: str) -> Iterator[Detected]:
     import tomllib
 
-    text = read_text(path, MAX_MANIFEST_MEGABYTES)
     if naming:
         packages = re.findall(naming, text, re.MULTILINE)
     elif path.suffix == ".json":
@@ -153,6 +208,7 @@ def _declared(table: object, listing: bool = False) -> Iterator[str]:
             yield from _declared(value, bool(lists))
 
 
+@lru_cache(maxsize=4096)
 def _technology(package: str) -> Technology:
     last = package if package.startswith("@") else re.split("[/:]", re.sub(r"/v\d+$", "", package))[-1]
     for name, packages in _PACKAGES.items():

@@ -9,6 +9,7 @@ from hindbrain_store.search.searching import earlier_queries, keep_query
 from hindbrain_store.states import Action, Finding
 from hindbrain_store.transfer.merging import rename
 from tests.histories import days_ago
+from tests.repositories import Checkout
 from tests.support import SHOP, assistant, bash, new_id, send, tool, user
 
 WORD = "quillfeatherx"
@@ -49,6 +50,14 @@ def plant_in_sessions(client, memory):
     client.transcript(user(f"We use Redis as the cache because {WORD} needs it."), at=days_ago(6))
     client.transcript(user("tidy the marigold page please") + assistant("Done."), at=days_ago(7))
     client.memory_files({"MEMORY.md": f"# Memory\n\n## About {WORD}\n\n- Refunds for {WORD} take a week\n"})
+    memory.import_paths([client.config])
+    assert memory.maintain() == []
+
+
+def plant_in_commits(client, memory):
+    checkout = Checkout(client.home.parent / "till")
+    checkout.commit("2026-01-10", f"Begin for {WORD}", {"CLAUDE.md": "- Keep functions short\n", "uv.lock": ""})
+    client.transcript(user("look at the till"), str(checkout.root), at=days_ago(5))
     memory.import_paths([client.config])
     assert memory.maintain() == []
 
@@ -95,12 +104,13 @@ def plant_in_files(client, memory):
 
 def test_a_word_planted_through_every_feature_is_purged_from_every_column_and_file(client, store, memory):
     plant_in_sessions(client, memory)
+    plant_in_commits(client, memory)
     plant_in_what_is_derived(store, memory)
     plant_in_error_messages(store)
     plant_in_files(client, memory)
     planted = columns_holding(store)
-    found = memory.containing(WORD, project=SHOP)
-    memory.forget([item.id for item in found], text=WORD, project=SHOP)
+    found = memory.containing(WORD)
+    memory.forget([item.id for item in found], text=WORD)
     planted |= columns_holding(store)
 
     of_words = {
