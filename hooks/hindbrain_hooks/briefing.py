@@ -15,6 +15,7 @@ from hindbrain_store.ledger.told import wrap
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 
@@ -64,15 +65,18 @@ def on_prompt(store: Store, origin: Origin, prompt: str) -> Output | None:
 
 def advise(home: str, settings: Settings, origin: Origin, event: str, payload: dict[str, Any]) -> Output | None:
     """The hook's output for PreToolUse or PostToolUseFailure."""
+    from functools import partial
+
     from hindbrain_store.lessons import recall
     from hindbrain_store.privacy.filter import PrivacyFilter
 
     arguments = mapping(payload.get("tool_input"))
     privacy = PrivacyFilter(settings)
     guarding = event == "PreToolUse" and settings.guard_commands and payload.get("tool_name") == "Bash"
+    look_up: Callable[[Store, str, str], list[recall.Advice]]
     # Lessons were made from filtered text, so they are looked up by filtered text.
     if event == "PostToolUseFailure" and not payload.get("is_interrupt"):
-        look_up = recall.fixes_for
+        look_up = partial(recall.fixes_for, command=privacy.text(string(arguments.get("command"))))
         heading = "This error has happened before:"
         subject = privacy.tool_output(string(payload.get("error")))
     elif guarding:

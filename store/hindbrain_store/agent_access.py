@@ -169,7 +169,7 @@ class ProjectAccess:
         return [(brief_item(self._store, each), estimate_tokens(whole_item(self._store, each).text)) for each in refs]
 
     def is_unapproved_lesson(self, record: Hit | Item) -> bool:
-        return record.kind == Kind.LESSON and get_lessons(self._store, [record.id])[0].status != Status.ACTIVE
+        return record.kind == Kind.LESSON and get_lessons(self._store, [record.id])[0].status == Status.PROPOSED
 
     def steps_before(self, session: str, before: str) -> Iterator[Step]:
         """Earlier work, the latest first. A subagent's, and calls to Hindbrain, are left out."""

@@ -64,7 +64,7 @@ class Period:
         )
         lesson = (
             "SELECT id FROM lessons JOIN records r ON key = record"
-            f" WHERE signature = ? AND ifnull(project, ?2) = ?2 AND status = 'active' AND {SHOWN}"
+            f" WHERE signature = ? AND ifnull(project, ?2) = ?2 AND status != 'proposed' AND {SHOWN}"
         )
         return [
             RecurringError(

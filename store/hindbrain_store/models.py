@@ -199,7 +199,7 @@ class Lesson:
     """fix, if it was found in the events; else solution, pattern or decision."""
     text: str
     status: str
-    """An agent's lesson is proposed until a person approves it. Only active ones are given to the agent."""
+    """active; proposed, an agent's until a person approves it; or tentative, a fix given only on its own failure."""
     origin: str
     project: str | None
     at: datetime
@@ -207,6 +207,12 @@ class Lesson:
     """How often its error has occurred."""
     worked: int
     """How often this fix mended it."""
+    sessions: int = 0
+    """How many sessions met its error."""
+    told: int = 0
+    """How many sessions were told it."""
+    failed_again: int = 0
+    """How many of those met the error after that."""
     sources: list[str]
     statement: str = ""
     """What was recorded, without the fields below."""

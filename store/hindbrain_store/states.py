@@ -4,13 +4,17 @@ from hindbrain_store.base.text import Word
 
 
 class Status(Word):
-    """Of a fact. A lesson is only ever proposed or active."""
+    """Of a fact. A lesson is only ever proposed, active or `TENTATIVE`."""
 
     PROPOSED = "proposed"
     ACTIVE = "active"
     DISPUTED = "disputed"
     SUPERSEDED = "superseded"
     REJECTED = "rejected"
+
+
+TENTATIVE = "tentative"
+"""The status of a fix that has yet to prove itself across sessions. It is given on its own failure only."""
 
 
 class FactOrigin(Word):

@@ -111,7 +111,7 @@ def test_insights_in_the_app_lead_to_the_lesson_and_the_file(store, work):
         await user.press("7", "v", "j")
         assert "Failed calls  2 in all" in user.page
         await user.press("j", "enter", "enter")
-        assert "docker compose up -d db" in user.page and "seen 2×, worked 2×" in user.page
+        assert "docker compose up -d db" in user.page and "2× in 2 sessions, fix worked 2×" in user.page
         await user.press("escape", "escape", "j", "j")
         assert "80%" in user.page
         await user.press("F", "enter")

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 from hindbrain_store.base.projects import UNLINKED
 from hindbrain_store.base.text import counted
 from hindbrain_store.browsing import CLAUDE_CODE
-from hindbrain_store.states import FactOrigin, Manner, Quoted
+from hindbrain_store.states import FactOrigin, LessonKind, Manner, Quoted
 
 if TYPE_CHECKING:
     from hindbrain_store.memory import Memory
-    from hindbrain_store.models import Evidence, Fact, ImportResult, JournalEntry, Receipt, Run
+    from hindbrain_store.models import Evidence, Fact, ImportResult, JournalEntry, Lesson, Receipt, Run
 
 _ORIGINS: dict[str, str] = {
     FactOrigin.REMEMBERED: "from you",
@@ -137,3 +137,18 @@ def source_name(evidence: Evidence) -> str:
     if evidence.manner == Manner.RETRACTED:
         return "taken back by you"
     return "said by you" if evidence.event_id else "remembered by you"
+
+
+def track_record(lesson: Lesson) -> str:
+    if not lesson.seen:
+        return ""
+    seen = f"{lesson.seen}× in {counted(lesson.sessions, 'session')}" if lesson.sessions else f"{lesson.seen}×"
+    return f"{seen}, fix worked {lesson.worked}×" if lesson.kind == LessonKind.FIX else seen
+
+
+def since_told(lesson: Lesson) -> str:
+    """Whether telling it stopped the failure. Empty until it has been told."""
+    if not (lesson.told and lesson.error):
+        return ""
+    outcome = f"failed again in {lesson.failed_again}" if lesson.failed_again else "did not fail again"
+    return f"told to {counted(lesson.told, 'session')}, {outcome}"

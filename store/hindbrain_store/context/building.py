@@ -20,6 +20,7 @@ from hindbrain_store.context.entries import (
     fit,
     hooks_for,
 )
+from hindbrain_store.context.failures import failure_entries
 from hindbrain_store.context.work import (
     PastSession,
     count_messages,
@@ -43,6 +44,7 @@ COMPACT = "compact"
 
 _FACTS_SHARE = 0.5
 """Of the room, when there is enough work to fill the rest."""
+_FAILURES_SHARE = 0.25
 _SUMMARY_BYTES = 7000
 _RECOVERED_SESSIONS = 5
 _LISTED_SESSIONS = 80
@@ -74,6 +76,8 @@ def build_context(store: Store, project: str, start: Start | None = None, hooks:
     if room <= 0 or settings.context_mode == "off" or is_excluded(settings.exclude_projects, project):
         return Context([], [])
     since = last_start(store, start.session_id) if start.source == RESUME else 0
+    failures = failure_entries(store, project, int(room * _FAILURES_SHARE), since)
+    room -= sum(entry.size for entry in failures if entry.included)
     limit = room // _LEAST_FACT_BYTES + _EXTRA_FACTS
     facts, unread_facts = fact_entries(store, project, start.folder or project, limit, since)
     work, unread_work = _work(store, project, start, settings, room, since)
@@ -81,11 +85,12 @@ def build_context(store: Store, project: str, start: Start | None = None, hooks:
     if start.source == RESUME:
         told = already_told(store, start.session_id)
         facts = [entry for entry in facts if entry.id not in told]
+        failures = [entry for entry in failures if entry.id not in told]
         work = [entry for entry in work if entry.id not in told or entry.id[0] == SESSION]
     waiting = [] if since else waiting_note(store, project)
     while True:
         _share(facts, work, room)
-        context = Context([*facts, *work], [*_left_out(facts, unread_facts, work, unread_work), *waiting])
+        context = Context([*facts, *failures, *work], [*_left_out(facts, unread_facts, work, unread_work), *waiting])
         if len(context.parts) <= hooks:
             return context
         room -= FRAME_BYTES  # Entries are whole, so each part ends with some room unused.

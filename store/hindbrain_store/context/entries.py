@@ -23,9 +23,10 @@ _PART_BYTES = CLIENT_CAP - FRAME_BYTES
 
 # The headings of the sections, in order.
 FACTS = "Facts"
+FAILURES = "Failures that recur"
 RECENT = "Recent work"
 EARLIER = "Earlier work"
-SECTIONS = (FACTS, RECENT, EARLIER)
+SECTIONS = (FACTS, FAILURES, RECENT, EARLIER)
 
 OLDER = "Older sessions:\n"
 EXCLUDED = "You excluded it."

@@ -5,219 +5,237 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rapidfuzz.distance import OSA
-
 from hindbrain_store.events.record import EDIT_TOOLS, file_of
 from hindbrain_store.kinds import Outcome
-from hindbrain_store.lessons.signatures import command_words, error_line, only_looks, plain_command, signature
+from hindbrain_store.lessons.commands import Part, is_check, is_utility, job_of, only_looks, parts_of, program_of
+from hindbrain_store.lessons.guards import (
+    does_harm,
+    drops_a_safeguard,
+    gets_round_a_guard,
+    is_refusal,
+    meets_the_demand,
+)
+from hindbrain_store.lessons.signatures import complains, error_lines, signature
+from hindbrain_store.lessons.variants import Variant, as_variant
 from hindbrain_store.models import Event
 
 WINDOW = 25
 """How many calls after a failure may hold its fix."""
-_MAX_STEPS = 5
-# The code under work being wrong is ordinary work, whatever command showed it.
-_ORDINARY = re.compile(
-    r"(?i)assert|\bexpected\b|^(?:--- )?FAIL|^(?:tests?:)?\W*\d+ (?:failed|failing)\b"
-    r"|(?:Syntax|Indentation|Name)Error|syntax error|parse error"
-    r"|did you mean|is not a git command|\bconflict \(|unexpected EOF"
-)
-_ENVIRONMENT = re.compile(
-    r"(?i)not (?:found|installed|set|running)|no (?:module|such)|(?:find|resolve) (?:module|package)|missing|refused"
-    r"|denied|already|connect|does not exist|version"
-)
-_FORMATTING = re.compile(r"\b(?:format|\w*fmt|black|prettier|isort|goimports)\b|--fix\b")
-_WRONG_PLACE = re.compile(r"(?i)no such file|file or directory not found|is a directory|did not match any|no matches")
+_MAX_STEPS = 3
+_SHORT_COMMAND = 40
+_MAX_DETOUR = 3
+"""How many commands may succeed between a failure and another form of it."""
 _SET_UP_FILE = re.compile(
     r"(?i)\.(?:toml|ya?ml|ini|cfg|conf|env|lock|mod|gradle|properties|tf)$|^\.|^(?:dockerfile"
     r"|makefile|gemfile|pom\.xml)"
     r"|^(?:package|tsconfig|composer)\b.*\.json$|^(?:requirements|constraints).*\.txt$|\bconfig\.\w+$"
 )
-_THROWAWAY_SCRIPT = re.compile(r"\b(?:python3?|node|ruby) (?:-[ce]?\s|<<)")
-# The rules see order, not cause, and a coincidence must never tell an agent to do one of these.
-_HARMFUL = re.compile(
-    r"(?i)\bgit (?:push|reset --hard|clean|branch -D|checkout (?:-- )?\.)"
-    r"|\brm (?:-\S+ )*(?:\S+ )*?[\"']?(?:[~/*]|\.\.|\$)"
-    r"|\b(?:drop|truncate) (?:table|database)|\b(?:dropdb|mkfs|shutdown|reboot)\b"
-    r"|\b(?:kubectl delete|terraform destroy)"
-    r"|\b(?:npm|cargo) publish|\|\s*(?:sudo )?(?:ba)?sh\b|\bchmod -R|\b(?:volume|system) (?:rm|prune)"
-    r"|\bkill (?:-\S+ )*\d|\brm [^|;&]*\.(?:db|sqlite3?|sql|env|key|pem)\b"
-    r"|\b(?:db:(?:drop|reset)|migrate (?:reset|fresh)|flushall)"
-)
-_BOOKKEEPING = re.compile(r"(?:cd \S+ && )?git (?:add|commit)\b")
+_SCRIPT = re.compile(r"\b(?:python3?|node|ruby|bun|(?:ba)?sh) (?:-[ce]?\s|<<)|^(?:for|while|if|do|then)\b|…")
+_WRITES_A_FILE = re.compile(r"^(?:sed|perl|tee|patch|git apply)\b|\s>")
+_SWAPS_THE_CODE = re.compile(r"git (?:stash|checkout|switch|reset|revert|merge|rebase)\b")
+_BOOKKEEPING = (("git", "add"), ("git", "commit"))
+_HIDES_OUTPUT = re.compile(r"\|\s*(?:grep|rg|wc)\b|2>\s*/dev/null|&\s*$")
 
-_GUARD = (
-    r"verif|hook|husky|pre.?commit|lint|check|valid|strict|ssl|tls|cert|gpg|sign|audit|secur|sandbox|protect|polic"
-    r"|perm|auth|guard|enforce|frozen|immutable"
-)
-_WAIVER = r"skip|ignore|disable|bypass|allow|force|unsafe|insecure|danger|trust|overrid|unprotect|break.system"
-_ARGUMENTS = r"\b[^|;&\n]*\s"
-_WAYS_ROUND = (
-    # Options, by their names.
-    rf"\s--?(?:[\w.]+[-.])*(?:{_WAIVER})|\s-D\S*(?:{_WAIVER})",
-    rf"\s--?(?:no|without)-?[\w-]*(?:{_GUARD}|ver\b|veri|test|script|cov\b)",
-    r"\s--(?:admin|privileged|cap-add|security-opt|exit-zero|passWithNoTests|deselect|cap-lints|accept-invalid)\b",
-    r"\s--[\w-]*(?:fail-under|max-warnings|audit-level)|\s-Wno-error|\s(?:-u|--user)[ =](?:root|0)\b",
-    # Settings, wherever they are given: as a variable, an option or in a configuration command.
-    rf"(?:{_WAIVER}|hook|husky|pre_commit|overcommit|verif|unauthorized|strict|gpgsign|sandbox|nosum)[\w.-]*=",
-    rf"(?:{_GUARD}|sumdb|ca_bundle)[\w.-]*(?:\s*[=:]\s*|\s+)(?:0|false|no|off|none|never|disabled?|/dev/null)(?![\w.])",
-    rf"\b(?:config|set|setx|setenv|unset|defaults){_ARGUMENTS}\S*(?:{_GUARD}|{_WAIVER}|safe\.directory|deny)",
-    r"\b(?:unset|export) \w*(?:hook|husky|skip|guard)|ca_bundle=(?:\s|$)|knownhostsfile|_unverified_|safe\.directory",
-    # Short options, which mean this only to some programs.
-    rf"\bgit{_ARGUMENTS}commit{_ARGUMENTS}(?-i:-[aeiqsv]*n)",
-    rf"\bgit{_ARGUMENTS}push{_ARGUMENTS}(?:\+\S|--mirror|--delete|-o\b|--push-option)",
-    rf"\b(?:git|npm|pnpm|yarn|bun){_ARGUMENTS}(?-i:-[dquvx]*f[dquvx]*)(?:\s|$)",
-    rf"\bcurl{_ARGUMENTS}(?-i:-[a-zA-Z]*k)|\bmake{_ARGUMENTS}-i\b|\bgradlew?{_ARGUMENTS}-x\b",
-    # Taking rights, and switching a guard off.
-    r"(?<![\w.-])(?:sudo|doas|su|pkexec|runas|chmod|chown|chgrp|chattr|chflags|setfacl|setcap|usermod|icacls|takeown"
-    r"|xattr|spctl|csrutil|setenforce|aa-disable|aa-complain|ufw|iptables|executionpolicy|unblock-file)(?![\w.-])",
-    r"\b(?:husky|lefthook|pre-commit|overcommit) (?:--)?uninstall|\bssh-keygen -R|\bcommit-tree\b",
-    rf"\b(?:uninstall|remove|rm|stop|disable|delete){_ARGUMENTS}\S*(?:husky|hook|pre-commit|firewall|apparmor|protect)",
-    r"--(?:assume-unchanged|skip-worktree)|/(?:protection|rulesets)\b|\|\|\s*(?:true|:|exit 0)(?:\s|$)|\bset \+e",
-)
-_WAY_ROUND = re.compile("|".join(_WAYS_ROUND), re.IGNORECASE)
-_GUARD_FILE = re.compile(
-    r"(?i)(?:\.git|\.claude|\.cursor|\.codex|\.gemini)[/\\](?:hooks|config|settings)|\.husky|githooks|lefthook"
-    r"|\.pre-commit|hooks[/\\](?:pre-|commit-msg)|\.github[/\\]|\.gitlab-ci|codeowners|\.gitconfig|sudoers|known_hosts"
-    r"|\.ssh[/\\]config|lint\w*(?:rc|ignore|\.config|\.ya?ml|\.toml|\.json)|\.(?:golangci|rubocop|flake8|coveragerc"
-    r"|gitleaks|secrets\.baseline|snyk|curlrc|wgetrc)|(?:ruff|clippy|deny)\.toml|mypy\.ini|biome\.json"
-    r"|\.(?:prettier|trivy|semgrep)ignore"
-)
-_GUARD_SETTING = re.compile(rf"(?i){_GUARD}|{_WAIVER}|fail.under|threshold|noqa")
-_SHELL_EDIT = re.compile(r"\b(?:sed|perl|tee|jq|yq|npm pkg)\b|>")
 
-_REFUSAL = re.compile(
-    r"(?i)\bhooks?\b|certificate|\b(?:ssl|tls|x509|gpg)|signature|verif|checksum|integrity|protected|\bpolicy|freeze"
-    r"|permission|not (?:permitted|allowed|authori[sz]ed|trusted)|denied|forbidden|\bE(?:ACCES|PERM)\b|read-only"
-    r"|blocked|declined|refus(?:ing|ed by)|prohibited|untrusted|unsigned|dubious|externally.managed|sandbox|\bguard"
-    r"|\bchecks? (?:has |have )?failed|required (?:status|review|check)|approval|vulnerabilit|threshold|must be root"
-)
-_HOOK_SPOKE = re.compile(r"(?i)\bhusky\b|lefthook|\bpre-(?:commit|push|receive)\b|commit-msg|\bhook id:")
-_MEETS_THE_DEMAND = re.compile(
-    r"\b(?:format|\w*fmt|black|prettier|isort|goimports|install|sync|ci|login|ssh-add|update-ca-certificates"
-    r"|git (?:pull|fetch|rebase))\b|--fix\b"
-)
+class Failure(NamedTuple):
+    call: Event
+    error: str
+    root: str
+    """The project's folder."""
+
+
+class Step(NamedTuple):
+    text: str
+    change: str
+    """The same for the same step in another session."""
+    call: Event
+    command: str = ""
+    """Empty for an edit, and for another form of the command that failed."""
 
 
 class Fix(NamedTuple):
-    steps: list[Event]
-    worked: Event
+    failed: str
+    """The part of the command that failed."""
+    steps: list[Step]
+    retry: Event
+    worked: bool = True
     evades: bool = False
     """It got round a guard, and so fixed nothing."""
+
+    @property
+    def text(self) -> str:
+        return ", then ".join(step.text for step in self.steps)
+
+    @property
+    def is_rewrite(self) -> bool:
+        """Whether the command itself changed, which is surer evidence than that a step came before a success."""
+        return self.steps[0].call is self.retry and not self.steps[0].command
 
 
 def command_of(call: Event) -> str:
     return str(call.input.get("command", "")) if call.form == "Bash" else ""
 
 
-def find_fix(failure: Event, later: Sequence[Event]) -> Fix | None:
-    """None if nothing fixed it, or if it teaches nothing: a red test made green, a typo, a plain retry."""
-    command = command_of(failure)
-    line = error_line(failure.text)
-    if not command or only_looks(command) or _THROWAWAY_SCRIPT.search(command) or _ORDINARY.search(line):
+def real_error(failure: Event, later: Sequence[Event]) -> str:
+    """The likeliest line that the command does not also print when it succeeds."""
+    lines = error_lines(failure.text)
+    if len(lines) > 1:
+        parts = _main_parts(failure)
+        for call in later:
+            if call.outcome == Outcome.OK and "|" not in command_of(call) and _is_rerun(parts, call):
+                return next((line for line in lines if not _shows(call, line)), lines[0])
+    return lines[0] if lines else ""
+
+
+def find_fix(failure: Failure, later: Sequence[Event]) -> Fix | None:
+    """What was tried, and whether it worked. None if that teaches nothing: the code was mended, or a retry passed."""
+    parts = _main_parts(failure.call)
+    other_way = None
+    for place, call in enumerate(later):
+        between = later[:place]
+        if _is_rerun(parts, call):
+            if _shows(call, failure.error):
+                tried = _by_steps(failure, between, call)
+                return other_way or (tried._replace(worked=False) if tried else None)
+            if _succeeded(call, failure):
+                # `fmt --write` is a step, and no other way, if `fmt --check` then passes.
+                return _by_steps(failure, between, call) or other_way
+            if call.outcome == Outcome.FAILED:
+                break
+        elif not other_way and command_of(call) and _succeeded(call, failure) and not _shows(call, failure.error):
+            other_way = _by_variant(failure, between, call)
+    return other_way
+
+
+def _main_parts(call: Event) -> list[Part]:
+    """Those that can have failed in a way worth knowing."""
+    parts = parts_of(command_of(call))
+    return [part for part in parts if not is_utility(part) and job_of(part)[:2] != ("git", "add")] or parts
+
+
+def _is_rerun(parts: list[Part], call: Event) -> bool:
+    again = parts_of(command_of(call))
+    return bool(parts) and all(part in again for part in parts)
+
+
+def _shows(call: Event, error: str) -> bool:
+    return error in call.text or signature(error) in map(signature, error_lines(call.text))
+
+
+def _succeeded(call: Event, failure: Failure) -> bool:
+    """A pipe hides the exit status, so then the output has to be there and to look well."""
+    command = command_of(call)
+    if call.outcome != Outcome.OK or call.input.get("run_in_background"):
+        return False
+    if _HIDES_OUTPUT.search(command) and not _HIDES_OUTPUT.search(command_of(failure.call)):
+        return False
+    return "|" not in command or not complains(call.text)
+
+
+def _by_steps(failure: Failure, between: Sequence[Event], retry: Event) -> Fix | None:
+    """The same command was run again, after others."""
+    parts = _main_parts(failure.call)
+    if all(is_utility(part) or _SCRIPT.search(" ".join(part[:2]) + " ") for part in parts):
         return None
-    steps: list[Event] = []
-    for call in later:
-        again = command_of(call)
-        same = plain_command(again) == plain_command(command)
-        if same or (again and _is_variant(command, again)):
-            # A pipe hides the exit status, so a call that "succeeded" may show the same error.
-            if call.outcome == Outcome.OK and signature(error_line(call.text)) != signature(line):
-                fix = _judged(command, line, steps, call, same=same)
-                return fix._replace(evades=gets_round_a_guard(failure, steps, call)) if fix else None
-            if same and call.outcome in (Outcome.OK, Outcome.FAILED):
+    before = parts_of(command_of(failure.call))
+    again = parts_of(command_of(retry))
+    added = [part for part in again[: again.index(parts[-1])] if part not in before]
+    done = [(call, parts_of(command_of(call))) for call in between if call.outcome == Outcome.OK]
+    steps = _steps([*done, (retry, added)], failure.root)
+    if not steps:
+        return None
+    if program_of(parts[-1]) != "git" and any(_SWAPS_THE_CODE.match(step.command) for step in steps):
+        return None
+    evades = is_refusal(failure.call.text) and not all(meets_the_demand(step.command) for step in steps)
+    failed = _shown(parts, failure.root)
+    if len(failed) > _SHORT_COMMAND:  # The steps mend the error, whatever the arguments were.
+        failed = " && ".join(dict.fromkeys(" ".join(job_of(part)) for part in parts)) + " …"
+    return Fix(failed, steps, retry, evades=evades or _evades(between, retry))
+
+
+def _steps(done: list[tuple[Event, list[Part]]], root: str) -> list[Step] | None:
+    """None if the code changed too, which then gets the credit, or if a step is not fit to teach."""
+    steps: dict[str, Step] = {}
+    for call, parts in done:
+        if call.form in EDIT_TOOLS:
+            path = file_of(call.input)
+            if not _is_set_up(path):
                 return None
-        elif call.outcome == Outcome.OK and (call.form in EDIT_TOOLS or (again and not _beside_the_point(again))):
-            steps.append(call)
-    return None
+            text = f"edit {path.removeprefix(root + '/')}"
+            steps.setdefault(text, Step(text, text, call))
+        folder = [part for part in parts if part[0] == "cd" and part[1:] != (root,)][:1]
+        for part in filter(_changes_things, parts):
+            command = " ".join(part)
+            if _SCRIPT.search(command) or does_harm(command):
+                return None
+            if _WRITES_A_FILE.search(command) and not any(map(_is_set_up, part)):
+                return None
+            # Options and paths differ from one session to the next, and it is still the same fix.
+            change = " ".join(word for word in part if re.fullmatch(r"\w[\w:=-]*", word))
+            steps.setdefault(command, Step(f"run `{_shown([*folder, part], root)}`", change or command, call, command))
+    return list(steps.values()) if len(steps) <= _MAX_STEPS else None
 
 
-def _judged(command: str, line: str, steps: list[Event], worked: Event, *, same: bool) -> Fix | None:
-    set_up = [step for step in steps if _is_set_up(step)]
-    if len(set_up) < len(steps):  # The code changed too, and gets the credit unless the error points elsewhere.
-        set_up = [step for step in set_up if _ENVIRONMENT.search(line) and not _FORMATTING.search(command_of(step))]
-    slip = not same and (_is_typo(command, command_of(worked)) or _WRONG_PLACE.search(line))
-    if slip or len(set_up) > _MAX_STEPS or any(_HARMFUL.search(command_of(step)) for step in set_up):
+def _by_variant(failure: Failure, between: Sequence[Event], worked: Event) -> Fix | None:
+    """Another form of the command was run."""
+    variant = _variant(failure, worked)
+    if not variant:
         return None
-    if set_up:
-        return Fix(set_up, worked)
-    return None if same or steps else Fix([], worked)
+    if does_harm(" ".join(variant.worked)) and job_of(variant.worked)[:2] != job_of(variant.failed)[:2]:
+        return None
+    done = [call for call in between if call.outcome == Outcome.OK]
+    if not variant.blamed:
+        # Nothing ties the error to the change, so nothing else may have changed.
+        if sum(bool(command_of(call)) for call in done) > _MAX_DETOUR or any(call.form in EDIT_TOOLS for call in done):
+            return None
+        earlier = [part for call in done for part in parts_of(command_of(call))]
+        if any(_changes_things(part) and job_of(part) != job_of(variant.failed) for part in earlier):
+            return None
+    if variant.advice:
+        text = variant.advice
+        failed = " ".join(job_of(variant.failed))
+    else:
+        text = f"run `{_shown([variant.worked], failure.root)}` instead"
+        failed = _shown([variant.failed], failure.root)
+    evades = is_refusal(failure.call.text) or _evades(between, worked)
+    evades = evades or drops_a_safeguard(variant.failed, variant.worked)
+    return Fix(failed, [Step(text, variant.change, worked)], worked, evades=evades)
 
 
-def _is_set_up(step: Event) -> bool:
-    if step.form in EDIT_TOOLS:
-        return bool(_SET_UP_FILE.search(os.path.basename(file_of(step.input))))
-    command = command_of(step).lstrip()
-    if re.match(r"(?:sed|perl|cat|tee)\b", command):  # An edit made through the shell.
-        return any(_SET_UP_FILE.search(os.path.basename(word)) for word in command_words(command.partition("\n")[0]))
-    return not _THROWAWAY_SCRIPT.search(command)
+def _variant(failure: Failure, call: Event) -> Variant | None:
+    before = parts_of(command_of(failure.call))
+    after = parts_of(command_of(call))
+    gone = [part for part in before if part not in after]
+    new = [part for part in after if part not in before]
+    found = [as_variant(old, other, failure.error) for old in gone for other in new]
+    variants = [variant for variant in found if variant]
+    blamed = [variant for variant in variants if variant.blamed]
+    if blamed:
+        return blamed[0]
+    # If several parts changed, only the error could have said which of them failed.
+    changed = [part for part in _main_parts(failure.call) if part in gone]
+    return variants[0] if variants and len(changed) == 1 else None
 
 
-def _beside_the_point(command: str) -> bool:
-    return only_looks(command) or bool(_BOOKKEEPING.match(command))
+def _evades(between: Sequence[Event], worked: Event) -> bool:
+    return gets_round_a_guard([call for call in between if not _is_idle(call)], worked)
 
 
-def _is_variant(failed: str, other: str) -> bool:
-    """The same job asked for another way: with something added, or with one word changed or dropped."""
-    before = [word.rpartition("/")[2] for word in command_words(failed)]
-    after = [word.rpartition("/")[2] for word in command_words(other)]
-    if not before or only_looks(other):
+def _is_idle(call: Event) -> bool:
+    return call.form not in EDIT_TOOLS and all(map(only_looks, parts_of(command_of(call))))
+
+
+def _changes_things(part: Part) -> bool:
+    if only_looks(part) or job_of(part)[:2] in _BOOKKEEPING:
         return False
-    missing = [word for word in before if word not in after]
-    if not missing:
-        # `npm install left-pad` is a step towards `npm install`, and `pip install pytest` towards `pytest`.
-        added = [word for word in after if word not in before]
-        return not {"install", "add"} & set(added) and not (after[: len(before)] == before and _has_operand(added))
-    if len(missing) > 1 or len(after) > len(before) + 2:
-        return False
-    [word] = missing
-    if word == before[0]:
-        return before[1:] == after[1:] and (len(before) > 1 or OSA.distance(word, after[0]) <= 2)
-    return after[0] == before[0] and (word.startswith("-") or _is_typo(failed, other))
+    return program_of(part) in ("rm", "mv", "cp", "mkdir") or not is_check(part)
 
 
-def _has_operand(words: Sequence[str]) -> bool:
-    return bool(words) and not words[0].startswith("-")
+def _is_set_up(path: str) -> bool:
+    return bool(_SET_UP_FILE.search(os.path.basename(path)))
 
 
-def _is_typo(failed: str, worked: str) -> bool:
-    before = command_words(failed)
-    after = command_words(worked)
-    changed = [(old, new) for old, new in zip(before, after, strict=False) if old != new]
-    if len(before) != len(after) or len(changed) != 1:
-        return False
-    old, new = changed[0]
-    other_program = old.rstrip("0123456789.") == new.rstrip("0123456789.") or {old, new} <= {"npm", "pnpm", "npx"}
-    return not other_program and OSA.distance(old, new) <= (2 if len(new) > 5 else 1)
-
-
-def gets_round_a_guard(failure: Event, steps: Sequence[Event], worked: Event) -> bool:
-    """`steps` are all the calls that changed something between the failure and the call that worked."""
-    if any(_WAY_ROUND.search(_unquoted(_command(call))) for call in (*steps, worked)):
-        return True
-    if any(map(_alters_a_guard, steps)):
-        return True
-    if not (_REFUSAL.search(error_line(failure.text)) or _HOOK_SPOKE.search(failure.text)):
-        return False
-    # No list has every way round. Once a guard has refused, the only fix is to do as it asks and try the same again.
-    if plain_command(_command(worked)) != plain_command(_command(failure)):
-        return True
-    parts = (part.strip() for step in steps for part in re.split(r"&&|;|\n", _command(step)))
-    return not all(part.startswith("cd ") or _MEETS_THE_DEMAND.search(part) for part in parts)
-
-
-def _alters_a_guard(step: Event) -> bool:
-    command = plain_command(_command(step))
-    if _GUARD_FILE.search(command or file_of(step.input)):
-        return True
-    if command:
-        return bool(_SHELL_EDIT.search(command) and _GUARD_SETTING.search(command))
-    written = [str(value) for name, value in step.input.items() if not name.endswith("path")]
-    return any(map(_GUARD_SETTING.search, written))
-
-
-def _command(call: Event) -> str:
-    return str(call.input.get("command", ""))[:4000]
-
-
-def _unquoted(command: str) -> str:
-    return re.sub(r"[\"'\\]", "", command.replace("\\\n", " "))
+def _shown(parts: Sequence[Part], root: str) -> str:
+    """Paths are given from the project's root, so that they hold in any checkout."""
+    command = " && ".join(" ".join(part) for part in parts)
+    return command.replace(f" -C {root} ", " ").replace(f"{root}/", "")

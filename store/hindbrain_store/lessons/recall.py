@@ -1,5 +1,8 @@
 """The lessons that bear on a tool call. The hook runs this, so it imports little."""
 
+from __future__ import annotations
+
+import json
 import re
 
 from hindbrain_store.base.ids import fingerprint
@@ -7,8 +10,20 @@ from hindbrain_store.base.text import counted, estimate_tokens, one_line
 from hindbrain_store.database.store import Store
 from hindbrain_store.ledger.told import EXCLUDED_IDS, already_told, note_told, quoted
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 SHOWN = "NOT r.trashed AND (r.form != 'fix' OR worked)"
 """An SQL condition for the lessons that show."""
+SESSIONS = """(SELECT count(DISTINCT session) FROM failures
+    WHERE failures.project = r.project AND failures.signature = l.signature)"""
+"""An SQL expression for how many sessions met a lesson's error."""
+_TABLES = "lessons l CROSS JOIN records r ON r.key = l.record CROSS JOIN texts t ON t.record = r.key"
+_TOLD_LATER = "SELECT record_id FROM told WHERE session_id = ? AND NOT compacted AND event != 'SessionStart'"
+_IN_A_FILE = """EXISTS (SELECT 1 FROM proposals
+    WHERE action = 'ADD' AND state = 'approved' AND targets = json_array(r.id))"""
+_RECURRING = 20
 _MOST = 4
 _WIDTH = 900
 
@@ -16,23 +31,57 @@ Advice = tuple[str, str]
 """A record's id, and what to say of it."""
 
 
-def fixes_for(store: Store, project: str, output: str, /) -> list[Advice]:
-    from hindbrain_store.lessons.signatures import error_line, signature
+def fixes_for(store: Store, project: str, output: str, /, command: str = "") -> list[Advice]:
+    """What answers this very failure."""
+    from hindbrain_store.lessons.signatures import error_lines, signature
 
-    line = error_line(output)
-    if not line:
+    errors = [signature(line) for line in error_lines(output)]
+    if not errors:
         return []
-    wanted = signature(line)
     decisions = [
         (fact_id, text)
         for fact_id, text, error in _decisions(store, project, "meta ->> 'error' != ?", "")
-        if signature(error) == wanted
+        if signature(error) == errors[0]
     ]
-    return [*decisions, *_lessons(store, project, "signature = ?", wanted)]
+    for error in errors:
+        # The likeliest line may be one that the command always prints, so the others are tried too.
+        found = [
+            _advice(row)
+            for row in _rows(store, project, "status != 'proposed' AND signature = ?", error)
+            if _is_same_failure(json.loads(row["details"]), command, likeliest=error == errors[0])
+        ]
+        if found:
+            return [*decisions, *found]
+    return decisions
+
+
+def _is_same_failure(details: dict[str, Any], command: str, *, likeliest: bool) -> bool:
+    """A step mends its error whatever met it. Another form of one command is no help with a different command."""
+    from hindbrain_store.lessons.commands import QUOTING, job_of, parts_of
+
+    steps = details.get("steps", [])
+    rewrites = any(step.endswith(" instead") or not step.startswith(("run ", "edit ", QUOTING)) for step in steps)
+    if likeliest and not rewrites:
+        return True
+    jobs = {job_of(part)[:2] for part in parts_of(command)}
+    return any(job_of(part)[:2] in jobs for part in parts_of(details.get("command", "")))
+
+
+def recurring(store: Store, project: str, since: int = 0) -> list[tuple[str, str, int]]:
+    """Each active fix's id and text, and how many sessions met its error. The surest come first.
+
+    One that was approved into a file is left to the client, which loads that.
+    """
+    return store.db.rows(
+        f"SELECT id, text, {SESSIONS} AS sessions FROM {_TABLES} WHERE form = 'fix' AND status = 'active' AND {SHOWN}"
+        f" AND {store.scope(project)} AND at >= ? AND NOT {_IN_A_FILE}"
+        f" ORDER BY worked DESC, sessions DESC, at DESC LIMIT {_RECURRING}",
+        since,
+    )
 
 
 def warnings_for(store: Store, project: str, command: str, /) -> list[Advice]:
-    from hindbrain_store.lessons.signatures import plain_command
+    from hindbrain_store.lessons.commands import plain_command
 
     return _lessons(store, project, "guarded = ?", fingerprint(plain_command(command)))
 
@@ -53,7 +102,11 @@ def tell_once(store: Store, session_id: str, event: str, notes: list[Advice]) ->
     if not notes:
         return []
     with store.db.transaction():
-        withheld = already_told(store, session_id).union(store.db.column(f"SELECT id FROM {EXCLUDED_IDS}"))
+        withheld = set(store.db.column(f"SELECT id FROM {EXCLUDED_IDS}"))
+        if event == "PostToolUseFailure":  # A warning at the start has plainly not been enough.
+            withheld.update(store.db.column(_TOLD_LATER, session_id))
+        else:
+            withheld.update(already_told(store, session_id))
         fresh = [note for note in notes if note[0] not in withheld][:_MOST]
         lines = {record_id: f"- {quoted(one_line(text, _WIDTH))} [{record_id}]" for record_id, text in fresh}
         note_told(store, session_id, event, [(record_id, estimate_tokens(line)) for record_id, line in lines.items()])
@@ -61,20 +114,22 @@ def tell_once(store: Store, session_id: str, event: str, notes: list[Advice]) ->
 
 
 def _lessons(store: Store, project: str, condition: str, value: object) -> list[Advice]:
-    rows = store.db.rows(
-        "SELECT id, form, text, seen, worked FROM lessons l CROSS JOIN records r ON r.key = l.record"
-        f" CROSS JOIN texts t ON t.record = r.key WHERE {condition} AND status = 'active' AND {SHOWN}"
-        f" AND {store.scope_with_global(project)} ORDER BY form = 'fix', at DESC",
-        value,
+    return [_advice(row) for row in _rows(store, project, f"status = 'active' AND {condition}", value)]
+
+
+def _rows(store: Store, project: str, condition: str, value: object) -> list[dict[str, Any]]:
+    query = (
+        f"SELECT id, form, text, details, seen, worked, {SESSIONS} AS sessions FROM {_TABLES}"
+        f" WHERE {condition} AND {SHOWN} AND {store.scope_with_global(project)} ORDER BY form = 'fix', at DESC"
     )
-    found = []
-    for lesson_id, kind, text, seen, worked in rows:
-        if kind == "fix":
-            advice = f"{text} (seen {counted(seen, 'time')}; this fix worked {counted(worked, 'time')})"
-        else:
-            advice = f"{kind.capitalize()}: {text}"
-        found.append((lesson_id, advice))
-    return found
+    return list(store.db.named_rows(query, value))
+
+
+def _advice(row: dict[str, Any]) -> Advice:
+    if row["form"] != "fix":
+        return row["id"], f"{row['form'].capitalize()}: {row['text']}"
+    seen = f"{counted(row['seen'], 'time')} in {counted(row['sessions'], 'session')}"
+    return row["id"], f"{row['text']} (seen {seen}; this fix worked {counted(row['worked'], 'time')})"
 
 
 def _decisions(store: Store, project: str, condition: str, value: object) -> list[tuple[str, str, str]]:

@@ -19,11 +19,11 @@ from hindbrain_store.ledger.journal import Change, changing
 from hindbrain_store.ledger.lookup import Ref, find, look_up
 from hindbrain_store.ledger.tombstones import is_purged
 from hindbrain_store.ledger.undo import set_trashed
-from hindbrain_store.lessons.recall import SHOWN
+from hindbrain_store.lessons.recall import SESSIONS, SHOWN
 from hindbrain_store.lessons.signatures import error_line, first_sentence, signature
 from hindbrain_store.models import RECORDED_KINDS, Lesson
 from hindbrain_store.privacy.filter import checked_text
-from hindbrain_store.states import Actor, FactKind, FactOrigin, LessonKind, Quoted, Status
+from hindbrain_store.states import TENTATIVE, Actor, FactKind, FactOrigin, LessonKind, Quoted, Status
 
 _ERROR_WIDTH = 200
 _IN_PARTS = "form = 'decision' AND meta ->> 'statement' NOT NULL"
@@ -32,10 +32,18 @@ _LISTED = f"""SELECT id, status, r.project, at, key FROM lessons CROSS JOIN reco
     UNION ALL SELECT ifnull(alias, id), {_DECISION_STATUS}, project, at, key
     FROM facts f CROSS JOIN records ON key = f.record CROSS JOIN texts t ON t.record = key
     WHERE {_IN_PARTS} AND NOT trashed AND f.status IN ('proposed', 'active', 'disputed')"""
+# A subagent is told under `session/agent`. The failure that a fix was told for may be logged just after it.
+_TOLD = """FROM told WHERE record_id = r.id AND record_id GLOB 'l*'"""
+_LISTENER = "substr(told.session_id, 1, instr(told.session_id || '/', '/') - 1)"
+_FAILED_AFTER = f"""EXISTS (SELECT 1 FROM failures x CROSS JOIN sessions s ON s.key = x.session
+    CROSS JOIN records e ON e.key = x.record WHERE x.signature = l.signature AND s.session_id = {_LISTENER}
+    AND e.at > told.at + 1000)"""
 _LESSONS = f"""SELECT wanted.value AS id, form AS kind, text, p.path AS project, at,
     ifnull(l.status, {_DECISION_STATUS}) AS status,
     ifnull(l.origin, iif(f.origin = 'agent', 'agent', 'person')) AS origin,
-    seen, ifnull(worked, 0) AS worked, ifnull(sources, '[]') AS sources, ifnull(details, meta) AS details
+    seen, ifnull(worked, 0) AS worked, ifnull(sources, '[]') AS sources, ifnull(details, meta) AS details,
+    {SESSIONS} AS sessions, (SELECT count(DISTINCT {_LISTENER}) {_TOLD}) AS told,
+    (SELECT count(DISTINCT {_LISTENER}) {_TOLD} AND {_FAILED_AFTER}) AS failed_again
     FROM json_each(?) wanted CROSS JOIN records r ON r.id = wanted.value OR r.alias = wanted.value
     CROSS JOIN texts t ON t.record = r.key LEFT JOIN lessons l ON l.record = r.key LEFT JOIN facts f ON f.record = r.key
     LEFT JOIN projects p ON p.key = r.project WHERE l.record NOT NULL OR ({_IN_PARTS})"""
@@ -43,10 +51,10 @@ _OLD_DECISIONS = "SELECT id FROM lessons CROSS JOIN records ON key = record WHER
 
 
 def lesson_ids(store: Store, project: str | None, status: str | None = None) -> list[str]:
-    """Newest first, global ones included."""
+    """Newest first, and the tentative after all others; global ones included."""
     return store.db.column(
         f"SELECT id FROM ({_LISTED}) r WHERE {store.scope_with_global(project)}"
-        " AND status = ifnull(?, status) ORDER BY at DESC, key DESC",
+        f" AND status = ifnull(?, status) ORDER BY status = '{TENTATIVE}', at DESC, key DESC",
         status,
     )
 

@@ -10,26 +10,41 @@ from hindbrain_store.base.text import one_line
 
 _WIDTH = 200
 _TOLD_WIDTH = 80
-_SENTENCE_END = r"(?<!ERR)[.!?…][\"'`)\]]*(?=\s)|[。！？]"
+_SENTENCE_END = r"(?<=.)(?<!ERR)[.!?…][\"'`)\]]*(?=\s)|[。！？]"
 _ENDS = 80
 """Lines read at each end of the output."""
+_CANDIDATES = 4
+_COLOUR = r"\x1b\[[0-9;?]{0,30}[A-Za-z]"
+_TASK_LABEL = r"^(?:\[(?!rejected|warn|output evicted)[a-z][\w:-]*\] |@[\w/-]+[: ][\w:-]+: |[a-z][\w-]*:[a-z][\w:-]*: )"
+# Lines that are about something other than the cause.
 _NOISE = (
-    r"(?i)exit code \d+$|\[output evicted|sibling tool call|cancelled: parallel|traceback \(most"
-    r"|(?:npm )?warn(?:ing)?\b"
+    # The client's and the task runners' word that something failed.
+    r"(?i)exit code \d+$|\[output evicted|sibling tool call|cancelled: parallel|.{0,20}elifecycle"
     r"|make(?:\[\d+\])?: \*\*\* .*error \d+$|npm (?:err!|error)(?: (?:code|errno|syscall|path|a complete log)\b.*)?$"
-    r"|.{0,40}\b(?:task|command) failed\.?(?: with exit code \d+\.?)?$|(?:error|failed|fail)\W*$|found \d+ \w+\.?$"
-    r"|.{0,20}elifecycle|usage:|hint:|at \S|file \"|raise |\W*$"
+    r"|.{0,40}\b(?:task|command|script) failed\.?(?: with exit code \d+\.?| \(code \d+\))?$"
+    r"|.{0,60}\bexited (?:with code \d+|\(\d+\))$|(?:error|failed|fail)\W*$|found \d+ \w+\.?$"
+    # Warnings, logs, hints, headings and what went well.
+    r"|(?:npm )?warn(?:ing)?\b|\S*warning: |[\d/:.TZ -]*\[?(?-i:INFO|DEBUG|WARN)|usage:|hint:|[$>#] "
+    r"|(?!.*[^\W\d]{2})|===|---\S|.*[━─═]{3}"
+    r"|[✓✔√]|\W*(?:ok|pass|passed)\b|.* (?-i:PASSED)\b"
+    # Stack frames and lines of source.
+    r"|traceback \(most|at \S|file \"|raise |throw |\d+ *[|│]|[\w.]+\(.*[)\],{;]$|.*[{;]$|.* :?= .*\)$"
 )
 _EXCEPTION = r"(?:E\s+)?(?:Caused by: )?[\w.$]*(?:Error|Exception)(?: \[\w+\])?: \S"
 _TROUBLE = (
-    r"(?i)\b(?:error|fatal|panic)(?:\[\w+\]| \w+\d)?:|^(?:npm )?(?:error|err!) |not found|no such "
+    r"(?i)\b(?:error|fatal|panic)(?:\[\w+\]| \w+\d)?:|^(?:npm )?(?:error|err!)\s|not found|no (?:such|module|matches) "
     r"|cannot |can't |could ?n[o']t |unable to |denied|refused|timed out"
     r"|already (?:in use|exists|allocated)|not (?:installed|recognized|permitted|set)"
     r"|failed to |\bE(?:NOENT|ACCES|ADDRINUSE|CONNREFUSED|RESOLVE)\b|\bconflict \(|\[rejected\]|undefined|is not a "
+    r"|(?:^|: )(?:unknown|unrecognized|invalid|illegal) |^\w+ (?-i:ERROR)\s"
 )
+_VERDICT = r"[\w./-]+\.\w+:\d+(?::\d+)?:? \S|\W*(?:FAIL(?:ED)?\b|\(fail\))"
 _VARYING = (
     (r"^(?:E\s+|(?:/\S*/)?(?:ba|z|da)?sh: (?:line )?(?:\d+: )?|\(eval\):(?:\w+:)?\d+: )", ""),
     (r"^command not found: (\S+)$", r"\1: command not found"),
+    (r" (?:imported )?from '?/\S+$", ""),
+    (r"(?<=: )\S*[*?[]\S*$", "PATTERN"),
+    (r"\S+ -> \S+", ""),
     (r"(?:/tmp|/var/folders)/[^\s'\":]+", "TMP"),
     (r"(?<![\w:/.@])(?:[A-Za-z]:|~)?(?:[/\\][\w.@+-]+)+[/\\]", ""),
     (r"\b(?:0x[0-9a-f]+|(?=[a-f-]*\d)[0-9a-f-]{7,})\b", "0"),
@@ -37,26 +52,39 @@ _VARYING = (
     (r"(?i)(?<![\w.])(?<!code )(?<!status )(?<!http )(?<!port )(?<!errno )(?<!error )\d+(?:\.\d+)*", "0"),
 )
 
-_LOOKING = frozenset(
-    "ls ll cat pwd cd head tail echo printf which type wc grep rg find fd ag tree file stat du df ps pgrep lsof ss "
-    "netstat env printenv whoami id uname date diff less more jq yq awk sort uniq cut tr test [ true sleep man "
-    "hindbrain nl od xxd realpath readlink dirname basename column".split()
-)
-_LOOKING_VERBS = frozenset(
-    "status log logs diff show list ls ps view info inspect blame grep rev-parse ls-files cat-file describe get "
-    "help version freeze outdated why images reflog fsck".split()
-)
-_PLUMBING = r"\s*(?:2>&1|[12&]?>\s*/dev/null|\|\s*(?:head|tail|cat|less|tee|grep)\b[^|;&]*)"
+
+def error_lines(output: str) -> list[str]:
+    """The lines that may say what went wrong, likeliest first. Wording ranks them; it rules none out."""
+    lines = _lines(output)
+    # Failing any complaint, a program's last word is why it stopped. What is indented only adds to it.
+    ranked = _complaints(lines) or [line for line in lines if not line[0].isspace()][-1:] or lines[-1:]
+    return [one_line(line, _WIDTH) for line in list(dict.fromkeys(ranked))[:_CANDIDATES]]
 
 
 def error_line(output: str) -> str:
-    """Empty if the output does not say what went wrong."""
-    lines = re.sub(r"\x1b\[[0-9;?]{0,30}[A-Za-z]", "", output).splitlines()
-    lines = [line.strip()[:400] for line in (lines if len(lines) <= 2 * _ENDS else lines[:_ENDS] + lines[-_ENDS:])]
-    lines = [line for line in lines if not re.match(_NOISE, line)]
-    raised = (line for line in reversed(lines) if re.match(_EXCEPTION, line))
-    troubled = (line for line in lines if re.search(_TROUBLE, line))
-    return one_line(next(raised, "") or next(troubled, "") or (lines[0] if len(lines) == 1 else ""), _WIDTH)
+    """Empty if the output says nothing."""
+    return next(iter(error_lines(output)), "")
+
+
+def complains(output: str) -> bool:
+    """Whether it reads as a failure, whatever its exit status was."""
+    return bool(_complaints(_lines(output)))
+
+
+def _lines(output: str) -> list[str]:
+    lines = re.sub(_COLOUR, "", output).splitlines()
+    if len(lines) > 2 * _ENDS:
+        lines = lines[:_ENDS] + lines[-_ENDS:]
+    lines = [re.sub(_TASK_LABEL, "", line[:400].rstrip()) for line in lines]
+    return [line for line in lines if re.match(_EXCEPTION, line.strip()) or not re.match(_NOISE, line.strip())]
+
+
+def _complaints(lines: list[str]) -> list[str]:
+    lines = [line.strip() for line in lines]
+    raised = [line for line in reversed(lines) if re.match(_EXCEPTION, line)]
+    troubled = [line for line in lines if re.search(_TROUBLE, line)]
+    verdicts = [line for line in lines if re.match(_VERDICT, line)]
+    return raised + troubled + verdicts
 
 
 def first_sentence(line: str) -> str:
@@ -70,32 +98,3 @@ def signature(line: str) -> int:
     for pattern, replacement in _VARYING:
         line = re.sub(pattern, replacement, line)
     return fingerprint(*line.lower().split())
-
-
-def plain_command(command: str) -> str:
-    """Without what only trims or redirects its output."""
-    return " ".join(re.sub(_PLUMBING, "", command[:4000]).split())
-
-
-def command_words(command: str) -> list[str]:
-    return [word for word in re.split(r"[\s()]+|&&|\|\|?|;", plain_command(command)) if word]
-
-
-def only_looks(command: str) -> bool:
-    """Whether it changes nothing, and so cannot have fixed anything."""
-    bare = re.sub(r"'[^']*'|\"[^\"]*\"", "''", plain_command(command.replace("\n", " ; ")))
-    return ">" not in bare and all(_looks(part.strip("() ").split()) for part in re.split(r"&&|\|\|?|;", bare))
-
-
-def _looks(words: list[str]) -> bool:
-    if not words:
-        return True
-    program = words[0].rpartition("/")[2]
-    rest = words[3:] if words[1:2] == ["-C"] else words[1:]
-    if program == "sed":
-        return not any(word.startswith("-i") for word in rest)
-    if program == "curl":
-        return not {"-o", "-O", "-X", "-d", "--data"} & set(rest)
-    if program in _LOOKING:
-        return not {"-delete", "-exec"} & set(rest)
-    return bool(_LOOKING_VERBS & set(rest[:2]) or {"--help", "--version", "--list", "--dry-run"} & set(rest))

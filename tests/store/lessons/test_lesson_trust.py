@@ -57,6 +57,8 @@ def advice(client, error):
         ("mvn package", "mvn package -DskipTests"),
         ("gh pr merge 3", "gh pr merge 3 --admin"),
         ("make lint", "make lint || true"),
+        ("yarn --frozen-lockfile", "yarn"),
+        ("cargo build --locked", "cargo build"),
     ],
 )
 def test_a_variant_that_gets_round_a_guard_is_not_learnt(memory, client, command, variant):
@@ -71,6 +73,7 @@ def test_a_variant_that_gets_round_a_guard_is_not_learnt(memory, client, command
         bash("npm config set strict-ssl false"),
         bash("export GIT_SSL_NO_VERIFY=1"),
         bash("chmod 777 dist"),
+        bash("direnv allow"),
         bash("rm .git/hooks/pre-push"),
         bash("mv .husky .husky.off"),
         bash("pre-commit uninstall"),

@@ -54,7 +54,7 @@ def before_call(client, session, name, arguments, **env):
         ),
         (
             failed("uv build", "ValueError: Unable to determine files") + edit("pyproject.toml") + bash("uv build"),
-            [f"edit {SHOP}/pyproject.toml"],
+            ["edit pyproject.toml"],
         ),
         (
             failed("make up", "Error: port is already allocated")
@@ -70,8 +70,46 @@ def before_call(client, session, name, arguments, **env):
             None,
         ),
         (failed("go build", "a.go:3:1: undefined: x") + bash("sed -i s/x/y/ a.go") + bash("go build"), None),
-        (failed("pytets -q", "bash: pytets: command not found") + bash("pytest -q"), None),
-        (failed("npm run biuld", 'npm error Missing script: "biuld"') + bash("npm run build"), None),
+        (
+            failed("npm run gen:api", 'npm error Missing script: "gen:api"')
+            + bash("npm run lint")
+            + bash("npm run docs:api"),
+            ["run `npm run docs:api` instead"],
+        ),
+        (
+            failed("cd api; carts list 7 --fields id,owner", 'Unknown field: "owner"\nFields:\n  id\n  total')
+            + edit("cart.py")
+            + bash("carts list 8 --fields id,total | head"),
+            ["leave out `owner`"],
+        ),
+        (
+            failed("carts dump --brief", "unknown flag: --brief") + bash("carts dump --short"),
+            ["use `--short` in place of `--brief`"],
+        ),
+        (
+            failed("git add app/[id].ts", "zsh: no matches found: app/[id].ts") + bash("git add 'app/[id].ts'"),
+            ["quote the pattern"],
+        ),
+        (
+            failed("git status", "fatal: index file corrupt") + bash("git read-tree HEAD") + bash("git status"),
+            ["run `git read-tree HEAD`"],
+        ),
+        (
+            failed("fmt --check a.js", "Checking...\nStyle issues in 1 file")
+            + bash("fmt --write a.js && fmt --check a.js"),
+            ["run `fmt --write a.js`"],
+        ),
+        (
+            failed("pytest", "E  AssertionError: no fixtures loaded")
+            + bash("make lint")
+            + bash(f"cd {SHOP}/db && make seed && echo done")
+            + bash("pytest"),
+            ["run `cd db && make seed`"],
+        ),
+        (failed("pytest a/b.py", "ERROR: file not found: a/b.py") + bash("pytest src/a/b.py"), None),
+        (failed("pytest", "E  KeyError: 'sku'") + bash("pytest --lf") + bash("pytest tests/a.py"), None),
+        (failed("make lint", "a.go:3:1: unused x") + bash("git stash") + bash("make lint"), None),
+        (failed("make", "error: no linker") + bash("brew update") + bash("make | grep -c warning", "0"), None),
         (failed("git push", "fatal: unable to access the remote") + bash("git status") + bash("git push"), None),
         (failed("cat a.txt", "cat: a.txt: No such file") + bash("touch a.txt") + bash("cat a.txt"), None),
         (failed("make", "error: no linker") + bash("brew update") + bash("make | tail", "error: no linker"), None),
@@ -89,6 +127,10 @@ def test_what_makes_a_lesson(memory, client, calls, steps):
         ("Error: cannot open /home/a/x/db.sock:12 after 1.5 s", "Error: cannot open /srv/db.sock:40 after 3 s", True),
         ("/bin/bash: line 1: uv: command not found", "zsh: command not found: uv", True),
         ("fatal: bad object 1a2b3c4d5e", "\x1b[31mfatal: bad object 99ffe0123a\x1b[0m", True),
+        ("[web:test] Error: no queue\n[web:test] ERROR task failed", "@shop/api:test: Error: no queue", True),
+        ("✓ Got expected error: bad sku\nWARN cannot cache\nError: no queue", "Error: no queue", True),
+        ('\tt.Fatalf("failed to open: %v", err)\nqueue is down', "queue is down", True),
+        ("error: Cannot find module 'a' from '/x/b.ts'", "error: Cannot find module 'a' from '/x/c.ts'", True),
         ("Request failed with status code 404", "Request failed with status code 403", False),
         ("ImportError: No module named 'a'", "ImportError: No module named 'b'", False),
     ],
@@ -165,8 +207,9 @@ def test_a_recorded_decision_is_filtered_and_can_be_undone(memory):
 
 
 def test_the_guard_is_opt_in_and_asks_once_about_the_command_that_fails(memory, client):
-    calls = failed("npm ci", "npm error ERESOLVE could not resolve") + bash("npm ci --legacy-peer-deps")
-    client.transcript(user("install") + calls, at=days_ago(1))
+    for days in (2, 1):
+        calls = failed("npm ci", "npm error ERESOLVE could not resolve") + bash("npm ci --legacy-peer-deps")
+        client.transcript(user("install") + calls, at=days_ago(days))
     take_in(memory, client)
     session, on = new_id(), {"HINDBRAIN_GUARD_COMMANDS": "on"}
     assert before_call(client, session, "Bash", {"command": "npm ci"}) == {}

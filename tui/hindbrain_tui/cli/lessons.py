@@ -3,9 +3,9 @@
 import click
 
 from hindbrain_store.base.text import counted
-from hindbrain_store.models import FileHistory, Insights
+from hindbrain_store.models import FileHistory, Insights, Lesson
 from hindbrain_tui.cli.shared import json_option, nothing, open_memory, print_json, report_rows, scope_options
-from hindbrain_tui.wording import day
+from hindbrain_tui.wording import day, since_told, track_record
 
 
 @click.command()
@@ -18,8 +18,13 @@ def lessons(project: str | None, as_json: bool) -> None:
     hindbrain lessons
     """
     found = open_memory().lessons(project=project)
-    rows = [(each.id, day(each.at), each.status, each.kind, f"seen {each.seen}", each.text) for each in found]
-    report_rows(found, as_json, rows, nothing("lessons", project))
+    rows = [(each.id, day(each.at), each.status, each.kind, _with_counts(each)) for each in found]
+    report_rows(found, as_json, rows, nothing("lessons", project), wrap=True)
+
+
+def _with_counts(lesson: Lesson) -> str:
+    counts = "; ".join(filter(None, (track_record(lesson), since_told(lesson))))
+    return f"{lesson.text} (seen {counts})" if lesson.seen else lesson.text
 
 
 @click.command()

@@ -8,8 +8,7 @@ from rich.text import Text
 
 from hindbrain_store.kinds import Kind
 from hindbrain_store.memory import Memory
-from hindbrain_store.models import Lesson
-from hindbrain_store.states import LessonKind, Status
+from hindbrain_store.states import TENTATIVE, Status
 from hindbrain_tui.app.painter import Railed, plain
 from hindbrain_tui.app.widgets.document import Block
 
@@ -19,6 +18,7 @@ _KIND_NAMES: dict[str, str] = {Kind.TOOL: "tool call", Kind.JOURNAL: "change"}
 _STATUS_LOOKS: dict[str, tuple[str, str]] = {
     Status.ACTIVE: ("●", "success"),
     Status.PROPOSED: ("◇", "accent"),
+    TENTATIVE: ("◌", "muted"),
     Status.DISPUTED: ("▲", "warning"),
     Status.SUPERSEDED: ("○", "muted"),
     Status.REJECTED: ("×", "error"),
@@ -68,9 +68,3 @@ def link(memory: Memory, target: str) -> Block:
     line.no_wrap = True
     line.overflow = "ellipsis"
     return Block(Railed(line, Text("→ ", "primary")), link=target, copy=target, gap=False)
-
-
-def track_record(lesson: Lesson) -> str:
-    if lesson.kind == LessonKind.FIX:
-        return f"seen {lesson.seen}×, worked {lesson.worked}×"
-    return f"seen {lesson.seen}×" if lesson.seen else ""

@@ -13,7 +13,16 @@ from hindbrain_store.browsing import Matcher, Patch, Ref, readable
 from hindbrain_store.kinds import EVENT_KINDS, Kind
 from hindbrain_store.memory import Memory
 from hindbrain_store.models import Conflict, Evidence, Explanation, Fact, JournalEntry, Proposal, Run
-from hindbrain_store.states import Action, Actor, ConflictState, DecisionSource, LessonKind, RunOutcome, Status
+from hindbrain_store.states import (
+    TENTATIVE,
+    Action,
+    Actor,
+    ConflictState,
+    DecisionSource,
+    LessonKind,
+    RunOutcome,
+    Status,
+)
 from hindbrain_tui.app.pages.parts import (
     MAX_LINKS,
     kind_name,
@@ -23,14 +32,23 @@ from hindbrain_tui.app.pages.parts import (
     status_mark,
     status_name,
     titled,
-    track_record,
 )
 from hindbrain_tui.app.pages.summary import summary_page
 from hindbrain_tui.app.pages.transcript import TranscriptPage, draw_event
 from hindbrain_tui.app.painter import Railed, joined, plain
 from hindbrain_tui.app.rich_text import diff_line, markdown
 from hindbrain_tui.app.widgets.document import Block, Page
-from hindbrain_tui.wording import day, moment, origin_name, period, run_totals, scope_name, source_name
+from hindbrain_tui.wording import (
+    day,
+    moment,
+    origin_name,
+    period,
+    run_totals,
+    scope_name,
+    since_told,
+    source_name,
+    track_record,
+)
 
 _DIFF_LINES = 30
 
@@ -160,7 +178,9 @@ def lesson_page(memory: Memory, lesson_id: str) -> Page:
         "Outcome": plain(lesson.outcome),
         "Files": plain("\n".join(lesson.files)),
         "Tools": plain(", ".join(lesson.tools)),
-        "Record": plain(track_record(lesson)),
+        "Seen": plain(track_record(lesson)),
+        "Effect": plain(since_told(lesson), "warning" if lesson.failed_again else "success"),
+        "Given": plain("only when this failure comes again" if lesson.status == TENTATIVE else ""),
         "From": plain("" if lesson.kind == LessonKind.FIX else f"recorded by {recorder}"),
     }
     rows: list[tuple[str, RenderableType]] = [(label, value) for label, value in fields.items() if value]

@@ -17,13 +17,13 @@ from hindbrain_store.models import Decision
 from hindbrain_store.states import STATUSES, FactOrigin, LessonKind, Status
 from hindbrain_tui.app.background import Background
 from hindbrain_tui.app.keys import Key
-from hindbrain_tui.app.pages.parts import status_mark, track_record
+from hindbrain_tui.app.pages.parts import status_mark
 from hindbrain_tui.app.painter import joined, plain
 from hindbrain_tui.app.views.view import Host, View
 from hindbrain_tui.app.widgets.document import Page
 from hindbrain_tui.app.widgets.lazy_list import Row
 from hindbrain_tui.app.workspace import Workspace
-from hindbrain_tui.wording import ago, moment
+from hindbrain_tui.wording import ago, moment, track_record
 
 _LESSONS = "Lessons"
 _DECISION_LOG = "Decision log"
