@@ -4,6 +4,7 @@ import json
 import threading
 from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import NamedTuple
 
 from tests.support import SHOP, assistant, bash, user
 
@@ -51,8 +52,14 @@ def tables_holding(store, word):
     return {name for name in names if word in str(store.db.rows(f"SELECT * FROM {name}"))}
 
 
+class Response(NamedTuple):
+    status: int
+    body: object = None
+    retry_after: str = ""
+
+
 class ChatServer(ThreadingHTTPServer):
-    """An OpenAI-compatible endpoint on loopback. `answer(body)` gives text, raw bytes, or an HTTP status."""
+    """An OpenAI-compatible endpoint on loopback. `answer(body)` gives text, raw bytes, a status, or a `Response`."""
 
     def __init__(self, store, answer):
         super().__init__(("127.0.0.1", 0), _ChatHandler)
@@ -83,7 +90,12 @@ class _ChatHandler(BaseHTTPRequestHandler):
         if isinstance(reply, str):
             reply = json.dumps({"choices": [{"message": {"content": reply}}], "usage": {"total_tokens": 500}}).encode()
         status, data = (reply, b"") if isinstance(reply, int) else (200, reply)
+        if isinstance(reply, Response):
+            status = reply.status
+            data = json.dumps(reply.body).encode()
         self.send_response(status)
+        if isinstance(reply, Response) and reply.retry_after:
+            self.send_header("Retry-After", reply.retry_after)
         self.send_header("Content-Length", str(len(data)))
         self.send_header("Location", "/elsewhere")
         self.end_headers()

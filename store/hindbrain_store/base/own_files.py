@@ -26,7 +26,8 @@ SET_ASIDE_FOLDER = _STAMP
 _SCRATCH_FOLDER = SCRATCH + r"[a-z0-9_]{8}"
 _DATABASE = rf"memory\.db({_DRAFT})?{_SQLITE}"
 _FAULT_LOGS = r"faults\.log(\.old)?"
-_SMALL_FILES = rf"(maintain\.lock|maintain\.started|store\.created|config\.cache|installs\.json|app\.json)({_DRAFT})?"
+_LOCKS = r"(maintain|learn)\.lock"
+_SMALL_FILES = rf"({_LOCKS}|maintain\.started|store\.created|config\.cache|installs\.json|app\.json)({_DRAFT})?"
 _IN_A_HOME = f"{_DATABASE}|{_FAULT_LOGS}|{_SMALL_FILES}"
 _IN_FOLDERS = {
     BACKUPS: f"{BACKUP}({_DRAFT})?{_SQLITE}",

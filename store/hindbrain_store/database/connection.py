@@ -207,9 +207,9 @@ def our_errors(home: str) -> Iterator[None]:
 
 
 @contextmanager
-def maintenance_lock(home: str, wait_seconds: float = 0) -> Iterator[bool]:
+def maintenance_lock(home: str, wait_seconds: float = 0, *, name: str = "maintain.lock") -> Iterator[bool]:
     """Yields whether the lock was had."""
-    path = os.path.join(home, "maintain.lock")
+    path = os.path.join(home, name)
     with store_errors(path):
         private_folder(home)
         if not os.path.exists(path):

@@ -1,16 +1,17 @@
 """The three ways to have a model learn from history: through the back end, or by a request and an answer to it."""
 
 from hindbrain_store.base.errors import InvalidInputError
-from hindbrain_store.base.text import estimate_tokens
+from hindbrain_store.base.text import counted, estimate_tokens
+from hindbrain_store.database.connection import maintenance_lock
 from hindbrain_store.database.store import Progress, Store
 from hindbrain_store.learning.answers import ANSWER_SCHEMA, Answer, MalformedAnswerError, take_answer
-from hindbrain_store.learning.asking import ask
-from hindbrain_store.learning.backends import BadReplyError, CapReachedError, Request
+from hindbrain_store.learning.asking import ask, end_pause
 from hindbrain_store.learning.batches import Batch, hand_out, handed_out, last_audited, request_for, unread_batches
+from hindbrain_store.learning.calls import BadReplyError, CapReachedError, ModelError, Request
 from hindbrain_store.learning.spending import DAY_MS, spent_today
 from hindbrain_store.models import BatchRequest, Learning, Submission
 
-_ANSWER_TOKENS = 4_000
+_ANSWER_TOKENS = 6_000
 _USUAL_ANSWER_TOKENS = 2_000
 # What is held grows with each batch, up to about a hundred statements.
 _HELD_TOKENS_A_BATCH = 900
@@ -59,25 +60,45 @@ def learn(store: Store, project: str | None, progress: Progress, *, unattended: 
     stopped = ""
     spent_before = spent_today(store)
     total = 1 if unattended else estimate(store, project).batches
-    while batch := _next_due(store, project, asked, unattended):
+    while True:
         progress("Learning", min(len(answered), total), total)
-        asked.add(batch.id)
-        request = Request(*request_for(store, batch), _ANSWER_TOKENS, ANSWER_SCHEMA)
-        try:
-            answer = ask(store, "learn", request, _readable)
-        except CapReachedError as error:
-            stopped = str(error)
-            break
-        answered.append(take_answer(store, batch.as_it_is_now(store), answer, from_back_end=True))
+        # One batch at a time across processes, or `learn` and `maintain` would both pay for the same one.
+        with maintenance_lock(store.home, 0 if unattended else 1, name="learn.lock") as is_our_turn:
+            if not is_our_turn and unattended:
+                break
+            if not is_our_turn:
+                continue
+            batch = _next_due(store, project, asked, unattended)
+            if not batch:
+                break
+            asked.add(batch.id)
+            try:
+                answered.append(_ask_about(store, batch))
+            except CapReachedError as error:
+                stopped = str(error)
+                break
+            except ModelError as error:
+                if unattended or not answered:
+                    raise
+                kept = counted(len(answered), "batch", "batches")
+                raise ModelError(f"{error}. The next run goes on after the {kept} that this one read") from None
         sessions.update(session for session, _, _ in batch.stretches)
+    if answered and not unattended:
+        end_pause(store)
     return Learning(
         sessions=len(sessions),
         batches=len(answered),
         tokens=max(0, spent_today(store) - spent_before),
         accepted=sum(each.accepted for each in answered),
-        refused=[reason for each in answered for reason in each.refused],
+        refused=[f"batch {number}, {why}" for number, each in enumerate(answered, 1) for why in each.refused],
         stopped=stopped,
     )
+
+
+def _ask_about(store: Store, batch: Batch) -> Submission:
+    instructions, material = request_for(store, batch)
+    answer = ask(store, "learn", Request(instructions, material, _ANSWER_TOKENS, ANSWER_SCHEMA), _readable)
+    return take_answer(store, batch.as_it_is_now(store), answer, from_back_end=True)
 
 
 def _next_due(store: Store, project: str | None, asked: set[str], unattended: bool) -> Batch | None:

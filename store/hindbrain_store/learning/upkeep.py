@@ -1,18 +1,17 @@
 """The model's share of `maintain`. Whatever goes wrong, the extracts are there and the work can be taken up again."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
-from hindbrain_store.base.ids import fingerprint
 from hindbrain_store.base.text import counted
 from hindbrain_store.database.store import Progress, Store
-from hindbrain_store.learning.asking import PAUSE
-from hindbrain_store.learning.backends import (
+from hindbrain_store.learning.asking import Memo, end_pause, read_memo, write_memo
+from hindbrain_store.learning.calls import (
     BadReplyError,
     CapReachedError,
     ModelError,
+    RetryLaterError,
     TimedOutError,
-    UnavailableError,
+    UnansweredError,
 )
 from hindbrain_store.learning.learn import learn
 from hindbrain_store.learning.rewriting import model_wording
@@ -21,8 +20,9 @@ from hindbrain_store.summaries.editing import MODEL, add_revision, basis
 from hindbrain_store.summaries.reading import get_summaries
 from hindbrain_store.summaries.tree import get_node, refresh_tree
 
-_PAUSE_MS = 15 * 60_000
-_MAX_REFUSALS_IN_A_ROW = 5
+# Longer after each run in a row that fails, since the same request comes first and may cost the same again.
+_PAUSE_MINUTES = (15, 30, 60, 240)
+_MOST_FAILURES_IN_A_ROW = 5
 _UNWORDED = """SELECT r.key FROM summaries m JOIN records r ON r.key = m.record WHERE NOT r.trashed AND fallback = ''
     AND NOT EXISTS (SELECT 1 FROM pending WHERE work = 'summaries' AND item = r.session)
     AND NOT EXISTS (SELECT 1 FROM revisions WHERE summary = r.key) ORDER BY depth, r.at DESC"""
@@ -30,54 +30,58 @@ _UNWORDED = """SELECT r.key FROM summaries m JOIN records r ON r.key = m.record 
 
 def work_with_model(store: Store, progress: Progress) -> None:
     """Raises one ModelError for all that went wrong, which `maintain` reports."""
-    settings = store.settings
-    # Changing a setting ends the pause: it is probably the cure.
-    setup = fingerprint(settings.model_backend, settings.model_url, settings.model_name, settings.model_command)
-    paused_setup, _, until = str(store.property(PAUSE)).partition(" ")
-    if paused_setup == str(setup) and store.now() < int(until):
+    if store.now() < max(read_memo(store, Memo.PAUSED_UNTIL), read_memo(store, Memo.RETRY_AT)):
         return
     catch_up(store, progress)  # The model may use up the rest of this run, and search must not wait for it.
-    refusals = _Refusals()
+    failures: list[ModelError] = []
     try:
         with suppress(CapReachedError):
-            _work(store, progress, refusals)
-    except UnavailableError:
-        store.set_property(PAUSE, f"{setup} {store.now() + _PAUSE_MS}")
+            _learn_and_reword(store, progress, failures)
+    except RetryLaterError as error:
+        write_memo(store, Memo.PAUSED_UNTIL, store.now() + max(error.seconds, 60) * 1000)
         raise
-    if refusals.reasons:
-        raise ModelError(f"{counted(len(refusals.reasons), 'answer')} could not be used. {refusals.reasons[-1]}")
+    except ModelError:
+        _pause(store)
+        raise
+    if any(isinstance(failure, UnansweredError) for failure in failures):
+        _pause(store)
+    else:
+        end_pause(store)
+    if failures:
+        raise ModelError(f"{counted(len(failures), 'request')} got no usable answer. {failures[-1]}")
 
 
-class _Refusals:
-    def __init__(self) -> None:
-        self.reasons: list[str] = []
-        self._in_a_row = 0
-
-    @contextmanager
-    def noted(self) -> Iterator[None]:
-        """One bad reply is passed over. A timeout, or many in a row, ends the run."""
-        try:
-            yield
-            self._in_a_row = 0
-        except BadReplyError as error:
-            self.reasons.append(str(error))
-            self._in_a_row += 1
-            if isinstance(error, TimedOutError) or self._in_a_row == _MAX_REFUSALS_IN_A_ROW:
-                raise UnavailableError(str(error)) from None
+def _pause(store: Store) -> None:
+    failed_runs = min(read_memo(store, Memo.FAILED_RUNS), len(_PAUSE_MINUTES) - 1)
+    write_memo(store, Memo.PAUSED_UNTIL, store.now() + _PAUSE_MINUTES[failed_runs] * 60_000)
+    write_memo(store, Memo.FAILED_RUNS, failed_runs + 1)
 
 
-def _work(store: Store, progress: Progress, refusals: _Refusals) -> None:
-    """Learning comes first: it is worth more than rewording, and they share the day's cap."""
+def _learn_and_reword(store: Store, progress: Progress, failures: list[ModelError]) -> None:
+    """Learning comes first: it is worth more, and they share the day's cap.
+
+    A request that fails is added to `failures` and passed over. A timeout, or many failures in a row, ends the run.
+    """
     try:
         learn(store, None, progress, unattended=True)
-    except BadReplyError as error:  # The same batch would be next, and would cost the same again.
-        raise UnavailableError(str(error)) from None
+    except TimedOutError:
+        raise
+    except (BadReplyError, UnansweredError) as error:  # A model too small for a batch may still word summaries.
+        failures.append(UnansweredError(str(error)))
     keys = store.db.column(_UNWORDED)
+    in_a_row = 0
     for done, key in enumerate(keys):
         progress("Rewording", done, len(keys))
-        if store.db.value("SELECT trashed = 0 FROM records WHERE key = ?", key):
-            with refusals.noted():
-                _reword(store, key, progress)
+        if not store.db.value("SELECT trashed = 0 FROM records WHERE key = ?", key):
+            continue
+        try:
+            _reword(store, key, progress)
+            in_a_row = 0
+        except (BadReplyError, UnansweredError) as error:
+            failures.append(error)
+            in_a_row += 1
+            if isinstance(error, TimedOutError) or in_a_row == _MOST_FAILURES_IN_A_ROW:
+                raise
 
 
 def _reword(store: Store, key: int, progress: Progress) -> None:
@@ -85,7 +89,7 @@ def _reword(store: Store, key: int, progress: Progress) -> None:
     drafted_on = basis(store, node)
     try:
         text = model_wording(store, get_summaries(store, [node.id])[0], progress)
-    except BadReplyError as error:
+    except BadReplyError as error:  # Only an answer can settle it. After any other failure it is asked for again.
         with store.db.transaction():
             store.db.update("summaries", key, fallback=str(error))
         raise

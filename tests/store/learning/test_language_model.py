@@ -47,11 +47,9 @@ def test_each_depth_has_its_own_prompt_and_each_summary_is_paid_for_once(store, 
     [
         ("word " * 900, "too long"),
         ("Outcome: committed as 9f8e7d6c", "not in its input"),
-        (b"<html>", "malformed"),
-        (b'{"choices": [{"message": {"content": null}}]}', "malformed"),
+        (b'{"choices": [{"message": {"content": null}}]}', "empty"),
         ("", "empty"),
         ("User: add the topic0x report\nAgent: The topic0x report is in.", "repeated"),
-        (400, "HTTP 400"),
     ],
 )
 def test_a_bad_summary_is_retried_tersely_then_falls_back_and_can_be_repaired(store, memory, leaf, reply, reason):

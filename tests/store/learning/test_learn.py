@@ -7,7 +7,7 @@ import pytest
 
 from hindbrain_store import InvalidInputError, Memory
 from hindbrain_store.learning import answers, batches
-from hindbrain_store.learning.backends import ModelError
+from hindbrain_store.learning.calls import ModelError
 from tests.histories import ChatServer, days_ago
 from tests.support import SHOP, assistant, bash, tool, user
 
