@@ -53,7 +53,7 @@ from hindbrain_store.forgetting.traces import files_holding, waiting_phrases
 from hindbrain_store.forgetting.trash import forgettable, get_trash, trash_ids, whereabouts, whole_project
 from hindbrain_store.insights import DAYS, Period
 from hindbrain_store.learning.rewriting import problems
-from hindbrain_store.learning.spending import model_use
+from hindbrain_store.learning.spending import is_on, model_use
 from hindbrain_store.ledger.drafts import Patch
 from hindbrain_store.ledger.journal import entries_about, entry_ids, get_entry
 from hindbrain_store.ledger.lookup import Ref, find, look_up
@@ -68,6 +68,7 @@ from hindbrain_store.models import (
     Fact,
     Item,
     JournalEntry,
+    Learning,
     Lesson,
     ModelUse,
     Proposal,
@@ -77,7 +78,7 @@ from hindbrain_store.models import (
     TrashItem,
     Whereabouts,
 )
-from hindbrain_store.review.inbox import count_waiting, inbox_ids, proposal_ids
+from hindbrain_store.review.inbox import count_waiting, inbox_ids, learnt_ids, proposal_ids
 from hindbrain_store.review.proposals import get_proposal, get_proposals, is_still_pending
 from hindbrain_store.search.matching import Matcher
 from hindbrain_store.search.query import REGEX_FLAG, names_a_project
@@ -197,6 +198,20 @@ class Browser:
         from hindbrain_store.learning.asking import check
 
         check(self._store)
+
+    def has_model(self) -> bool:
+        return is_on(self._store)
+
+    def login_offer(self, cost: Learning) -> str:
+        """What a person agrees to by letting `learn` use their Claude Code login."""
+        from hindbrain_store.learning.consent import offer
+
+        return offer(self._store, cost)
+
+    def use_claude_login(self) -> None:
+        from hindbrain_store.learning.consent import use_claude_login
+
+        use_claude_login(self._store)
 
     # Any record
 
@@ -320,6 +335,10 @@ class Browser:
 
     def count_waiting(self, project: str | None) -> int:
         return sum(count_waiting(self._store, project))
+
+    def learnt_ids(self, project: str | None) -> list[str]:
+        """What a model has learnt and nobody has decided, grouped by kind."""
+        return learnt_ids(self._store, project)
 
     def inbox_ids(self, project: str | None) -> list[str]:
         return inbox_ids(self._store, project)

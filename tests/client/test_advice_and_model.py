@@ -1,8 +1,10 @@
 import json
+import re
 import subprocess
 
 import pytest
 
+from hindbrain_store.base.text import strings_in
 from tests.client.real_client import told, tool_results
 from tests.client.scripted_api import call
 from tests.histories import small_sessions, take_in
@@ -59,20 +61,25 @@ def test_a_file_note_reaches_the_model(real_client, client, memory):
     assert "Stay POSIX" in told(requests[1])
 
 
-def test_the_client_as_a_back_end_words_and_distils_without_being_recorded(real_client, client, memory):
+def test_the_client_as_a_back_end_words_and_learns_without_being_recorded(real_client, client, memory):
     install(real_client, client)
     small_sessions(client, 1)
     take_in(memory, client)
-    fact = {"text": "Reports go in the admin pages", "kind": "convention", "quote": "report to the admin pages"}
+    fact = {"text": "Reports go in the admin pages", "kind": "rule", "quote": "report to the admin pages"}
     usual = real_client.api.reply_to
 
     def reply_to(messages):
         if not real_client.api.requests[-1].get("tools"):
             return "Outcome: the report is in the admin pages"
-        return call("StructuredOutput", facts=[fact]) if "tool_result" not in str(messages) else usual(messages)
+        if "tool_result" in str(messages):
+            return usual(messages)
+        lines = re.findall(r"(e\w+) owner: ", "\n".join(strings_in(messages)))
+        return call("StructuredOutput", items=[fact | {"line": line} for line in lines[:1]])
 
     real_client.api.reply_to = reply_to
-    done = hindbrain(real_client, "maintain", HINDBRAIN_MODEL_BACKEND="claude")
+    done = hindbrain(real_client, "learn", "--yes", "--all-projects")
+    assert done.returncode == 0, done.stderr
+    done = hindbrain(real_client, "maintain")
     assert (done.returncode, done.stderr) == (0, "")
     assert memory.summaries()[0].text == "Outcome: the report is in the admin pages"
     assert [each.text for each in memory.facts(status="proposed")] == [fact["text"]]
@@ -82,7 +89,7 @@ def test_the_client_as_a_back_end_words_and_distils_without_being_recorded(real_
 
 @pytest.mark.parametrize(
     ("env", "status", "message"),
-    [({"ANTHROPIC_API_KEY": ""}, 200, "logged out"), ({"CLAUDE_CODE_MAX_RETRIES": "0"}, 429, "rate limited")],
+    [({"ANTHROPIC_API_KEY": ""}, 200, "logged out"), ({}, 429, "rate limited")],
 )
 def test_a_logged_out_or_limited_client_is_reported(real_client, env, status, message):
     real_client.api.script["Say OK."] = [status]

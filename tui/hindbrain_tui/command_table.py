@@ -48,6 +48,7 @@ SECTIONS = {
         _Entry("promote", "facts", guarded=True),
     ],
     "Review": [
+        _Entry("learn", "learning", guarded=True),
         _Entry("review", "review", guarded=False),
         _Entry("audit", "review", guarded=False),
         _Entry("approve", "review", guarded=True),

@@ -14,7 +14,9 @@ from hindbrain_store.states import FactOrigin, LessonKind, Manner, Quoted
 
 if TYPE_CHECKING:
     from hindbrain_store.memory import Memory
-    from hindbrain_store.models import Evidence, Fact, ImportResult, JournalEntry, Lesson, Receipt, Run
+    from hindbrain_store.models import Evidence, Fact, ImportResult, JournalEntry, Learning, Lesson, Receipt, Run
+
+NOTHING_UNREAD = "There is nothing unread to learn from."
 
 _ORIGINS: dict[str, str] = {
     FactOrigin.REMEMBERED: "from you",
@@ -89,6 +91,16 @@ def import_outcome(result: ImportResult) -> str:
     if result.skipped:
         told.append(f"Skipped {counted(result.skipped, 'unreadable line')}.")
     return " ".join(told)
+
+
+def learning_outcome(done: Learning) -> str:
+    told = []
+    if done.batches:
+        read = f"Read {counted(done.sessions, 'session')} for {done.tokens:,} tokens"
+        told.append(f"{read}, and took {counted(done.accepted, 'item')}.")
+    if done.stopped:
+        told.append(f"{done.stopped}, so the rest waits for tomorrow or a higher model_daily_tokens.")
+    return " ".join(told) or NOTHING_UNREAD
 
 
 def undo_outcome(entry: JournalEntry) -> str:

@@ -59,15 +59,23 @@ def proposal_ids(store: Store, project: str | None) -> list[str]:
     return store.db.column(f"SELECT id FROM {_proposals(store, project)} ORDER BY {order}")
 
 
+def learnt_ids(store: Store, project: str | None) -> list[str]:
+    return [fact_id for fact_id, _ in _learnt_by_kind(store, project)]
+
+
+def _learnt_by_kind(store: Store, project: str | None) -> list[tuple[str, str]]:
+    places = " ".join(f"WHEN '{kind}' THEN {place}" for place, kind in enumerate(_LEARNT_KINDS))
+    by_kind = f"CASE form {places} END NULLS LAST, form, confidence DESC, at DESC, key"
+    return store.db.rows(f"SELECT id, {_KIND_OF_FACT} FROM {_learnt(store, project)} ORDER BY {by_kind}")
+
+
 def _listed(store: Store, project: str | None) -> list[tuple[str, str]]:
     """Ids and kinds, most valuable first: a conflict holds back two facts."""
     conflicts = store.db.column(f"SELECT id FROM {_conflicts(store, project)} ORDER BY key DESC")
-    places = " ".join(f"WHEN '{kind}' THEN {place}" for place, kind in enumerate(_LEARNT_KINDS))
-    by_kind = f"CASE form {places} END NULLS LAST, form, confidence DESC, at DESC, key"
     return [
         *((conflict_id, Kind.CONFLICT) for conflict_id in conflicts),
         *((proposal_id, Kind.PROPOSAL) for proposal_id in proposal_ids(store, project)),
-        *store.db.rows(f"SELECT id, {_KIND_OF_FACT} FROM {_learnt(store, project)} ORDER BY {by_kind}"),
+        *_learnt_by_kind(store, project),
         *store.db.rows(f"SELECT id, kind FROM {_suggestions(store, project)} ORDER BY {_BEST_FIRST}"),
     ]
 

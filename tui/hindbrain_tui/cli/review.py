@@ -1,16 +1,18 @@
 """Commands for the inbox. Each decision is one journal entry, which `undo` takes back."""
 
 import sys
+from typing import Any
 
 import click
 
-from hindbrain_store.base.errors import OutOfDateError
+from hindbrain_store.base.errors import InvalidInputError, OutOfDateError
 from hindbrain_store.base.text import counted, one_line
 from hindbrain_store.kinds import Kind
 from hindbrain_store.memory import Memory
 from hindbrain_store.models import ReviewItem
 from hindbrain_store.states import RunOutcome
 from hindbrain_tui.cli.shared import (
+    Command,
     json_option,
     nothing,
     open_memory,
@@ -88,20 +90,33 @@ def reword(id: str, text: str, as_json: bool) -> None:
     report(proposal, as_json, f"{proposal.id} now reads: {proposal.text}")
 
 
+def _choice_options(command: Command) -> Command:
+    """Those that `_chosen` reads."""
+    options = (
+        click.argument("ids", nargs=-1),
+        click.option("--all", "everything", is_flag=True, help="Every pending audit proposal in scope."),
+        click.option("--learnt", is_flag=True, help="All that a model has learnt in scope."),
+        click.option("--except", "exceptions", metavar="ID", multiple=True, help="Leave this one waiting. Repeatable."),
+        scope_options,
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
 @click.command()
-@click.argument("ids", nargs=-1)
-@click.option("--all", "everything", is_flag=True, help="Every pending audit proposal in scope.")
-@scope_options
+@_choice_options
 @json_option
-def approve(ids: tuple[str, ...], everything: bool, project: str | None, as_json: bool) -> None:
+def approve(as_json: bool, **choice: Any) -> None:
     """Apply proposals, or accept proposed facts and lessons. Exits 1 if any was refused; the others are applied.
 
     \b
     hindbrain approve p7d2x p0a9c
     hindbrain approve --all
+    hindbrain approve --learnt --except f3k9w
     """
     memory = open_memory()
-    run = memory.approve(_chosen(memory, ids, everything, project))
+    run = memory.approve(_chosen(memory, **choice))
     report_rows(
         run, as_json, [(row.id, row.action, row.outcome, row.detail) for row in run.rows], "Nothing to approve."
     )
@@ -115,25 +130,42 @@ def approve(ids: tuple[str, ...], everything: bool, project: str | None, as_json
 
 
 @click.command()
-@click.argument("ids", nargs=-1)
-@click.option("--all", "everything", is_flag=True, help="Every pending audit proposal in scope.")
-@scope_options
+@_choice_options
 @json_option
-def reject(ids: tuple[str, ...], everything: bool, project: str | None, as_json: bool) -> None:
+def reject(as_json: bool, **choice: Any) -> None:
     """Turn down proposals, facts or proposed lessons. They do not return unless their targets change.
 
     \b
     hindbrain reject p7d2x
     """
     memory = open_memory()
-    done = memory.reject(_chosen(memory, ids, everything, project))
+    done = memory.reject(_chosen(memory, **choice))
     report(done, as_json, f"Rejected {counted(len(done), 'item')}.")
 
 
-def _chosen(memory: Memory, ids: tuple[str, ...], everything: bool, project: str | None) -> list[str]:
-    if bool(ids) == everything:
-        raise click.UsageError("Give some ids or --all; `hindbrain review` lists what is waiting")
-    return list(ids) or [proposal.id for proposal in memory.proposals(project=project)]
+def _chosen(
+    memory: Memory,
+    ids: tuple[str, ...],
+    everything: bool,
+    learnt: bool,
+    exceptions: tuple[str, ...],
+    project: str | None,
+) -> list[str]:
+    if ids and exceptions:
+        raise click.UsageError("--except goes with --learnt or --all, and is repeated for each id")
+    if sum([bool(ids), everything, learnt]) != 1:
+        raise click.UsageError("Give some ids or --all or --learnt; `hindbrain review` lists what is waiting")
+    if ids:
+        return list(ids)
+    if learnt:
+        waiting = memory.browser.learnt_ids(project)
+    else:
+        waiting = [proposal.id for proposal in memory.proposals(project=project)]
+    spared = {memory.browser.look_up(given).id for given in exceptions}
+    strays = spared.difference(waiting)
+    if strays:  # Going on would decide the one that was meant.
+        raise InvalidInputError(f"{min(strays)} is not among those that wait, so nothing was decided")
+    return [item for item in waiting if item not in spared]
 
 
 @click.command()
