@@ -4,13 +4,12 @@ import difflib
 import json
 import os
 import re
-import stat
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from hindbrain_store.base.errors import InvalidInputError, OutOfDateError
-from hindbrain_store.base.paths import PRIVATE_FILE, AtomicFile
+from hindbrain_store.base.paths import PRIVATE_FILE, replace_user_file
 from hindbrain_store.base.text import detect_encoding
 
 JsonPath = Sequence[str | int]
@@ -58,15 +57,11 @@ class SettingsFile:
         json.loads(self.json.text.strip() or "{}")
         if self._read() != self._data:
             raise OutOfDateError(f"{self.path} changed while it was being edited; try again")
-        target = os.path.realpath(self.path)  # Settings are often a link into a dotfiles repository.
         try:
             if delete:
-                os.unlink(target)
-                return
-            os.makedirs(os.path.dirname(target), exist_ok=True)
-            mode = stat.S_IMODE(os.stat(target).st_mode) if self.existed else PRIVATE_FILE
-            with AtomicFile(target, mode) as file:
-                file.write(self._mark + self.json.text.encode(self._codec))
+                os.unlink(os.path.realpath(self.path))  # Settings are often a link into a dotfiles repository.
+            else:
+                replace_user_file(self.path, self._mark + self.json.text.encode(self._codec), PRIVATE_FILE)
         except OSError as error:
             raise InvalidInputError(f"{self.path} cannot be written: {error.strerror}") from error
 

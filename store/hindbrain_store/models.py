@@ -319,6 +319,7 @@ class Rewrite:
     fallback: str
     """Why the model's wording was refused, if `new` is the extract for that reason."""
     basis: int
+    """A hash of the summary and all beneath it, when this was drafted."""
 
 
 @dataclass(frozen=True, kw_only=True)

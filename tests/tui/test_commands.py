@@ -56,7 +56,16 @@ def test_audit_approve_forget_restore_and_purge(client):
     assert client.ask("trash", *HERE) == []
 
 
-def test_a_decision_with_its_alternatives_is_a_lesson(client):
+@pytest.mark.parametrize("flags", [[], ["--alternative", "a Redis queue"], ["--outcome", "fine"]])
+def test_a_decision_is_listed_told_pinned_and_explained_whichever_flags_recorded_it(client, flags):
+    made = client.ask("remember", "Use an outbox", "--kind", "decision", *flags, *HERE)
+    assert [fact["id"] for fact in client.ask("facts", "--view", "decisions", *HERE)] == [made["id"]]
+    assert "Use an outbox" in client.ask("context", *HERE)["text"]
+    assert client.ask("pin", made["id"]) == [made["id"]]
+    assert client.ask("explain", made["id"])["fact"]["pinned"]
+
+
+def test_a_decision_with_its_alternatives_is_among_the_lessons_too(client):
     client.run("remember", "Use an outbox", "--kind", "decision", "--alternative", "a Redis queue", *HERE)
     assert [(each["kind"], each["alternatives"]) for each in client.ask("lessons", *HERE)] == [
         ("decision", ["a Redis queue"])
@@ -72,6 +81,8 @@ def test_a_word_can_be_excluded_on_the_command_line(history, client):
     [
         ["show", "nosuchid"],
         ["remember", " "],
+        ["remember", "<no-recall> Sam is leaving", "--outcome", "fine"],
+        ["projects", "--link", "nosuchproject", "."],
         ["remember", "x", "--at", "someday"],
         ["remember", "x", "--replaces", "f0000000"],
         ["search", "since:whenever"],

@@ -1,6 +1,7 @@
-"""Where things are on disk, how our own files are written, and the log of faults."""
+"""Where things are on disk, how files are written, and the log of faults."""
 
 import os
+import stat
 import time
 from contextlib import suppress
 
@@ -8,6 +9,7 @@ from hindbrain_store.base.errors import HindbrainError
 
 PRIVATE_FILE = 0o600
 PRIVATE_FOLDER = 0o700
+SHARED_FILE = 0o644
 
 FAULT_LOG = "faults.log"
 _MAX_LOG_BYTES = 256_000
@@ -72,6 +74,18 @@ class AtomicFile:
         finally:
             with suppress(FileNotFoundError):
                 os.unlink(self._draft)
+
+
+def replace_user_file(path: str | os.PathLike[str], data: bytes, new_mode: int = SHARED_FILE) -> None:
+    """Atomically, keeping the file's permissions. A link, often into a dotfiles repository, stays a link."""
+    target = os.path.realpath(path)
+    os.makedirs(os.path.dirname(target), exist_ok=True)
+    try:
+        mode = stat.S_IMODE(os.stat(target).st_mode)
+    except FileNotFoundError:
+        mode = new_mode
+    with AtomicFile(target, mode) as file:
+        file.write(data)
 
 
 def log_fault(home: str, where: str, error: BaseException) -> None:

@@ -14,7 +14,7 @@ from hindbrain_store.ledger.journal import Change, changing
 from hindbrain_store.ledger.lookup import find
 from hindbrain_store.models import Rewrite, Summary, SummaryProblem
 from hindbrain_store.states import Actor
-from hindbrain_store.summaries.editing import EXTRACT, MODEL, basis, live_node, reword
+from hindbrain_store.summaries.editing import EXTRACT, MODEL, live_node, reword, subtree_hash
 from hindbrain_store.summaries.extract import SUMMARISER_VERSION
 from hindbrain_store.summaries.leaves import MAX_ATTEMPTS, try_session
 from hindbrain_store.summaries.reading import get_summaries
@@ -98,7 +98,7 @@ def _checked(request: Request, text: str) -> str:
 def draft(store: Store, given: str) -> Rewrite:
     """Changes no summary."""
     node = live_node(store, given)
-    drafted_on = basis(store, node)
+    drafted_on = subtree_hash(store, node)
     [summary] = get_summaries(store, [node.id])
     text = store.db.value("SELECT extract FROM summaries WHERE record = ?", node.key)
     author = EXTRACT
@@ -115,7 +115,7 @@ def draft(store: Store, given: str) -> Rewrite:
 def accept(store: Store, rewrite: Rewrite) -> None:
     with changing(store, Actor.PERSON, "rewrite") as change:
         node = live_node(store, rewrite.id)
-        if basis(store, node) != rewrite.basis:
+        if subtree_hash(store, node) != rewrite.basis:
             raise OutOfDateError(f"{node.id} has changed since the new wording was drafted; rewrite it again")
         reword(change, node, rewrite.new, rewrite.author)
 
@@ -141,7 +141,7 @@ def repair(store: Store, project: str | None, progress: Progress = no_progress) 
         progress("Rewording", done, len(refused))
         drafts[summary_id] = draft(store, summary_id)
     with changing(store, Actor.PERSON, "repair") as change:
-        # Checked together and first: mending one summary changes the basis of those above it.
+        # Checked together and first: mending one summary changes the hash of those above it.
         usable = {key: each for key, each in drafts.items() if each.author == MODEL and _is_current(store, each)}
         mended = [problem for problem in found if _mend(change, problem, usable.get(problem.id))]
         refresh_tree(store)
@@ -150,7 +150,7 @@ def repair(store: Store, project: str | None, progress: Progress = no_progress) 
 
 def _is_current(store: Store, rewrite: Rewrite) -> bool:
     ref = find(store, rewrite.id)
-    return bool(ref and basis(store, get_node(store, ref.key)) == rewrite.basis)
+    return bool(ref and subtree_hash(store, get_node(store, ref.key)) == rewrite.basis)
 
 
 def _mend(change: Change, problem: SummaryProblem, rewrite: Rewrite | None) -> bool:

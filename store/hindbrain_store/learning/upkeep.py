@@ -16,7 +16,7 @@ from hindbrain_store.learning.calls import (
 from hindbrain_store.learning.learn import learn
 from hindbrain_store.learning.rewriting import model_wording
 from hindbrain_store.search.index import catch_up
-from hindbrain_store.summaries.editing import MODEL, add_revision, basis
+from hindbrain_store.summaries.editing import MODEL, add_revision, subtree_hash
 from hindbrain_store.summaries.reading import get_summaries
 from hindbrain_store.summaries.tree import get_node, refresh_tree
 
@@ -86,7 +86,7 @@ def _learn_and_reword(store: Store, progress: Progress, failures: list[ModelErro
 
 def _reword(store: Store, key: int, progress: Progress) -> None:
     node = get_node(store, key)
-    drafted_on = basis(store, node)
+    drafted_on = subtree_hash(store, node)
     try:
         text = model_wording(store, get_summaries(store, [node.id])[0], progress)
     except BadReplyError as error:  # Only an answer can settle it. After any other failure it is asked for again.
@@ -95,6 +95,6 @@ def _reword(store: Store, key: int, progress: Progress) -> None:
         raise
     with store.db.transaction():
         # Something may have been forgotten or edited while the model wrote.
-        if basis(store, node) == drafted_on:
+        if subtree_hash(store, node) == drafted_on:
             store.db.update("summaries", key, revision=add_revision(store, node, text, MODEL))
             refresh_tree(store)

@@ -6,7 +6,6 @@ Only the changed lines are kept for undo, with hashes of the whole, so the rest 
 import json
 import os
 import re
-import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -16,7 +15,7 @@ from typing import Any
 from hindbrain_store.base.errors import InvalidInputError, OutOfDateError
 from hindbrain_store.base.ids import fingerprint
 from hindbrain_store.base.own_files import INTENT, files_named
-from hindbrain_store.base.paths import AtomicFile, private_folder
+from hindbrain_store.base.paths import AtomicFile, private_folder, replace_user_file
 from hindbrain_store.base.text import detect_encoding
 from hindbrain_store.database.store import Store
 
@@ -24,7 +23,6 @@ Lines = list[str]
 Patch = dict[str, Any]
 _INTENTS = "applying"
 _MAX_BYTES = 4 << 20
-_NEW_FILE_MODE = 0o644
 
 
 @dataclass
@@ -195,11 +193,8 @@ def _store(path: str, draft: _Draft) -> None:
         if os.path.basename(folder) == "clusters" and not os.listdir(folder):
             os.rmdir(folder)
         return
-    target = os.path.realpath(path)
-    os.makedirs(os.path.dirname(target), exist_ok=True)
-    mode = _NEW_FILE_MODE if draft.original is None else stat.S_IMODE(os.stat(target).st_mode)
-    with AtomicFile(target, mode) as file:
-        file.write(bytes.fromhex(draft.mark) + "".join(draft.lines).encode(draft.codec, "surrogateescape"))
+    text = "".join(draft.lines)
+    replace_user_file(path, bytes.fromhex(draft.mark) + text.encode(draft.codec, "surrogateescape"))
 
 
 def _hash(lines: Lines | None) -> int | None:

@@ -3,9 +3,7 @@
 Only `publish` adds to the file, since it may be committed. A fact that is forgotten or no longer holds leaves at once.
 """
 
-import os
 import re
-import stat
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +11,7 @@ from pathlib import Path
 from hindbrain_store.agents.claude_settings import FROM_FILES, RULES_FILE
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.ids import ID_PATTERN
-from hindbrain_store.base.paths import AtomicFile, client_folder, log_fault
+from hindbrain_store.base.paths import client_folder, log_fault, replace_user_file
 from hindbrain_store.database.store import Store, as_list
 from hindbrain_store.ledger.told import EXCLUDED_IDS, quoted
 from hindbrain_store.memory_files.markdown import GENERATED_MARK, as_markdown_text
@@ -22,7 +20,6 @@ _HEAD = (
     f"{GENERATED_MARK}\n# Facts recorded by Hindbrain\n\nWritten by `hindbrain publish`, which replaces any edits.\n\n"
 )
 _CLOSING_ID = re.compile(rf"\[({ID_PATTERN})\]\s*$".encode())
-SHARED_FILE = 0o644
 _ENDED = """SELECT value FROM json_each(?) WHERE value IN (SELECT id FROM tombstones WHERE state != 'restored')
     OR EXISTS (SELECT 1 FROM records r JOIN facts ON record = r.key
     WHERE r.id = value AND (trashed OR status != 'active'))"""
@@ -113,15 +110,3 @@ def _write(path: Path, data: bytes) -> None:
         replace_user_file(path, data)
     except OSError as error:
         raise InvalidInputError(f"{path} cannot be written: {error.strerror}") from error
-
-
-def replace_user_file(path: str | os.PathLike[str], data: bytes, new_mode: int = SHARED_FILE) -> None:
-    """Atomically, keeping the file's permissions. A link, often into a dotfiles repository, stays a link."""
-    target = os.path.realpath(path)
-    os.makedirs(os.path.dirname(target), exist_ok=True)
-    try:
-        mode = stat.S_IMODE(os.stat(target).st_mode)
-    except FileNotFoundError:
-        mode = new_mode
-    with AtomicFile(target, mode) as file:
-        file.write(data)

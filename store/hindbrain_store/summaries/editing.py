@@ -58,7 +58,7 @@ def reword(change: Change, node: Node, text: str, author: str) -> None:
     refresh_tree(change.store)
 
 
-def basis(store: Store, node: Node) -> int:
+def subtree_hash(store: Store, node: Node) -> int:
     """A hash that changes whenever a wording drafted for the node might no longer suit it."""
     return fingerprint(
         *store.db.rows(

@@ -1,4 +1,4 @@
-"""Turning Rich renderables into lines, in the colours of the current theme."""
+"""Turning Rich renderables into lines in the theme's colours, and the base of the widgets that draw those lines."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -11,7 +11,9 @@ from rich.text import Text
 from rich.theme import Theme
 from textual.app import App
 from textual.color import Color
+from textual.geometry import Region
 from textual.strip import Strip
+from textual.widget import Widget
 
 from hindbrain_store.base.text import printable
 from hindbrain_store.browsing import Matcher
@@ -112,3 +114,24 @@ def painter_of(app: App[Any]) -> Painter:
 @lru_cache(maxsize=4)
 def _painter(*colours: str) -> Painter:
     return Painter(dict(zip(("foreground", "background", *_ROLES), map(Color.parse, colours), strict=True)))
+
+
+class LineWidget(Widget):
+    """Textual works out a widget's style and size anew whenever asked, so this asks once a frame, not once a line."""
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self.begin_frame()
+        return super().render_lines(crop)
+
+    def begin_frame(self) -> None:
+        self.painter = painter_of(self.app)
+        self.base_style = self.rich_style
+        self.frame_size = self.size
+
+
+def scrollbar_cell(painter: Painter, y: int, height: int, start: float, end: float) -> Strip:
+    """`start` and `end` are the part in sight, as fractions of the whole."""
+    size = max(1, round((end - start) * height))
+    top = height - size if end >= 1 else min(int(start * height), height - size)
+    on_thumb = (start > 0 or end < 1) and top <= y < top + size
+    return Strip([Segment("▐" if on_thumb else " ", painter.style("faint"))], 1)

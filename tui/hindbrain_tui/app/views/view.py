@@ -12,7 +12,7 @@ from textual.screen import Screen
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.ids import SUMMARY
 from hindbrain_store.base.text import counted, one_line
-from hindbrain_store.kinds import Kind
+from hindbrain_store.kinds import FORGETTABLE_KINDS, Kind
 from hindbrain_store.memory import Memory
 from hindbrain_tui.app.background import Background, Lane
 from hindbrain_tui.app.keys import Key
@@ -22,7 +22,6 @@ from hindbrain_tui.app.workspace import Workspace
 from hindbrain_tui.wording import ago, undo_outcome
 
 T = TypeVar("T")
-_NEVER_TRASHED = (Kind.PROPOSAL, Kind.CONFLICT, Kind.JOURNAL)
 
 
 class Host(Protocol):
@@ -122,7 +121,7 @@ class View:
         host.ask("New fact" if scope else "New global fact", "", lambda text: self._remember(host, text, scope, None))
 
     def do_trash(self, host: Host) -> None:
-        refs = [ref for ref in self.browser.find_all(host.chosen()) if ref.kind not in _NEVER_TRASHED]
+        refs = [ref for ref in self.browser.find_all(host.chosen()) if ref.kind in FORGETTABLE_KINDS]
         if all(ref.trashed for ref in refs):
             raise InvalidInputError("It is in the trash already." if refs else "There is nothing here to trash.")
         ids = [ref.id for ref in refs]

@@ -15,8 +15,7 @@ from textual.message import Message
 from textual.strip import Strip
 
 from hindbrain_store.browsing import Matcher
-from hindbrain_tui.app.painter import painter_of
-from hindbrain_tui.app.widgets.lines import LineWidget, scrollbar_cell
+from hindbrain_tui.app.painter import LineWidget, painter_of, scrollbar_cell
 
 _MARGINS = 4
 _MAX_TEXT_WIDTH = 140

@@ -10,8 +10,7 @@ from textual.message import Message
 from textual.strip import Strip
 
 from hindbrain_store.browsing import Matcher
-from hindbrain_tui.app.painter import plain
-from hindbrain_tui.app.widgets.lines import LineWidget, scrollbar_cell
+from hindbrain_tui.app.painter import LineWidget, plain, scrollbar_cell
 
 _ROW_LINES = 2
 _MAX_CACHED_ROWS = 500
