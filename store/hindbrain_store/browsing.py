@@ -23,7 +23,7 @@ from hindbrain_store.database.store import Progress, Store
 from hindbrain_store.english.own_words import Voice, passages
 from hindbrain_store.english.words import words_in
 from hindbrain_store.events.items import brief_item
-from hindbrain_store.events.record import CLAUDE_CODE, CODEX, EDIT_TOOLS, file_of, subject_of
+from hindbrain_store.events.record import CLAUDE_CODE, EDIT_TOOLS, file_of, subject_of
 from hindbrain_store.events.sessions import (
     OutlineRow,
     count_sessions,
@@ -94,7 +94,6 @@ if TYPE_CHECKING:
 # Besides `Browser`: the types that it gives, and the constants and pure functions that take those apart.
 __all__ = [
     "CLAUDE_CODE",
-    "CODEX",
     "DAYS",
     "EDIT_TOOLS",
     "EXCLUDED",
@@ -251,6 +250,11 @@ class Browser:
 
     def token_use(self, session_id: str) -> dict[str, int]:
         return token_use(self._store, session=session_id)
+
+    def resume_command(self, session: Session) -> str:
+        from hindbrain_store.agents.table import resume_command
+
+        return resume_command(session)
 
     def export_session(self, given: str, path: str) -> None:
         """Write it as Markdown."""

@@ -62,6 +62,7 @@ READS = {
 def test_reading_a_damaged_store_raises_our_own_error(client, read):
     with Memory.open(client.home) as memory:
         memory.remember("Deploys need two approvals", project=SHOP)
+        memory.maintain()
     damage(client.home, "texts")
     with Memory.open(client.home) as memory, pytest.raises(StoreError, match="damaged"):
         READS[read](memory)

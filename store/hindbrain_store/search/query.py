@@ -16,7 +16,7 @@ from hindbrain_store.base.text import Word, storable
 from hindbrain_store.base.times import parse_date, to_datetime, to_millis
 from hindbrain_store.database.store import Store
 from hindbrain_store.english.words import words_in
-from hindbrain_store.kinds import EVENT_KINDS, Kind
+from hindbrain_store.kinds import SEARCHABLE_KINDS
 from hindbrain_store.search.index import TOOL_INDEX
 from hindbrain_store.states import STATUSES, Status
 
@@ -45,7 +45,7 @@ _PIECE = re.compile(
 _NOT_SPACE = re.compile(r"\S")
 _MAX_DATE_WORDS = 3
 
-KINDS = (*EVENT_KINDS, Kind.FACT, Kind.SUMMARY, Kind.LESSON)
+KINDS = SEARCHABLE_KINDS
 _KIND_CONDITIONS: dict[str, str] = {kind: f"r.kind = '{kind}'" for kind in KINDS}
 STATES: dict[str, str] = {
     "error": "(r.outcome = 'failed' OR (r.kind = 'note' AND r.form = 'error'))",

@@ -8,7 +8,7 @@ import pytest
 from hindbrain_store.agents import table
 from hindbrain_store.agents.discovery import client_projects
 from hindbrain_store.agents.json_lines import TranscriptHead
-from hindbrain_store.agents.table import Agent, DocumentReader, LineReader, resume_command
+from hindbrain_store.agents.table import Agent, DocumentReader, LineReader
 from hindbrain_store.events.record import Origin, Record
 from tests.support import SHOP, said
 
@@ -94,7 +94,7 @@ def test_its_sessions_are_offered_imported_listed_and_found(session_file, memory
     assert (result.sessions, result.events, result.problems) == (1, 1, [])
     [session] = memory.sessions(project=SHOP)
     assert (session.agent, session.title) == ("wren", "Round the totals")
-    assert resume_command(session) == f"cd {SHOP} && wren again one"
+    assert memory.browser.resume_command(session) == f"cd {SHOP} && wren again one"
     assert "prompt" in [hit.kind for hit in memory.search("totals agent:wren", project=SHOP)]
     assert not list(memory.search("totals agent:codex", project=SHOP))
 

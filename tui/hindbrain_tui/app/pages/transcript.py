@@ -5,7 +5,6 @@ Only its outline is loaded; text comes as it is scrolled to.
 
 import json
 import re
-import shlex
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderR
 from rich.text import Text
 
 from hindbrain_store.base.text import counted, one_line, strings_in
-from hindbrain_store.browsing import CLAUDE_CODE, CODEX, EDIT_TOOLS, Matcher, Voice, file_of, passages, subject_of
+from hindbrain_store.browsing import EDIT_TOOLS, Matcher, Voice, file_of, passages, subject_of
 from hindbrain_store.kinds import MID_TURN, Kind, Note, Outcome, Speaker
 from hindbrain_store.memory import Memory
 from hindbrain_store.models import Event, Session
@@ -26,7 +25,6 @@ from hindbrain_tui.app.widgets.document import Block, Page
 from hindbrain_tui.wording import compact, moment
 
 _FETCH = 100
-_RESUME = {CLAUDE_CODE: "claude --resume", CODEX: "codex resume"}
 
 _LONG_LINES: dict[str, int] = {Kind.PROMPT: 24, Kind.REPLY: 150}
 _LONG_CHARACTERS: dict[str, int] = {Kind.PROMPT: 3_000, Kind.REPLY: 12_000}
@@ -56,18 +54,11 @@ _OUTCOMES = {
 _TODO_MARKS = {"completed": "✓", "in_progress": "›"}
 
 
-def resume_command(session: Session) -> str:
-    if session.agent not in _RESUME:
-        return session.session_id
-    move = f"cd {shlex.quote(session.folder)} && " if session.folder else ""
-    return f"{move}{_RESUME[session.agent]} {shlex.quote(session.session_id)}"
-
-
 class TranscriptPage(Page):
     def __init__(self, memory: Memory, session_id: str, at: str | None = None, matcher: Matcher | None = None) -> None:
         self._browser = memory.browser
         self._session = memory.browser.get_session(session_id)
-        super().__init__(session_id, _heading(memory, self._session), copy=resume_command(self._session))
+        super().__init__(session_id, _heading(memory, self._session), copy=self._browser.resume_command(self._session))
         self.matcher = matcher
         self._entries = memory.browser.outline(session_id)
         self._places = {entry.id: place for place, entry in enumerate(self._entries)}

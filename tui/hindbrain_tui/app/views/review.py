@@ -7,7 +7,7 @@ from rich.text import Text
 
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.text import counted
-from hindbrain_store.kinds import Kind
+from hindbrain_store.kinds import DECIDABLE_KINDS, Kind
 from hindbrain_store.models import Proposal
 from hindbrain_store.states import Action
 from hindbrain_tui.app.keys import Key
@@ -16,7 +16,6 @@ from hindbrain_tui.app.views.facts import lesson_rows, settle_conflict
 from hindbrain_tui.app.views.view import Host, View
 from hindbrain_tui.app.widgets.lazy_list import Row
 
-_DECIDABLE = (Kind.PROPOSAL, Kind.FACT, Kind.LESSON)
 _WORTH_AN_AUDIT = 10
 
 
@@ -99,7 +98,7 @@ class ReviewView(View):
 
     def _decide(self, host: Host, items: Sequence[str], *, approve: bool) -> None:
         refs = [self.browser.look_up(item) for item in items]
-        ids = [ref.id for ref in refs if ref.kind in _DECIDABLE]
+        ids = [ref.id for ref in refs if ref.kind in DECIDABLE_KINDS]
         if not ids:
             if not refs:
                 raise InvalidInputError("There is nothing here to decide.")
