@@ -465,6 +465,18 @@ class Memory:
         """Change the wording that a MERGE or ADD would write."""
         return proposals.reword(self._store, id, text)
 
+    def reword_habit(self, id: str, text: str) -> Fact:
+        """Put a habit that waits for review in your own words. It keeps its examples."""
+        from hindbrain_store.facts.habits.keeping import reword_habit
+
+        return reword_habit(self._store, id, text)
+
+    def propose_habit(self, id: str) -> Proposal:
+        """Accept a habit, and propose it for the project's CLAUDE.md. Approving the proposal writes the file."""
+        from hindbrain_store.review.habits import propose_habit
+
+        return propose_habit(self._store, id)
+
     def approve(self, ids: Iterable[str]) -> Run:
         """Apply proposals, and accept proposed facts and lessons, as one action."""
         from hindbrain_store.review.decisions import approve

@@ -11,6 +11,8 @@ from hindbrain_store.database.store import Progress, Store, no_progress
 from hindbrain_store.events import spool
 from hindbrain_store.events.session_row import refresh_title
 from hindbrain_store.facts.extraction import extract
+from hindbrain_store.facts.habits.keeping import follow_examples
+from hindbrain_store.facts.habits.offering import find_habits
 from hindbrain_store.facts.resolver import follow_events, replay_pending
 from hindbrain_store.facts.upgrading import find_speakers
 from hindbrain_store.forgetting.purging import finish_erasure
@@ -107,6 +109,7 @@ DERIVERS = (
         after_commit=lambda change: refresh_published(change.store),
     ),
     Deriver("model", _download_model),
+    Deriver("habits", find_habits, before_commit=lambda change: follow_examples(change.store)),
     Deriver("audit", audit_if_due, before_commit=_follow_merges),
     Deriver("vectors", embed_pending),
 )

@@ -25,6 +25,7 @@ class FactOrigin(Word):
     INSTRUCTION_FILE = "instruction-file"
     REPOSITORY = "repository"
     EXTRACTED = "extracted"
+    REPEATED = "repeated"
     DISTILLED = "distilled"
     IMPORTED = "imported"
     AGENT = "agent"
@@ -37,6 +38,7 @@ class FactKind(Word):
     DECISION = "decision"
     CONVENTION = "convention"
     PREFERENCE = "preference"
+    HABIT = "habit"
     NOTE = "note"
 
 

@@ -1,4 +1,5 @@
 from hindbrain_store.facts.writing import claim
+from tests.store.facts.test_habits import CHANGELOG, ask
 from tests.support import SHOP, user
 from tests.tui.support import drive, make_app
 
@@ -55,3 +56,27 @@ def test_a_proposal_shows_its_file_edit_and_a_proposed_fact_is_decided_beside_it
         assert "Staging runs on two nodes" in [fact.text for fact in memory.facts()]
 
     drive(make_app(store), story)
+
+
+def test_a_habit_is_worded_and_written_to_claude_md(client, store, memory, tmp_path):
+    project = tmp_path / "shop"
+    project.mkdir()
+    (project / "CLAUDE.md").write_text("# Shop\n")
+    ask(client, memory, CHANGELOG, project=str(project))
+
+    async def story(user):
+        await user.press("4")
+        assert "habit, 3 sessions" in user.screen
+        assert "ASKED FOR IN 3 SESSIONS" in user.page.upper()
+        assert CHANGELOG[1] in user.page
+        await user.press("e", "ctrl+u")
+        await user.type("Log every change")
+        await user.press("enter", "M")
+        assert "+ - Log every change" in user.page
+        assert (project / "CLAUDE.md").read_text() == "# Shop\n"
+        await user.press("a")
+        assert "- Log every change" in (project / "CLAUDE.md").read_text()
+        await user.press("u")
+        assert (project / "CLAUDE.md").read_text() == "# Shop\n"
+
+    drive(make_app(store, str(project)), story)

@@ -25,6 +25,7 @@ _ORIGINS: dict[str, str] = {
     FactOrigin.INSTRUCTION_FILE: "from an instruction file",
     FactOrigin.REPOSITORY: "from the repository",
     FactOrigin.EXTRACTED: "from a session",
+    FactOrigin.REPEATED: "from what you keep asking for",
     FactOrigin.DISTILLED: "from a model",
     FactOrigin.IMPORTED: "from another tool",
 }
@@ -134,6 +135,10 @@ def receipt_lines(receipt: Receipt) -> list[str]:
 
 def origin_name(fact: Fact) -> str:
     return _ORIGINS.get(fact.origin, fact.origin)
+
+
+def asked_in(habit: Fact) -> str:
+    return counted(len({each.session_id for each in habit.evidence}), "session")
 
 
 def period(fact: Fact) -> str:

@@ -14,6 +14,9 @@ class Work(Word):
     EXTRACTION = "extraction"  # A record to read for statements.
     REPLAY = "replay"  # A statement whose slot is to be replayed.
     EVIDENCE = "evidence"  # A fact whose evidence has gone or returned.
+    REQUESTS = "requests"  # A message to read for what it asks.
+    HABITS = "habits"  # A project whose requests or beliefs have changed, or 0 for every project.
+    EXAMPLES = "examples"  # A habit that was reworded, or whose examples have gone or returned.
     LESSONS = "lessons"  # A session.
     SUMMARIES = "summaries"  # A session, which is not due before `at`.
     DECISIONS = "decisions"  # A session.

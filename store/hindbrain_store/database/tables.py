@@ -325,6 +325,16 @@ _FACTS = (
         kind=Kind.FACT,
     ),
     Table("fact_history", _FACT, _AT, Column("status", Holds.NAME), Column("valid_to", Holds.TIME), exported=True),
+    Table(
+        "requests",
+        _KEY,
+        _RECORD,
+        Column("quote", purged=[Purge.FOLLOWS]),
+        Column("clause", purged=[Purge.FOLLOWS]),
+        Column("mood", Holds.NAME),
+        Column("vector", Holds.BYTES),
+        salvaged=False,
+    ),
     Table("fact_entities", _FACT, Column("entity", Holds.HASH), salvaged=False),
     Table(
         "statements",

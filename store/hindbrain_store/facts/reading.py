@@ -32,6 +32,9 @@ RECENT = 14 * 86_400_000
 _THEN = "(SELECT {} FROM fact_history h WHERE h.fact = r.key AND h.at <= {:d} ORDER BY h.at DESC, h.rowid DESC LIMIT 1)"
 # A doubtful statement can be superseded without ever having been believed.
 _HELD = f"(confidence >= {states.BELIEVED} OR approved_at IS NOT NULL)"
+# A habit is only a suggestion, and no fact of any status, until it has been accepted.
+_LISTED = """NOT (form = 'habit' AND approved_at IS NULL
+    AND (origin = 'repeated' OR f.status IN ('proposed', 'rejected')))"""
 
 
 class Scope(Word):
@@ -139,7 +142,7 @@ def select_ids(store: Store, project: str | None, wanted: Selection) -> list[str
     status = "status"
     end = "valid_to"
     order = "r.at"
-    conditions = [store.scope_with_global(project), "(?2 = '[]' OR form IN (SELECT value FROM json_each(?2)))"]
+    conditions = [store.scope_with_global(project), _LISTED, "(?2 = '[]' OR form IN (SELECT value FROM json_each(?2)))"]
     if wanted.known_at is not None:
         status = _THEN.format("h.status", wanted.known_at)
         end = _THEN.format("h.valid_to", wanted.known_at)
@@ -164,7 +167,7 @@ def select_ids(store: Store, project: str | None, wanted: Selection) -> list[str
 
 def kinds_in_use(store: Store, project: str | None) -> list[str]:
     return store.db.column(
-        f"SELECT form {LIVE} AND {store.scope_with_global(project)} GROUP BY 1 ORDER BY count(*) DESC"
+        f"SELECT form {LIVE} AND {store.scope_with_global(project)} AND {_LISTED} GROUP BY 1 ORDER BY count(*) DESC"
     )
 
 

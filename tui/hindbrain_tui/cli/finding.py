@@ -3,6 +3,7 @@
 import click
 
 from hindbrain_store.browsing import REGEX_FLAG, names_a_project
+from hindbrain_store.states import FactOrigin
 from hindbrain_tui.cli.shared import (
     json_option,
     limit_option,
@@ -13,7 +14,7 @@ from hindbrain_tui.cli.shared import (
     scope_options,
     warn,
 )
-from hindbrain_tui.wording import day, moment, other_agent
+from hindbrain_tui.wording import asked_in, day, moment, other_agent
 
 
 @click.command()
@@ -64,8 +65,14 @@ def show(id: str, as_json: bool) -> None:
     \b
     hindbrain show e4k2m
     """
-    item = open_memory().show(id)
-    report(item, as_json, f"(in the trash)\n{item.text}" if item.trashed else item.text)
+    memory = open_memory()
+    item = memory.show(id)
+    lines = ["(in the trash)", item.text] if item.trashed else [item.text]
+    for fact in memory.browser.get_facts([item.id]):
+        if fact.origin == FactOrigin.REPEATED:
+            lines.append(f"\nAsked for in {asked_in(fact)}:")
+            lines += [f"  {day(each.at):>11}  {each.event_id}  “{each.quote}”" for each in fact.evidence]
+    report(item, as_json, "\n".join(lines))
 
 
 @click.command()

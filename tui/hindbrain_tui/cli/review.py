@@ -7,10 +7,11 @@ import click
 
 from hindbrain_store.base.errors import InvalidInputError, OutOfDateError
 from hindbrain_store.base.text import counted, one_line
+from hindbrain_store.browsing import readable
 from hindbrain_store.kinds import Kind
 from hindbrain_store.memory import Memory
 from hindbrain_store.models import ReviewItem
-from hindbrain_store.states import RunOutcome
+from hindbrain_store.states import FactKind, RunOutcome
 from hindbrain_tui.cli.shared import (
     Command,
     json_option,
@@ -49,6 +50,8 @@ def _how_to_decide(waiting: list[ReviewItem]) -> str:
         advice.append("Settle a conflict with `hindbrain resolve ID --keep FACT`; `hindbrain conflicts` has the ids.")
     if kinds != {Kind.CONFLICT}:
         advice.append("Accept with `hindbrain approve ID...`, or turn down with `hindbrain reject ID...`.")
+    if FactKind.HABIT in kinds:
+        advice.append("Word a habit with `hindbrain reword ID TEXT`; `approve ID --claude-md` offers it to CLAUDE.md.")
     advice.append("`hindbrain show ID` gives one in full, and `hindbrain undo` takes a decision back.")
     return "\n".join(advice)
 
@@ -81,13 +84,15 @@ def audit(project: str | None, as_json: bool) -> None:
 @click.argument("text")
 @json_option
 def reword(id: str, text: str, as_json: bool) -> None:
-    """Change what a MERGE or ADD proposal would write.
+    """Change what a MERGE or ADD proposal would write, or put a habit in your own words.
 
     \b
     hindbrain reword p7d2x "Velero backs up the cluster, for 14 days"
     """
-    proposal = open_memory().reword(id, text)
-    report(proposal, as_json, f"{proposal.id} now reads: {proposal.text}")
+    memory = open_memory()
+    is_fact = memory.browser.look_up(id).kind == Kind.FACT
+    reworded = memory.reword_habit(id, text) if is_fact else memory.reword(id, text)
+    report(reworded, as_json, f"{reworded.id} now reads: {reworded.text}")
 
 
 def _choice_options(command: Command) -> Command:
@@ -106,17 +111,25 @@ def _choice_options(command: Command) -> Command:
 
 @click.command()
 @_choice_options
+@click.option("--claude-md", is_flag=True, help="Accept one habit, and show the diff that would add it to CLAUDE.md.")
 @json_option
-def approve(as_json: bool, **choice: Any) -> None:
+def approve(claude_md: bool, as_json: bool, **choice: Any) -> None:
     """Apply proposals, or accept proposed facts and lessons. Exits 1 if any was refused; the others are applied.
 
     \b
     hindbrain approve p7d2x p0a9c
     hindbrain approve --all
     hindbrain approve --learnt --except f3k9w
+    hindbrain approve f3v9q --claude-md
     """
     memory = open_memory()
-    run = memory.approve(_chosen(memory, **choice))
+    chosen = _chosen(memory, **choice)
+    if claude_md:
+        if len(chosen) != 1:
+            raise click.UsageError("--claude-md takes the id of one habit")
+        _propose_habit(memory, chosen[0], as_json)
+        return
+    run = memory.approve(chosen)
     report_rows(
         run, as_json, [(row.id, row.action, row.outcome, row.detail) for row in run.rows], "Nothing to approve."
     )
@@ -127,6 +140,18 @@ def approve(as_json: bool, **choice: Any) -> None:
     refused = [row for row in run.rows if row.outcome == RunOutcome.REFUSED]
     if refused:
         raise OutOfDateError(f"{counted(len(refused), 'proposal')} refused; {refused[0].id}: {refused[0].detail}")
+
+
+def _propose_habit(memory: Memory, habit_id: str, as_json: bool) -> None:
+    proposal = memory.propose_habit(habit_id)
+    lines = []
+    for patch in memory.browser.file_changes(proposal):
+        lines.append(patch["file"])
+        for _, old, new in patch["edits"]:
+            lines += [f"- {readable(line)}".rstrip() for line in old]
+            lines += [f"+ {readable(line)}".rstrip() for line in new]
+    lines.append(f"\nAccepted into memory. `hindbrain approve {proposal.id}` writes the file.")
+    report(proposal, as_json, "\n".join(lines))
 
 
 @click.command()

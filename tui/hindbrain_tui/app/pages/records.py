@@ -19,6 +19,7 @@ from hindbrain_store.states import (
     Actor,
     ConflictState,
     DecisionSource,
+    FactOrigin,
     LessonKind,
     RunOutcome,
     Status,
@@ -39,6 +40,7 @@ from hindbrain_tui.app.painter import Railed, joined, plain
 from hindbrain_tui.app.rich_text import diff_line, markdown
 from hindbrain_tui.app.widgets.document import Block, Page
 from hindbrain_tui.wording import (
+    asked_in,
     day,
     moment,
     origin_name,
@@ -51,6 +53,7 @@ from hindbrain_tui.wording import (
 )
 
 _DIFF_LINES = 30
+_HOW_TO_ACCEPT = "In Review, e words it as a rule, a accepts it into memory, and M into CLAUDE.md as well."
 
 
 def page_for(memory: Memory, target: str, matcher: Matcher | None = None) -> Page:
@@ -105,14 +108,17 @@ def fact_page(memory: Memory, fact_id: str) -> Page:
     )
     timeline = [_chain_link(each, current=each is fact, last=each is links[-1]) for each in links]
     changes = [_journal_line(entry) for entry in memory.browser.entries_about(fact_id)]
+    is_habit = fact.origin == FactOrigin.REPEATED
+    quotes_title = f"Asked for in {asked_in(fact)}" if is_habit else "Evidence"
     blocks = [
         Block(plain(fact.text, "bold")),
+        *([Block(Text(_HOW_TO_ACCEPT, "muted"))] if is_habit and fact.status == Status.PROPOSED else []),
         *titled("In conflict with", [_rival(conflict, fact) for conflict in found.conflicts]),
         *titled(
             "Would replace", [link(memory, fact.replaces)] if fact.replaces and fact.status == Status.PROPOSED else []
         ),
         *titled("Timeline", timeline if len(links) > 1 else []),
-        *titled("Evidence", [_evidence(each) for each in fact.evidence[-MAX_LINKS:]]),
+        *titled(quotes_title, [_evidence(each) for each in fact.evidence[-MAX_LINKS:]]),
         Block(section("About", labelled(_particulars(found)))),
         *titled("Related", [link(memory, each.id) for each in found.related]),
         *titled("Journal", changes),
@@ -130,7 +136,7 @@ def _particulars(found: Explanation) -> list[tuple[str, RenderableType]]:
         "Reads as": " › ".join(parts) if fact.predicate != fact.kind and fact.object != fact.text else "",
         "Names": ", ".join(found.entities),
         "Branch": fact.branch or "",
-        "Confidence": f"{fact.confidence:.0%}" if fact.confidence < 1 else "",
+        "Confidence": f"{fact.confidence:.0%}" if fact.confidence < 1 and fact.origin != FactOrigin.REPEATED else "",
     }
     return [(label, plain(value)) for label, value in rows.items() if value]
 

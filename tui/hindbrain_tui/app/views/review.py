@@ -8,13 +8,14 @@ from rich.text import Text
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.text import counted
 from hindbrain_store.kinds import DECIDABLE_KINDS, Kind
-from hindbrain_store.models import Proposal
-from hindbrain_store.states import Action
+from hindbrain_store.models import Fact, Proposal
+from hindbrain_store.states import Action, FactKind, FactOrigin
 from hindbrain_tui.app.keys import Key
 from hindbrain_tui.app.painter import joined, plain
 from hindbrain_tui.app.views.facts import lesson_rows, settle_conflict
 from hindbrain_tui.app.views.view import Host, View
 from hindbrain_tui.app.widgets.lazy_list import Row
+from hindbrain_tui.wording import asked_in
 
 _WORTH_AN_AUDIT = 10
 
@@ -29,6 +30,7 @@ class ReviewView(View):
     KEYS = (
         Key("approve_all", "A", "Approve all of the audit's proposals"),
         Key("reject_all", "R", "Reject all of the audit's proposals"),
+        Key("propose_habit", "M", "Accept a habit, and see the diff that adds it to CLAUDE.md"),
         Key("audit", "!", "Audit now"),
     )
     _unaudited = 0
@@ -60,7 +62,7 @@ class ReviewView(View):
                 row(c.id, c.facts[-1].text, Text("▲ CONFLICT", "error"), "", c.project)
                 for c in self.browser.get_conflicts(ids)
             ),
-            *(row(f.id, f.text, Text("◇ NEW", "accent"), f.kind, f.project) for f in self.browser.get_facts(ids)),
+            *(row(f.id, f.text, Text("◇ NEW", "accent"), _sort(f), f.project) for f in self.browser.get_facts(ids)),
             *lesson_rows(self.workspace, ids),
         ]
 
@@ -81,6 +83,14 @@ class ReviewView(View):
 
     def do_edit(self, host: Host) -> None:
         selected = self.listing.selected
+        habit = self._selected_habit()
+        if habit and habit.origin == FactOrigin.REPEATED:
+            host.ask(
+                "Word it as a rule",
+                habit.text,
+                lambda text: host.changed("Reworded.", self.memory.reword_habit(habit.id, text).id),
+            )
+            return
         if not selected or self.browser.look_up(selected).kind != Kind.PROPOSAL:
             super().do_edit(host)
             return
@@ -92,6 +102,16 @@ class ReviewView(View):
             proposal.text,
             lambda text: host.changed("Reworded.", self.memory.reword(selected, text).id),
         )
+
+    def do_propose_habit(self, host: Host) -> None:
+        habit = self._selected_habit()
+        if not habit:
+            raise InvalidInputError("Select a habit to add it to CLAUDE.md.")
+        host.changed("Accepted; a writes this diff.", self.memory.propose_habit(habit.id).id)
+
+    def _selected_habit(self) -> Fact | None:
+        facts = self.browser.get_facts([self.listing.selected or ""])
+        return next((fact for fact in facts if fact.kind == FactKind.HABIT), None)
 
     def do_audit(self, host: Host) -> None:
         host.audit()
@@ -123,3 +143,7 @@ class ReviewView(View):
         if proposal.action == Action.CLUSTER:
             return f"{proposal.text or 'The index'}: {counted(len(proposal.targets), 'entry', 'entries')}"
         return proposal.text or self.browser.brief_text(self.browser.look_up(proposal.targets[0]))
+
+
+def _sort(fact: Fact) -> str:
+    return f"{fact.kind}, {asked_in(fact)}" if fact.origin == FactOrigin.REPEATED else fact.kind

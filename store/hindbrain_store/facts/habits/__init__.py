@@ -1,0 +1,1 @@
+"""What the owner keeps asking for, offered as rules."""
