@@ -181,7 +181,7 @@ def _by_variant(failure: Failure, between: Sequence[Event], worked: Event) -> Fi
     variant = _variant(failure, worked)
     if not variant:
         return None
-    if does_harm(" ".join(variant.worked)) and job_of(variant.worked)[:2] != job_of(variant.failed)[:2]:
+    if does_harm(" ".join(variant.worked)) and not does_harm(" ".join(variant.failed)):
         return None
     done = [call for call in between if call.outcome == Outcome.OK]
     if not variant.blamed:

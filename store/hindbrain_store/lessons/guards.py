@@ -10,7 +10,7 @@ from hindbrain_store.models import Event
 
 # The rules see order, not cause, and a coincidence must never tell an agent to do one of these.
 _HARMFUL = re.compile(
-    r"(?i)\bgit (?:push|reset --hard|clean|branch -D|checkout (?:\S+ )?(?:--|\.)|restore|stash (?:drop|clear))"
+    r"(?i)\bgit (?:push|reset --hard|clean|branch (?-i:-D)|checkout (?:\S+ )?(?:--|\.)|restore|stash (?:drop|clear))"
     r"|\brm (?:-\S+ )*(?:\S+ )*?[\"']?(?:[~/*]|\.\.|\$)"
     r"|\b(?:drop|truncate) (?:table|database)|\b(?:dropdb|mkfs|shutdown|reboot)\b"
     r"|\b(?:kubectl delete|terraform destroy)"

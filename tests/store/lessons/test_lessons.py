@@ -108,6 +108,7 @@ def before_call(client, session, name, arguments, **env):
         ),
         (failed("pytest a/b.py", "ERROR: file not found: a/b.py") + bash("pytest src/a/b.py"), None),
         (failed("pytest", "E  KeyError: 'sku'") + bash("pytest --lf") + bash("pytest tests/a.py"), None),
+        (failed("git branch -d old", "error: 'old' is not fully merged") + bash("git branch -D old"), None),
         (failed("make lint", "a.go:3:1: unused x") + bash("git stash") + bash("make lint"), None),
         (failed("make", "error: no linker") + bash("brew update") + bash("make | grep -c warning", "0"), None),
         (failed("git push", "fatal: unable to access the remote") + bash("git status") + bash("git push"), None),
