@@ -236,7 +236,7 @@ class Proposal:
     project: str | None
     kept: str | None = None
     text: str = ""
-    """The wording to merge into or to add; for CLUSTER, the section's heading."""
+    """The wording to merge into or to add; for EDIT, the entry's new lines; for CLUSTER, the section's heading."""
     file: str | None = None
     actor: str = "hindbrain"
 

@@ -109,6 +109,7 @@ class Action(Word):
     """What a proposal would do, in the order in which proposals are applied."""
 
     REMOVE = "REMOVE"
+    EDIT = "EDIT"
     MERGE = "MERGE"
     CLUSTER = "CLUSTER"
     ADD = "ADD"

@@ -80,6 +80,32 @@ class FileEditor:
             keep_retired(self._store, fact_id, [each for each in retired if each])
         return True
 
+    def lines_of(self, fact_id: str) -> list[str]:
+        """An entry as its file has it, without line endings. Raises unless it could be rewritten."""
+        path, found = self._only_entry(fact_id)
+        lines = self._locator.snapshot(path).lines[found.entry.start : found.entry.end]
+        return [line.rstrip("\r\n") for line in lines]
+
+    def rewrite(self, fact_id: str, text: str) -> None:
+        """Put the lines of `text` in the place of an entry's."""
+        path, (_, entry) = self._only_entry(fact_id)
+        snapshot = self._locator.snapshot(path)
+        position = snapshot.position(entry.start, entry.end)
+        if position is None:
+            raise OutOfDateError(f"{os.path.basename(path)} no longer has that entry")
+        whole = text.replace("\n", newline_of(snapshot.lines)) + line_ending(snapshot.lines[entry.end - 1])
+        self._drafts.splice(path, position, position + entry.end - entry.start, split_lines(whole))
+
+    def _only_entry(self, fact_id: str) -> tuple[str, Found]:
+        place = place_of(self._store, fact_id)
+        if not place or place.is_topic:
+            raise OutOfDateError("That fact is no longer an entry of a file")
+        self._lines(place.file)  # Raises if the file is gone.
+        found = self._locator.find(place)[0]
+        lines = self._locator.snapshot(place.file).lines
+        self._refuse_private(place.file, lines[found.entry.start : found.entry.end])
+        return place.file, found
+
     def refuse_merging(self, place: Place) -> None:
         """Raises unless one line of prose can stand for it."""
         name = os.path.basename(place.file)

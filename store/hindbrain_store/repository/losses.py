@@ -4,6 +4,7 @@ That a name is missing says little: it may be an example, a library's, or yet to
 """
 
 import os
+import posixpath
 import re
 from collections.abc import Collection, Iterable, Iterator
 
@@ -34,11 +35,30 @@ def names_in(text: str) -> list[str]:
     return list(dict.fromkeys(names))
 
 
+def moved_to(git: Git, path: str, commit: Commit) -> str:
+    """Where the commit that removed a file or folder put one of the same name. Empty unless there is just one."""
+    name = _as_part(posixpath.basename(path.rstrip("/")))
+    places = set()
+    for _, changes in git.log("-1", "--diff-filter=A", f"{commit.id}^!") or []:
+        for change in changes:
+            folder, found, _ = f"/{change.path}/".rpartition(name)
+            if found:
+                places.add(f"{folder}{name}".strip("/"))
+    place = places.pop() if len(places) == 1 else ""
+    if not place or not os.path.lexists(git.root / place):
+        return ""
+    return f"{place}/" if path.endswith("/") else place
+
+
 def _paths(text: str) -> Iterator[str]:
     for word in _WORD.findall(text):
         path = word.rstrip(".:!?").removeprefix("./")
         if _PATH.fullmatch(path):
             yield path
+
+
+def is_path(name: str) -> bool:
+    return "/" in name or "." in name
 
 
 def _is_file_name(name: str) -> bool:
@@ -52,7 +72,7 @@ def lost(git: Git, names: Iterable[str]) -> dict[str, Commit]:
     long as `git.head()` does, unless `git.timed_out`. The commit's subject has not been through the privacy filter.
     """
     wanted = set(names)
-    paths = {name for name in wanted if "/" in name or "." in name}
+    paths = set(filter(is_path, wanted))
     symbols = set(filter(_SYMBOL.fullmatch, wanted))
     return _lost_paths(git, paths) | _lost_symbols(git, symbols)
 

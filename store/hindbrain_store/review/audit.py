@@ -10,6 +10,7 @@ from hindbrain_store.database.store import Progress, Store, as_list, no_progress
 from hindbrain_store.facts.reading import count_facts, fact_ids, get_facts
 from hindbrain_store.memory_files.sync import facts_of_unread_files, sync_memory_files
 from hindbrain_store.models import Fact, Proposal
+from hindbrain_store.review.failing import failing_findings
 from hindbrain_store.review.file_findings import learned_findings, overflow_findings, unlisted_findings
 from hindbrain_store.review.overlaps import Similarity, overlap_findings
 from hindbrain_store.review.proposals import file_proposal
@@ -18,7 +19,9 @@ from hindbrain_store.search.vectors import vector_of
 from hindbrain_store.states import Finding
 
 _LAST_AUDIT = "audited_up_to"
+_AUDITED_AT = "audited_at"
 _DUE_SHARE = 0.02
+_DAY = 86_400_000
 
 
 def run_audit(store: Store, project: str | None, progress: Progress = no_progress) -> None:
@@ -56,6 +59,9 @@ def audit_if_due(store: Store, progress: Progress) -> None:
 def _findings(store: Store, project: str | None, facts: Sequence[Fact]) -> Iterator[Proposal]:
     stale = list(stale_findings(store, project, facts))
     gone = {target for proposal in stale for target in proposal.targets}
+    if project:
+        stale += failing_findings(store, project, [fact for fact in facts if fact.id not in gone])
+        gone.update(target for proposal in stale for target in proposal.targets)
     # What a person had written into a file is there twice on purpose: the fact keeps its quotes.
     added = store.db.column("SELECT targets FROM proposals WHERE action = 'ADD' AND state = 'approved'")
     copied = {target for targets in added for target in json.loads(targets)}
@@ -86,6 +92,8 @@ def _similarity(store: Store) -> Similarity:
 
 def note_audit(store: Store, project: str | None) -> None:
     store.set_property(f"{_LAST_AUDIT}:{project or ''}", store.db.value("SELECT max(rowid) FROM fact_history"))
+    if project is None:
+        store.set_property(_AUDITED_AT, store.now())
 
 
 def changes_since_audit(store: Store, project: str | None) -> int:
@@ -101,6 +109,12 @@ def changes_since_audit(store: Store, project: str | None) -> int:
 
 
 def is_due(store: Store) -> bool:
-    """A small memory is audited after any change; a large one once enough of it has changed."""
+    """A small memory is audited after any change; a large one once enough of it has changed.
+
+    Work in the repository can outdate a fact that has not changed, so each day of work is audited too.
+    """
+    last = store.property(_AUDITED_AT)
+    if last and store.now() - last > _DAY and store.db.value("SELECT 1 FROM sessions WHERE updated_at > ?", last):
+        return True
     changes = changes_since_audit(store, None)
     return bool(changes) and changes >= int(_DUE_SHARE * count_facts(store, None))

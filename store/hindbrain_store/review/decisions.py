@@ -47,6 +47,8 @@ class _FileApplier:
             self._editor.add_pointer(proposal.file, proposal.text)
         elif proposal.action == Action.ADD and proposal.file:
             self._editor.add(proposal.file, proposal.text)
+        elif proposal.action == Action.EDIT:
+            self._editor.rewrite(proposal.targets[0], proposal.text)
         elif proposal.action == Action.CLUSTER and proposal.file:
             return self._cluster(proposal, proposal.file)
         else:
@@ -99,7 +101,7 @@ class _FileApplier:
 
 
 def approve(store: Store, ids: Iterable[str]) -> Run:
-    """Remove, merge, cluster, add. A row that is out of date is refused, and the others go on."""
+    """Remove, edit, merge, cluster, add. A row that is out of date is refused, and the others go on."""
     refs = _decidable(store, ids)
     sync_memory_files(store)
     proposals = sorted(get_proposals(store, [ref.id for ref in refs]), key=lambda each: ACTIONS.index(each.action))

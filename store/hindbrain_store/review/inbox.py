@@ -134,6 +134,8 @@ def _describe_proposal(store: Store, proposal_id: str) -> str:
         change = f"Add “{text}” to {file_name}"
     elif action == Action.CLUSTER:
         change = f"Move the section “{text}” of {file_name} to a file of its own"
+    elif action == Action.EDIT:
+        change = f"Correct {_quote(store, targets)} in {file_name}"
     elif action == Action.MERGE:
         change = f"Merge {_quote(store, targets)} into “{text}”"
     elif kept:

@@ -36,7 +36,8 @@ def file_proposal(store: Store, proposal: Proposal) -> str:
         "INSERT INTO proposals"
         " (id, project, action, finding, targets, kept, reason, text, file, basis, actor, state, created_at)"
         " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'pending', ?) ON CONFLICT (id) DO UPDATE"
-        " SET kept = excluded.kept, finding = excluded.finding, reason = excluded.reason"
+        " SET kept = excluded.kept, finding = excluded.finding, reason = excluded.reason,"
+        " text = iif(action = 'EDIT', excluded.text, text)"
         " WHERE state = 'pending' AND actor = excluded.actor",
         proposal_id,
         project,

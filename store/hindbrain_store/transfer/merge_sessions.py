@@ -241,7 +241,7 @@ class DerivedMerger:
         targets = list(map(merge.id, line["targets"]))
         kept = merge.id(line.get("kept"))
         local = state == ProposalState.PENDING and (
-            line["actor"] == Actor.SYSTEM or action in (Action.ADD, Action.CLUSTER)
+            line["actor"] == Actor.SYSTEM or action in (Action.ADD, Action.EDIT, Action.CLUSTER)
         )
         if local or any(merge.tombstone(target) == Tombstone.PURGED for target in (*targets, kept)):
             raise LeftOut

@@ -243,7 +243,7 @@ def proposal_page(memory: Memory, proposal_id: str) -> Page:
         Text(proposal.action, "warning.bold"), proposal.finding.lower(), by, scope_name(memory, proposal.project)
     )
     blocks = [Block(plain(proposal.reason))]
-    if proposal.action == Action.ADD:
+    if proposal.action in (Action.ADD, Action.EDIT):
         blocks += titled("From", [link(memory, target) for target in proposal.targets])
     elif proposal.action != Action.CLUSTER:
         blocks += titled("Retire", [_fact_in_diff(fact, "-") for fact in memory.browser.get_facts(proposal.targets)])

@@ -95,7 +95,7 @@ class ReviewView(View):
             super().do_edit(host)
             return
         proposal = self.browser.get_proposal(selected)
-        if not proposal.text or proposal.action == Action.CLUSTER:
+        if proposal.action not in (Action.MERGE, Action.ADD):
             raise InvalidInputError("Only a MERGE or an ADD has a wording to edit.")
         host.ask(
             "Wording",
@@ -142,7 +142,8 @@ class ReviewView(View):
     def _title(self, proposal: Proposal) -> str:
         if proposal.action == Action.CLUSTER:
             return f"{proposal.text or 'The index'}: {counted(len(proposal.targets), 'entry', 'entries')}"
-        return proposal.text or self.browser.brief_text(self.browser.look_up(proposal.targets[0]))
+        wording = "" if proposal.action == Action.EDIT else proposal.text
+        return wording or self.browser.brief_text(self.browser.look_up(proposal.targets[0]))
 
 
 def _sort(fact: Fact) -> str:
