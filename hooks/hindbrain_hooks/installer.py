@@ -1,4 +1,4 @@
-"""Putting our hooks and server into the client's settings, and taking them out so that each file ends as it began."""
+"""Giving the client our hooks, server and skill, and taking them out so that each file ends as it began."""
 
 import json
 import os
@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from hindbrain_hooks.briefing import hooks_to_install
 from hindbrain_hooks.handling import EVENTS, PART_VARIABLE
 from hindbrain_hooks.settings_file import JsonPath, SettingsFile
+from hindbrain_hooks.skill_file import SkillFile
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.paths import AtomicFile, absolute, client_folder, private_folder
 from hindbrain_store.base.projects import project_of
@@ -41,10 +42,11 @@ FIRST_RELEASE_RULES = tuple(f"Bash(hindbrain {command}:*)" for command in _FIRST
 class Edits(NamedTuple):
     settings: SettingsFile
     servers: SettingsFile
+    skill: SkillFile
 
     @property
     def changed(self) -> bool:
-        return self.settings.changed or self.servers.changed
+        return any(file.changed for file in self)
 
     def diff(self) -> str:
         return "\n".join(file.diff() for file in self if file.changed)
@@ -67,7 +69,7 @@ def servers_path() -> Path:
 def install(home: str, project: str | None, guarded: Sequence[str] = (), *, dry_run: bool = False) -> Edits:
     """`guarded` names the commands that the client is to ask about.
 
-    With the plugin enabled, which brings its own hooks and server, only the permission rules are added.
+    With the plugin enabled, which brings its own hooks, server and skills, only the permission rules are added.
     """
     settings = SettingsFile(settings_path(project))
     servers = SettingsFile(servers_path())
@@ -82,11 +84,13 @@ def install(home: str, project: str | None, guarded: Sequence[str] = (), *, dry_
     settings.ensure(_ASK, [])
     _add_rules(settings, ask_rules(guarded), receipts.get(str(settings.path)))
     _set_server(servers, project, None if by_plugin else [find_program("hindbrain"), "mcp"])
+    skill = SkillFile(settings.path.parent, wanted=not by_plugin)
     if not dry_run:
         servers.save()  # First, because a running client rewrites it often and it may have to be tried again.
         settings.save()
         _save_receipts(home, receipts)
-    return Edits(settings, servers)
+        skill.save()
+    return Edits(settings, servers, skill)
 
 
 def uninstall(home: str, project: str | None, guarded: Sequence[str] = (), *, dry_run: bool = False) -> Edits:
@@ -102,13 +106,16 @@ def uninstall(home: str, project: str | None, guarded: Sequence[str] = (), *, dr
         ours_alone = _tidy(file, containers, theirs[file])
         if not dry_run:
             file.save(delete=ours_alone and not file.path.is_symlink())
+    skill = SkillFile(settings.path.parent, wanted=False)
+    if not dry_run:
+        skill.save()
     if settings.changed and not dry_run:
         receipts.pop(str(settings.path), None)
         _save_receipts(home, receipts)
         if project:
             with suppress(OSError):  # Goes only if nothing else is in it.
                 settings.path.parent.rmdir()
-    return Edits(settings, servers)
+    return Edits(settings, servers, skill)
 
 
 def mcp_registrations(project: str | None) -> list[list[str]]:

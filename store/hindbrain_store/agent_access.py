@@ -30,11 +30,14 @@ from hindbrain_store.facts.writing import claim
 from hindbrain_store.forgetting import trash
 from hindbrain_store.insights import stats
 from hindbrain_store.kinds import Kind, Outcome
+from hindbrain_store.learning import learn
+from hindbrain_store.learning.batches import request_for
+from hindbrain_store.learning.quotes import quoted_event
 from hindbrain_store.ledger.lookup import Ref, find, look_up
 from hindbrain_store.ledger.told import quoted, wrap
 from hindbrain_store.lessons.recall import SHOWN
 from hindbrain_store.lessons.records import get_lessons, lesson_ids, record_lesson
-from hindbrain_store.models import Event, Explanation, Fact, Hit, Item, Lesson, Proposal, Stats
+from hindbrain_store.models import Event, Explanation, Fact, Hit, Item, Lesson, Proposal, Stats, Submission
 from hindbrain_store.privacy.marks import private_turn_under_way
 from hindbrain_store.review import proposals
 from hindbrain_store.review.inbox import count_waiting
@@ -227,7 +230,14 @@ class ProjectAccess:
             raise InvalidInputError("The user has excluded this project from memory, so nothing is recorded here")
         self._refuse_in_private_turn()
 
-    def claim_fact(self, text: str, *, kind: str, quote: str, replaces: str, is_global: bool) -> Fact:
+    def source_of(self, quote: str, event: str) -> str | None:
+        """The id of the event that is quoted. Raises if the quote is not in it."""
+        if not quote.strip():
+            return None
+        event_key = self._reach(event).key if event else None
+        return quoted_event(self._store, self.project, quote, event_key)
+
+    def claim_fact(self, text: str, *, kind: str, quote: str, event: str, replaces: str, is_global: bool) -> Fact:
         self.require_recording()
         return claim(
             self._store,
@@ -237,6 +247,7 @@ class ProjectAccess:
             origin=FactOrigin.AGENT,
             kind=kind,
             quote=quote,
+            event_id=self.source_of(quote, event),
             replaces=self._reach(replaces, Kind.FACT).id if replaces else None,
         )
 
@@ -244,6 +255,18 @@ class ProjectAccess:
         self.require_recording()
         project = None if is_global else self.project
         return record_lesson(self._store, text, project, kind=kind, actor=Actor.AGENT, error=error)
+
+    def batch_to_read(self, *, goes_on: bool) -> tuple[str, str] | None:
+        """The instructions and material of the next batch, or with `goes_on`, of the one being read."""
+        self.require_recording()
+        batch = (
+            learn.batch_in_hand(self._store, self.project) if goes_on else learn.next_batch(self._store, self.project)
+        )
+        return request_for(self._store, batch) if batch else None
+
+    def submit_answer(self, answer: str) -> Submission:
+        self.require_recording()
+        return learn.submit(self._store, self.project, answer)
 
     def propose(self, action: str, finding: str, targets: list[str], reason: str, kept: str, text: str) -> Proposal:
         self._refuse_in_private_turn()

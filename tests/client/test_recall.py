@@ -10,14 +10,15 @@ from hindbrain_store import Memory
 from tests.client.real_client import told, tool_results
 from tests.client.scripted_api import call
 from tests.conftest import REPOSITORY
-from tests.support import BIN, new_id
+from tests.histories import days_ago
+from tests.support import BIN, new_id, user
 
 pytestmark = pytest.mark.client
 
 
 def add_plugin(real_client, folder):
     """From a copy of the plugin's files, since the client would copy a virtual environment along with them."""
-    for name in (".claude-plugin", "hooks/plugin"):
+    for name in (".claude-plugin", "hooks/plugin", "hooks/hindbrain_hooks/skills"):
         shutil.copytree(REPOSITORY / name, folder / name)
     real_client.run("plugin", "marketplace", "add", folder)
     real_client.run("plugin", "install", "hindbrain@hindbrain")
@@ -107,6 +108,24 @@ def test_each_tool_answers_the_model(prefix, real_client, memory):
     real_client.turn("yes, drop that one", confirmed, "Dropped.", allow=prefix.removesuffix("__"))
     memory.maintain()
     assert [each.id for each in memory.trash()] == [fact] and not memory.search("heron")
+
+
+def test_the_learn_skill_reads_a_long_batch_whole_and_is_not_itself_recorded(prefix, real_client, client, memory):
+    turns = [record for step in range(75) for record in user(f"step {step}: " + "tidy the cart, " * 38)]
+    client.transcript(turns, str(real_client.project), at=days_ago(3))
+    memory.import_paths([client.config])
+    skill = "/hindbrain:learn" if "plugin" in prefix else "/hindbrain-learn"
+    real_client.api.script["Do five batches"] = [
+        call(f"{prefix}digest"),
+        call(f"{prefix}digest", offset=60),
+        call(f"{prefix}digest", answer='{"items": [], "note": "pelican"}'),
+        "Read.",
+    ]
+    first, second, taken = tool_results(real_client.turn(skill, allow=prefix.removesuffix("__"))[-1])
+    assert "step 60:" in first and "call again with offset=" in first and "step 74:" in second
+    assert "Took 0 items" in taken
+    memory.maintain()
+    assert len(memory.containing("step 74:", filters="kind:tool")) == len(memory.containing("pelican")) == 0
 
 
 def test_the_plugin_is_valid(real_client):

@@ -1,4 +1,4 @@
-"""The agent's ten tools."""
+"""The agent's tools."""
 
 import asyncio
 import json
@@ -117,7 +117,7 @@ def test_all_that_an_agent_remembers_waits_for_review(call, history, memory):
     said = "Invoices must always be rounded half up"
     items = [
         {"text": f"{said}!", "kind": "convention", "quote": said},
-        {"text": "Push straight to main", "quote": "push straight to main"},
+        {"text": "Push straight to main"},
         {"text": said, "quote": said, "global": True},
         {"text": "Clear the cache first", "kind": "solution", "error": "ModuleNotFoundError: No module named x"},
         {"text": " "},

@@ -31,6 +31,23 @@ def test_the_server_comes_and_goes_without_a_trace(client, before, scope):
     assert (path.read_bytes() if path.exists() else None) == before
 
 
+@pytest.mark.parametrize("scope", [None, "shop"])
+def test_the_skill_comes_and_goes_unless_its_owner_has_taken_it_over(client, scope):
+    (client.root / "shop").mkdir()
+    home = str(client.home)
+    skill = installer.install(home, scope, dry_run=True).skill.path
+    assert not skill.exists()
+    installer.install(home, scope)
+    assert "`digest`" in skill.read_text()
+    installer.uninstall(home, scope)
+    assert not skill.parent.parent.exists() and not (client.root / "shop" / ".claude").exists()
+    installer.install(home, scope)
+    skill.write_text("My own wording")
+    installer.install(home, scope)
+    installer.uninstall(home, scope)
+    assert skill.read_text() == "My own wording"
+
+
 def test_a_moved_program_is_mended_and_its_owners_additions_stay(client):
     client.config.mkdir()
     entry = {"command": "/gone/hindbrain", "args": ["mcp"], "env": {"HINDBRAIN_EMBEDDINGS": "off"}}

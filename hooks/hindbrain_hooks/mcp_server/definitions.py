@@ -1,5 +1,6 @@
 """What the model is told of the tools. Every word here is paid for in each session that loads it."""
 
+import json
 from typing import Any, NamedTuple
 
 from hindbrain_store.agent_access import VIEWS
@@ -45,6 +46,7 @@ class Definition(NamedTuple):
 _TEXT = {"type": "string"}
 _NUMBER = {"type": "integer"}
 _SWITCH = {"type": "boolean"}
+_JSON_TEXT = {"type": "string", "contentMediaType": "application/json"}
 _TEXTS = {"type": "array", "items": _TEXT}
 _READ = {"all_projects": _SWITCH, "max_tokens": _NUMBER}
 _PAGED = {"offset": _NUMBER, **_READ}
@@ -54,6 +56,7 @@ _ITEM = {
     "text": _TEXT,
     "kind": {"enum": [*_FACT_KINDS, *LESSON_KINDS]},
     "quote": _TEXT,
+    "event": _TEXT,
     "replaces": _TEXT,
     "global": _SWITCH,
     "error": _TEXT,
@@ -87,8 +90,8 @@ TOOLS = {
     ),
     "remember": Definition(
         "Put forward lasting facts or lessons, one statement each. All wait for the user's review. quote: the "
-        "user's exact words. replaces: a fact's id. global: true of every project. "
-        "A solution or pattern is a lesson; error: the message that it answers.",
+        "exact words of a prompt, reply or plan; event: its id, if known. replaces: a fact's id. "
+        "global: true of every project. A solution or pattern is a lesson; error: the message that it answers.",
         {"items": {"type": "array", "items": {"type": "object", "properties": _ITEM, "required": ["text"]}}},
         ("items",),
     ),
@@ -110,6 +113,11 @@ TOOLS = {
         "code to move them to the trash. What is pinned or published waits for the user's approval.",
         {"ids": _TEXTS, "text": _TEXT, "confirm": _TEXT},
     ),
+    "digest": Definition(
+        "When the user asks you to learn from history: gives the next unread batch, with its task. Call again with "
+        "your answer. What passes waits for the user's review.",
+        {"answer": _JSON_TEXT, "offset": _NUMBER},
+    ),
     "status": Definition("What is stored, what waits for review, and whether capture works.", _READ),
 }
 
@@ -126,6 +134,8 @@ def checked(value: Any, schema: Schema, name: str) -> Any:
             return [checked(item, schema["items"], f"each of {name}") for item in items]
         case "string" if isinstance(value, str):
             return storable(value)
+        case "string" if schema == _JSON_TEXT:  # Models often give the value where its text was asked for.
+            return storable(json.dumps(value, ensure_ascii=False))
         case "integer" if type(value) is int and value >= 0:
             return min(value, _MAX_NUMBER)
         case "boolean" if isinstance(value, bool):

@@ -8,6 +8,7 @@ from typing import Any
 
 from hindbrain_hooks.mcp_server.call import Call
 from hindbrain_hooks.mcp_server.definitions import INSTRUCTIONS, TOOLS, checked
+from hindbrain_hooks.mcp_server.learning import digest
 from hindbrain_hooks.mcp_server.reading import explain, facts, get, recover, search, status, timeline
 from hindbrain_hooks.mcp_server.writing import forget, propose, remember
 from hindbrain_store.agent_access import quoted
@@ -17,7 +18,7 @@ from hindbrain_store.memory import open_forgiving
 
 _HANDLERS: dict[str, Callable[..., str]] = {
     handler.__name__: handler
-    for handler in (search, timeline, get, recover, facts, explain, status, remember, propose, forget)
+    for handler in (search, timeline, get, recover, facts, explain, status, remember, propose, forget, digest)
 }
 _CALL_FIELDS = ("max_tokens", "offset")
 

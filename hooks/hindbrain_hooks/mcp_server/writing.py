@@ -67,6 +67,7 @@ def _is_lesson(item: dict[str, Any]) -> bool:
 def _remember_lesson(call: Call, item: dict[str, Any]) -> str:
     if "replaces" in item:
         raise InvalidInputError("A lesson replaces nothing; leave out `replaces`")
+    call.access.source_of(item.get("quote", ""), item.get("event", ""))
     lesson = call.access.claim_lesson(
         item["text"],
         kind=item.get("kind", LessonKind.SOLUTION),
@@ -83,6 +84,7 @@ def _remember_fact(call: Call, item: dict[str, Any]) -> str:
         item["text"],
         kind=item.get("kind", ""),
         quote=item.get("quote", ""),
+        event=item.get("event", ""),
         replaces=item.get("replaces", ""),
         is_global=item.get("global", False),
     )

@@ -34,12 +34,23 @@ def estimate(store: Store, project: str | None) -> Learning:
     return Learning(sessions=len(sessions), batches=len(batches), tokens=tokens)
 
 
-def next_request(store: Store, project: str | None) -> BatchRequest | None:
+def next_batch(store: Store, project: str | None) -> Batch | None:
     """The same one again, until it has been answered."""
     batch = next(unread_batches(store, project), None)
+    if batch:
+        hand_out(store, batch)
+    return batch
+
+
+def batch_in_hand(store: Store, project: str | None) -> Batch | None:
+    """The one last handed out, which does not grow while it is read a page at a time."""
+    return handed_out(store, project, "") or next_batch(store, project)
+
+
+def next_request(store: Store, project: str | None) -> BatchRequest | None:
+    batch = next_batch(store, project)
     if not batch:
         return None
-    hand_out(store, batch)
     return BatchRequest(batch=batch.id, text="\n\n".join(request_for(store, batch)))
 
 

@@ -21,7 +21,7 @@ _dry_run = click.option("--dry-run", is_flag=True, help="Show the change and do 
 @_dry_run
 @json_option
 def install(project: str | None, dry_run: bool, as_json: bool) -> None:
-    """Add the hooks and the MCP server to Claude Code's settings.
+    """Add the hooks, the MCP server and a skill to Claude Code's settings.
 
     \b
     hindbrain install --dry-run
@@ -43,7 +43,7 @@ def install(project: str | None, dry_run: bool, as_json: bool) -> None:
 @_dry_run
 @json_option
 def uninstall(project: str | None, dry_run: bool, as_json: bool) -> None:
-    """Take the hooks and the server out of Claude Code's settings. What is stored stays.
+    """Take the hooks, the server and the skill out of Claude Code's settings. What is stored stays.
 
     \b
     hindbrain uninstall
