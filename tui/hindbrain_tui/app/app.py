@@ -22,10 +22,11 @@ from hindbrain_tui.app.preferences import DARK, LIGHT
 from hindbrain_tui.app.window import TABS, Window
 from hindbrain_tui.app.workspace import Workspace
 from hindbrain_tui.command_table import GUARDED_COMMANDS
-from hindbrain_tui.wording import short_path
+from hindbrain_tui.wording import NOTHING_UNREAD, short_path
 
 if TYPE_CHECKING:
     from hindbrain_store.browsing import FoundProject
+    from hindbrain_store.models import Learning
 
 
 _PATIENCE_SECONDS = 2
@@ -167,6 +168,36 @@ class HindbrainApp(OrderedKeysApp):
     def action_audit(self) -> None:
         scope = self.workspace.scope
         self._run_job(Lane.AUDIT, [scope] if scope else [])
+
+    def action_learn(self) -> None:
+        self._refuse_in_demo()
+        background = self.window.background
+        if background.busy(Lane.LEARN):
+            raise InvalidInputError("Learning is under way.")
+        scope = self.workspace.scope
+        self.window.tell("Looking for what is unread…")
+        background.run(
+            Lane.LEARN, lambda own: own.learn(project=scope, dry_run=True), partial(self._offer_learning, scope)
+        )
+
+    def _offer_learning(self, scope: str | None, cost: "Learning") -> None:
+        browser = self.workspace.browser
+
+        def start() -> None:
+            self.window.tell(f"Learning is on. This will take about {cost.tokens:,} tokens.")
+            self.window.show_progress("Learning", 0, cost.batches)
+            self._run_job(Lane.LEARN, [scope] if scope else [])
+
+        def agree() -> None:
+            browser.use_claude_login()
+            start()
+
+        if not cost.batches:
+            self.window.tell(NOTHING_UNREAD)
+        elif browser.has_model():
+            start()
+        else:
+            self.window.confirm("Learn from your history?", browser.login_offer(cost), "use my login", agree)
 
     def _refuse_in_demo(self) -> None:
         if self.workspace.demo:

@@ -24,7 +24,7 @@ from hindbrain_store.base.paths import log_fault
 from hindbrain_store.base.text import Word, counted
 from hindbrain_store.browsing import Progress
 from hindbrain_store.memory import Memory, maintain_for, open_again
-from hindbrain_tui.wording import import_outcome
+from hindbrain_tui.wording import import_outcome, learning_outcome
 
 T = TypeVar("T")
 _REPORT_SECONDS = 0.1
@@ -42,6 +42,7 @@ class Lane(Word):
     DISCOVERY = "discovery"
     IMPORT = "import"
     AUDIT = "audit"
+    LEARN = "learn"
     MAINTAIN = "maintain"
 
 
@@ -194,6 +195,9 @@ def _do_job(memory: Memory, lane: Lane, paths: list[str], progress: Progress) ->
     if lane == Lane.AUDIT:
         proposals = memory.audit(project=paths[0] if paths else None)
         return JobResult(f"Audited: {counted(len(proposals), 'proposal')}.", [])
+    if lane == Lane.LEARN:
+        done = memory.learn(project=paths[0] if paths else None, progress=progress)
+        return JobResult(learning_outcome(done), [])
     return JobResult("", maintain_for(memory, _MAINTENANCE_SECONDS, progress))
 
 

@@ -51,6 +51,7 @@ CHANGING = (
 OTHER = (
     Key("copy", "y", "Copy; of a session, its resume command", "copy"),
     Key("import", "i", "Import history", "app.import_history"),
+    Key("learn", "L", "Learn from history, with a language model", "app.learn"),
     Key("help", "?", "Keys", "help"),
     Key("quit", "q", "Quit (ctrl+q from anywhere)", "app.quit"),
 )

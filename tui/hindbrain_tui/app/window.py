@@ -189,10 +189,13 @@ class Window(Screen[None]):
             self.set_focus(self.search_box)
 
     def action_mark(self) -> None:
-        if self.panes.reading:
-            self.action_page(1)
-        else:
+        if not self.panes.reading:
             self.panes.toggle_mark()
+        elif self.panes.view.tick(self.chosen()):
+            self.panes.reload()
+            self.action_move(1)
+        else:
+            self.action_page(1)
 
     def action_scope(self) -> None:
         workspace = self.workspace
@@ -345,7 +348,7 @@ class Window(Screen[None]):
                 "trash": "trash",
             }
         way = {"back": "back", "open": "follow"} if self.panes.reading else {"open": "open"}
-        return way | self.panes.view.ACTIONS | {"search": "search", "scope": "project"}
+        return way | self.panes.view.hints(reading=self.panes.reading) | {"search": "search", "scope": "project"}
 
     def _clear_message(self) -> None:
         self._message = []

@@ -1,4 +1,4 @@
-"""The Review tab: one inbox for conflicts, proposals, and proposed facts and lessons."""
+"""The Review tab: one inbox for conflicts, proposals, the learnt batch, and proposed facts and lessons."""
 
 from collections.abc import Sequence
 from typing import ClassVar
@@ -10,38 +10,73 @@ from hindbrain_store.base.text import counted
 from hindbrain_store.kinds import DECIDABLE_KINDS, Kind
 from hindbrain_store.models import Fact, Proposal
 from hindbrain_store.states import Action, FactKind, FactOrigin
+from hindbrain_tui.app.background import Background
 from hindbrain_tui.app.keys import Key
 from hindbrain_tui.app.painter import joined, plain
 from hindbrain_tui.app.views.facts import lesson_rows, settle_conflict
 from hindbrain_tui.app.views.view import Host, View
+from hindbrain_tui.app.widgets.document import Page
 from hindbrain_tui.app.widgets.lazy_list import Row
+from hindbrain_tui.app.workspace import Workspace
 from hindbrain_tui.wording import asked_in
 
 _WORTH_AN_AUDIT = 10
+_BATCH = "learnt batch"
+"""Stands in the list for all that a model has learnt. It is no record's id."""
 
 
 class ReviewView(View):
     TITLE = "Review"
     EMPTY = (
         "Nothing to review.\n\nConflicts, doubtful facts and the audit's proposals wait here. "
-        "Nothing changes until you approve. Press ! to audit now."
+        "Nothing changes until you approve. Press ! to audit now, or L to have a model learn from your history."
     )
     ACTIONS: ClassVar = {"approve": "approve", "reject": "reject", "edit": "edit", "down": "skip", "mark": "select"}
     KEYS = (
-        Key("approve_all", "A", "Approve all of the audit's proposals"),
-        Key("reject_all", "R", "Reject all of the audit's proposals"),
+        Key("approve_all", "A", "Approve all the audit's proposals, or the learnt batch"),
+        Key("reject_all", "R", "Reject all the audit's proposals, or the learnt batch"),
         Key("propose_habit", "M", "Accept a habit, and see the diff that adds it to CLAUDE.md"),
         Key("audit", "!", "Audit now"),
     )
-    _unaudited = 0
+
+    def __init__(self, workspace: Workspace, background: Background) -> None:
+        super().__init__(workspace, background)
+        self._unaudited = 0
+        self._waiting = 0
+        self._learnt: list[str] = []
+        self._left_out: set[str] = set()
 
     def ids(self) -> list[str]:
+        scope = self.workspace.scope
+        self._unaudited = self.browser.changes_since_audit(scope)
+        waiting = self.browser.inbox_ids(scope)
+        self._waiting = len(waiting)
+        self._learnt = self.browser.learnt_ids(scope)
+        in_batch = set(self._learnt)
+        return list(dict.fromkeys(_BATCH if item in in_batch else item for item in waiting))
 
-        self._unaudited = self.browser.changes_since_audit(self.workspace.scope)
-        return self.browser.inbox_ids(self.workspace.scope)
+    def page(self, item: str) -> Page:
+        if item != _BATCH:
+            return super().page(item)
+        from hindbrain_tui.app.pages.learnt import learnt_page
+
+        return learnt_page(self.workspace, self._learnt, self._left_out)
+
+    def record(self, item: str) -> str | None:
+        return None if item == _BATCH else item
+
+    def hints(self, *, reading: bool) -> dict[str, str]:
+        if reading and self.listing.selected == _BATCH:
+            return {"approve_all": "approve ticked", "mark": "untick", "reject": "reject", "edit": "edit"}
+        return self.ACTIONS
+
+    def tick(self, records: Sequence[str]) -> bool:
+        statements = set(records).intersection(self._learnt)
+        self._left_out ^= statements
+        return bool(statements)
 
     def caption(self) -> str:
-        caption = f"{len(self.listing.ids):,} waiting"
+        caption = f"{self._waiting:,} waiting"
         if self._unaudited >= _WORTH_AN_AUDIT:
             caption += " · ! audits what is new"
         return caption
@@ -53,7 +88,9 @@ class ReviewView(View):
         def row(item: str, title: str, label: Text, why: str, project: str | None) -> Row:
             return Row(item, plain(title), joined(label, why, self.workspace.where(project)))
 
+        batch_title = counted(len(self._learnt), "learnt statement")
         return [
+            Row(_BATCH, plain(batch_title), joined(Text("◆ BATCH", "accent"), "open it to skim")),
             *(
                 row(p.id, self._title(p), Text(p.action, "warning"), p.finding.lower(), p.project)
                 for p in self.browser.get_proposals(ids)
@@ -67,16 +104,16 @@ class ReviewView(View):
         ]
 
     def do_approve(self, host: Host) -> None:
-        self._decide(host, self.items(), approve=True)
+        self._decide(host, self._in_hand(host) or self.items(), approve=True)
 
     def do_reject(self, host: Host) -> None:
-        self._decide(host, self.items(), approve=False)
+        self._decide(host, self._in_hand(host) or self.items(), approve=False)
 
     def do_approve_all(self, host: Host) -> None:
-        self._decide(host, self.browser.pending_ids(self.workspace.scope), approve=True)
+        self._decide(host, self._all(), approve=True)
 
     def do_reject_all(self, host: Host) -> None:
-        self._decide(host, self.browser.pending_ids(self.workspace.scope), approve=False)
+        self._decide(host, self._all(), approve=False)
 
     def do_settle_conflict(self, host: Host) -> None:
         settle_conflict(self.memory, host, self.listing.selected or "")
@@ -91,7 +128,7 @@ class ReviewView(View):
                 lambda text: host.changed("Reworded.", self.memory.reword_habit(habit.id, text).id),
             )
             return
-        if not selected or self.browser.look_up(selected).kind != Kind.PROPOSAL:
+        if not selected or selected == _BATCH or self.browser.look_up(selected).kind != Kind.PROPOSAL:
             super().do_edit(host)
             return
         proposal = self.browser.get_proposal(selected)
@@ -116,7 +153,32 @@ class ReviewView(View):
     def do_audit(self, host: Host) -> None:
         host.audit()
 
+    def _in_hand(self, host: Host) -> list[str]:
+        """Inside the batch, a key acts on the statement under the cursor."""
+        if self.items() != [_BATCH]:
+            return []
+        chosen = host.chosen()
+        if not set(chosen).issubset(self._learnt):
+            raise InvalidInputError("Go back to a statement of the batch to decide it.")
+        return chosen
+
+    def _all(self) -> list[str]:
+        if self.listing.selected == _BATCH:
+            return [_BATCH]
+        return self.browser.pending_ids(self.workspace.scope)
+
+    def _unpacked(self, items: Sequence[str], *, approve: bool) -> list[str]:
+        """The batch is rejected whole, and approved without what is unticked."""
+        if _BATCH not in items:
+            return list(items)
+        statements = [item for item in self._learnt if not (approve and item in self._left_out)]
+        if not statements:
+            raise InvalidInputError("None of the batch is ticked. Tick some, or reject it.")
+        return [*(item for item in items if item != _BATCH), *statements]
+
     def _decide(self, host: Host, items: Sequence[str], *, approve: bool) -> None:
+        is_batch_alone = list(items) == [_BATCH]
+        items = self._unpacked(items, approve=approve)
         refs = [self.browser.look_up(item) for item in items]
         ids = [ref.id for ref in refs if ref.kind in DECIDABLE_KINDS]
         if not ids:
@@ -132,6 +194,9 @@ class ReviewView(View):
             sizes = f"{run.entries_before:,} → {run.entries_after:,} entries"
             if not run.complete:
                 host.changed("Not all was applied.")
+            elif is_batch_alone:
+                host.changed(f"Approved {counted(len(ids), 'learnt statement')}.")
+                return
             elif run.warning:
                 host.changed(f"Approved; only added, {sizes}.")
             else:

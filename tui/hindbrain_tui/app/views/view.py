@@ -91,6 +91,13 @@ class View:
         """The id that keys act on while `item` is selected."""
         return item
 
+    def hints(self, *, reading: bool) -> dict[str, str]:
+        return self.ACTIONS
+
+    def tick(self, records: Sequence[str]) -> bool:
+        """Tick or untick what is under the page's cursor. False if the page has no such boxes."""
+        return False
+
     def caption(self) -> str:
         """A line above the list, saying what it holds."""
         return ""
