@@ -78,9 +78,9 @@ SECTIONS = {
         _Entry("repair-summaries", "summaries", guarded=True),
     ],
     "Size and cost": [
-        _Entry("retention", "retention", guarded=True),
-        _Entry("compact", "retention", guarded=True),
-        _Entry("language-model", "retention", guarded=True),
+        _Entry("retention", "forgetting", guarded=True),
+        _Entry("compact", "forgetting", guarded=True),
+        _Entry("language-model", "learning", guarded=True),
     ],
 }
 MODULES = {entry.name: entry.module for section in SECTIONS.values() for entry in section}

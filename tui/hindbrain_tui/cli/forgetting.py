@@ -1,4 +1,4 @@
-"""Commands that forget and bring back."""
+"""Commands that forget, bring back, and keep the store's size down."""
 
 import os
 
@@ -7,7 +7,7 @@ import click
 from hindbrain_store.base.text import counted, one_line
 from hindbrain_store.models import Whereabouts
 from hindbrain_tui.cli.shared import json_option, open_memory, report, report_rows, scope_options, warn
-from hindbrain_tui.wording import moment, receipt_lines
+from hindbrain_tui.wording import megabytes, moment, receipt_lines
 
 
 @click.command()
@@ -152,3 +152,37 @@ def restore(ids: tuple[str, ...], as_json: bool) -> None:
     """
     items = open_memory().restore(ids)
     report(items, as_json, f"Restored {counted(len(items), 'item')}.")
+
+
+@click.command()
+@click.option("--sweep", is_flag=True, help="First evict what the settings allow, without waiting after the warning.")
+@json_option
+def retention(sweep: bool, as_json: bool) -> None:
+    """Show the store's size against its limit, and the latest sweep.
+
+    \b
+    hindbrain retention --sweep
+    """
+    from dataclasses import replace
+
+    from hindbrain_tui.charts import storage_lines
+
+    memory = open_memory()
+    swept = memory.sweep() if sweep else None
+    state = replace(memory.storage(), last_sweep=swept) if swept else memory.storage()
+    report_rows(state, as_json, storage_lines(state), "")
+    if swept and swept.problems:
+        warn("; ".join(swept.problems))
+        raise click.exceptions.Exit(1)
+
+
+@click.command()
+@json_option
+def compact(as_json: bool) -> None:
+    """Give the store's free space back to the disk. It needs as much free disk as the store uses.
+
+    \b
+    hindbrain compact
+    """
+    freed = open_memory().compact()
+    report({"freed": freed}, as_json, f"Gave back {megabytes(freed)}.")

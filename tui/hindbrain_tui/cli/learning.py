@@ -1,4 +1,4 @@
-"""The command that has a language model learn from history."""
+"""Commands for the optional language model."""
 
 import sys
 from typing import BinaryIO
@@ -14,6 +14,7 @@ from hindbrain_tui.cli.shared import (
     print_json,
     progress_bar,
     report,
+    report_rows,
     say,
     scope_options,
     warn,
@@ -114,3 +115,25 @@ def _ask_for_login(memory: Memory, offer: str, *, agreed: bool) -> None:
         raise InvalidInputError("Nothing was sent or changed. `hindbrain learn --yes` agrees to this")
     memory.browser.use_claude_login()
     click.echo("Learning is on, and will keep up by itself.", err=True)
+
+
+@click.command("language-model")
+@click.option("--check", is_flag=True, help="First make one small call, to see that the model answers.")
+@json_option
+def language_model(check: bool, as_json: bool) -> None:
+    """Show whether the optional model is on, what it has cost, and what went wrong.
+
+    \b
+    hindbrain language-model --check
+    """
+    browser = open_memory().browser
+    if check:
+        browser.check_model()
+    use = browser.model_use()
+    rows = [
+        ("Back end", f"{use.backend}, and it answers" if check else use.backend),
+        ("Today", f"{use.tokens_today:,} of {use.daily_cap:,} tokens"),
+        ("In all", f"{use.tokens:,} tokens"),
+        *(("Problem", problem) for problem in use.problems),
+    ]
+    report_rows(use, as_json, rows, "")
