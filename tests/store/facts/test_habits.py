@@ -46,6 +46,7 @@ def habit(client, memory):
         ("When you are done, bump the version", ["bump the version"]),
         ("Do we need to update the README?", ["Do we need to update the README?"]),
         ("/ship never squash the commits", ["never squash the commits"]),
+        ("pin the image so we get the same build", ["pin the image"]),
         ("yes, continue", []),
         ("commit and push the changes", []),
         ("fix the failing linter", []),
@@ -105,6 +106,23 @@ def test_a_few_days_on_one_feature_make_no_habit(client, memory):
     ]
     ask(client, memory, prompts, days_apart=1, gitBranch="coupons")
     assert offered(memory) == []
+
+
+def test_steps_through_one_tasks_folder_make_no_habit(client, memory):
+    prompts = [f"Do the {step} for tasks/build-the-coupon-banner-engine" for step in ("outline", "survey", "sketch")]
+    ask(client, memory, prompts)
+    assert offered(memory) == []
+
+
+def test_at_most_ten_wait_and_the_next_takes_the_place_of_one_that_is_decided(client, memory):
+    verbs = "polish archive measure rotate compress notify tidy index sort warm scan stamp".split()
+    things = "changelog readme docstring screenshot ticket benchmark worktree linter coverage style version draft"
+    prompt = " ".join(f"Please {verb} the {thing}." for verb, thing in zip(verbs, things.split(), strict=True))
+    ask(client, memory, [prompt] * 3)
+    before = offered(memory)
+    memory.reject([before[0].id])
+    memory.maintain()
+    assert (len(before), len(offered(memory))) == (10, 10)
 
 
 def test_asking_for_a_thing_and_forbidding_it_are_not_one_habit(client, memory):

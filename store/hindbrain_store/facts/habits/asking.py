@@ -60,13 +60,15 @@ _COURTESY = re.compile(
 )
 _CLOSERS = re.compile(r"(?i)(?:[\s,]+(?:please|pls|thanks|for me|as well|too|again|now|[:;]-?[)D]))*[\s.!?:,;]*$")
 _CONDITION = re.compile(r"(?i)(?:when(?:ever)?|once|after|before|if|for (?:each|every|all|the))\b[^,]{3,80},\s*")
+_REASON = re.compile(r"(?i) (?:because|so that|so (?:we|it|i|you|they)) .*")
 _YES_OR_NO = re.compile(r"(?i)(?:(?:do|did|have|should|shall) (?:we|you)|does|is|are|any(?:thing)?)\b.*\?$")
 _DENIAL = re.compile(r"(?i)(?:do not|don['’]?t|never|not|no|stop|avoid)\b")
 _WORD = re.compile(r"[^\W_]+(?:['’]\w+)?")
-# However long, an address or a path names one thing.
+# However long, an address, a path or a slug names one thing.
 _ADDRESS = re.compile(r"\w+://\S+")
 _FOLDERS = re.compile(r"(?<!\S)(?:[^\s/]*/){2,}(?=\w)")
 _EXTENSION = re.compile(r"(?<=\w)\.[a-z]{1,4}\b")
+_SLUG = re.compile(r"\b\w+(?:-\w+){3,}")
 _UNCLOSED = re.compile(r"\s+\([^()]*$")
 _CAMEL_JOINT = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 _INFLECTED = re.compile(r"..(?:[^e]ed|[^r]ing|[^suy]s)$")
@@ -80,7 +82,7 @@ _NO_VERBS = STOP_WORDS - {"do", "be"} | frozenset(
 _REPORT = re.compile(
     r"(?i)\S+(?: (?!(?:the|an?|if|that|whether|sure|what|how|why|it|we|you|they|there|to|all)\b)\S+){0,3}?"
     r" (?:is|are|was|were|has|have|had|does|did|will|would|can|should|seems|looks|\w+['’](?:s|t|re))\b"
-    r"|\S+ \w+ed(?:$| (?:by|in|on|at|with|to)\b)|(?:\S+ ){1,3}fail(?:s|ed|ing)?$"
+    r"|\S+ \w+ed(?:$| (?:by|in|on|at|with|to)\b)|(?:\S+ ){1,3}fail\w*\W*$"
 )
 # They say nothing of what is asked for.
 _EMPTY = STOP_WORDS | frozenset(
@@ -128,7 +130,9 @@ def as_rule(quote: str) -> str:
 
 
 def stems_of(text: str) -> frozenset[str]:
-    text = _EXTENSION.sub("", _FOLDERS.sub("", _ADDRESS.sub("", text)))
+    for pattern in (_ADDRESS, _FOLDERS, _EXTENSION):
+        text = pattern.sub("", text)
+    text = _SLUG.sub(lambda slug: slug[0].replace("-", ""), text)
     words = _WORD.findall(_CAMEL_JOINT.sub(" ", text).lower())
     return frozenset(_stem(word) for word in words if word.isalpha() and len(word) > 1 and word not in _EMPTY)
 
@@ -175,7 +179,7 @@ def _requests(sentence: str) -> list[Request]:
         is_asking = is_asking or is_polite
         if sentence.endswith("?") and not is_asking:
             continue
-        clause = _CLOSERS.sub("", bare)
+        clause = _CLOSERS.sub("", _REASON.sub("", bare))
         if (is_polite or is_order(clause)) and _says_enough(clause) and clause.split()[0].lower() not in _TASK_VERBS:
             found.append(Request(sentence, clause, Mood.ORDER))
     return found

@@ -18,19 +18,26 @@ Vectors = NDArray[np.float32]
 Anchor = tuple[str, ...]
 """Two stems that a request is known by, and whether it forbids."""
 
+_MOST_STEMS = 14  # Of one clause, that are paired.
+_STRAYS_BELOW = 0.35  # A request's mean cosine with the others that share its anchor.
+_PARAPHRASE = 0.72  # Its cosine with their centre.
+
 _DAY = 86_400_000
 _SETTLED_DAYS = 10
-_OFTEN_ENOUGH = 8
-_MOST_STEMS = 14
-_STRAYS_BELOW = 0.35
-_PARAPHRASE = 0.72
+_OFTEN_ENOUGH = 8  # Beyond this, more repeats would only favour chores.
+_BURST = 3 * _DAY
+_MOSTLY = 0.8
+_CRAFTS_OWN = 0.5  # "Test" comes up in requests of every sort, and is no topic for that.
+
+# A group's merit is a product, and these are what each shortcoming multiplies it by.
 _LEAST_MERIT = 0.75
-_ECHO = 0.7
-_FLAWED = 0.85
-_ONE_MARK = 0.8
-_CRAFTS_OWN = 0.5
+_BURSTY = 0.6
 _ONE_BRANCH = 0.5
+_ONE_MARK = 0.8
 _CRAFTLESS = 0.6
+_QUESTION = 0.7
+_FLAWED = 0.85
+_ECHO = 0.7
 
 # What is done around any task, in any project. Sharing one of these makes a habit likelier than a topic.
 _CRAFT = stems_of(
@@ -96,7 +103,7 @@ class Grouping:
                 self._holders[stem].add(each.conversation)
 
     def groups(self) -> list[Group]:
-        """All that recur, the best first. They overlap."""
+        """All that recur, the best first: one for each two words that requests share, so they overlap."""
         found = []
         for anchor, places in self._anchors().items():
             members = self._by_meaning(places)
@@ -183,11 +190,25 @@ def distinct(groups: Sequence[Group]) -> list[Group]:
         best = max(left, key=merit_now)
         if merit_now(best) < _LEAST_MERIT:
             break
-        chosen.append(replace(best, merit=merit_now(best)))
+        best = replace(_widened(best, groups), merit=merit_now(best))
+        chosen.append(best)
         quotes |= best.quotes
         used |= marks_of(best.core)
         left = [group for group in left if not _repeats(group, best, quotes)]
     return chosen
+
+
+def _widened(best: Group, groups: Sequence[Group]) -> Group:
+    """The tightest group words a habit best, but looser ones of the same thing belong in its count."""
+    members = list(best.members)
+    examples = {each.conversation: each for each in best.examples}
+    for group in groups:
+        is_looser = best.core.issuperset(group.anchor[:2]) and marks_of(group.core) == marks_of(best.core)
+        if is_looser and group.forbids == best.forbids:
+            members += group.members
+            for each in group.examples:
+                examples.setdefault(each.conversation, each)
+    return replace(best, members=members, examples=sorted(examples.values(), key=lambda each: each.at))
 
 
 def _repeats(group: Group, better: Group, quotes: set[str]) -> bool:
@@ -204,6 +225,9 @@ def _recurrence(examples: list[Asked]) -> float:
         return 0
     often = math.log2(1 + min((len(examples) + days) / 2, _OFTEN_ENOUGH))
     lasting = min(1, (span + days) / _SETTLED_DAYS)
+    in_one_burst = max(sum(0 <= each.at - first.at <= _BURST for each in examples) for first in examples)
+    if in_one_burst >= _MOSTLY * len(examples):
+        lasting = min(lasting, _BURSTY)
     branches = {each.branch for each in examples}
     if lasting < 1 and len(branches) == 1 and any(branches):
         lasting *= _ONE_BRANCH
@@ -211,7 +235,8 @@ def _recurrence(examples: list[Asked]) -> float:
 
 
 def _insistence(examples: list[Asked]) -> float:
-    ordered = _mean(1 if each.mood == Mood.ORDER else 0.7 for each in examples)
+    """Orders count for more than questions, and more again with the words of a standing rule."""
+    ordered = _mean(1 if each.mood == Mood.ORDER else _QUESTION for each in examples)
     return ordered * (1 + _mean(bool(_STANDING.search(each.quote)) for each in examples) / 2)
 
 

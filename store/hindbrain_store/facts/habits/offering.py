@@ -21,7 +21,7 @@ from hindbrain_store.states import Actor, FactKind, FactOrigin, Manner, Quoted, 
 if TYPE_CHECKING:
     from hindbrain_store.facts.habits.grouping import Group
 
-MOST_OFFERED = 10
+_MOST_OFFERED = 10
 _EVERY_PROJECT = 0
 _LEAST_CONFIDENCE = 0.6  # What was asked for three times goes before what may have been said once.
 _MOST_CONFIDENCE = 0.69
@@ -102,7 +102,7 @@ def _find(store: Store, project: int, path: str, asked: list[Asked], progress: P
 def _write(change: Change, project: int, path: str, found: Sequence[_Found]) -> None:
     store = change.store
     known = _known(store, project)
-    room = MOST_OFFERED - sum(habit.waiting and not habit.untouched for habit in known)
+    room = _MOST_OFFERED - sum(habit.waiting and not habit.untouched for habit in known)
     kept: set[_Known] = set()
     for group, settled, echo in found:
         habit_id = _habit_id(path, group)
