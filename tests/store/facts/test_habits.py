@@ -254,3 +254,22 @@ def test_a_project_that_is_not_here_has_no_claude_md(memory, habit):
     with pytest.raises(InvalidInputError, match="not on this machine"):
         memory.propose_habit(habit.id)
     assert memory.facts() == []
+
+
+def test_an_example_that_is_rewound_no_longer_counts(memory, store, habit):
+    with store.db.transaction():
+        store.db.run("UPDATE records SET rewound = 1 WHERE id = ?", habit.evidence[0].event_id)
+    memory.maintain()
+    assert offered(memory) == []
+
+
+def test_an_accepted_habit_goes_with_all_of_its_sessions(client, memory, habit):
+    memory.approve([habit.id])
+    sessions = [session.id for session in memory.sessions()]
+    memory.forget(sessions)
+    assert memory.facts() == []
+    memory.undo()
+    assert [fact.text for fact in memory.facts()] == [RULE]
+    memory.forget(sessions)
+    assert memory.purge(sessions).verified
+    assert b"changelog" not in client.stored_bytes()
