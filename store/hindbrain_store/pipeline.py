@@ -14,7 +14,7 @@ from hindbrain_store.facts.extraction import extract
 from hindbrain_store.facts.habits.keeping import follow_examples
 from hindbrain_store.facts.habits.offering import find_habits
 from hindbrain_store.facts.resolver import follow_events, replay_pending
-from hindbrain_store.facts.upgrading import find_speakers
+from hindbrain_store.facts.upgrading import find_speakers, judge_statements_again
 from hindbrain_store.forgetting.purging import finish_erasure
 from hindbrain_store.forgetting.retention import routine_sweep
 from hindbrain_store.forgetting.traces import forgotten_in
@@ -43,7 +43,7 @@ def _judge_format_1(store: Store, progress: Progress) -> None:
     """Until this has run, what an upgrade doubts is still believed, and the lessons that it hid are out of sight."""
     if has_pending(store.db, Work.UPGRADE):
         find_speakers(store, progress, only_believed=True)
-        follow_events(store)
+        judge_statements_again(store)
         learn_from_changed(store, progress)
         with store.db.transaction():
             mark_done(store.db, Work.UPGRADE)

@@ -1,4 +1,4 @@
-"""Facts from real prompts: recall, cost, an embedding classifier for comparison, and how the resolver scales.
+"""Facts from real prompts: recall, cost, and how the resolver scales.
 
 python -m tests.benchmarks.fact_extraction ../shared/data
 """
@@ -8,16 +8,12 @@ import sys
 import time
 from pathlib import Path
 
-import numpy as np
-
 from hindbrain_store.database.store import Store, no_progress
-from hindbrain_store.english.clauses import sentences
 from hindbrain_store.english.stack import Statement
 from hindbrain_store.facts.extraction import extract
 from hindbrain_store.facts.resolver import replay_pending
 from hindbrain_store.facts.statements import record_statement
 from hindbrain_store.memory import Memory
-from hindbrain_store.search.embedder import ready_embedder
 from hindbrain_store.transfer.importing import import_paths
 from tests.benchmarks.common import sandbox
 
@@ -45,30 +41,6 @@ def real_prompts(store, data):
 
     flagged = {each.event_id for fact in facts for each in fact.evidence} & prompts.keys()
     print(f"Rules: {len(flagged)} prompts flagged, {durable(flagged)} of {len(starts)} durable ones found")
-    if embedder := ready_embedder(store.settings):
-        weights = classifier(embedder, data)
-        scores = {
-            prompt: (embedder.embed(said) @ weights).max()
-            for prompt, text in prompts.items()
-            if (said := list(sentences(text))[:20])
-        }
-        best = sorted(scores, key=scores.get, reverse=True)
-        print(f"Embedder: {len(flagged)} flagged, {durable(best[: len(flagged)])} found")
-        added = [prompt for prompt in best if prompt not in flagged][:20]
-        print(f"Rules and the embedder's next 20: {durable([*flagged, *added])} found")
-
-
-def classifier(embedder, data):
-    """Ridge regression on the scenarios' sentences. One is positive if it holds a value that should be found."""
-    said, labels = [], []
-    for case in map(json.loads, (data / "scenarios" / "facts.jsonl").read_text().splitlines()):
-        values = [word for words in case["current"] + case.get("superseded", []) for word in words]
-        for turn in (turn for turns in case["sessions"] for turn in turns if turn["role"] == "user"):
-            for sentence in sentences(turn["text"]):
-                said.append(sentence)
-                labels.append(1 if any(value in sentence.lower() for value in values) else -1)
-    vectors = embedder.embed(said)
-    return np.linalg.solve(vectors.T @ vectors + np.eye(vectors.shape[1]), vectors.T @ np.array(labels))
 
 
 def scaling(store):
@@ -86,8 +58,8 @@ def scaling(store):
 
 
 if __name__ == "__main__":
-    with sandbox(embeddings=True) as root:
+    with sandbox() as root:
         with Store(str(root / "real")) as opened:
-            real_prompts(opened, Path(sys.argv[1]).resolve())
+            real_prompts(Memory(opened)._store, Path(sys.argv[1]).resolve())
         with Store(str(root / "large")) as opened:
-            scaling(opened)
+            scaling(Memory(opened)._store)

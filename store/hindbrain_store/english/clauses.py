@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from hindbrain_store.english.cues import first_match
 from hindbrain_store.english.words import STOP_WORDS, root
 
 _FILLER = STOP_WORDS | frozenset(
@@ -17,29 +18,36 @@ _DENIAL = re.compile(
     re.IGNORECASE,
 )
 _DOUBT = re.compile(
-    r"\?|\b(?:maybe|might|perhaps|probably|possibly|could|would|wish|wonder\w*|what if|suppos\w+|imagine|pretend"
-    r"|hypothetical\w*|consider\w*|thinking (?:of|about)|toying|tempted|torn|not sure|unsure|undecided|in case|someday"
-    r"|some day|one day|eventually|whether|i (?:don['’]?t )?think|i guess|i assume|i believe|apparently|used to)\b",
+    r"\?|\b(?:maybe|might|perhaps|probably|possibly|could|would|wish|wonder\w*|what if|suppos\w+"
+    r"|considering|thinking (?:of|about)|toying|tempted|torn|not sure|unsure|undecided|in case|someday"
+    r"|some day|one day|eventually|whether|i (?:don['’]?t )?think|i guess|i assume|i believe|apparently|used to"
+    r"|(?:sounds|seems|looks) like|(?:it|that) seems)\b",
     re.IGNORECASE,
 )
 _COMMAND = re.compile(
     r"(?:add|fix|write|make|create|update|remove|delete|run|check|look|show|give|find|explain|change|put|move|rename"
     r"|try|open|convert|swap|switch|migrate|port|replace|rewrite|install|upgrade|bump|set|get|go|see|tell|help|list"
     r"|compare|use|start|wrap|read|review|implement|refactor|revert|undo|clean|draft|generate|take|let'?s|figure|sort"
-    r"|handle)\b(?! (?:is|are|uses?|runs?|goes|go|must)\b)",
+    r"|handle|increase|raise|lower|reduce)\b(?! (?:is|are|uses?|runs?|goes|go|must)\b)",
     re.IGNORECASE,
 )
 _NEWS = re.compile(
     r"\b(?:now|again|these days|nowadays|going forward|as of|from (?:today|here on)|any ?more|no longer|instead|moved"
     r"|switched|migrated|swapped|changed|replaced|returned|reverted|back (?:to|on)|upgraded|downgraded|bumped|raised"
-    r"|lowered|renamed|ported|rewrote|rewritten|new rule|scrap|change (?:of|in) plan)\b",
+    r"|lowered|renamed|ported|rewrote|rewritten|new rule|scrap|change (?:of|in) plan"
+    r"|(?:moving|switching|migrating) (?:to|from|off))\b",
     re.IGNORECASE,
 )
+# These point outside the clause wherever they stand, unless they point at the project itself.
 _POINTING = re.compile(
-    r"^(?:it|its|it's|that|those|these|they|this(?= is))\b|\b(?:do|does|did|use|like|want|with|for|touch|change) (?:it"
-    r"|that|this|them|those)$|\b(?:this|that|the other|the first|the second) one\b|\boption \w\b|“…”",
+    r"\b(?:this|these|those)\b(?! (?:repo|repository|project|codebase|app|team|days)\b)"
+    r"|\b(?:to|for|with|in|on|of|about|from|like|as) that\b|\b(?:that|the (?:above|others?|same|rest|latter|former))$"
+    r"|\b(?:the other|the first|the second|the last) one\b|\boption \w\b|#\d|“…”|^(?:always|never) .* t?here$",
     re.IGNORECASE,
 )
+_PRONOUN = re.compile(r"\b(?:it|they|them|that(?! (?:an?|the|we|you)\b))\b|^(?:its|their)\b", re.IGNORECASE)
+_NEW_CLAUSE = re.compile(r"\b(?:and|once|when|if|before|after|unless|until|that|which|without)\b", re.IGNORECASE)
+_STANDING_WORDS = re.compile(r"\b(?:from (?:now|here) on|going forward|(?:decided|agreed|is) that)\b", re.IGNORECASE)
 
 _MOST_READ = 8000
 _LONG_MESSAGE = 1500
@@ -48,7 +56,8 @@ _CORRECTION_REACH = 28
 _FENCED = re.compile(r"```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|<(\w[\w-]{0,30})>\n.*?</\1>", re.DOTALL)
 _QUOTATION = re.compile(r"[\"“](?:[^\s\"“”]+ ){3,}[^\"“”\n]*[\"”]|(?<!\w)['‘](?:[^\s'‘’]+ ){3,}[^'‘’\n]*['’](?!\w)")
 _PASTED_LINE = re.compile(
-    r"\s{2,}|\t|[>$❯➜+|#{}<\[]|//|--|-\s{2}|\d\d:\d\d|\d{4}-\d\d|at \S+ \(|[\w.]*(?:Error|Warning|Exception)\b.{0,12}:"
+    r"\s{2,}|\t|[>$❯➜+|#{}<\[]|//|--|-\s{2}|[\d/, ]*\d:\d\d|\d{4}-\d\d|at \S+ \("
+    r"|[\w.]*(?:Error|Warning|Exception)\b.{0,12}:"
     r"|(?:error|warning|fatal|hint|help|remote)(?:\[\w+\])?:|(?:E|ERR|ERROR|WARN|INFO|DEBUG|npm (?:ERR|WARN))\b"
     r"|.*[;{]$"
 )
@@ -85,7 +94,15 @@ def is_news(text: str) -> bool:
 
 def leans_on_context(text: str) -> bool:
     """Whether it points at something outside itself, and so cannot be read alone."""
-    return bool(_POINTING.search(text))
+    if _POINTING.search(text):
+        return True
+    text = _STANDING_WORDS.sub("", text)
+    pronoun = _PRONOUN.search(text)
+    if not pronoun:
+        return False
+    # In "never edit a migration once it is merged", a verb and a noun come first, and then a clause of its own.
+    before = text[: pronoun.start()]
+    return len(content_words(before)) < 2 or not _NEW_CLAUSE.search(text, 0, pronoun.end())
 
 
 def content_words(text: str) -> list[str]:
@@ -106,39 +123,6 @@ def is_doubtful(text: str) -> bool:
     return bool(_DOUBT.search(text))
 
 
-_HANDS_OVER = pattern(
-    r"\b(?:summari[sz]e|tl;?dr|translate|proofread|rephrase|release notes|changelog|pasted?|copied|(?:e-?mail"
-    r"|message) from|(?:this|these|following|the|their|his|her) (?:\w+'s )?"
-    r"(?:readme|article|post|tweet|e-?mail|docs?|page|text|job|thread"
-    r"|error|log|output|comment|review|ticket|message|draft|scenario|idea)|says?|said|wrote|getting|got this)\b"
-    r"|stopped by hook"
-)
-_PLAYING = pattern(
-    r"\b(?:pretend|imagine|hypothetical\w*|role.?play|my blog|blog post|interview|quiz|homework|job ad|just curious"
-    r"|out of curiosity|just kidding|jk)\b"
-)
-_SOMEONE_ELSE = pattern(
-    r"\b(?:(?:my|a|our|some) (?:\w+ )?(?:brother|sister|friend|mate|cousin|wife|husband|partner|dad|mum|mom|neighbou?r"
-    r"|competitor|guy|coworker|colleague)s?|(?:last|old|previous|former|other|another|their) (?:job|company|team"
-    r"|employer|gig|place|project|repo\w*|codebase|startup|stack)|say (?:that|we)"
-    r"|(?:old|legacy) (?:system|app)|someone|(?:some|no)body said|no one said"
-    r"|they (?:use|run|decided|moved|switched|went"
-    r"|always|never|are on)|(?<!to )(?:read|heard|saw) (?:that|somewhere|a|an|on)|podcast|tutorial|reddit|hacker news"
-    r"|article|tweet|forum|according to|says|claims?|claimed|e\.g|for example|placeholder|sample|lunch|dinner|coffee"
-    r"|pizza|holiday|vacation)\b"
-)
-_PASSING = pattern(
-    r"\b(?:for now|right now|for today|just (?:for|this)|this (?:time|once|one time)|only this|temporar\w+|for the "
-    r"(?:moment|demo|time being)|until|yet|tonight|this afternoon|for a (?:sec|second|minute|bit)|in this (?:branch"
-    r"|pr))\b"
-)
-_THIS_ONCE = pattern(r"^(?:just |only )?(?:for|in|on) this (?:one )?(?:pr|task|commit|change|session|run|one)\b")
-# A report of what goes wrong, or a sigh at it, has the form of a rule.
-_GRUMBLE = pattern(
-    r"^(?:oh,? (?:great|joy|wonderful)|of course|typical|as usual|naturally)\b|, (?:ugh|argh|sigh|lol)\W*$"
-    r"|^(?:the |one |our )?(?:bug|problem|issue|mistake|cause|trouble)(?::| is\b)"
-    r"|\balways (?:break|forget|fail|lose|miss|crash|hit|get (?:this|that|stuck|it)|end up|run into|seem|mess|screw)\b"
-)
 _TAKEN_BACK = pattern(
     r"\b(?:i meant|(?:sorry|no|wait|oops),? i mean|scratch that|no,? wait|wait,? no"
     r"|(?:that|which)(?:'?s| is) (?:wrong|not true|out ?dated|out of date))\b"
@@ -152,8 +136,8 @@ _BREAK = pattern(
 _OPENER = pattern(
     r"^(?:(?:ok(?:ay)?|oh|ah|ugh|argh|hmm+|well|so|also|and|but|anyway|actually|btw|fyi|yeah|yes|yep|no(?= *[,.!]"
     r"| wait)|nope|wait|hey|although|though|finally|personally|honestly|please|just so you know|heads up|note that"
-    r"|note|means|reminder|remember(?: that| this)?(?: everywhere)?|keep in mind(?: that)?|for (?:context|the record)"
-    r"|thats)\b[\s,:!.]*)+"
+    r"|note|important(?=:)|reminder|remember(?: that| this)?(?: everywhere)?|keep in mind(?: that)?"
+    r"|for (?:context|the record)|thats)\b[\s,:!.]*)+"
 )
 _ASKING = pattern(
     r"(?:can|could|would|should(?! (?:always|never))|shall|will|do(?:es)? (?:we|you|i|it|this|that|the)|does|did|is"
@@ -161,55 +145,66 @@ _ASKING = pattern(
     r"|you))\b"
 )
 _SUPPOSING = pattern(r"(?:if|unless|once|in case|what if|say|assuming|suppose)\b")
+# "Before a release, always tag": the rule holds only with the phrase that it opens with.
+_FRONTED = pattern(r"(?:from (?:now|here) on|going forward|as a rule|in|for|when(?:ever)?|before|after|every time)\b")
+_HAS_MAIN_CLAUSE = pattern(r"^(?:from \w+ on|going forward) \w|\b(?:always|never)\b|^\S+ \S+.* we ")
+_SUBORDINATING = pattern(r"\(|\b(?:because|since|cos|so|as|while|whereas|which|but)\b")
+_REASON = pattern(r",?\s*(?:because|since|cos|as|so that|so(?= the | we | it ))\s+(.+)")
 
 
 class Clause(NamedTuple):
     text: str
     sentence: str
+    lead: str
+    """The phrase before it that says when or where it holds, with its comma."""
     rest: str
     """What follows it in the sentence."""
     reason: str
-    asked: bool
-    """The sentence ends as a question, though this part may be told."""
+    is_first: bool
+    is_aside: bool
+    """It only explains or qualifies an earlier clause."""
 
 
 def clauses(message: str) -> Iterator[Clause]:
-    if _PLAYING.search(message[:_LONG_MESSAGE]):
-        return
     for sentence, following in pairwise([*sentences(message), ""]):
         own = _QUOTATION.sub("“…”", sentence).replace("’", "'")
-        if len(own) > _LONG_SENTENCE or _SOMEONE_ELSE.search(own) or _THIS_ONCE.match(own) or _GRUMBLE.search(own):
+        if len(own) > _LONG_SENTENCE or first_match("veto", own) or _TAKEN_BACK.search(following[:_CORRECTION_REACH]):
             continue
-        if _TAKEN_BACK.search(following[:_CORRECTION_REACH]):
+        yield from _told(_TAKEN_BACK.split(own)[-1].lstrip(" ,:.!"), sentence)
+
+
+def _told(own: str, sentence: str) -> Iterator[Clause]:
+    """The clauses up to a question or a supposition: what follows one lies in its shadow."""
+    parts = _BREAK.split(own)
+    texts = [_OPENER.sub("", part.strip()) for part in parts[::2]]
+    asked = own.rstrip("!").endswith(("?", "？", ", right"))
+    if asked and not any(map(_ASKING.match, texts)):
+        return  # A statement put as a question, such as "we use pnpm, right?".
+    lead = ""
+    for index, text in enumerate(texts):
+        asking = _ASKING.match(text) and (asked or not index or text.lower().startswith(("can ", "could ")))
+        if asking or _SUPPOSING.match(text) or is_doubtful(text):
+            return
+        if not text:
             continue
-        own = _TAKEN_BACK.split(own)[-1].lstrip(" ,:.!")
-        parts = _BREAK.split(own)
-        asked = own.rstrip("!").endswith(("?", "？", ", right"))
-        for index in range(0, len(parts), 2):
-            text = _OPENER.sub("", parts[index].strip())
-            asking = _ASKING.match(text) and (asked or not index or text.lower().startswith(("can ", "could ")))
-            if asking or _SUPPOSING.match(text) or is_doubtful(text):
-                break  # What follows lies in the shadow of the question or the supposition.
-            if text and not _PASSING.search(text):
-                rest = "".join(parts[index + 1 :]).rstrip(".!")
-                why = re.match(r"(?i),?\s*(?:because|since|cos|as|so that|so(?= the | we | it ))\s+(.+)", rest)
-                yield Clause(text.rstrip(".!。 "), sentence, rest, why[1] if why else "", asked)
+        is_first = not any(texts[:index])
+        is_aside = not is_first and bool(_SUBORDINATING.search(parts[2 * index - 1]))
+        rest = "".join(parts[2 * index + 1 :]).rstrip(".!")
+        why = _REASON.match(rest)
+        only_leads = is_first and rest.startswith(",") and _FRONTED.match(text) and not _HAS_MAIN_CLAUSE.search(text)
+        if not only_leads:
+            yield Clause(text.rstrip(".!。 "), sentence, lead, rest, why[1] if why else "", is_first, is_aside)
+        lead = f"{text}, " if only_leads else ""
 
 
 def sentences(message: str) -> Iterator[str]:
-    """Without code, logs, quoted lines, or text that the message hands over to be looked at."""
+    """Without code, logs or quoted lines."""
     paragraphs = re.split(r"\n\s*\n", _FENCED.sub("\n", message[:_MOST_READ].replace("\\\n", "\n")).strip())
     if len(message) > _LONG_MESSAGE and len(paragraphs) > 1:
         paragraphs = paragraphs[:1]
-    handed_over = False
     in_log = False
     for paragraph in paragraphs:
         for line in paragraph[: 4 * _LONG_MESSAGE].split("\n"):
-            if handed_over and (len(paragraphs) > 1 or line[:1] in "-*" or line[:1].isupper()):
-                return
             in_log = bool(_PASTED_LINE.match(line) or (in_log and re.match(r"\w+: ", line)))
             if line.strip() and not in_log:
-                said, colon, _ = line.partition(": ")
-                line = said if colon and _HANDS_OVER.search(said) else line
                 yield from filter(None, _SENTENCE_END.split(re.sub(r"^\s*(?:[-*•]|\d+[.)])\s+", "", line).strip()))
-                handed_over = bool(_HANDS_OVER.search(line)) and (line.endswith(":") or len(paragraphs) > 1)

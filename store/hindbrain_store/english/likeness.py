@@ -93,7 +93,7 @@ def says_all_of(fuller: Wording, other: Wording) -> bool:
     ):
         return False
     contrasting = fuller.roots & set(map(stem, _CONTRASTS))
-    if "only" in contrasting - other.roots:
+    if stem("only") in contrasting - other.roots:
         return False
     if fuller.tokens != other.tokens and sorted(fuller.tokens) == sorted(other.tokens):
         return False  # The same words with their parts swapped.

@@ -82,8 +82,15 @@ def passages(message: str) -> list[Passage]:
         # Text that was handed over may hold blocks of its own, and goes on after them.
         if any(passage.voice is not Voice.OWN and passage.text.strip() for passage in found[-2:-1]):
             voice = found[-2].voice
+        elif voice is Voice.OWN and _announces(found[-3].text):
+            voice = Voice.UNSURE  # The block may be only the start of what was announced.
     found += _between_blocks(message[done:], voice)
     return [passage for passage in found if passage.text]
+
+
+def _announces(text: str) -> bool:
+    last_line = text.rstrip().rpartition("\n")[2]
+    return last_line.endswith(":") and bool(_POINTS_ON.search(last_line))
 
 
 def _between_blocks(text: str, voice: Voice) -> list[Passage]:

@@ -5,56 +5,30 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from hindbrain_store.english.clauses import Clause, as_sentence, content_words, is_command, is_denial, is_news, pattern
+from hindbrain_store.english.cues import compiled, cues, first_match
 from hindbrain_store.english.lexicon import Mention, Technology, lexicon
 from hindbrain_store.english.words import STOP_WORDS
 from hindbrain_store.states import FactKind, FactOrigin, Manner, Quoted, Stance
 
 CLEAR = 0.9
 LIKELY = 0.6
-FAINT = 0.45
-_NAME = r"`?(?P<name>[a-z][\w+#]*(?:[.-]\w+)*)`?"
-_MOVED = (
-    r"(?:moved|switched|migrated|swapped|changed|ported|upgraded|returned|reverted|went back|gone back|rewrote"
-    r"|rewritten)"
-)
-_CHOSE = (
-    r"(?:decided (?:on|to (?:use|go with))|chose|picked|(?:settled|landed|standardi[sz]ed) on|(?:went|going) with"
-    r"|adopted)"
-)
-_WORKS = (
-    r"(?:store|keep|run|host|deploy|serve|build|write|test|lint|format|bundle|manage|type.?check|cache|send|ship|track"
-    r"|log|handle|style|provision|generate|validate|do|rely|depend|publish|queue|monitor)"
-)
-# Each matches the words just before a name. What they leave over says which part of the project is meant.
-_USING = pattern(
-    r"\b(?:uses?|(?:are|is|'re|were|been) (?:\w+ )?using|(?:'re|are|were|is|back|runs?|running) (?:\w+ )?on"
-    r"|runs? .{0,30}against|(?:built|written|bundled|managed|handled|powered|backed|stored|kept|deployed|hosted|served"
-    r"|tested|done|made|styled|formatted|linted|provisioned|generated|sent|defined|based)(?: \w+)?"
-    r" (?:with|in|by|on|to|using|through|via)|(?:lives?|sits?) (?:in|on)|(?:go|goes) (?:through|via)"
-    r"|(?:talks?|communicates?) [\w ]{0,20}(?:over|via|through)|replaced .{1,30} (?:with|by)"
-    rf"|{_MOVED}\b.{{0,60}}\b(?:to|onto|for)|went to|{_CHOSE}|(?<=we )(?:run|added)"
-    rf"|(?<=we ){_WORKS} (?:[\w-]+ ){{0,4}}(?:with|in|on|to|using|through|via))\s+(?:plain |only |just )?`?$"
-)
 _INTENDING = pattern(
     r"\b(?:should|(?:need|want|plan|planning|have|hope|hoping|about|like|trying|tried) to|going to (?!be)|will|we'll"
     r"|almost|nearly|evaluating|looking (?:at|into)|trying|tried|when)\b"
 )
 _BEING = pattern(r"(?:\b(?:is|are)(?: (?:now|all|still|just|an?))*\s+|\s*[:=]\s*)`?$")
 _LISTED = pattern(r"\s*(?:[\d.]+\s*)?(?:for [\w -]{1,40}?)?\s*(?:\+|&|/|and|with|plus|on)\s*$")
-_LEFT = pattern(
-    r"\b(?:(?:from|off(?: of)?|instead of|rather than|replaced|replaces|gave up on|dropped|ditched|(?:got"
-    r"|getting) rid of"
-    rf"|ripped out|stopped using|no longer (?:use|using|on)|(?:don'?t|do not) use|swapped(?: out)?) {_NAME})"
-)
-_GONE = pattern(
-    rf"^{_NAME} (?:is (?:gone|out|dead|history)|did ?n[o']?t (?:last|work out)|(?:was|got|has been) (?:removed|dropped"
-    r"|replaced))"
-)
-_UNKNOWN = pattern(
-    rf"(?:\bwe(?: \w+|'re)? (?:use|using)|\bwe {_WORKS} (?:with|on|via)|\buses|{_CHOSE}|{_MOVED}\b.{{0,50}}? to"
-    rf"|\b(?:built|managed|handled|powered|hosted) (?:with|by|on)|replaced \S+ with|\bis(?: now)?) {_NAME}"
+_UNKNOWN = (
+    r"(?:\bwe(?: \w+|'re)? (?:use|using)|\bwe <works> (?:with|on|via)|\buses|<chose>|<moved>\b.{0,50}? to"
+    r"|\b(?:built|managed|handled|powered|hosted) (?:with|by|on)|replaced \S+ with|\bis(?: now)?) <name>"
     r"(?=$| (?:for|now|here|btw|these days|last|over|in this|as|instead|again|and)\b)"
 )
+# Before the verb, these make it someone else's stack, or hearsay.
+_NOT_OURS = pattern(
+    r"\b(?:my|his|her|their|they|he|she|other|another|previous|former|that|those|says?|said|how)\b|^i $"
+)
+_OUR_DOING = r"(?:(?:<we>|i) (?:\w+ ){0,2}|\w+ly |just )?"
+_LONGEST_PART = 5
 _ORDINARY = STOP_WORDS | frozenset(
     "all both broken down up fine slow fast red green failing flaky empty gone wrong missing ready done ok okay not "
     "now here out off back huge big full dead bad good great one main mine ours stale working running locked "
@@ -73,9 +47,7 @@ _PURPOSE = pattern(
 _ENVIRONMENT = pattern(
     r"`?(?: [\d.]+)? (?:in |on |(?=locally))(?:the |our )?(tests|testing|dev(?:elopment)?|ci|staging|locally)\b"
 )
-_OBJECT = pattern(
-    rf"(?:we (?:store|keep|run|host|deploy|serve|build|write)|{_MOVED}) (.*?) ?\b(?:from|off|over|to|in|on|with)\b"
-)
+_OBJECT = r"(?:we (?:store|keep|run|host|deploy|serve|build|write)|<moved>) (.*?) ?\b(?:from|off|over|to|in|on|with)\b"
 _PARTS = pattern(
     r"\b(?:we|it|app|api|backend|frontend|server|client|site|service|project|repo|codebase|prod|production|staging|dev"
     r"|mobile|web|worker|cli|everything|this)\b"
@@ -116,7 +88,7 @@ class Statement:
     speaker: str = Quoted.USER
     manner: str = Manner.STATED
     assent: str = ""
-    """The user's words of agreement, when the quote is the assistant's."""
+    """In format 1: the user's words of agreement, when the quote is the assistant's."""
     file: str | None = None
     line: int | None = None
 
@@ -134,7 +106,6 @@ def read_stack(clause: Clause) -> Iterator[Statement]:
     )
     found: list[Statement] = []
     end = 0
-    vague = re.match(r"(?i)(?:that|they|those|the other)\b", text)
     for mention in mentions:
         before = text[: mention.start]
         if found and _LISTED.fullmatch(text[end : mention.start]):
@@ -148,14 +119,14 @@ def read_stack(clause: Clause) -> Iterator[Statement]:
             stance = _stance(text, old)
         if strength:
             statement = _statement(clause, mention, part, old)
-            found.append(replace(statement, confidence=min(strength, LIKELY) if vague else strength, stance=stance))
+            found.append(replace(statement, confidence=strength, stance=stance))
             end = mention.end
     if len(found) > 1:
         found = [
             replace(each, text=describe(each), stance=Stance.ALONGSIDE if not old else each.stance) for each in found
         ]
     yield from (replace(each, text=describe(each)) if each.stance == Stance.CHANGE else each for each in found)
-    if old and not found and not re.search(r"(?i)\b(?:from|instead of|rather than) " + re.escape(old.name), text):
+    if old and not found and _has_left(text, old):
         gone = about(old, text, clause.sentence)
         yield replace(gone, stance=Stance.RETRACT)
 
@@ -208,51 +179,46 @@ def _without_role(part: str, predicate: str) -> str:
 def _frame(before: str, after: str, technology: Technology, old: Technology | None) -> tuple[float, str]:
     """How clearly the words round a name say that the project uses it, and the words for the part that does."""
     has_role = bool(lexicon().role.search(before))
-    verb = _USING.search(before)
-    if verb:
-        part = before[: verb.start()]
-        if part.strip() and lexicon().named(part.strip()).predicate:
-            return 0, ""  # About that technology, not about the project.
-        moved = _OBJECT.search(before)
-        if moved:
-            part = f"{part} {moved[1]}"
-        # "Shopify uses Rails": a lone name is as likely to be somebody else.
-        stranger = len(part.split()) == 1 and verb[0].lower().startswith("uses") and not re.match(_PARTS, part)
-        if stranger and not has_role:
-            return 0, ""
-        vouched = technology.predicate or has_role or old or re.search(r"(?i)\bwe\b|built|powered|hosted", before)
-        return CLEAR if vouched and len(part.split()) <= 7 else LIKELY, part
-    verb = _BEING.search(before)
-    if verb:
-        clear = has_role or (re.search(_PARTS, before) and technology.predicate)
-        part = before[: verb.start()]
-        if clear:
-            return CLEAR, part
-        if technology.predicate and not technology.ambiguous:
-            return LIKELY, part
-        return 0, part
-    if old and re.match(r"(?i)`? (?:has )?replace[sd]", after):
-        return CLEAR, ""
-    if (
-        re.match(r"(?i) (?:is (?:our|what we use)|handles|powers|runs (?:our|the)|it is)\b", after)
-        and not before.strip()
-    ):
-        return CLEAR, ""
-    placed = re.search(
-        r"(?i)\b(?:on|in|with|by|via|through|against|behind|over|into|from|(?:ed|go|goes) to|an?) $", before
-    )
-    present = re.search(r"(?i)\b(?:is|are|its|it's|runs?|all|everything|gets?|go|goes|comes?)\b", before)
-    told = (placed and present) or re.search(r"(?i)\b(?:we|we're|our)\b", before)
-    if told and not technology.ambiguous:
-        return FAINT, ""
-    return 0, ""
+    verb = first_match("using", before) or _BEING.search(before)
+    if not verb:
+        replaces = old and re.match(r"(?i)`? (?:has )?replace[sd]", after)
+        is_ours = not before.strip() and re.match(r"(?i) is (?:our|what we use)\b", after)
+        return CLEAR if replaces or is_ours else 0, ""
+    part = before[: verb.start()]
+    is_change = bool(old or compiled("<moved>|<chose>").match(verb[0]))
+    if _NOT_OURS.search(part.lower().removeprefix("i " if is_change else "")):
+        return 0, ""
+    if len(re.sub(r"(?i)^.*\bwe\b", "", part).split()) > _LONGEST_PART:
+        return 0, ""
+    if verb.re is _BEING:
+        # "The worker is a Redis client": here the name only describes the next word.
+        names_it = re.match(r"(?i)`?(?: [\d.]+)?(?:$| \+| (?:and|with|for|in|on|as|now|btw|here|instead)\b)", after)
+        is_named = (has_role and names_it) or (technology.predicate and _PARTS.search(f"{part} {after}"))
+        return CLEAR if is_named and (names_it or _PARTS.match(after.strip())) else 0, part
+    if lexicon().named(part.strip()).predicate or part.strip().lower() in ("it", "this"):
+        return 0, ""  # About that, not about the project.
+    if old and verb[0].lower().startswith("uses") and "now" not in f"{before} {after}".split():
+        return 0, ""  # "The test uses SQLite instead of PostgreSQL" is a complaint.
+    moved = compiled(_OBJECT).search(before)
+    if moved:
+        part = f"{part} {moved[1]}"
+    # "Shopify uses Rails": a lone name is as likely to be somebody else.
+    if len(part.split()) == 1 and verb[0].lower().startswith("uses") and not (_PARTS.match(part) or has_role):
+        return 0, ""
+    if technology.predicate or has_role or old:
+        return CLEAR, part
+    # A word that is not known may be no technology at all, as in "we use recursion".
+    has_purpose = before.lower().startswith("we ") and _PURPOSE.match(after)
+    return LIKELY if has_purpose else 0, part
 
 
 def _statement(clause: Clause, mention: Mention, part: str, old: Technology | None) -> Statement:
     technology = mention.technology
     after = clause.text[mention.end :]
     purpose = _PURPOSE.match(after) or _ENVIRONMENT.match(after)
-    part = re.sub(r"(?i)^.*(?:\b(?:we|i|and)\b|:)", "", _LEFT.sub("", part))
+    for left in _left(part):
+        part = part.replace(left[0], "")
+    part = re.sub(r"(?i)^.*(?:\b(?:we|i|and)\b|:)", "", part)
     part = f"{part} {purpose[1]}" if purpose else part
     if not technology.predicate:
         role = lexicon().role.search(part) or lexicon().role.search(clause.text[: mention.start])
@@ -264,7 +230,7 @@ def _statement(clause: Clause, mention: Mention, part: str, old: Technology | No
         named = f"{technology.name} {version[1]}"
         predicate = f"{technology.value} version"
         statement = replace(statement, predicate=predicate, object=named, value=named.casefold(), single_valued=True)
-    decided = re.search(f"(?i){_CHOSE}", clause.text)
+    decided = compiled("<chose>").search(clause.text)
     part = _without_role(part, technology.predicate)
     words = [word for word in re.findall(r"[\w'-]+", part.lower()) if set(content_words(word)) - _WHOLE]
     if words and purpose:
@@ -281,10 +247,22 @@ def _statement(clause: Clause, mention: Mention, part: str, old: Technology | No
     )
 
 
+def _has_left(text: str, old: Technology) -> bool:
+    """The project has, with nothing named in its place. "The worker dropped Redis connections" says no such thing."""
+    if re.search(r"(?i)\b(?:from|instead of|rather than) " + re.escape(old.name), text):
+        return False
+    return any(compiled(_OUR_DOING).fullmatch(text[: found.start()]) for found in _left(text))
+
+
+def _left(text: str) -> list[re.Match[str]]:
+    matches = [found for cue in cues("leaving") for found in cue.pattern.finditer(text)]
+    return sorted(matches, key=lambda found: found.start())
+
+
 def _old_value(text: str) -> Technology | None:
-    for found in filter(None, (_GONE.match(text), *_LEFT.finditer(text))):
+    for found in _left(text):
         named = next(iter(lexicon().mentions(text[found.start("name") :])), None)
-        if found[0].lower().startswith(("from", "off")) and not re.search(f"(?i){_MOVED}|we(?:'?re| are) off", text):
+        if found[0].lower().startswith(("from", "off")) and not compiled("<moved>|<we> off").search(text):
             continue
         if re.match(r"(?i)do(?:n'?t| not)", found[0]) and not is_news(text):
             continue
@@ -298,9 +276,9 @@ def _old_value(text: str) -> Technology | None:
 def _unknown_names(text: str, old: Technology | None) -> list[Mention]:
     return [
         Mention(Technology(found["name"]), *found.span("name"))
-        for found in _UNKNOWN.finditer(text)
+        for found in compiled(_UNKNOWN).finditer(text)
         if found["name"].lower() not in _ORDINARY
         and not re.search(r"(?:ing|ed|ly)$", found["name"])
         and (not found[0].lower().startswith("is") or _TOOL_ROLE.search(text[: found.start()]))
-        and (old or not re.match(f"(?i){_MOVED}", found[0]) or lexicon().role.search(text))
+        and (old or not compiled("<moved>").match(found[0]) or lexicon().role.search(text))
     ]

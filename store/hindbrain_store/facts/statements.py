@@ -24,7 +24,6 @@ def record_statement(
     source: str,
     order: int = 0,
     event_id: str | None = None,
-    assent_id: str | None = None,
     branch: str | None = None,
     anchor: str | None = None,
     commit: str | None = None,
@@ -47,7 +46,7 @@ def record_statement(
     if commit:
         words["commit"] = commit
     added = store.db.value(
-        "INSERT OR IGNORE INTO statements VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING key",
+        "INSERT OR IGNORE INTO statements VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?, ?) RETURNING key",
         fingerprint(source, slot, value, statement.subject, statement.stance == Stance.RETRACT, statement.negated),
         None if statement.is_global else project,
         slot,
@@ -55,7 +54,6 @@ def record_statement(
         fingerprint(statement.replaces) if statement.replaces else None,
         at,
         event_id,
-        assent_id,
         anchor,
         to_json(shape),
         to_json(words),

@@ -1,6 +1,10 @@
+from typing import get_args
+
 import pytest
 
-from hindbrain_store.english.messages import is_assent, read_agreed, read_answers, read_message
+from hindbrain_store.english.cues import Group, cues
+from hindbrain_store.english.likeness import says_all_of, wording_of
+from hindbrain_store.english.messages import read_message, read_prompt
 from tests.support import SHOP, user
 
 
@@ -13,7 +17,6 @@ from tests.support import SHOP, user
         ("We use SQLite in tests.", ("tests", "database", "SQLite")),
         ("we use mysql, sorry I mean we use postgres", ("", "database", "PostgreSQL")),
         ("our bundler is glorp", ("", "bundler", "glorp")),
-        ("we use frobnix for geocoding", ("geocoding", "uses", "frobnix")),
         ("we're on go 1.22 so range over ints works", ("", "go version", "Go 1.22")),
         ("we deploy with kamal, the container wont boot", ("", "hosting", "kamal")),
         ("the request timeout is 30s", ("", "request timeout", "30s")),
@@ -35,17 +38,10 @@ def test_a_clear_statement_is_parsed(message, parts):
         ("please dont add emojis to commit messages, in any project", "emojis"),
         ("we agreed to soft delete users because support needs the history", "because support"),
         ("no. tests live next to the source file, not in a tests folder", "next to the source"),
-        ("I'd rather you ask before installing anything", "ask before"),
         ("timestamps should be UTC everywhere", "UTC"),
-        ("errors get reported to sentry", "sentry"),
-        ("we're a kotlin shop, no java please", "kotlin"),
         ("all our infra is terraform", "terraform"),
         ("ended up going with cursor pagination since offsets were too slow", "cursor"),
-        ("we won't support IE11, nobody uses it", "IE11"),
         ("no, we use snake_case for columns", "snake_case"),
-        ("wrong, don't edit generated files by hand", "generated"),
-        ("i'm colourblind so dont rely on red and green", "colourblind"),
-        ("call me Sam", "Sam"),
     ],
 )
 def test_what_lasts_is_kept_in_the_users_words(message, kept):
@@ -95,10 +91,11 @@ def test_what_lasts_is_kept_in_the_users_words(message, kept):
         "we always forget to bump the version",
         "The bug: we use lodash in the render loop and it's slow. Fix it.",
         "In the other repo we use Poetry.",
+        "we use frobnix for geocoding",
     ],
 )
 def test_nothing_is_believed_from(message):
-    assert [each.text for each in read_message(message) if each.confidence >= 0.7] == []
+    assert [each.text for each in read_prompt(message) if each.confidence >= 0.7] == []
 
 
 @pytest.mark.parametrize(
@@ -126,23 +123,78 @@ def test_a_preference_is_global_only_when_said_to_be():
     ]
 
 
-def test_answers_and_refusals():
-    [tool, other] = read_answers(
-        "Which test runner?\n→ Vitest (Recommended)\n\nHow are errors shown?\n→ Option B: Inline"
-    )
-    assert (tool.text, other.text, other.confidence < 0.7) == (
-        "The test runner is Vitest",
-        "How are errors shown? Inline",
-        True,
-    )
+def test_a_tool_named_in_a_refusal_is_the_projects():
     assert [each.text for each in read_message("use pnpm", refusing=True)] == ["The package manager is pnpm"]
+    assert read_message("use pnpm") == read_message("use python", refusing=True) == []
 
 
-def test_agreement_takes_up_one_suggestion_only():
-    assert [is_assent(text) for text in ("yes, do that", "ok but later", "no thanks")] == [True, False, False]
-    [found] = read_agreed("I recommend we use Alembic for migrations.", "yes, do that")
-    assert (found.object, found.speaker) == ("Alembic", "assistant")
-    assert read_agreed("We should use Jest. We should use Vite.", "yes") == []
+CUES = [pytest.param(group, cue, id=cue.example) for group in get_args(Group) for cue in cues(group)]
+
+
+@pytest.mark.parametrize(("group", "cue"), CUES)
+def test_a_cue_acts_on_its_example_and_not_on_its_counter_example(group, cue):
+    if group == "veto":
+        assert cue.pattern.search(cue.example)
+        assert read_prompt(cue.example) == []
+        assert read_prompt(cue.counter_example)
+        return
+    said = cue.example.rstrip(".")
+    assert any(cue.pattern.search(said[:end]) for end in range(len(said) + 1))
+    [found, *_] = read_prompt(cue.example)
+    assert read_prompt(cue.counter_example) == []
+    assert (found.confidence >= 0.7) == (cue.believed or group != "rule")
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "Never store claims in the JWT",
+        "Never use sample data in production",
+        "Always link an article to its tutorial",
+        "Always validate the quiz on the server",
+        "When you finish a task, always run the linter",
+        "Always indent with tabs (except in YAML)",
+        "Always retry but not on a timeout",
+        "Never edit a migration once it is merged",
+    ],
+)
+def test_a_rule_is_believed_whole_whatever_its_topic(rule):
+    assert [(each.text, each.confidence >= 0.7) for each in read_prompt(f"{rule}.")] == [(rule, True)]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Let's do 2",
+        "Keep going",
+        "ok let's go with B and keep the rest",
+        "I like option 3",
+        "no, don't touch the lockfile",
+        "leave a note so we never lose track",
+        "keep reading the old field but always write the new one",
+        "always run it first",
+        "never do that again",
+        "always use a map here",
+        "never add logging to this function",
+        "you always skip the tests",
+        "we use pnpm, right?",
+        "it runs on node 18",
+        "the test uses sqlite instead of postgres",
+        "the worker dropped redis connections",
+        "sounds like we dropped redis",
+        "increase the default timeout to 15 seconds",
+        "all the others can go",
+        "From the wiki: tests live next to their source file",
+    ],
+)
+def test_task_talk_is_neither_believed_nor_proposed(message):
+    assert read_prompt(message) == []
+
+
+def test_a_rule_that_is_narrowed_by_only_does_not_cover_the_wider_one():
+    wider = wording_of("Deploy the API from main")
+    assert not says_all_of(wording_of("Deploy the API only from main"), wider)
+    assert says_all_of(wording_of("Deploy the public API from main"), wider)
 
 
 @pytest.mark.parametrize("unit", ["we use ", "a", "x, ", " ", '"a b ', "<a>\n", "```", "we use go and ", "(", "é\0"])

@@ -153,10 +153,10 @@ def test_scripts_take_only_the_room_that_a_persons_work_leaves(memory, client, h
     assert "- Script: Describe change" in told
 
 
-def test_a_bare_ok_leaves_a_suggestion_waiting(memory, client):
+def test_a_bare_ok_makes_no_fact_of_a_suggestion(memory, client):
     client.transcript(user("which?") + assistant("I recommend we use PostgreSQL because it has JSON.") + user("ok"))
     settle(memory, client)
-    assert [fact.status for fact in memory.facts(status="all")] == ["proposed"]
+    assert memory.facts(status="all") == []
 
 
 def test_a_rewound_turn_is_kept_and_marked_but_not_believed_summarised_or_told(memory, client):
@@ -233,7 +233,7 @@ def test_an_upgrade_stops_telling_what_the_owner_did_not_say(tmp_path, client, s
             memory.import_paths([fixture])
         names = sorted(text.split()[2] for text in believed(memory))
         assert names == ["own.sh", "pinned.sh", "rewound.sh", "scripted.sh"], "the last two need their transcripts"
-        assert len(memory.facts(status="all")) == 8
+        assert memory.facts(status="proposed") == []
         settle(memory, client)
         assert sorted(believed(memory)) == [f"Always run {word}.sh before every commit" for word in ("own", "pinned")]
         assert [session.session_id for session in memory.sessions() if session.automated] == ["scripted"]

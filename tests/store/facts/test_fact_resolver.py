@@ -19,7 +19,7 @@ from hindbrain_store.pipeline import DERIVERS
 from hindbrain_store.review import decisions
 from hindbrain_store.states import Actor
 from hindbrain_store.transfer.importing import import_paths
-from tests.support import BLOG, SHOP, assistant, user
+from tests.support import BLOG, SHOP, user
 
 START = datetime(2025, 3, 1, tzinfo=UTC)
 MOVE = "we migrated from mysql to postgres"
@@ -31,8 +31,8 @@ def on(day):
 
 @pytest.fixture
 def say(store, memory, client):
-    def said(text, day, project=SHOP, after="", **fields):
-        client.transcript((assistant(after) if after else []) + user(text, **fields), project, at=on(day))
+    def said(text, day, project=SHOP, **fields):
+        client.transcript(user(text, **fields), project, at=on(day))
         import_paths(store, None, SHOP, no_progress)
         assert memory.maintain() == []
 
@@ -190,14 +190,6 @@ def test_a_fact_takes_its_wording_from_the_evidence_that_is_left(say, memory):
     memory.forget([memory.facts()[0].evidence[0].event_id])
     assert "zorblax" not in str(memory.facts())
     assert memory.facts()[0].text == "Our package manager is pnpm"
-
-
-def test_an_agreed_suggestion_needs_both_turns(say, memory):
-    say("yes, do that", 1, after="I recommend we use Alembic for migrations.")
-    [fact] = memory.facts(status="proposed")
-    assert [each.speaker for each in fact.evidence] == ["assistant", "user"]
-    memory.forget([fact.evidence[0].event_id])
-    assert memory.facts(status="all") == []
 
 
 MANAGERS = st.sampled_from(["npm", "pnpm", "yarn"])
