@@ -27,6 +27,7 @@ from hindbrain_store.events.record import CLAUDE_CODE, EDIT_TOOLS, file_of, subj
 from hindbrain_store.events.sessions import (
     OutlineRow,
     count_sessions,
+    exchange_around,
     get_events,
     get_session,
     get_sessions,
@@ -247,6 +248,9 @@ class Browser:
 
     def get_events(self, ids: Sequence[str]) -> list[Event]:
         return get_events(self._store, ids)
+
+    def exchange_around(self, event_id: str) -> list[Event]:
+        return exchange_around(self._store, event_id)
 
     def token_use(self, session_id: str) -> dict[str, int]:
         return token_use(self._store, session=session_id)

@@ -1,6 +1,6 @@
 from hindbrain_store.facts.writing import claim
 from tests.store.facts.test_habits import CHANGELOG, ask
-from tests.support import SHOP, user
+from tests.support import SHOP, assistant, user
 from tests.tui.support import drive, make_app
 
 
@@ -80,3 +80,23 @@ def test_a_habit_is_worded_and_written_to_claude_md(client, store, memory, tmp_p
         assert (project / "CLAUDE.md").read_text() == "# Shop\n"
 
     drive(make_app(store, str(project)), story)
+
+
+def test_a_suggestion_shows_the_exchange_that_it_came_from(client, store, memory):
+    client.transcript(
+        user("Why is the export slow?")
+        + assistant("It reads every row. " * 60 + "Shall I keep local times?")
+        + user("Timestamps should be UTC everywhere.")
+        + assistant("I converted the columns.")
+        + user("Now the footer.")
+    )
+    memory.import_paths()
+    memory.maintain()
+
+    async def story(user):
+        await user.press("4")
+        exchange = " ".join(user.page.partition("EXCHANGE")[2].replace("│", "").split())
+        assert "local times? You Timestamps should be UTC everywhere. Agent I converted the columns." in exchange
+        assert "footer" not in exchange
+
+    drive(make_app(store), story)

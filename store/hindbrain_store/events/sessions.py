@@ -60,6 +60,26 @@ def get_session(store: Store, session_id: str) -> Session:
     return get_sessions(store, [session_id])[0]
 
 
+def exchange_around(store: Store, event_id: str) -> list[Event]:
+    """The owner's turn that the event is or belongs to, with the agent's words before and after it."""
+    place = store.db.row("SELECT session, position FROM records WHERE id = ? AND NOT trashed", event_id)
+    if not place:
+        return []
+    session, position = place
+    talk = "SELECT id FROM records WHERE session = ? AND thread = '' AND NOT trashed AND NOT rewound"
+    owners = f"(kind = 'prompt' OR form IN ('{Note.ANSWER}', '{Note.REFUSAL}'))"
+    turn = store.db.value(f"{talk} AND {owners} AND position <= ? ORDER BY position DESC LIMIT 1", session, position)
+    if not turn:
+        return get_events(store, [event_id])
+    if turn != event_id:
+        return get_events(store, [turn, event_id])
+    either = f"{talk} AND (kind = 'reply' OR {owners})"
+    before = store.db.value(f"{either} AND position < ? ORDER BY position DESC LIMIT 1", session, position)
+    after = store.db.value(f"{either} AND position > ? ORDER BY position LIMIT 1", session, position)
+    events = get_events(store, [each for each in (before, event_id, after) if each])
+    return [event for event in events if event.id == event_id or event.kind == Kind.REPLY]
+
+
 def get_events(store: Store, ids: Sequence[str]) -> list[Event]:
     events = []
     for row in store.db.named_rows(_EVENTS, as_list(ids)):

@@ -24,6 +24,7 @@ from hindbrain_store.states import (
     RunOutcome,
     Status,
 )
+from hindbrain_tui.app.pages.exchange import exchange_blocks
 from hindbrain_tui.app.pages.parts import (
     MAX_LINKS,
     kind_name,
@@ -119,6 +120,7 @@ def fact_page(memory: Memory, fact_id: str) -> Page:
         ),
         *titled("Timeline", timeline if len(links) > 1 else []),
         *titled(quotes_title, [_evidence(each) for each in fact.evidence[-MAX_LINKS:]]),
+        *titled("Exchange", exchange_blocks(memory, fact) if fact.status == Status.PROPOSED else []),
         Block(section("About", labelled(_particulars(found)))),
         *titled("Related", [link(memory, each.id) for each in found.related]),
         *titled("Journal", changes),
