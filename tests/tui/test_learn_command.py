@@ -99,3 +99,13 @@ def test_a_batch_is_accepted_with_exceptions_and_undone_whole(client, memory):
     assert [fact.id for fact in memory.facts(status="proposed")] == [spared]
     client.run("undo")
     assert len(client.ask("reject", "--learnt", *HERE)) == 3
+
+
+def test_one_statement_that_is_out_of_date_does_not_hold_back_the_batch(client, memory):
+    old = memory.remember("Invoices are rounded up", project=SHOP).id
+    answer = answer_to(memory.next_batch(project=SHOP).text)
+    memory.submit_answer(answer.replace('"kind": "rule"', f'"replaces": ["{old}"], "kind": "rule"'))
+    memory.remember("Invoices are never rounded", replaces=old)
+    assert "\tlearnt rule\t" in client.run("review", *HERE).stdout
+    assert "has replaced since" in client.run("approve", "--learnt", *HERE, status=1).stderr
+    assert [fact.kind for fact in memory.facts(status="proposed")] == ["rule"]

@@ -111,7 +111,7 @@ def approve(store: Store, ids: Iterable[str]) -> Run:
         pending = {proposal.id for proposal in proposals if is_still_pending(store, proposal.id)}
         files = _FileApplier(store, change.files)
         attempts = [_attempt(change, files, proposal, proposal.id in pending) for proposal in proposals]
-        accepted = [_accept(change, ref) for ref in refs if ref.kind != Kind.PROPOSAL]
+        accepted = [_accept(change, ref, alone=len(refs) == 1) for ref in refs if ref.kind != Kind.PROPOSAL]
     if change.patches:
         for project in {proposal.project for proposal in proposals}:
             run_audit(store, project)
@@ -155,8 +155,15 @@ def _decidable(store: Store, ids: Iterable[str]) -> list[Ref]:
     return list(dict.fromkeys(look_up(store, given, *_DECIDABLE) for given in ids))
 
 
-def _accept(change: Change, ref: Ref) -> RunRow:
-    _decide_record(change, ref, approve=True)
+def _accept(change: Change, ref: Ref, *, alone: bool) -> RunRow:
+    """One fact that is out of date does not hold back the rest of its batch."""
+    try:
+        with change.attempt():
+            _decide_record(change, ref, approve=True)
+    except OutOfDateError as error:
+        if alone:
+            raise
+        return RunRow(id=ref.id, action="APPROVE", outcome=RunOutcome.REFUSED, detail=str(error))
     return RunRow(id=ref.id, action="APPROVE", outcome=RunOutcome.DONE, detail=brief_item(change.store, ref).text)
 
 

@@ -36,20 +36,24 @@ def review(project: str | None, as_json: bool) -> None:
     hindbrain review
     hindbrain review --all-projects
     """
-    waiting = open_memory().review(project=project)
-    rows = [(item.id, item.kind, item.text) for item in waiting]
+    memory = open_memory()
+    waiting = memory.review(project=project)
+    learnt = {fact.id: f"learnt {fact.kind}" for fact in memory.browser.get_facts(memory.browser.learnt_ids(project))}
+    rows = [(item.id, learnt.get(item.id, item.kind), item.text) for item in waiting]
     report_rows(waiting, as_json, rows, nothing("reviews wait", project), wrap=True)
     if waiting and not as_json:
-        click.echo(f"\n{_how_to_decide(waiting)}", err=not sys.stdout.isatty())
+        click.echo(f"\n{_how_to_decide(waiting, has_learnt=bool(learnt))}", err=not sys.stdout.isatty())
 
 
-def _how_to_decide(waiting: list[ReviewItem]) -> str:
+def _how_to_decide(waiting: list[ReviewItem], *, has_learnt: bool) -> str:
     kinds = {item.kind for item in waiting}
     advice = []
     if Kind.CONFLICT in kinds:
         advice.append("Settle a conflict with `hindbrain resolve ID --keep FACT`; `hindbrain conflicts` has the ids.")
     if kinds != {Kind.CONFLICT}:
         advice.append("Accept with `hindbrain approve ID...`, or turn down with `hindbrain reject ID...`.")
+    if has_learnt:
+        advice.append("`hindbrain approve --learnt --except ID` accepts what was learnt, but for those that you name.")
     if FactKind.HABIT in kinds:
         advice.append("Word a habit with `hindbrain reword ID TEXT`; `approve ID --claude-md` offers it to CLAUDE.md.")
     advice.append("`hindbrain show ID` gives one in full, and `hindbrain undo` takes a decision back.")

@@ -14,6 +14,8 @@ from hindbrain_tui.app.painter import Railed, joined, plain
 from hindbrain_tui.app.widgets.document import Block, Page
 from hindbrain_tui.app.workspace import Workspace
 
+_ALWAYS_THE_OWNERS = ("rule", "habit")
+
 
 def learnt_page(workspace: Workspace, ids: Sequence[str], left_out: Container[str]) -> Page:
     by_id = {fact.id: fact for fact in workspace.browser.get_facts(ids)}
@@ -30,7 +32,7 @@ def learnt_page(workspace: Workspace, ids: Sequence[str], left_out: Container[st
 def _statement(workspace: Workspace, fact: Fact, *, is_ticked: bool) -> Block:
     line = plain(fact.text) if is_ticked else plain(fact.text, "muted")
     notes = []
-    if any(evidence.speaker == Quoted.USER for evidence in fact.evidence):
+    if fact.kind not in _ALWAYS_THE_OWNERS and any(evidence.speaker == Quoted.USER for evidence in fact.evidence):
         notes.append("from your words")
     if workspace.all_projects:
         notes.append(workspace.where(fact.project) or "")

@@ -120,7 +120,7 @@ class ReviewView(View):
 
     def do_edit(self, host: Host) -> None:
         selected = self.listing.selected
-        habit = self._selected_habit()
+        habit = self._selected_habit(host)
         if habit and habit.origin == FactOrigin.REPEATED:
             host.ask(
                 "Word it as a rule",
@@ -141,13 +141,13 @@ class ReviewView(View):
         )
 
     def do_propose_habit(self, host: Host) -> None:
-        habit = self._selected_habit()
+        habit = self._selected_habit(host)
         if not habit:
             raise InvalidInputError("Select a habit to add it to CLAUDE.md.")
         host.changed("Accepted; a writes this diff.", self.memory.propose_habit(habit.id).id)
 
-    def _selected_habit(self) -> Fact | None:
-        facts = self.browser.get_facts([self.listing.selected or ""])
+    def _selected_habit(self, host: Host) -> Fact | None:
+        facts = self.browser.get_facts(self._in_hand(host) or [self.listing.selected or ""])
         return next((fact for fact in facts if fact.kind == FactKind.HABIT), None)
 
     def do_audit(self, host: Host) -> None:
