@@ -15,7 +15,7 @@ from hindbrain_store.base.settings import Settings
 from hindbrain_store.base.times import to_datetime
 from hindbrain_store.changes.decisions import decision_ids, get_decisions
 from hindbrain_store.context.building import Start, build_context
-from hindbrain_store.context.entries import EXCLUDED, NO_ROOM, Context, log_told
+from hindbrain_store.context.entries import EXCLUDED, NO_ROOM, STALE, Context, log_told
 from hindbrain_store.context.entries import Entry as ContextEntry
 from hindbrain_store.context.past import briefed_ids, get_briefings, is_excluded_from_context
 from hindbrain_store.database.connection import only_our_errors, our_errors
@@ -102,6 +102,7 @@ __all__ = [
     "REGEX_FLAG",
     "SCOPES",
     "SEPARATOR",
+    "STALE",
     "VIEWS",
     "Browser",
     "Context",

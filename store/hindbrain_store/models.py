@@ -160,6 +160,8 @@ class Fact:
     pinned: bool
     replaces: str | None
     """The fact that a proposed one would supersede."""
+    gone: str | None = None
+    """A path or symbol that it names and that the checkout has lost. Such a fact is not told."""
 
 
 @dataclass(frozen=True, kw_only=True)

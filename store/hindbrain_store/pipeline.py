@@ -27,6 +27,7 @@ from hindbrain_store.memory_files.project_files import read_project_files
 from hindbrain_store.memory_files.publishing import refresh_published
 from hindbrain_store.memory_files.sync import sync_memory_files
 from hindbrain_store.review.audit import audit_if_due
+from hindbrain_store.review.flagging import flag_stale_facts
 from hindbrain_store.review.proposals import dissolve_broken_merges
 from hindbrain_store.search import index
 from hindbrain_store.search.embedder import fetch_model
@@ -102,6 +103,7 @@ DERIVERS = (
     ),
     Deriver("retention", routine_sweep),
     Deriver("language model", _work_with_model),
+    Deriver("stale facts", flag_stale_facts),
     Deriver("index", index.catch_up),
     Deriver(
         "published files",

@@ -174,6 +174,8 @@ def _fact_line(call: Call, fact: Fact) -> str:
     marks = [quoted(fact.kind)]
     if fact.pinned:
         marks.append("pinned")
+    if fact.gone:
+        marks.append(f"[stale: {quoted(fact.gone)} is gone from the checkout]")
     if fact.status != Status.ACTIVE:
         ended = f" on {fact.valid_to:%Y-%m-%d}" if fact.valid_to else ""
         marks.append(f"[{fact.status}{ended}]")

@@ -13,8 +13,9 @@ from hindbrain_store.agents.claude_settings import (
 )
 from hindbrain_store.base.paths import client_folder
 from hindbrain_store.base.text import counted, storable
-from hindbrain_store.context.entries import EXCLUDED, FACTS, Entry, day
+from hindbrain_store.context.entries import EXCLUDED, FACTS, STALE, Entry, day
 from hindbrain_store.database.store import Store
+from hindbrain_store.facts import GONE
 from hindbrain_store.ledger.told import EXCLUDED_IDS, quoted
 
 _LOADED = "Claude Code loads it from its own files."
@@ -39,7 +40,8 @@ def fact_entries(store: Store, project: str, folder: str, limit: int, since: int
     )
     loading = loading_in(project, folder)
     rows = store.db.rows(
-        "SELECT id, at, is_global, pinned, excluded, in_file, loads, text FROM (SELECT key, id, at, pinned,"
+        "SELECT id, at, is_global, pinned, excluded, gone, in_file, loads, text FROM (SELECT key, id, at, pinned,"
+        f" {GONE} AS gone,"
         f" project IS NULL AS is_global, id IN {EXCLUDED_IDS} AS excluded, {FROM_FILES} AND NOT pinned AS in_file,"
         f" iif(pinned, '{NEVER}', {loading}) AS loads {chosen} ORDER BY excluded DESC, pinned DESC,"
         f" loads != '{NEVER}', in_file, {_USEFULNESS} DESC, at DESC, key DESC LIMIT ?)"
@@ -50,11 +52,13 @@ def fact_entries(store: Store, project: str, folder: str, limit: int, since: int
     tells_of_files = any(in_file and loads == NEVER for *_, in_file, loads, _ in rows)
     loaded = loaded_words(store, project, loading) if tells_of_files else set()
     entries = []
-    for fact_id, at, is_global, pinned, excluded, in_file, loads, text in rows:
+    for fact_id, at, is_global, pinned, excluded, gone, in_file, loads, text in rows:
         if excluded:
             refusal = EXCLUDED
         elif fact_id in published or (in_file and plain(text) in loaded):
             refusal = _LOADED
+        elif gone and loads != AT_START:
+            refusal = STALE
         else:
             refusal = _REFUSALS[loads]
         why = _why(pinned=pinned, unloaded=in_file and loads == NEVER, is_global=is_global)

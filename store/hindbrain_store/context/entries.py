@@ -30,6 +30,7 @@ SECTIONS = (FACTS, FAILURES, RECENT, EARLIER)
 
 OLDER = "Older sessions:\n"
 EXCLUDED = "You excluded it."
+STALE = "It names something that is gone from the checkout."
 NO_ROOM = "There is no room for it in the budget."
 
 _NOUNS = {

@@ -11,6 +11,7 @@ from hindbrain_store.context.beliefs import loaded_words, loading_in, plain, pub
 from hindbrain_store.context.entries import FACTS, Entry, day
 from hindbrain_store.database.store import Store, as_list
 from hindbrain_store.english.words import stems_in
+from hindbrain_store.facts import GONE
 from hindbrain_store.kinds import Kind
 from hindbrain_store.ledger.told import EXCLUDED_IDS, already_told, quoted
 from hindbrain_store.lessons.recall import SHOWN
@@ -32,7 +33,7 @@ _BODY_CHARACTERS = 4000
 _MATCHES = f"""WITH scanned AS MATERIALIZED (
     SELECT key, iif(in_file AND input NOT NULL, text || substr(input, 1, {_BODY_CHARACTERS}), text) AS text FROM (
         SELECT * FROM (SELECT key, {FROM_FILES} AS in_file FROM facts f CROSS JOIN records r ON key = record
-            WHERE status = 'active' AND NOT trashed AND {{scope}} AND {{loading}} != '{AT_START}'
+            WHERE status = 'active' AND NOT trashed AND {{scope}} AND {{loading}} != '{AT_START}' AND {GONE} IS NULL
             ORDER BY record DESC LIMIT {_SCANNED})
         UNION ALL SELECT * FROM (SELECT key, 0 FROM lessons CROSS JOIN records r ON key = record
             WHERE status = 'active' AND {SHOWN} AND {{scope}} ORDER BY record DESC LIMIT {_SCANNED}))

@@ -436,6 +436,7 @@ _AUDIT_AND_FILES = (
         Column("lead_in", Holds.HASH),
     ),
     Table("publications", Column("path", Holds.PATH), salvaged=False),
+    Table("stale_facts", _FACT, Column("name", purged=[Purge.FOLLOWS]), salvaged=False),
     Table("unloaded_facts", _FACT, Column("loading", Holds.NAME)),
 )
 

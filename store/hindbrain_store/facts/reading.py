@@ -9,11 +9,13 @@ from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.text import Word
 from hindbrain_store.base.times import to_datetime
 from hindbrain_store.database.store import Store, as_list
+from hindbrain_store.facts import GONE
 from hindbrain_store.models import Evidence, Fact, FactChange
 from hindbrain_store.states import FactKind, Status
 
-_FACTS = """SELECT r.key, r.id, subject, predicate, object, text, form AS kind, status, origin, p.path AS project,
-    superseded_by, at, valid_to, recorded_at, negated, reason, confidence, branch, pinned, replaces
+_FACTS = f"""SELECT r.key, r.id, subject, predicate, object, text, form AS kind, status, origin, p.path AS project,
+    superseded_by, at, valid_to, recorded_at, negated, reason, confidence, branch, pinned, replaces,
+    {GONE} AS gone
     FROM json_each(?) wanted CROSS JOIN records r ON r.id = wanted.value JOIN facts f ON f.record = r.key
     JOIN texts t ON t.record = r.key LEFT JOIN projects p ON p.key = r.project"""
 _EVIDENCE = """SELECT fact, quote, s.session_id, event_id, file, line, e.at, e.speaker, manner,

@@ -8,6 +8,7 @@ import re
 from hindbrain_store.base.ids import fingerprint
 from hindbrain_store.base.text import counted, estimate_tokens, one_line
 from hindbrain_store.database.store import Store
+from hindbrain_store.facts import GONE
 from hindbrain_store.ledger.told import EXCLUDED_IDS, already_told, note_told, quoted
 
 TYPE_CHECKING = False
@@ -137,7 +138,7 @@ def _decisions(store: Store, project: str, condition: str, value: object) -> lis
     return store.db.rows(
         "SELECT id, 'Decision: ' || text, meta ->> 'error' FROM facts f CROSS JOIN records r ON r.key = f.record"
         " CROSS JOIN texts t ON t.record = r.key WHERE status = 'active' AND form = 'decision' AND NOT trashed"
-        f" AND {store.scope_with_global(project)} AND {condition} ORDER BY at DESC",
+        f" AND {store.scope_with_global(project)} AND {GONE} IS NULL AND {condition} ORDER BY at DESC",
         value,
     )
 

@@ -13,6 +13,7 @@ from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.ids import ID_PATTERN
 from hindbrain_store.base.paths import client_folder, log_fault, replace_user_file
 from hindbrain_store.database.store import Store, as_list
+from hindbrain_store.facts import GONE
 from hindbrain_store.ledger.told import EXCLUDED_IDS, quoted
 from hindbrain_store.memory_files.markdown import GENERATED_MARK, as_markdown_text
 
@@ -37,7 +38,7 @@ def publish(store: Store, project: str | None, *, dry_run: bool = False) -> Publ
     path = _path(project)
     rows = store.db.rows(
         "SELECT id, text FROM facts f CROSS JOIN records r ON key = f.record JOIN texts t ON t.record = key"
-        f" WHERE status = 'active' AND NOT trashed AND NOT {FROM_FILES} AND id NOT IN {EXCLUDED_IDS}"
+        f" WHERE status = 'active' AND NOT trashed AND NOT {FROM_FILES} AND id NOT IN {EXCLUDED_IDS} AND {GONE} IS NULL"
         f" AND {store.scope(project) if project else 'r.project IS NULL'} ORDER BY pinned DESC, at, id"
     )
     text = _HEAD + "".join(f"- {as_markdown_text(quoted(words))} [{fact_id}]\n" for fact_id, words in rows)

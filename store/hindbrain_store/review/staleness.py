@@ -68,6 +68,18 @@ def stale_findings(store: Store, project: str | None, facts: Sequence[Fact]) -> 
             )
 
 
+def lost_names(git: Git, facts: Sequence[Fact]) -> dict[str, str]:
+    """By fact id, a path or symbol that it relies on and that a commit has removed."""
+    texts = {fact.id: _judged_text(fact) for fact in facts}
+    removed = lost(git, (name for text in texts.values() for name in names_in(text)))
+    found: dict[str, str] = {}
+    for fact in facts:
+        for name in filter(removed.__contains__, names_in(texts[fact.id])):
+            if _misleads(fact, texts[fact.id], _removal(name, name, removed[name])):
+                found.setdefault(fact.id, name)
+    return found
+
+
 def _may_be_stale(fact: Fact, project: str | None) -> bool:
     if fact.origin == FactOrigin.INSTRUCTION_FILE:
         return is_instruction(fact, project)

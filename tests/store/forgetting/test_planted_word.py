@@ -57,6 +57,9 @@ def plant_in_sessions(client, memory):
 def plant_in_commits(client, memory):
     checkout = Checkout(client.home.parent / "till")
     checkout.commit("2026-01-10", f"Begin for {WORD}", {"CLAUDE.md": "- Keep functions short\n", "uv.lock": ""})
+    checkout.commit("2026-01-11", "Add a script", {f"bin/{WORD}.sh": "true\n"})
+    checkout.commit("2026-01-12", "Drop the script", {f"bin/{WORD}.sh": None})
+    memory.remember(f"Receipts come from bin/{WORD}.sh", project=checkout.root)
     client.transcript(user("look at the till"), str(checkout.root), at=days_ago(5))
     memory.import_paths([client.config])
     assert memory.maintain() == []

@@ -8,7 +8,7 @@ from hindbrain_store.base.text import counted, one_line
 from hindbrain_store.base.times import parse_date
 from hindbrain_store.browsing import SCOPES, VIEWS
 from hindbrain_store.memory import Memory
-from hindbrain_store.models import Conflict
+from hindbrain_store.models import Conflict, Fact
 from hindbrain_store.states import STATUSES
 from hindbrain_tui.cli.shared import (
     json_option,
@@ -45,13 +45,19 @@ def facts(as_of: str | None, known_at: str | None, project: str | None, as_json:
         (
             fact.id,
             day(fact.valid_from),
-            f"{fact.status}, pinned" if fact.pinned else fact.status,
+            _state(fact),
             scope_name(memory, fact.project),
             fact.text,
         )
         for fact in found
     ]
     report_rows(found, as_json, rows, nothing("facts", project))
+
+
+def _state(fact: Fact) -> str:
+    if fact.gone:
+        return f"{fact.status}, stale"
+    return f"{fact.status}, pinned" if fact.pinned else fact.status
 
 
 @click.command()

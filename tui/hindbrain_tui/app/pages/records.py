@@ -53,6 +53,7 @@ from hindbrain_tui.wording import (
     track_record,
 )
 
+_STALE = "▲ {} is gone from the checkout, so Hindbrain does not tell this. Edit it, or pin it to have it told."
 _DIFF_LINES = 30
 _HOW_TO_ACCEPT = "In Review, e words it as a rule, a accepts it into memory, and M into CLAUDE.md as well."
 
@@ -114,6 +115,7 @@ def fact_page(memory: Memory, fact_id: str) -> Page:
     blocks = [
         Block(plain(fact.text, "bold")),
         *([Block(Text(_HOW_TO_ACCEPT, "muted"))] if is_habit and fact.status == Status.PROPOSED else []),
+        *([Block(plain(_STALE.format(fact.gone), "warning"))] if fact.gone else []),
         *titled("In conflict with", [_rival(conflict, fact) for conflict in found.conflicts]),
         *titled(
             "Would replace", [link(memory, fact.replaces)] if fact.replaces and fact.status == Status.PROPOSED else []

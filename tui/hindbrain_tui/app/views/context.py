@@ -10,7 +10,7 @@ from rich.text import Text
 
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.text import counted, estimate_tokens
-from hindbrain_store.browsing import EXCLUDED, NO_ROOM, Context, ContextEntry
+from hindbrain_store.browsing import EXCLUDED, NO_ROOM, STALE, Context, ContextEntry
 from hindbrain_store.memory import Memory
 from hindbrain_tui.app.keys import Key
 from hindbrain_tui.app.pages.parts import link, section, titled
@@ -23,7 +23,7 @@ from hindbrain_tui.wording import moment
 
 _WHOLE = "whole"
 _KINDS = {"f": "fact", "s": "session", "e": "message", "m": "summary"}
-_REFUSALS = {EXCLUDED: "excluded", NO_ROOM: "no room"}
+_REFUSALS = {EXCLUDED: "excluded", NO_ROOM: "no room", STALE: "stale"}
 _NONE_TOLD = "No session has been told anything yet.\n\nEach one will be listed here with all that it was given."
 _OFF = 'Sessions are told nothing here: `context_mode` is "off" in config.toml.'
 

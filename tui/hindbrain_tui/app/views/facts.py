@@ -100,6 +100,7 @@ class FactsView(View):
                 + joined(
                     None if fact.status == Status.ACTIVE else fact.status,
                     "pinned" if fact.pinned else None,
+                    "▲ stale" if fact.gone else None,
                     self.workspace.where(fact.project),
                     _FROM_FILES.get(fact.origin, fact.kind),
                     "has history" if replaced.get(fact.id) else None,
