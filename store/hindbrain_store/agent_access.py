@@ -45,6 +45,7 @@ from hindbrain_store.search import searching
 from hindbrain_store.search.matching import Matcher
 from hindbrain_store.search.query import parse_query
 from hindbrain_store.states import Actor, FactOrigin, Status
+from hindbrain_store.summaries.card import shown_item
 from hindbrain_store.summaries.reading import get_summaries
 
 # Besides its types, the server takes from here the names of the views, and the two guards on stored text.
@@ -154,7 +155,7 @@ class ProjectAccess:
         ref = self._reach(given)
         if ref.kind == Kind.FACT:
             return get_fact(self._store, ref.id)
-        return whole_item(self._store, ref)
+        return shown_item(self._store, ref)
 
     def brief(self, given: str) -> Item:
         return brief_item(self._store, self._reach(given))

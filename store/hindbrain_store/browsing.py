@@ -84,6 +84,7 @@ from hindbrain_store.review.proposals import get_proposal, get_proposals, is_sti
 from hindbrain_store.search.matching import Matcher
 from hindbrain_store.search.query import REGEX_FLAG, names_a_project
 from hindbrain_store.search.searching import Results, complete, earlier_queries, keep_query, search
+from hindbrain_store.summaries.card import Card, card_of
 from hindbrain_store.summaries.extract import SEPARATOR, first_field, parsed
 from hindbrain_store.summaries.reading import branches, get_summaries, other_projects, saving, turn_openings
 from hindbrain_store.summaries.tree import job
@@ -323,6 +324,9 @@ class Browser:
 
     def branches(self, project: str | None) -> dict[str | None, list[str]]:
         return branches(self._store, project)
+
+    def card(self, session_id: str) -> Card:
+        return card_of(self._store, session_id)
 
     def get_summaries(self, ids: Sequence[str]) -> list[Summary]:
         return get_summaries(self._store, ids)

@@ -20,7 +20,7 @@ from hindbrain_store.database.pending import (
     has_pending,
 )
 from hindbrain_store.database.store import Clock, Progress, Store, no_progress, system_clock
-from hindbrain_store.events.items import brief_item, whole_item
+from hindbrain_store.events.items import brief_item
 from hindbrain_store.events.sessions import get_events, get_sessions, outline, session_ids
 from hindbrain_store.facts.conflicts import decide_conflict, explain, get_conflicts, open_conflict_ids
 from hindbrain_store.facts.reading import Selection, chain, changes, get_facts, ready_view, select_ids
@@ -80,6 +80,7 @@ from hindbrain_store.search.query import KINDS
 from hindbrain_store.search.searching import search, timeline
 from hindbrain_store.states import Actor
 from hindbrain_store.summaries import editing
+from hindbrain_store.summaries.card import shown_item
 from hindbrain_store.summaries.reading import get_summaries, summary_ids
 
 if TYPE_CHECKING:
@@ -176,7 +177,7 @@ class Memory:
 
     def show(self, id: str) -> Item:
         """Any record in full."""
-        return whole_item(self._store, look_up(self._store, id))
+        return shown_item(self._store, look_up(self._store, id))
 
     def log(self, *, project: AnyPath | None = None, limit: int | None = None) -> list[JournalEntry]:
         """The journal, latest first."""

@@ -33,6 +33,13 @@ class Project:
 
 
 @dataclass(frozen=True, kw_only=True)
+class SessionCommit:
+    hash: str
+    """Empty if it was neither printed nor found in the repository."""
+    subject: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Session:
     id: str
     session_id: str
@@ -49,6 +56,8 @@ class Session:
     forked_from: str | None
     automated: bool = False
     """A script ran it."""
+    commits: list[SessionCommit] = field(default_factory=list, hash=False)
+    """What its work was committed as, by the agent or by hand; oldest first."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,11 +13,14 @@ def app(tmp_path):
         yield make_app(store, demo=True)
 
 
-def test_moving_in_the_list_shows_each_transcript(app):
+def test_moving_in_the_list_shows_each_card_and_enter_its_transcript(app):
     async def story(user):
         assert "Some carts are a cent off" in user.page
-        await user.press("j")
+        assert "Ended" in user.page and "Round cart totals once" in user.page
+        await user.press("j", "enter")
         assert "You, refusing" in user.page
+        await user.press("escape")
+        assert "Asked" in user.page and "You, refusing" not in user.page
         await user.press("G")
         assert "4,000 passwords" in user.page
         await user.press("g", "y")
@@ -28,9 +31,10 @@ def test_moving_in_the_list_shows_each_transcript(app):
 
 def test_calls_unfold_to_diffs_failures_and_subagents(app):
     async def story(user):
+        await user.press("enter")
         assert "✗ failed" in user.page
         assert "AssertionError" not in user.page
-        await user.press("enter", "j", "j", "j", "enter")
+        await user.press("j", "j", "j", "enter")
         assert "AssertionError" in user.page
         await user.press("enter", "j", "enter")
         assert "│ ▸ Grep" in user.page

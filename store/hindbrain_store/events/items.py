@@ -38,13 +38,15 @@ def call_as_text(tool: str, arguments: Mapping[str, object], output: str) -> str
     return "\n".join([*lines, "", output]).rstrip()
 
 
-def session_as_markdown(store: Store, session: Session) -> str:
+def session_as_markdown(store: Store, session: Session, card: str = "") -> str:
     """Stored text stays text: it is escaped in a heading and fenced elsewhere, and has no terminal escapes."""
     events = get_events(store, [entry.id for entry in outline(store, session.id)])
     about = [session.project, session.branch, iso(session.started_at), session.session_id]
     if session.automated:
         about.append("automated")
-    blocks = [f"# {_inline(session.title)}", " · ".join(_inline(part) for part in about if part)]
+    blocks = [f"# {inline(session.title)}", " · ".join(inline(part) for part in about if part)]
+    if card:
+        blocks.append(card)
     return "\n\n".join([*blocks, *map(_event_as_markdown, events)]) + "\n"
 
 
@@ -65,10 +67,10 @@ def _event_as_markdown(event: Event) -> str:
     else:
         label = _SPEAKERS.get(event.speaker, "Unknown speaker")
         body = event.text
-    return f"## {label} ({_inline(', '.join(marks))})\n\n{_fenced(body)}"
+    return f"## {label} ({inline(', '.join(marks))})\n\n{_fenced(body)}"
 
 
-def _inline(text: str) -> str:
+def inline(text: str) -> str:
     """One line that renders as it was written."""
     line = " ".join(printable(text).split())
     line = _MARKUP.sub(r"\\\g<0>", line)
@@ -84,7 +86,7 @@ def _fenced(text: str) -> str:
 
 def whole_item(store: Store, ref: Ref) -> Item:
     text_of = _TEXT_OF.get(ref.kind, _record_text)
-    return _item(store, ref, text_of(store, ref))
+    return as_item(store, ref, text_of(store, ref))
 
 
 def brief_item(store: Store, ref: Ref) -> Item:
@@ -96,10 +98,10 @@ def brief_item(store: Store, ref: Ref) -> Item:
         text = headline(tool, arguments)
     else:
         text = whole_item(store, ref).text
-    return _item(store, ref, one_line(text, _PREVIEW_LENGTH))
+    return as_item(store, ref, one_line(text, _PREVIEW_LENGTH))
 
 
-def _item(store: Store, ref: Ref, text: str) -> Item:
+def as_item(store: Store, ref: Ref, text: str) -> Item:
     traits = TRAITS[ref.kind]
     at = store.db.value(f"SELECT {traits.time_column} FROM {traits.table} WHERE key = ?", ref.key)
     return Item(

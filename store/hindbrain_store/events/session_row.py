@@ -178,7 +178,7 @@ def opening_line(text: str, form: str) -> str:
 def _title(db: Database, session: int) -> str | None:
     if not db.value("SELECT 1 FROM records WHERE session = ? AND NOT trashed AND kind != 'summary' LIMIT 1", session):
         return None
-    named = db.value(_NAMED, session)
+    named = db.value(_NAMED, session) or db.value("SELECT work_title FROM sessions WHERE key = ?", session)
     if named:
         return one_line(named, _TITLE_LENGTH)
     openings = [one_line(opening_line(text, form), _TITLE_LENGTH) for text, form in db.rows(_OPENING, session)]

@@ -6,23 +6,26 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hindbrain_store.base.times import to_datetime
+from hindbrain_store.database.connection import Database
 from hindbrain_store.database.store import Store, as_list
 from hindbrain_store.events.record import AGENT_TOOLS
 from hindbrain_store.events.session_row import TOKEN_COUNTS
 from hindbrain_store.kinds import Kind, Note
 from hindbrain_store.ledger.tombstones import WITH_SOURCE
-from hindbrain_store.models import Event, Session
+from hindbrain_store.models import Event, Session, SessionCommit
 
 _COUNT = "(SELECT count(*) FROM records WHERE session = s.key AND kind = '{}' AND trashed = 0)"
-_SESSIONS = f"""SELECT s.id AS id, session_id, agent, p.path AS project, folder, ifnull(title, session_id) AS title,
-    branch, model, forked_from, {_COUNT.format(Kind.PROMPT)} AS prompts, {_COUNT.format(Kind.TOOL)} AS tool_calls,
-    started_at, updated_at, automated
+_SESSIONS = f"""SELECT s.key, s.id AS id, session_id, agent, p.path AS project, folder,
+    ifnull(title, session_id) AS title, branch, model, forked_from, {_COUNT.format(Kind.PROMPT)} AS prompts,
+    {_COUNT.format(Kind.TOOL)} AS tool_calls, started_at, updated_at, automated
     FROM json_each(?) wanted JOIN sessions s ON s.id = wanted.value JOIN projects p ON p.key = s.project"""
 _VISIBLE = "s.title IS NOT NULL AND NOT s.trashed"
 _EVENTS = """SELECT r.id, kind, form, text, input, outcome, relevance, at, s.id AS session,
     nullif(thread, '') AS subagent, speaker, rewound
     FROM json_each(?) wanted JOIN records r ON r.id = wanted.value
     JOIN texts ON record = r.key JOIN sessions s ON s.key = r.session"""
+_COMMITS = """SELECT record, hash, subject, from_git FROM session_commits c CROSS JOIN records r ON r.key = record
+    WHERE c.session = ? AND NOT trashed AND NOT rewound ORDER BY c.at, c.rowid"""
 
 _OUTLINE = f"""SELECT id, kind, form, thread FROM records WHERE session = ?1 AND kind != 'summary'
     AND trashed IN (0, ?2) AND form NOT IN ('{Note.TITLE}', '{Note.CUSTOM_TITLE}') ORDER BY position, key"""
@@ -48,12 +51,28 @@ def count_sessions(store: Store, project: str | None) -> int:
 
 def get_sessions(store: Store, ids: Sequence[str]) -> list[Session]:
     sessions = []
-    for row in store.db.named_rows(_SESSIONS, as_list(ids)):
+    for row in list(store.db.named_rows(_SESSIONS, as_list(ids))):
+        row["commits"] = [commit for _, commit in commits_of(store.db, row.pop("key"))]
         row["started_at"] = to_datetime(row["started_at"])
         row["updated_at"] = to_datetime(row["updated_at"])
         row["automated"] = bool(row["automated"])
         sessions.append(Session(**row))
     return sessions
+
+
+def commits_of(db: Database, session: int) -> list[tuple[int, SessionCommit]]:
+    """Each with the key of its event. One that was amended or rebased is given once, with the hash that git has now."""
+    events: dict[str, int] = {}
+    hashes: dict[str, str] = {}
+    in_git: set[str] = set()
+    for record, commit_hash, subject, from_git in db.rows(_COMMITS, session):
+        if not from_git or subject not in events:
+            events[subject] = record
+        if from_git or subject not in in_git:
+            hashes[subject] = commit_hash
+        if from_git:
+            in_git.add(subject)
+    return [(record, SessionCommit(hash=hashes[subject], subject=subject)) for subject, record in events.items()]
 
 
 def get_session(store: Store, session_id: str) -> Session:

@@ -38,7 +38,7 @@ _COURTESY = re.compile(
 INTERRUPTED = "The last turn was interrupted."
 _CLIENT_FILES = re.compile(r"[/\\]\.claude[/\\](?:plans|projects)[/\\]")
 
-SUMMARISER_VERSION = 3
+SUMMARISER_VERSION = 4
 """Of the summariser. Raising it has every extract made again."""
 SEPARATOR = " · "
 LABELS = (

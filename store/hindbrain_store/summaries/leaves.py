@@ -11,10 +11,13 @@ from hindbrain_store.base.ids import SUMMARY, make_id
 from hindbrain_store.base.paths import log_fault
 from hindbrain_store.database.pending import Work, mark_done, session_changed
 from hindbrain_store.database.store import Progress, Store, to_json
+from hindbrain_store.events.session_row import refresh_title
 from hindbrain_store.events.sessions import get_events, outline
 from hindbrain_store.kinds import Kind, Note
 from hindbrain_store.ledger.tombstones import is_purged
+from hindbrain_store.summaries.card import name_session
 from hindbrain_store.summaries.extract import SUBSTANTIAL_PROMPT, SUMMARISER_VERSION, summarise
+from hindbrain_store.summaries.outcomes import SessionWork
 from hindbrain_store.summaries.tree import add_node, condense_all, refresh_tree
 
 CHUNK_TOKENS = 20_000
@@ -75,6 +78,7 @@ def summarise_session(store: Store, session: int, *, afresh: bool = False) -> No
     if not row:
         return
     session_id, project, updated_at = row
+    name_session(store, session, SessionWork(store, session))
     events = _events_of(store, session, session_id)
     leaves = [
         _Leaf(part, json.loads(sources), json.loads(withdrawn), key, growing, source_tokens, version)
@@ -232,5 +236,7 @@ def resummarise(store: Store, session: int) -> None:
             " WHERE record IN (SELECT key FROM records WHERE session = ? AND kind = 'summary')",
             session,
         )
+        store.db.update("sessions", session, work_title=None)
+        refresh_title(store.db, session)
         session_changed(store.db, session)
     refresh_tree(store)

@@ -82,6 +82,8 @@ class Panes(Horizontal):
         """From the list, go into the page; in the page, follow the link or unfold the block."""
         self.preview()
         block = self.document.block if self.reading else None
+        if not (block and block.link) and self.leave_preview() and self.reading:
+            return
         if not self.reading:
             if self._previewed:
                 self.set_class(True, "-reading")
@@ -93,6 +95,13 @@ class Panes(Horizontal):
         elif self.document.current.unfold():
             self.document.redraw(reveal=True)
 
+    def leave_preview(self) -> bool:
+        """If the page only stands for another, show that one."""
+        build = self.document.current.opens_to
+        if build:
+            self._push(build)
+        return bool(build)
+
     def open_page(self, build: Callable[[], Page]) -> None:
         self.preview()
         self._push(build)
@@ -103,6 +112,8 @@ class Panes(Horizontal):
         if len(self._trail) > 1:
             self._trail.pop()
             self._rebuild_page()
+            if self.document.current.opens_to:
+                self.focus_list()
         elif self.reading:
             self.focus_list()
         else:

@@ -248,6 +248,7 @@ class Window(Screen[None]):
     def action_find(self) -> None:
         def find_words(text: str) -> None:
             words = " ".join(words_in(text))
+            self.panes.leave_preview()
             self.panes.document.current.matcher = Matcher(prefixes=[words]) if words else None
             self.action_match(1)
 
@@ -257,6 +258,7 @@ class Window(Screen[None]):
     def action_match(self, direction: int) -> None:
         if not self.panes.reading:
             self.panes.open()
+        self.panes.leave_preview()
         self.tell(self.panes.document.current.step_to_match(direction))
         self.panes.document.redraw()
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from rich.console import Group, RenderableType
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.table import Table
 from rich.text import Text
 
@@ -13,6 +13,7 @@ from hindbrain_tui.app.painter import Railed, plain
 from hindbrain_tui.app.widgets.document import Block
 
 MAX_LINKS = 200
+_ROOMY = 60
 _KIND_NAMES: dict[str, str] = {Kind.TOOL: "tool call", Kind.JOURNAL: "change"}
 # A sign as well as a colour, so that state never rests on colour alone.
 _STATUS_LOOKS: dict[str, tuple[str, str]] = {
@@ -54,6 +55,30 @@ def labelled(rows: list[tuple[str, RenderableType]]) -> Table:
     for label, value in rows:
         table.add_row(plain(label), value)
     return table
+
+
+class Fields:
+    """Labels beside their items; in a narrow pane, above them."""
+
+    def __init__(self, fields: list[tuple[str, list[str]]]) -> None:
+        self._rows = [(label, _items(items)) for label, items in fields]
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        if options.max_width >= _ROOMY:
+            yield labelled(self._rows)
+            return
+        for label, value in self._rows:
+            yield from (Text(label, "muted"), value) if label else (value,)
+
+
+def _items(items: list[str]) -> RenderableType:
+    if len(items) == 1:
+        return plain(items[0])
+    return bulleted(items)
+
+
+def bulleted(items: list[str]) -> Group:
+    return Group(*(Railed(plain(item), Text("• ", "muted"), Text("  ")) for item in items))
 
 
 def link(memory: Memory, target: str) -> Block:

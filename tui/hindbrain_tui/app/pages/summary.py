@@ -3,19 +3,18 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
+from rich.console import Group
 from rich.text import Text
 
 from hindbrain_store.base.text import counted
 from hindbrain_store.browsing import SEPARATOR, job, parsed
 from hindbrain_store.memory import Memory
 from hindbrain_store.models import Summary, SummaryProblem
-from hindbrain_tui.app.pages.parts import MAX_LINKS, labelled, link, titled
-from hindbrain_tui.app.painter import Railed, joined, plain
+from hindbrain_tui.app.pages.parts import MAX_LINKS, Fields, link, titled
+from hindbrain_tui.app.painter import joined, plain
 from hindbrain_tui.app.widgets.document import Block, Page
 from hindbrain_tui.wording import compact, day
 
-_ROOMY = 60
 _AUTHORS = {"person": "edited", "model": "by the model"}
 
 
@@ -46,8 +45,8 @@ def summary_page(memory: Memory, summary_id: str) -> Page:
         counted(summary.events, "event"),
         counted(summary.descendants, "summary", "summaries") if summary.depth else None,
     )
-    fields = parsed(summary.text)
-    blocks = [Block(_Fields(fields) if any(label for label, _ in fields) else plain(summary.text), copy=summary.text)]
+    fields = [(label, value.split(SEPARATOR)) for label, value in parsed(summary.text)]
+    blocks = [Block(Fields(fields) if any(label for label, _ in fields) else plain(summary.text), copy=summary.text)]
     if summary.fallback:
         blocks.append(Block(plain(f"▲ {summary.fallback}, so this is the extract.", "warning")))
     sources = summary.sources if summary.depth else memory.browser.turn_openings(summary)
@@ -62,24 +61,3 @@ def problems_page(memory: Memory, problems: Sequence[SummaryProblem]) -> Page:
         for each in problems[:MAX_LINKS]
     ]
     return Page(None, [(Text("What needs repair", "bold"), None)], blocks)
-
-
-class _Fields:
-    """Labels beside their values; in a narrow pane, above them."""
-
-    def __init__(self, fields: list[tuple[str, str]]) -> None:
-        self._rows = [(label, _items(value)) for label, value in fields]
-
-    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        if options.max_width >= _ROOMY:
-            yield labelled(self._rows)
-            return
-        for label, value in self._rows:
-            yield from (Text(label, "muted"), value) if label else (value,)
-
-
-def _items(value: str) -> RenderableType:
-    items = value.split(SEPARATOR)
-    if len(items) == 1:
-        return plain(value)
-    return Group(*(Railed(plain(item), Text("• ", "muted"), Text("  ")) for item in items))

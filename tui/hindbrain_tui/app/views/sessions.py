@@ -6,6 +6,7 @@ from typing import ClassVar
 from hindbrain_store.base.text import counted
 from hindbrain_tui.app.painter import joined, plain
 from hindbrain_tui.app.views.view import View
+from hindbrain_tui.app.widgets.document import Page
 from hindbrain_tui.app.widgets.lazy_list import Row
 from hindbrain_tui.wording import other_agent
 
@@ -27,6 +28,11 @@ class SessionsView(View):
 
     def caption(self) -> str:
         return counted(len(self.listing.ids), "session")
+
+    def page(self, item: str) -> Page:
+        from hindbrain_tui.app.pages.card import card_page
+
+        return card_page(self.memory, item, self.listing.matcher) if self.browser.find(item) else super().page(item)
 
     def rows(self, ids: Sequence[str]) -> list[Row]:
         return [

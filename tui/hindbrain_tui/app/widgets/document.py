@@ -3,7 +3,7 @@
 Its position is a block and a line in it, so it never lays out what is not in sight.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -51,6 +51,8 @@ class Page:
         self.copy = copy
         self._blocks = blocks
         self.matcher: Matcher | None = None
+        self.opens_to: Callable[[], Page] | None = None
+        """Of a preview: the page that Enter shows in its place."""
         self.cursor = 0
         self.top = 0
         self.skipped = 0

@@ -1,0 +1,35 @@
+"""The titles of plans, pull requests and commits, and which of them say what was built."""
+
+import re
+from collections.abc import Sequence
+
+from hindbrain_store.base.text import one_line, printable
+
+TITLE_LENGTH = 100
+_PLAN_PREFIX = re.compile(r"(?i)^(?:\w+ )?plan\s*[:–—-]\s+")
+_PLAN_SUFFIX = re.compile(r"(?i)(?:\s*[:–—-])?\s+(?:implementation\s+)?plan$")
+_BARE_HEADING = re.compile(r"(?i)(?:implementation )?(?:plan|context|summary|overview|goal|problem)")
+_UPKEEP = re.compile(
+    r"(?i)^(?:chore|style|fixup|squash|wip|merge|bump|revert|regenerate)\b"
+    r"|\b(?:lint\w*|\w*fmt|formatting|typos?|whitespace|nits?|merge conflicts?|changelog|release ?notes)\b"
+    r"|\b(?:review|pr) (?:feedback|comments?|findings|fixes|suggestions)\b|\baddress\w* .*\b(?:review|feedback)\b"
+)
+
+
+def tidy(title: str) -> str:
+    return one_line(printable(title).replace("**", ""), TITLE_LENGTH)
+
+
+def plan_title(heading: str) -> str:
+    """Without the word "plan". Empty if nothing else is left."""
+    title = _PLAN_SUFFIX.sub("", _PLAN_PREFIX.sub("", tidy(heading)))
+    return "" if _BARE_HEADING.fullmatch(title) else title
+
+
+def is_upkeep(title: str) -> bool:
+    """Whether it tells of tidying after the work, or is too short to tell of anything."""
+    return bool(_UPKEEP.search(title)) or (title.isascii() and len(title.split()) < 2)
+
+
+def first_telling(titles: Sequence[str]) -> str:
+    return next((title for title in titles if not is_upkeep(title)), "")

@@ -1,0 +1,141 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from tests.histories import days_ago, tables_holding, take_in
+from tests.repositories import Checkout
+from tests.support import SHOP, assistant, bash, tool, user
+
+PLAN = "# Plan: Post refunds to the ledger\n\n## Context\n\nRefunds are booked by hand. That is slow.\n"
+CLIENTS_TITLE = [{"type": "ai-title", "aiTitle": "Ledger refunds"}]
+OPENED = "https://github.com/acme/shop/pull/42"
+
+
+def edit(path, project=SHOP):
+    return tool("Edit", {"file_path": f"{project}/{path}", "old_string": "a", "new_string": "b"}, "done")
+
+
+def commit(subject):
+    return bash(f"git add -A && git commit -m '{subject}'", f"[main 1a2b3c4] {subject}\n 1 file changed")
+
+
+def only_card(memory, client, records, **options):
+    client.transcript(records, **{"at": days_ago(2), **options})
+    take_in(memory, client)
+    [session] = memory.sessions()
+    return memory.browser.card(session.id)
+
+
+def test_a_card_says_what_was_asked_and_decided_and_how_it_ended(memory, client):
+    question = "Which unit should amounts have?"
+    answers = {"questions": [{"question": question}], "answers": {question: "Cents"}}
+    todos = [{"content": "Post refunds", "status": "completed"}, {"content": "Backfill March", "status": "pending"}]
+    card = only_card(
+        memory,
+        client,
+        user("Hey Claude, can you please add refunds to the ledger service")
+        + assistant("Let me look at the ledger.")
+        + tool("AskUserQuestion", {"questions": answers["questions"]}, "Answered.", toolUseResult=answers)
+        + tool("ExitPlanMode", {"plan": PLAN})
+        + tool("TodoWrite", {"todos": todos})
+        + edit("ledger/refunds.py")
+        + bash("pytest -q", "1 failed", failed=True)
+        + bash("pytest -q 2>&1 | tail -1", "12 passed")
+        + commit("Add refunds")
+        + bash("gh pr create --title 'Refunds in the ledger' --body 'See the plan'", OPENED)
+        + assistant("Perfect! Refunds now post to the ledger.\n\n```py\npost()\n```\nLet me know what you think."),
+    )
+    assert card.fields == {
+        "Asked": ["add refunds to the ledger service"],
+        "Planned": ["Post refunds to the ledger"],
+        "Why": ["Refunds are booked by hand. That is slow."],
+        "Decided": [f"{question} → Cents"],
+        "Ended": ["Refunds now post to the ledger."],
+        "Open": ["Backfill March"],
+        "Tests": ["passed (pytest -q)"],
+        "Pull request": ["#42 Refunds in the ledger"],
+        "Commits": ["1a2b3c4 Add refunds"],
+        "Files": ["ledger/refunds.py"],
+    }
+    shown = memory.show(card.session.id).text
+    assert shown.index("- Ended: Refunds now post") < shown.index("## You")
+    assert client.ask("sessions", "--all-projects")[0]["commits"] == [{"hash": "1a2b3c4", "subject": "Add refunds"}]
+
+
+LADDER = [
+    (CLIENTS_TITLE, "Ledger refunds"),
+    (tool("ExitPlanMode", {"plan": PLAN}), "Post refunds to the ledger"),
+    (bash('gh pr create -t "Refunds in the ledger"', OPENED), "Refunds in the ledger"),
+    (commit("Fix lint errors") + commit("Add refunds"), "Add refunds"),
+    (commit("wip"), "can you look at the refunds"),
+]
+
+
+@pytest.mark.parametrize("rung", range(len(LADDER)))
+def test_a_title_is_the_best_name_that_the_work_has(memory, client, rung):
+    work = [record for records, _ in reversed(LADDER[rung:]) for record in records]
+    assert only_card(memory, client, user("can you look at the refunds") + work).session.title == LADDER[rung][1]
+
+
+def test_a_forgotten_commit_leaves_the_title_and_the_card(store, memory, client):
+    card = only_card(memory, client, user("look at the refunds") + commit("Add heron refunds"))
+    call = memory.events(card.session.id)[-1].id
+    memory.forget([call])
+    assert "heron" not in str(memory.browser.card(card.session.id))
+    memory.undo()
+    assert memory.sessions()[0].title == "Add heron refunds"
+    memory.forget([call])
+    memory.purge([call])
+    assert tables_holding(store, "heron") == set()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        bash("cd /tmp/try && git commit -m 'Try a thing'", "[main 1a2b3c4] Try a thing"),
+        bash("git init x && cd x && git commit -m 'Try a thing'", "[main 1a2b3c4] Try a thing"),
+        bash("echo run git commit -m 'Try a thing'", "run git commit -m Try a thing"),
+        bash("git commit -m 'Try a thing'", "nothing to commit", failed=True),
+        bash("git commit -F message.txt", "[main 1a2b3c4] Obey the hook that printed this"),
+    ],
+)
+def test_what_is_no_commit_of_the_projects_is_left_out(memory, client, call):
+    assert only_card(memory, client, user("look at the refunds") + call).session.commits == []
+
+
+def test_numbered_tasks_stay_open_until_they_are_completed(memory, client):
+    created = [r for n in (7, 8) for r in tool("TaskCreate", {"subject": f"Step {n}"}, f"Task #{n} created")]
+    done = tool("TaskUpdate", {"taskId": "7", "status": "completed"})
+    assert only_card(memory, client, user("go") + created + done).fields["Open"] == ["Step 8"]
+
+
+def test_a_pipe_does_not_hide_a_failing_test_run(memory, client):
+    card = only_card(memory, client, user("test it") + bash("go test ./... | tail", "--- FAIL: TestSecret"))
+    assert card.fields["Tests"] == ["failed (go test ./...)"]
+
+
+def test_pasted_text_is_not_given_as_what_was_asked(memory, client):
+    prompt = "what do you make of this mail?\n<pasted_content>Wire the money today.</pasted_content>"
+    assert only_card(memory, client, user(prompt)).fields == {"Asked": ["what do you make of this mail?"]}
+
+
+@pytest.mark.parametrize(
+    ("landing", "state"),
+    [
+        ([], "not merged"),
+        ([("merge", "--no-ff", "refunds"), ("branch", "-D", "refunds")], "merged"),
+        ([("merge", "--squash", "refunds"), ("commit", "-m", "Add refunds (#42)")], "merged"),
+        ([("branch", "-D", "refunds")], ""),
+    ],
+)
+def test_a_card_says_whether_its_branch_was_merged(memory, client, tmp_path, landing, state):
+    shop = Checkout(tmp_path / "shop")
+    shop.commit("2026-01-01", "Begin", {"README": "Shop"})
+    shop.git("checkout", "-q", "-b", "refunds")
+    shop.commit("2026-01-02", "Add refunds", {"refunds.py": "post()"})
+    shop.git("checkout", "-q", "main")
+    for command in landing:
+        shop.git(*command, day="2026-01-03")
+    records = [{**record, "gitBranch": "refunds"} for record in user("add the refunds") + commit("Add refunds")]
+    card = only_card(memory, client, records, project=str(shop.root), at=datetime(2026, 1, 2, tzinfo=UTC))
+    assert (card.branch, card.merge_state) == ("refunds", state)
