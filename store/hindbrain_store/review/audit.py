@@ -3,7 +3,6 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
 
 from hindbrain_store.agents.claude_settings import memory_is_on
 from hindbrain_store.database.store import Progress, Store, as_list, no_progress
@@ -12,10 +11,10 @@ from hindbrain_store.memory_files.sync import facts_of_unread_files, sync_memory
 from hindbrain_store.models import Fact, Proposal
 from hindbrain_store.review.failing import failing_findings
 from hindbrain_store.review.file_findings import learned_findings, overflow_findings, unlisted_findings
-from hindbrain_store.review.overlaps import Similarity, overlap_findings
+from hindbrain_store.review.meaning import Meaning
+from hindbrain_store.review.overlaps import overlap_findings
 from hindbrain_store.review.proposals import file_proposal
 from hindbrain_store.review.staleness import stale_findings
-from hindbrain_store.search.vectors import vector_of
 from hindbrain_store.states import Finding
 
 _LAST_AUDIT = "audited_up_to"
@@ -66,7 +65,7 @@ def _findings(store: Store, project: str | None, facts: Sequence[Fact]) -> Itera
     added = store.db.column("SELECT targets FROM proposals WHERE action = 'ADD' AND state = 'approved'")
     copied = {target for targets in added for target in json.loads(targets)}
     yield from stale
-    for proposal in overlap_findings([fact for fact in facts if fact.id not in gone], _similarity(store)):
+    for proposal in overlap_findings([fact for fact in facts if fact.id not in gone], Meaning(store)):
         if proposal.finding != Finding.REDUNDANT or copied.isdisjoint(proposal.targets):
             gone.update(proposal.targets)
             yield proposal
@@ -77,17 +76,6 @@ def _findings(store: Store, project: str | None, facts: Sequence[Fact]) -> Itera
             yield from unlisted_findings(folder, project, staying)
     if project:
         yield from learned_findings(store, project, staying)
-
-
-def _similarity(store: Store) -> Similarity:
-    vector = cache(lambda fact_id, text: vector_of(store, fact_id, text))
-
-    def similarity(first: Fact, second: Fact) -> float:
-        one = vector(first.id, first.text)
-        other = vector(second.id, second.text)
-        return 0 if one is None or other is None else float(one @ other)
-
-    return similarity
 
 
 def note_audit(store: Store, project: str | None) -> None:

@@ -24,6 +24,11 @@ def is_instruction(fact: Fact, project: str | None) -> bool:
     return Path(fact.evidence[0].file or "").is_relative_to(project)
 
 
+def says_one_thing(text: str) -> bool:
+    """One short sentence, with no list nested in it."""
+    return len(text) <= _ONE_POINT and not _SECOND_SENTENCE.search(text) and text.count(" - ") < 2
+
+
 def correction(store: Store, fact: Fact, name: str, reason: str, finding: str, new_name: str = "") -> Proposal | None:
     """Puts `new_name` for `name`, or else takes out what is about it. None if that would take something true too."""
     try:

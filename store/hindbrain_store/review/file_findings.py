@@ -10,7 +10,7 @@ from hindbrain_store.agents.claude_settings import INDEX_FILE, moved_memory
 from hindbrain_store.agents.known import Unread, read_text
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.paths import client_folder
-from hindbrain_store.base.text import one_line
+from hindbrain_store.base.text import counted, one_line
 from hindbrain_store.database.store import Store
 from hindbrain_store.english.likeness import wording_of
 from hindbrain_store.ledger.drafts import Lines, split_lines
@@ -25,7 +25,7 @@ from hindbrain_store.memory_files.reading import (
     listed_in,
     markdown_files,
 )
-from hindbrain_store.models import Evidence, Fact, Proposal
+from hindbrain_store.models import Evidence, Fact, Lesson, Proposal
 from hindbrain_store.states import FILE_ORIGINS, Action, FactKind, Finding, Quoted, Status
 
 _NEAR = 0.9
@@ -129,12 +129,22 @@ def learned_findings(store: Store, project: str, facts: Sequence[Fact]) -> Itera
     recurring = []
     for fact in facts:
         sessions = {each.session_id for each in fact.evidence if each.speaker == Quoted.USER} - {None}
-        if fact.origin not in FILE_ORIGINS and len(sessions) >= _RECURRENCES:
+        if fact.origin in FILE_ORIGINS:
+            continue
+        if fact.kind == FactKind.HABIT:
+            reason = f"You accepted this habit, having asked for it in {counted(len(sessions), 'session')}."
+            recurring.append((fact.id, fact.kind, fact.text, reason if sessions else "You keep this as a habit."))
+        elif len(sessions) >= _RECURRENCES:
             recurring.append((fact.id, fact.kind, fact.text, f"You have said this in {len(sessions)} sessions."))
     recurring += [
-        (lesson.id, lesson.kind, lesson.text, f"This fix has worked {lesson.worked} times.")
+        (
+            lesson.id,
+            lesson.kind,
+            lesson.text,
+            f"This fix has worked {lesson.worked} times; {lesson.sessions} sessions met the error.",
+        )
         for lesson in get_lessons(store, lesson_ids(store, project))
-        if lesson.project == project and lesson.status == Status.ACTIVE and lesson.worked >= _RECURRENCES
+        if lesson.project == project and _keeps_helping(lesson)
     ]
     written = [wording_of(fact.text).roots for fact in facts if recurring and fact.origin in FILE_ORIGINS]
     for target, kind, text, reason in recurring:
@@ -154,10 +164,14 @@ def learned_findings(store: Store, project: str, facts: Sequence[Fact]) -> Itera
             )
 
 
+def _keeps_helping(lesson: Lesson) -> bool:
+    return lesson.status == Status.ACTIVE and lesson.worked >= _RECURRENCES and lesson.sessions > 1
+
+
 def destination(store: Store, project: str, kind: str, text: str) -> str | None:
-    """A convention goes with the project's instructions, a line in the index, and anything longer in a topic file."""
+    """A rule goes with the project's instructions, a line in the index, and anything longer in a topic file."""
     instructions = os.path.join(project, "CLAUDE.md")
-    if kind == FactKind.CONVENTION and os.path.isfile(instructions):
+    if kind in (FactKind.CONVENTION, FactKind.HABIT) and os.path.isfile(instructions):
         return instructions
     usual = os.path.join(client_folder(), "projects", slug(project), "memory")
     known = store.db.value("SELECT path FROM sources WHERE format = 'memory' AND project = ?", project)

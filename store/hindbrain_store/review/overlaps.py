@@ -1,32 +1,39 @@
 """Findings from comparing a project's facts with each other: superseded, redundant, low-value and mergeable."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from functools import partial
 from typing import NamedTuple
 
+from hindbrain_store.english.lexicon import lexicon
 from hindbrain_store.english.likeness import (
     Wording,
-    announces_end_of,
     complement,
-    gives_another_value,
-    is_passing,
+    may_be_passing,
     may_paraphrase,
+    names_a_moment,
     says_all_of,
+    tells_of_a_state,
+    tells_of_an_event,
+    unsaid,
     wording_of,
 )
 from hindbrain_store.memory_files.locating import Setting, settings_of
 from hindbrain_store.models import Fact, Proposal
-from hindbrain_store.states import FILE_ORIGINS, Action, FactOrigin, Finding
+from hindbrain_store.review.corrections import is_instruction, says_one_thing
+from hindbrain_store.review.meaning import Meaning
+from hindbrain_store.review.succession import SAID_TOGETHER, Succession
+from hindbrain_store.states import FILE_ORIGINS, Action, FactOrigin, Finding, Quoted
 
-Similarity = Callable[[Fact, Fact], float]
-
-# Two values given close together are both meant; given weeks apart, the later has replaced the earlier.
-_SAID_TOGETHER = timedelta(days=7)
-_PARAPHRASE = 0.72
+_PARAPHRASE = 0.55
+_LOOSE_PARAPHRASE = 0.65
+_TRANSIENT = 0.5
+_TRANSIENT_STATE = 0.7
+_TRANSIENT_EVENT = -0.2
 _COVERED = 0.8
 _SELF_CONTAINED_WORDS = 5
+_PREFIX = 6
 _MAX_POSTINGS = 40
 _MAX_CANDIDATES = 6
 _MERGED_CHARACTERS = 100
@@ -43,7 +50,7 @@ class _Claim:
 
     @property
     def fixed(self) -> bool:
-        """Never retired: what a person pinned, what they keep in their instructions, and what the repository says."""
+        """No likeness retires what a person pinned or keeps in their instructions, or what the manifests say."""
         return self.fact.pinned or self.fact.origin in (FactOrigin.INSTRUCTION_FILE, FactOrigin.REPOSITORY)
 
     @property
@@ -57,26 +64,26 @@ class _Retirement(NamedTuple):
     reason: str
 
 
-def overlap_findings(facts: Sequence[Fact], similarity: Similarity) -> Iterator[Proposal]:
+def overlap_findings(facts: Sequence[Fact], meaning: Meaning) -> Iterator[Proposal]:
     """Each fact is the target of one proposal at most, and no fact that is to be kept is also to be removed."""
     settings = settings_of(facts)
     claims = [_claim(fact, settings.get(fact.id, ())) for fact in reversed(facts)]
     claims.sort(key=lambda claim: claim.fact.valid_from)
     retired: dict[_Claim, _Retirement] = {}
     for claim in claims:
-        if not (claim.fixed or claim.is_topic) and is_passing(claim.words.text):
+        if _is_passing(claim, meaning):
             retired[claim] = _Retirement(Finding.LOW_VALUE, None, _PASSING)
     pairs = [pair for pair in _related(claims) if retired.keys().isdisjoint(pair)]
     pairs = [(older, newer) for older, newer in pairs if not are_apart(older.setting, newer.setting)]
     for older, newer in pairs:
-        reason = "" if older.fixed else _replaced_because(older, newer)
-        if reason:
+        reason = _replaced_because(older, newer, meaning) if _can_replace(newer, older) else ""
+        if reason and older not in retired:
             retired[older] = _Retirement(Finding.SUPERSEDED, newer, reason)
     for pair in pairs:
         lesser, keeper = sorted(pair, key=_worth)
         if lesser.fixed or lesser in retired or _last_kept(keeper, retired) in (lesser, None):
             continue
-        reason = _redundant_because(lesser, keeper, similarity)
+        reason = _redundant_because(lesser, keeper, meaning)
         if reason:
             retired[lesser] = _Retirement(Finding.REDUNDANT, keeper, reason)
     for claim, (finding, successor, reason) in retired.items():
@@ -109,14 +116,16 @@ def _worth(claim: _Claim) -> tuple[bool, bool, bool, int, int]:
 
 
 def _related(claims: Sequence[_Claim]) -> Iterator[tuple[_Claim, _Claim]]:
-    """Older and newer claims that share their rarer words: a few for each, so the work grows linearly."""
+    """Older and newer claims that share rare words, or name rival tools: a few each, so the work grows linearly."""
     having: dict[str, list[_Claim]] = defaultdict(list)
     for claim in claims:
         shared: Counter[_Claim] = Counter()
-        for root in sorted(claim.words.roots, key=lambda root: (len(having[root]), root))[:12]:
+        jobs = {each.predicate for each in claim.words.technologies}
+        keys = {root[:_PREFIX] for root in claim.words.roots} | jobs
+        for root in sorted(keys, key=lambda root: (len(having[root]), root))[:12]:
             shared.update(having[root][-_MAX_POSTINGS:] if len(having[root]) <= _MAX_POSTINGS else having[root][-3:])
         yield from ((older, claim) for older, _ in shared.most_common(_MAX_CANDIDATES))
-        for root in claim.words.roots:
+        for root in keys:
             having[root].append(claim)
 
 
@@ -126,19 +135,56 @@ def _last_kept(kept: _Claim | None, retired: dict[_Claim, _Retirement]) -> _Clai
     return kept
 
 
-def _replaced_because(older: _Claim, newer: _Claim) -> str:
+def _is_passing(claim: _Claim, meaning: Meaning) -> bool:
+    """Grammar says how sure the vector must be, since a vector tells more of a note's topic than of its tense."""
+    text = claim.words.text
+    if claim.fixed or claim.is_topic or not may_be_passing(text):
+        return False
+    if names_a_moment(text):
+        return True
+    # An entry under a heading, or one that gives code, may be a fragment that lasts.
+    if claim.file or claim.words.code or claim.words.tells_of_change:
+        return False
+    if tells_of_an_event(text):
+        return meaning.transience(claim.fact) > _TRANSIENT_EVENT
+    return meaning.transience(claim.fact) > (_TRANSIENT_STATE if tells_of_a_state(text) else _TRANSIENT)
+
+
+def _can_replace(newer: _Claim, older: _Claim) -> bool:
+    """Only the owner's word outweighs an instruction, and only one that says no more than is contradicted."""
+    if not older.fixed:
+        return True
+    is_single = is_instruction(older.fact, newer.fact.project) and says_one_thing(older.words.text)
+    return is_single and any(each.speaker == Quoted.USER for each in newer.fact.evidence)
+
+
+def _replaced_because(older: _Claim, newer: _Claim, meaning: Meaning) -> str:
     gap = newer.fact.valid_from - older.fact.valid_from
     if older.setting != newer.setting and older.file and newer.file:
         return ""
-    if gap and announces_end_of(newer.words, older.words):
-        return "A later fact says that this has changed."
     # A file's entries are dated by when the file was saved, which says nothing of when each was written.
-    if gap > _SAID_TOGETHER and not newer.file and gives_another_value(newer.words, older.words):
-        return f"A fact from {gap.days} days later gives another value."
-    return ""
+    if newer.file and not newer.words.tells_of_change:
+        return ""
+    similarity = partial(meaning.similarity, older.fact, newer.fact)
+    reason = Succession(older.words, newer.words, similarity, meaning.are_synonyms).reason(gap)
+    if older.fixed and not reason and _names_another_tool(older, newer.fact):
+        reason = f"makes {newer.fact.object} the {newer.fact.predicate}"
+    teller = "What you said on" if older.fixed else "A fact of"
+    return f"{teller} {newer.fact.valid_from.astimezone():%Y-%m-%d} {reason}." if reason else ""
 
 
-def _redundant_because(lesser: _Claim, keeper: _Claim, similarity: Similarity) -> str:
+def _names_another_tool(instruction: _Claim, belief: Fact) -> bool:
+    """The owner has since given the whole project another tool for a job that only one can do."""
+    chosen = lexicon().named(belief.object)
+    if belief.predicate not in lexicon().single_valued or belief.subject != "project" or belief.negated:
+        return False
+    named = instruction.words.technologies
+    rivals = [each for each in named if (each.predicate, each.family) == (chosen.predicate, chosen.family)]
+    is_later = belief.valid_from > instruction.fact.valid_from
+    return is_later and bool(rivals) and chosen not in rivals and not instruction.words.negated
+
+
+def _redundant_because(lesser: _Claim, keeper: _Claim, meaning: Meaning) -> str:
     other = "The instruction file" if keeper.fact.origin == FactOrigin.INSTRUCTION_FILE else "Another fact"
     if lesser.is_topic:  # Its body may hold what its description does not.
         body = wording_of(_whole_text(lesser))
@@ -155,19 +201,36 @@ def _redundant_because(lesser: _Claim, keeper: _Claim, similarity: Similarity) -
     if says_all_of(keeper.words, lesser.words):
         return f"{other} says all that this one does."
     # An entry in a file is often dense with detail, of which it may lose one word at most.
-    if (lesser.file and len(lesser.words.roots - keeper.words.roots) > 1) or _complement(lesser, keeper):
+    if lesser.file and len(lesser.words.roots - keeper.words.roots) > 1:
         return ""
-    alike = may_paraphrase(keeper.words, lesser.words) and similarity(lesser.fact, keeper.fact) >= _PARAPHRASE
-    return f"{other} says the same in other words." if alike else ""
+    if _together(lesser, keeper) and _complement(lesser, keeper):
+        return ""
+    return f"{other} says the same in other words." if _is_paraphrase(lesser, keeper, meaning) else ""
+
+
+def _is_paraphrase(lesser: _Claim, keeper: _Claim, meaning: Meaning) -> bool:
+    """Facts on one topic have near vectors too, so nearly every word must have its like in the one that is kept."""
+    if not may_paraphrase(keeper.words, lesser.words):
+        return False
+    similarity = meaning.similarity(lesser.fact, keeper.fact)
+    if similarity < _PARAPHRASE:
+        return False
+    lost = unsaid(lesser.words.roots, lesser.words, keeper.words, meaning.are_synonyms)
+    allowed = len(lesser.words.roots) // 3 if similarity >= _LOOSE_PARAPHRASE and not lesser.words.code else 0
+    return len(lost) <= allowed
 
 
 def _whole_text(claim: _Claim) -> str:
     return claim.fact.evidence[0].quote if claim.is_topic else claim.words.text
 
 
+def _together(first: _Claim, second: _Claim) -> bool:
+    return abs(first.fact.valid_from - second.fact.valid_from) <= SAID_TOGETHER
+
+
 def _complement(first: _Claim, second: _Claim) -> bool:
-    together = abs(first.fact.valid_from - second.fact.valid_from) <= _SAID_TOGETHER
-    return together and complement(first.words, second.words)
+    """A file's entries all have one date, so that says nothing of them."""
+    return complement(first.words, second.words, together=_together(first, second) and not first.file)
 
 
 def _is_mergeable(claim: _Claim) -> bool:
@@ -183,7 +246,7 @@ def _merges(pairs: Sequence[tuple[_Claim, _Claim]]) -> Iterator[Proposal]:
         brief = _is_mergeable(older) and _is_mergeable(newer)
         if brief and newer not in groups and (older.file, older.setting) == (newer.file, newer.setting):
             group = groups.get(older, [older])
-            if len(group) < _MERGED_FACTS and complement(older.words, newer.words):
+            if len(group) < _MERGED_FACTS and _complement(older, newer):
                 group.append(newer)
                 groups[older] = group
                 groups[newer] = group

@@ -127,9 +127,7 @@ def test_a_link_out_of_the_memory_folder_is_not_followed(with_files, memory, tmp
 
 
 def test_private_text_in_a_file_never_enters_the_store_for_undo(with_files, client, memory):
-    kept = (
-        "- Deploys <private>by quillfeather</private> need approval\n- Tests passed <private>for marigold</private>\n"
-    )
+    kept = "- Deploys <private>by quillfeather</private> need approval\n- Slow today <private>for marigold</private>\n"
     folder = with_files({"MEMORY.md": kept + "- The build is slow today\n"})
     run = memory.approve(each.id for each in memory.audit())
     assert sorted(row.outcome for row in run.rows) == ["done", "refused"]

@@ -25,6 +25,8 @@ def audited(memory, *texts, days_apart=30, project=SHOP):
         ("SUPERSEDED", "Logs go to Papertrail", "We switched from Papertrail to Loki for logs"),
         ("SUPERSEDED", "The request timeout is 30 seconds", "The request timeout is 90 seconds"),
         ("SUPERSEDED", "Releases are tagged by hand", "Releases are no longer tagged by hand"),
+        ("SUPERSEDED", "Guests can edit comments", "Guests cannot edit comments"),
+        ("SUPERSEDED", "Alerts go to PagerDuty", "PagerDuty was shut down; alerts go to Opsgenie"),
         ("REDUNDANT", "Squash commits before merging", "Always squash commits before merging, to keep history short"),
         ("LOW-VALUE", "The build server was slow today", "Builds are cached in S3"),
     ],
@@ -37,7 +39,11 @@ def test_the_older_fact_is_proposed_for_removal(memory, finding, older, newer):
     "pair",
     [
         ("Worker 1 handles refunds", "Worker 2 handles refunds"),
-        ("Guests can edit comments", "Guests cannot edit comments"),
+        ("Guests can edit comments", "Guests cannot edit posts"),
+        ("The public feed is cached for 5 minutes", "The private feed is cached for 1 minute"),
+        ("The client uses React", "The client uses Tailwind"),
+        ("`job.started` carries the job's id", "`job.finished` carries the job's id"),
+        ("The mail relay listens on port 2525", "Chose Postgres for its transactions"),
         ("Caching is on in staging", "Caching is on in production"),
         ("The cart service retries 3 times", "The mail service retries 3 times"),
         ("Moved utils/system.py to services/system/", "Moved utils/process.py to services/system/"),
@@ -51,6 +57,19 @@ def test_the_older_fact_is_proposed_for_removal(memory, finding, older, newer):
 )
 def test_look_alikes_are_kept_even_with_vectors(embeddings, memory, pair):
     assert audited(memory, *pair) == []
+
+
+@pytest.mark.parametrize(
+    ("finding", "older", "newer"),
+    [
+        ("SUPERSEDED", "Snapshots are retained for 7 days", "Snapshot retention is 21 days"),
+        ("SUPERSEDED", "Trial accounts start with 20 credits", "Starting credits for trial accounts were cut to 5"),
+        ("REDUNDANT", "Reply briefly to reviews", "Answer reviews briefly, and link to the commit that fixes each"),
+        ("LOW-VALUE", "Reinstalled the plugin and the warning went away", "Plugins are loaded in alphabetical order"),
+    ],
+)
+def test_vectors_find_what_is_put_in_other_words(embeddings, memory, finding, older, newer):
+    assert audited(memory, older, newer) == [(finding, older)]
 
 
 def test_two_values_given_together_are_both_meant(memory):

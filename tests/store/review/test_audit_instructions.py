@@ -117,3 +117,35 @@ def test_a_command_that_keeps_failing_is_proposed_with_its_error_until_that_is_f
 def test_a_command_is_not_blamed_for_other_failures(client, memory, shop, runs):
     run_in_sessions(client, shop, *runs)
     assert audit(memory) == []
+
+
+@pytest.mark.parametrize(
+    ("line", "said", "is_contradicted"),
+    [
+        ("Install packages with Yarn", "We switched to pnpm.", True),
+        ("Always squash commits before merging", "Never squash commits before merging.", True),
+        ("Never install packages with Yarn", "We switched to pnpm.", False),
+        ("Install packages with Yarn. Commit the lockfile with them", "We switched to pnpm.", False),
+        ("Always squash commits before merging", "Never squash release commits.", False),
+    ],
+)
+def test_a_line_that_the_owner_has_since_contradicted(client, memory, shop, line, said, is_contradicted):
+    shop.commit("2026-01-10", "Begin", {"CLAUDE.md": f"- {line}\n"})
+    client.transcript(user(said), str(shop.root), at=datetime(2026, 3, 10, 12, tzinfo=UTC))
+    for proposal in audit(memory):
+        assert proposal.reason.startswith("What you said on 2026-03-10")
+        assert memory.explain(proposal.kept).fact.evidence[0].speaker == "user"
+    assert approved(memory, shop) == ("" if is_contradicted else f"- {line}\n")
+
+
+def test_a_line_written_after_what_the_owner_said_stands(client, memory, shop):
+    client.transcript(user("We switched to pnpm."), str(shop.root), at=datetime(2026, 1, 10, tzinfo=UTC))
+    shop.commit("2026-03-10", "Begin", {"CLAUDE.md": "- Install packages with Yarn\n"})
+    assert audit(memory) == []
+
+
+def test_an_accepted_habit_is_proposed_for_the_instructions_once(memory, shop):
+    shop.commit("2026-01-10", "Begin", {"CLAUDE.md": "- Keep functions short\n"})
+    memory.remember("Open a draft pull request after the first commit", project=shop.root, kind="habit")
+    assert approved(memory, shop).endswith("## Learned\n- Open a draft pull request after the first commit\n")
+    assert audit(memory) == []
