@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from hindbrain_store.memory import Memory
     from hindbrain_store.models import (
         BatchRequest,
+        Blame,
         BusyFile,
         Conflict,
         Day,
@@ -54,6 +55,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "BatchRequest",
+    "Blame",
     "BusyFile",
     "Conflict",
     "Day",

@@ -17,6 +17,8 @@ from hindbrain_store.base.ids import fingerprint
 from hindbrain_store.base.paths import client_folder
 from hindbrain_store.base.text import estimate_tokens
 from hindbrain_store.base.times import to_datetime
+from hindbrain_store.changes.blame import blame
+from hindbrain_store.changes.searching import search
 from hindbrain_store.context.work import speaker_label
 from hindbrain_store.database.connection import only_our_errors, our_errors
 from hindbrain_store.database.store import Store
@@ -37,7 +39,7 @@ from hindbrain_store.ledger.lookup import Ref, find, look_up
 from hindbrain_store.ledger.told import quoted, wrap
 from hindbrain_store.lessons.recall import SHOWN
 from hindbrain_store.lessons.records import get_lessons, lesson_ids, record_lesson
-from hindbrain_store.models import Event, Explanation, Fact, Hit, Item, Lesson, Proposal, Stats, Submission
+from hindbrain_store.models import Blame, Event, Explanation, Fact, Hit, Item, Lesson, Proposal, Stats, Submission
 from hindbrain_store.privacy.marks import private_turn_under_way
 from hindbrain_store.review import proposals
 from hindbrain_store.review.inbox import count_waiting
@@ -109,7 +111,7 @@ class AgentAccess:
         self._store = store
 
     def working_in(self, folder: str, *, all_projects: bool = False) -> "ProjectAccess":
-        return ProjectAccess(self._store, self._store.project_at(folder), all_projects)
+        return ProjectAccess(self._store, folder, self._store.project_at(folder), all_projects)
 
     def last_capture(self) -> datetime | None:
         return capture_health(self._store).last_capture
@@ -129,17 +131,21 @@ class AgentAccess:
 class ProjectAccess:
     """One agent at work in `project`. `scope` is what it reads: that project, or with None every one."""
 
-    def __init__(self, store: Store, project: str, all_projects: bool) -> None:
+    def __init__(self, store: Store, folder: str, project: str, all_projects: bool) -> None:
         self._store = store
+        self._folder = folder
         self.project = project
         self.scope = None if all_projects else project
 
     def search(self, query: str, limit: int) -> Matches:
         for example in parse_query(query, to_datetime(self._store.now())).values("like"):
             self._reach(example)
-        found = searching.search(self._store, query, self.scope, limit=limit)
+        found = search(self._store, query, self.scope, limit=limit)
         hits = [replace(hit, preview=_preview(hit, found.matcher)) for hit in found.hits if self._reaches(hit.id)]
         return Matches(hits, found.more, found.notices)
+
+    def blame(self, target: str) -> list[Blame]:
+        return blame(self._store, target, self._folder, only_in=self.scope)
 
     def timeline(self, given: str, before: int, after: int) -> tuple[str, list[Item]]:
         """The record's whole id, and the events around it."""

@@ -14,6 +14,7 @@ from hindbrain_store.base.paths import absolute
 from hindbrain_store.base.settings import Settings
 from hindbrain_store.base.times import to_datetime
 from hindbrain_store.changes.decisions import decision_ids, get_decisions
+from hindbrain_store.changes.searching import search
 from hindbrain_store.context.building import Start, build_context
 from hindbrain_store.context.entries import EXCLUDED, NO_ROOM, STALE, Context, log_told
 from hindbrain_store.context.entries import Entry as ContextEntry
@@ -83,7 +84,7 @@ from hindbrain_store.review.inbox import count_waiting, inbox_ids, learnt_ids, p
 from hindbrain_store.review.proposals import get_proposal, get_proposals, is_still_pending
 from hindbrain_store.search.matching import Matcher
 from hindbrain_store.search.query import REGEX_FLAG, names_a_project
-from hindbrain_store.search.searching import Results, complete, earlier_queries, keep_query, search
+from hindbrain_store.search.searching import Results, complete, earlier_queries, keep_query
 from hindbrain_store.summaries.card import Card, card_of
 from hindbrain_store.summaries.extract import SEPARATOR, first_field, parsed
 from hindbrain_store.summaries.reading import branches, get_summaries, other_projects, saving, turn_openings

@@ -12,6 +12,7 @@ from hindbrain_store.base.paths import absolute, default_home
 from hindbrain_store.base.settings import Settings, load_settings
 from hindbrain_store.base.times import to_millis
 from hindbrain_store.changes.decisions import decisions
+from hindbrain_store.changes.searching import search
 from hindbrain_store.context.building import build_context
 from hindbrain_store.context.past import set_excluded, told_to
 from hindbrain_store.database.connection import only_our_errors, our_errors
@@ -42,6 +43,7 @@ from hindbrain_store.lessons.records import get_lessons, lesson_ids, record_less
 from hindbrain_store.memory_files.publishing import publish, unpublish
 from hindbrain_store.models import (
     BatchRequest,
+    Blame,
     Check,
     Conflict,
     Decision,
@@ -77,7 +79,7 @@ from hindbrain_store.models import (
 from hindbrain_store.review import proposals
 from hindbrain_store.review.inbox import inbox
 from hindbrain_store.search.query import KINDS
-from hindbrain_store.search.searching import search, timeline
+from hindbrain_store.search.searching import timeline
 from hindbrain_store.states import Actor
 from hindbrain_store.summaries import editing
 from hindbrain_store.summaries.card import shown_item
@@ -361,6 +363,15 @@ class Memory:
     def decisions(self, *, project: AnyPath | None = None, file: AnyPath | None = None) -> list[Decision]:
         """The decision log, newest first. `file` is a whole path, an ending of one, or a folder."""
         return decisions(self._store, self._scope(project), None if file is None else os.fspath(file))
+
+    def blame(self, target: AnyPath, *, project: AnyPath = ".") -> list[Blame]:
+        """The sessions behind a commit, `PATH`, `PATH:LINE` or `PATH:LINE-LINE`, best first, then earlier changes.
+
+        `project` is a folder of the checkout, from which a relative path starts.
+        """
+        from hindbrain_store.changes.blame import blame
+
+        return blame(self._store, os.fspath(target), os.fspath(project))
 
     def summaries(self, *, project: AnyPath | None = None) -> list[Summary]:
         """Summaries of every depth, newest first. The roots are those without a `parent`."""

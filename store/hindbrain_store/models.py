@@ -548,6 +548,35 @@ class FileHistory:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Blame:
+    """A session behind a commit or some lines, told by its call that did most of them."""
+
+    session: str
+    """The client's id of it."""
+    title: str
+    prompt: str
+    """The request or plan. A short one, such as "yes", comes after those that led to it."""
+    event: str
+    """The call's id."""
+    commit: str | None
+    """None for lines that are not committed, and for an earlier change."""
+    subject: str
+    at: datetime
+    confidence: str
+    """sure or likely; or possible, if the session is behind the commit but none of its edits has the line."""
+    basis: str
+    """What matched, in words."""
+    prompt_event: str | None
+    explanation: str
+    path: str | None
+    lines: list[int]
+    """Those of the lines asked about that are this session's."""
+    diff: str
+    earlier: bool
+    """It wrote what a later change replaced."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Decision:
     """An entry of the decision log. It says that this was decided then, not that it still holds."""
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from hindbrain_store.base.errors import HindbrainError, StoreBusyError, StoreError
 from hindbrain_store.base.paths import log_fault
 from hindbrain_store.changes.decisions import log_changed, log_session
+from hindbrain_store.changes.edit_index import index_changed, index_session
 from hindbrain_store.database.connection import maintenance_lock
 from hindbrain_store.database.pending import Work, has_pending, mark_done
 from hindbrain_store.database.store import Progress, Store, no_progress
@@ -94,6 +95,7 @@ DERIVERS = (
     Deriver("facts", replay_pending, follow_session=lambda store, _: follow_events(store)),
     Deriver("lessons", learn_from_changed, follow_session=relearn, after_import=True),
     Deriver("decision log", log_changed, follow_session=log_session, after_import=True),
+    Deriver("edits", index_changed, follow_session=index_session, after_import=True),
     Deriver(
         "summaries",
         summarise_changed,

@@ -105,6 +105,14 @@ class DecisionSource(Word):
     COMMIT = "commit"
 
 
+class Confidence(Word):
+    """How well a session's record matches a commit or a line."""
+
+    SURE = "sure"
+    LIKELY = "likely"
+    POSSIBLE = "possible"  # The session is behind the line's commit, but none of its edits has the line.
+
+
 class Action(Word):
     """What a proposal would do, in the order in which proposals are applied."""
 

@@ -28,6 +28,7 @@ SECTIONS = {
     ],
     "Find": [
         _Entry("search", "finding", guarded=False),
+        _Entry("blame", "blame", guarded=False),
         _Entry("timeline", "finding", guarded=False),
         _Entry("sessions", "finding", guarded=False),
         _Entry("show", "finding", guarded=False),

@@ -1,1 +1,1 @@
-"""The MCP server: ten tools over the store, for the agent to call."""
+"""The MCP server: tools over the store, for the agent to call."""

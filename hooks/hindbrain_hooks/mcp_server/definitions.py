@@ -83,6 +83,11 @@ TOOLS = {
     "explain": Definition(
         "Why a fact is believed: quotes, what it replaced, conflicts, related facts.", {"id": _TEXT, **_PAGED}, ("id",)
     ),
+    "blame": Definition(
+        "Why code is as it is: the session, request and reasons behind a commit, PATH or PATH:LINE[-LINE].",
+        {"target": _TEXT, **_PAGED},
+        ("target",),
+    ),
     "recover": Definition(
         "Recent work word for word, latest page first. To go back, pass the id that a page names as before.",
         {"session": _TEXT, "before": _TEXT, **_READ},

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any
 
+from hindbrain_hooks.mcp_server.blaming import blame
 from hindbrain_hooks.mcp_server.call import Call
 from hindbrain_hooks.mcp_server.definitions import INSTRUCTIONS, TOOLS, checked
 from hindbrain_hooks.mcp_server.learning import digest
@@ -18,7 +19,7 @@ from hindbrain_store.memory import open_forgiving
 
 _HANDLERS: dict[str, Callable[..., str]] = {
     handler.__name__: handler
-    for handler in (search, timeline, get, recover, facts, explain, status, remember, propose, forget, digest)
+    for handler in (search, timeline, get, recover, facts, explain, blame, status, remember, propose, forget, digest)
 }
 _CALL_FIELDS = ("max_tokens", "offset")
 

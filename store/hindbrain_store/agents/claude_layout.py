@@ -89,6 +89,11 @@ def subagent_files(transcript: str) -> list[str]:
     ]
 
 
+def has_subagent_file(session_folder: Path, subagent: str) -> bool:
+    name = f"agent-{os.path.basename(subagent)}.jsonl"
+    return os.path.exists(session_folder / "subagents" / name) or os.path.exists(session_folder.parent / name)
+
+
 def parent_files(path: Path) -> list[Path]:
     sessions = [session.parent / f"{session.name}.jsonl" for session in _session_folders(path)]
     if sessions or not is_subagent_file(path):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
-from hindbrain_store.agents.claude_layout import launch_details, project_folder
+from hindbrain_store.agents.claude_layout import has_subagent_file, launch_details, project_folder
 from hindbrain_store.agents.claude_records import (
     content_text,
     is_own_call,
@@ -22,7 +22,7 @@ from hindbrain_store.agents.json_lines import JsonLines, JsonObject, TranscriptH
 from hindbrain_store.base.ids import fingerprint
 from hindbrain_store.base.text import decode, mapping, mappings, string
 from hindbrain_store.base.times import parse_timestamp
-from hindbrain_store.events.record import Record, Sighting
+from hindbrain_store.events.record import EDIT_TOOLS, Record, Sighting
 from hindbrain_store.kinds import MID_TURN, Kind, Note
 
 _BEFORE_ANY_TURN = 0
@@ -41,6 +41,7 @@ _MAX_REMEMBERED = 200
 _MAX_SIDE_FILE_BYTES = 8 * 1024 * 1024
 _OWN_CALL = "own"
 _COMMAND = "command"
+_ECHOED_EDIT = "echoed"
 # Our name for each detail of a subagent's launch, and the client's.
 _LAUNCH_DETAILS = {"call": "toolUseId", "type": "agentType", "description": "description"}
 
@@ -147,6 +148,8 @@ class TranscriptParser:
         thread = self._thread(line, key)
         if thread in state.warm_ups:
             return []
+        if line.get("type") == "progress":
+            thread = string(mapping(line.get("data")).get("agentId"))
         records = list(self._records(line, offset, key, thread))
         for record in records:
             state.position = max(state.position + 1, state.at * 1000)
@@ -186,6 +189,8 @@ class TranscriptParser:
             case "attachment" if mapping(line.get("attachment")).get("type") == "queued_command":
                 queued = {"entrypoint": self.state.entrypoint, **line["attachment"]}
                 yield from self._said(content_text(queued.get("prompt")), queued, mid_turn=True)
+            case "progress" if thread and not self.subagent:
+                yield from self._edits_in_progress(mapping(line["data"].get("message")), thread)
             case "queue-operation":
                 yield from self._from_queue(line, offset)
             case "system" if subtype in _SYSTEM_NOTES:
@@ -197,6 +202,18 @@ class TranscriptParser:
                 form, name = _SESSION_NOTES[kind]
                 text = string(line.get(name))
                 yield Record(Kind.NOTE, text, form=form, key=f"{self.session_id}:{kind}:{fingerprint(text)}")
+
+    def _edits_in_progress(self, inner: JsonObject, subagent: str) -> Iterator[Record]:
+        """Some clients echo a subagent's lines in its parent's file. If its own file is gone, they tell its edits."""
+        for block in mappings(mapping(inner.get("message")).get("content")):
+            call_id = string(block.get("id"))
+            tool = string(block.get("name"))
+            if block.get("type") == "tool_use" and call_id and tool in EDIT_TOOLS:
+                if not has_subagent_file(self.results_folder.parent, subagent):
+                    _remember(self.state.calls, call_id, _ECHOED_EDIT)
+                    yield read_call(call_id, tool, mapping(block.get("input")))
+            elif self.state.calls.get(string(block.get("tool_use_id"))) == _ECHOED_EDIT:
+                yield from self._result(inner, block)
 
     def _thread(self, line: JsonObject, key: str) -> str:
         if self.subagent or line.get("isSidechain") is not True:

@@ -388,6 +388,14 @@ _FACTS = (
         exported=True,
     ),
     Table("decisions", _RECORD, _SESSION, Column("source", Holds.NAME), Column("edits", Holds.IDS)),
+    Table(
+        "edits",
+        _RECORD,
+        Column("name", Holds.HASH),
+        Column("path", Holds.HASH),
+        Column("added", Holds.BYTES),
+        Column("removed", Holds.BYTES),
+    ),
 )
 
 _LESSONS = (

@@ -13,6 +13,7 @@ _SETTINGS = (
     "core.fsmonitor=",
     f"core.hooksPath={os.devnull}",
     "diff.submodule=short",
+    "log.diffMerges=first-parent",
     "log.showSignature=false",
     "format.pretty=medium",
     "submodule.recurse=false",
