@@ -7,14 +7,13 @@ from typing import NamedTuple
 from hindbrain_store.base.text import counted
 from hindbrain_store.database.store import Store
 from hindbrain_store.english.likeness import wording_of
+from hindbrain_store.lessons.commands import parts_of
 from hindbrain_store.lessons.signatures import error_line, first_sentence, signature
 from hindbrain_store.models import Fact, Proposal
 from hindbrain_store.review.corrections import correction, is_instruction
 from hindbrain_store.states import Finding
 
 _COMMAND = re.compile(r"`((?:[a-z][\w-]* |\./)[^`<>{}\n]+)`")
-_SEPARATOR = re.compile(r"&&|\|\||[;\n]")
-_PLUMBING = re.compile(r"\s*(?:\d?>|\|).*")
 _LATEST_CALLS = 5000
 _FAILURES = 3
 _SESSIONS = 2
@@ -56,7 +55,7 @@ def _why_broken(store: Store, command: str, calls: list[_Call]) -> str:
     streak: list[_Call] = []
     error = ""
     for call in calls:
-        parts = [_PLUMBING.sub("", part).strip() for part in _SEPARATOR.split(call.command)]
+        parts = [" ".join(part) for part in parts_of(call.command)]
         if not any(f"{part} ".startswith(f"{command} ") for part in parts):
             continue
         line = error_line(store.db.value("SELECT text FROM texts WHERE record = ?", call.key))

@@ -151,7 +151,7 @@ def learned_findings(store: Store, project: str, facts: Sequence[Fact]) -> Itera
         roots = wording_of(text).roots
         if any(len(roots & other) >= _ALREADY_SAID * len(roots) for other in written):
             continue
-        file = destination(store, project, kind, text)
+        file = destination(store, project, kind, text) or destination(store, project, FactKind.CONVENTION, text)
         if file:
             yield Proposal(
                 action=Action.ADD,
