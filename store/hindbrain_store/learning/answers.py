@@ -13,6 +13,7 @@ from hindbrain_store.base.times import to_millis
 from hindbrain_store.database.store import Store
 from hindbrain_store.english.clauses import content_words
 from hindbrain_store.english.own_words import is_own, unpasted
+from hindbrain_store.english.words import uncoloured
 from hindbrain_store.facts.statements import add_fact, close_fact
 from hindbrain_store.kinds import Kind, Speaker
 from hindbrain_store.learning.asking import invented
@@ -103,7 +104,7 @@ def _whole_list(text: str) -> list[object] | None:
 
 
 def take_answer(store: Store, batch: Batch, answer: Answer, *, from_back_end: bool) -> Submission:
-    """The batch counts as read unless all of the answer was refused and whoever gave it can try again."""
+    """The batch counts as read unless all of the answer was refused and trying again could save some history."""
     accepted = 0
     refused = list(answer.unreadable)
     with changing(store, Actor.SYSTEM if from_back_end else Actor.AGENT, "learn") as change:
@@ -116,7 +117,8 @@ def take_answer(store: Store, batch: Batch, answer: Answer, *, from_back_end: bo
             except (InvalidInputError, NotFoundError) as error:
                 refused.append(f"{place}: {error}")
         refused += [f"{place}: an answer can have {_MOST_ITEMS} items" for place, _ in answer.items[_MOST_ITEMS:]]
-        if accepted or not refused or (from_back_end and answer.items):
+        can_try_again = bool(batch.stretches) and not from_back_end
+        if accepted or not refused or (answer.items and not can_try_again):
             mark_read(store, batch)
     return Submission(accepted=accepted, refused=refused)
 
@@ -135,7 +137,7 @@ class _Taker:
 
     def take(self, given: object) -> None:
         item = mapping(given)
-        kind = string(item.get("kind")).lower()
+        kind = string(item.get("kind")).strip().lower()
         if kind in LEARNT_KINDS:
             self._learn(kind, item)
         elif kind == "retire":
@@ -171,7 +173,10 @@ class _Taker:
             self._change.set("facts", fact.key, status=Status.ACTIVE)
 
     def _sentence(self, item: Item) -> str:
-        text = " ".join(self._privacy.text(string(item.get("text"))).split())
+        given = " ".join(uncoloured(string(item.get("text"))).split())
+        if not given.isprintable():
+            raise InvalidInputError("its text has control characters")
+        text = " ".join(self._privacy.text(given).split())
         if not text or len(text) > _MOST_CHARACTERS:
             raise InvalidInputError(f"its text is missing, or has over {_MOST_CHARACTERS} characters")
         if invented(text, self._request):

@@ -97,6 +97,7 @@ def test_an_answer_waits_for_review_with_its_event_and_its_batch_is_read(memory,
         ({"text": "Rounding lives in billing/round.py"}, "not in the batch"),
         ({"text": "Staging is wiped every night before dawn"}, "little to do"),
         ({"text": "rounded " * 60}, "300 characters"),
+        ({"text": f"{ROUNDING}\0"}, "control characters"),
         ({"kind": ["rule"]}, "its kind"),
         ({"replaces": ["f000000"]}, "not held"),
     ],
@@ -172,6 +173,14 @@ def test_a_learnt_fact_goes_with_its_source(memory, history):
     submit(memory, item(memory.next_batch(project=SHOP).text))
     memory.purge([each.id for each in memory.forget([history])])
     assert memory.facts(status="all") == []
+
+
+def test_an_audit_whose_findings_are_all_refused_is_not_asked_for_again(memory):
+    for text in ("Releases go out monthly", "The build is red"):
+        memory.remember(text, project=SHOP)
+    memory.next_batch(project=SHOP)
+    assert submit(memory, {"kind": "retire", "facts": ["f000000"], "finding": "LOW-VALUE"}).refused
+    assert memory.next_batch(project=SHOP) is None
 
 
 def test_audit_findings_become_proposals(memory):
