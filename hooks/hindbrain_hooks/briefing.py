@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from hindbrain_store.base.errors import StoreBusyError
+from hindbrain_store.base.ids import EVENT
 from hindbrain_store.base.settings import Settings
 from hindbrain_store.base.text import mapping, one_line, string
 from hindbrain_store.context.entries import Entry, hooks_for, log_told, tally
@@ -52,15 +53,15 @@ def at_start(store: Store, origin: Origin, source: str, part: int, hooks: int) -
     return _output("SessionStart", context.parts[part - 1], line if part == 1 else "")
 
 
-def on_prompt(store: Store, origin: Origin, prompt: str) -> Output | None:
-    from hindbrain_store.context.prompting import bearing_on
+def on_prompt(store: Store, origin: Origin, event: str, prompt: str, *, is_plan: bool) -> Output | None:
+    from hindbrain_store.context.prompting import recall_for
 
-    entries = bearing_on(store, origin.project, os.path.realpath(origin.folder), origin.session_id, prompt)
-    if not entries:
+    folder = os.path.realpath(origin.folder)
+    recall = recall_for(store, origin.project, folder, origin.session_id, prompt, is_plan=is_plan)
+    if not recall.told:
         return None
-    log_told(store, origin.session_id, "UserPromptSubmit", entries)
-    text = wrap("\n".join(["These may bear on the prompt:", *(entry.text for entry in entries)]))
-    return _output("UserPromptSubmit", text, f"Hindbrain recalled: {_gist(entries)}")
+    log_told(store, origin.session_id, event, recall.told)
+    return _output(event, recall.text, f"Hindbrain recalled: {_gist(recall.told)}")
 
 
 def advise(home: str, settings: Settings, origin: Origin, event: str, payload: dict[str, Any]) -> Output | None:
@@ -108,7 +109,8 @@ def advise(home: str, settings: Settings, origin: Origin, event: str, payload: d
     return {"hookSpecificOutput": output}
 
 
-def _gist(entries: list[Entry]) -> str:
+def _gist(told: list[Entry]) -> str:
+    entries = [entry for entry in told if entry.id[0] != EVENT]  # Quotes go with their session.
     gist = one_line(entries[0].gist, 70)
     if len(entries) > 1:
         gist += f" (and {len(entries) - 1} more)"

@@ -70,6 +70,8 @@ def handle(home: str, payload: Payload) -> dict[str, object] | None:
             hand_over(home, folder, session_id)
     if event != "PreToolUse":
         capture(home, settings, origin, read_payload(event, payload), transcript)
+    if event == "PostToolUse" and payload.get("tool_name") == "ExitPlanMode" and not payload.get("agent_id"):
+        return _recall(home, settings, origin, event, _accepted_plan(payload), is_plan=True)
     if event in ("PreToolUse", "PostToolUseFailure"):
         from hindbrain_hooks.briefing import advise
 
@@ -116,15 +118,28 @@ def _start(home: str, settings: Settings, origin: Origin, source: str, transcrip
 def _prompt(
     home: str, settings: Settings, origin: Origin, records: list[Record], transcript: str
 ) -> dict[str, object] | None:
-    own = settings.for_project(origin.project)
     typed = "".join(record.text for record in records if record.kind == Kind.PROMPT)
+    plan = "".join(record.text for record in records if record.form == Note.PLAN)
     capture(home, settings, origin, records, transcript)
-    if not (typed and own.recall_on_prompt and own.context_mode != "off"):
+    return _recall(home, settings, origin, "UserPromptSubmit", typed or plan, is_plan=not typed)
+
+
+def _recall(
+    home: str, settings: Settings, origin: Origin, event: str, task: str, *, is_plan: bool
+) -> dict[str, object] | None:
+    own = settings.for_project(origin.project)
+    if not (task and own.recall_on_prompt and own.context_mode != "off"):
         return None
     from hindbrain_hooks.briefing import on_prompt
 
     with open_for_hook(home, settings) as store:
-        return on_prompt(store, origin, typed)
+        return on_prompt(store, origin, event, task, is_plan=is_plan)
+
+
+def _accepted_plan(payload: Payload) -> str:
+    """The result has it as the owner left it, who may have edited it."""
+    in_result = string(mapping(payload.get("tool_response")).get("plan"))
+    return in_result or string(mapping(payload.get("tool_input")).get("plan"))
 
 
 def read_payload(event: str, payload: Payload) -> list[Record]:

@@ -6,6 +6,7 @@ from hindbrain_store.base.errors import HindbrainError, StoreBusyError, StoreErr
 from hindbrain_store.base.paths import log_fault
 from hindbrain_store.changes.decisions import log_changed, log_session
 from hindbrain_store.changes.edit_index import index_changed, index_session
+from hindbrain_store.context.stretches import cut_changed, cut_session
 from hindbrain_store.database.connection import maintenance_lock
 from hindbrain_store.database.pending import Work, has_pending, mark_done
 from hindbrain_store.database.store import Progress, Store, no_progress
@@ -96,6 +97,7 @@ DERIVERS = (
     Deriver("lessons", learn_from_changed, follow_session=relearn, after_import=True),
     Deriver("decision log", log_changed, follow_session=log_session, after_import=True),
     Deriver("edits", index_changed, follow_session=index_session, after_import=True),
+    Deriver("stretches", cut_changed, follow_session=cut_session),
     Deriver(
         "summaries",
         summarise_changed,

@@ -10,7 +10,7 @@ from statistics import median
 
 from hindbrain_hooks.mcp_server.server import answer
 from hindbrain_store.base.text import estimate_tokens, one_line
-from hindbrain_store.context.prompting import bearing_on
+from hindbrain_store.context.prompt_facts import bearing_on
 from hindbrain_store.database.store import Store
 from hindbrain_store.memory import Memory
 from tests.benchmarks.common import sandbox, seconds

@@ -76,9 +76,42 @@ def test_after_a_while_away_it_is_a_summary(client, memory):
     client.transcript(work("wren", 1), at=ago(days=3))
     take_in(client, memory)
     text = start(client)
-    places = [text.index(words) for words in ("Finished heron 2.", "Finished wren 0.", "Older sessions:", "of old0 ")]
-    assert places == sorted(places) and len(text) <= 8000 and "Finished old0" not in text
-    assert f"Left out: {100 - text.count(' of old')} sessions" in text
+    assert "Finished heron 2." in text and "wren" not in text and "old0" not in text
+
+
+def test_without_recent_work_a_start_is_about_a_thousand_tokens(client, memory):
+    for n in range(200):
+        memory.remember(f"Warehouse {n} ships from dock {n * 7}", project=SHOP)
+    assert 3000 < len(start(client)) <= 4000
+    memory.pin([fact.id for fact in memory.facts()][:100])
+    assert start(client).count("Warehouse") == 100
+
+
+def test_a_trivial_session_does_not_displace_real_work(client, memory):
+    client.transcript(work("tamarind"), at=ago(days=3))
+    client.transcript(user("what time is it") + assistant("Noon."))
+    take_in(client, memory)
+    assert "Finished tamarind 2." in (text := start(client)) and "Noon." in text
+
+
+@pytest.mark.parametrize("days", [0.1, 3])
+def test_the_work_of_this_branch_comes_first(client, memory, tmp_path, days):
+    checkout = tmp_path / "shop"
+    subprocess.run(["git", "init", "-q", "-b", "refunds", checkout], check=True)
+    for hours, branch in ((2, "refunds"), (1, "invoices")):
+        records = [record | {"gitBranch": branch} for record in work(branch)]
+        client.transcript(records, str(checkout), at=ago(days=days, hours=hours))
+    take_in(client, memory)
+    assert re.findall(r"Finished (\w+) 2", start(client, project=str(checkout)))[0] == "refunds"
+
+
+def test_what_the_checkout_shows_is_not_told(client, memory, tmp_path):
+    (checkout := tmp_path / "shop").mkdir()
+    (checkout / "package.json").write_text('{"dependencies": {"react": "19"}}')
+    client.transcript(work("otter"), str(checkout))
+    take_in(client, memory)
+    assert any("React" in fact.text for fact in memory.facts())
+    assert "React" not in start(client, project=str(checkout))
 
 
 def test_clear_hands_over_the_session_just_left(client, memory):
@@ -236,7 +269,7 @@ def test_what_was_told_can_be_read_back_and_is_not_learned_again(client, memory)
 
 def test_the_hook_imports_nothing_heavy_to_recall():
     modules = "hindbrain_hooks.handling, hindbrain_hooks.briefing, " + ", ".join(
-        f"hindbrain_store.context.{name}" for name in ("building", "prompting")
+        f"hindbrain_store.context.{name}" for name in ("building", "prompting", "brief")
     )
     script = f"import sys; before = set(sys.modules); import {modules}; print(*set(sys.modules) - before)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()

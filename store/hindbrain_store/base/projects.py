@@ -113,6 +113,14 @@ def top_of(folder: str) -> str | None:
     return None
 
 
+def branch_in(folder: str) -> str:
+    """The branch that is checked out there; empty if there is none."""
+    top = top_of(folder)
+    head = _read(os.path.join(git_folder(top) or top, "HEAD")).strip() if top else ""
+    prefix = "ref: refs/heads/"
+    return storable(head.removeprefix(prefix)) if head.startswith(prefix) else ""
+
+
 def is_git_folder(folder: str) -> bool:
     return os.path.isfile(os.path.join(folder, "HEAD")) and os.path.isdir(os.path.join(folder, "objects"))
 

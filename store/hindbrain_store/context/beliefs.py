@@ -19,15 +19,18 @@ from hindbrain_store.facts import GONE
 from hindbrain_store.ledger.told import EXCLUDED_IDS, quoted
 
 _LOADED = "Claude Code loads it from its own files."
+_IN_CHECKOUT = "checkout"
 _REFUSALS = {
+    _IN_CHECKOUT: "The agent sees it in the checkout, and a prompt can recall it.",
     AT_START: _LOADED,
     ON_DEMAND: "Claude Code reads its file when needed, and a prompt can recall it.",
     NEVER: "",
 }
 _MAX_RULES_BYTES = 1 << 20
 # Rules apply to any task, so they outrank what a prompt can call up; a person's word outranks a reading of it.
-_USEFULNESS = """2 * (r.form IN ('convention', 'preference', 'feedback', 'instruction', 'rule'))
-    + (r.form IN ('decision', 'stack', 'architecture')) + (f.origin = 'remembered' OR approved_at IS NOT NULL)
+_USEFULNESS = """2 * (r.form IN ('convention', 'preference', 'feedback', 'instruction', 'rule', 'habit', 'gotcha'))
+    + (r.form IN ('decision', 'stack', 'architecture', 'procedure'))
+    + (f.origin = 'remembered' OR approved_at IS NOT NULL)
     + (SELECT count(*) FROM (SELECT 1 FROM evidence WHERE fact = r.key LIMIT 4))
     + (SELECT count(*) FROM (SELECT 1 FROM told WHERE record_id = r.id AND event = 'UserPromptSubmit' LIMIT 3))"""
 
@@ -38,13 +41,13 @@ def fact_entries(store: Store, project: str, folder: str, limit: int, since: int
         f"FROM facts f CROSS JOIN records r ON r.key = f.record WHERE status = 'active' AND NOT trashed"
         f" AND {store.scope_with_global(project)} AND (pinned OR ifnull(approved_at, recorded_at) >= {since:d})"
     )
-    loading = loading_in(project, folder)
+    loading = f"iif(f.origin = 'repository', '{_IN_CHECKOUT}', {loading_in(project, folder)})"
     rows = store.db.rows(
         "SELECT id, at, is_global, pinned, excluded, gone, in_file, loads, text FROM (SELECT key, id, at, pinned,"
         f" {GONE} AS gone,"
         f" project IS NULL AS is_global, id IN {EXCLUDED_IDS} AS excluded, {FROM_FILES} AND NOT pinned AS in_file,"
         f" iif(pinned, '{NEVER}', {loading}) AS loads {chosen} ORDER BY excluded DESC, pinned DESC,"
-        f" loads != '{NEVER}', in_file, {_USEFULNESS} DESC, at DESC, key DESC LIMIT ?)"
+        f" loads != '{NEVER}', in_file, {_USEFULNESS} DESC, confidence DESC, at DESC, key DESC LIMIT ?)"
         " CROSS JOIN texts ON record = key",
         limit,
     )

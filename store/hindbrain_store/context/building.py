@@ -15,6 +15,7 @@ from hindbrain_store.context.entries import (
     HOOK_TOKENS,
     MAX_HOOKS,
     NO_ROOM,
+    RECENT,
     Context,
     Entry,
     fit,
@@ -24,10 +25,11 @@ from hindbrain_store.context.failures import failure_entries
 from hindbrain_store.context.work import (
     PastSession,
     count_messages,
-    count_sessions,
     history_entries,
+    is_real_work,
     is_substantial,
     latest_sessions,
+    nearest_first,
     one_session,
     summary_entries,
     turn_entries,
@@ -45,9 +47,11 @@ COMPACT = "compact"
 _FACTS_SHARE = 0.5
 """Of the room, when there is enough work to fill the rest."""
 _FAILURES_SHARE = 0.25
-_SUMMARY_BYTES = 7000
+_QUIET_TOKENS = 1000
+"""The budget when there is no recent work to hand over, unless the owner has asked for more than is usual."""
+_SUMMARY_BYTES = 2000
 _RECOVERED_SESSIONS = 5
-_LISTED_SESSIONS = 80
+_WEIGHED_SESSIONS = 30
 _LEAST_FACT_BYTES = 50
 _EXTRA_FACTS = 50
 _HOUR = 3_600_000
@@ -82,6 +86,9 @@ def build_context(store: Store, project: str, start: Start | None = None, hooks:
     facts, unread_facts = fact_entries(store, project, start.folder or project, limit, since)
     work, unread_work = _work(store, project, start, settings, room, since)
     work += _scripted_work(store, project, start, settings, room - sum(entry.size for entry in work), since)
+    spare = 0
+    if settings.context_budget_tokens <= HOOK_TOKENS and not _hands_over(start, work):
+        spare = 4 * max(0, settings.context_budget_tokens - _QUIET_TOKENS)
     if start.source == RESUME:
         told = already_told(store, start.session_id)
         facts = [entry for entry in facts if entry.id not in told]
@@ -89,16 +96,21 @@ def build_context(store: Store, project: str, start: Start | None = None, hooks:
         work = [entry for entry in work if entry.id not in told or entry.id[0] == SESSION]
     waiting = [] if since else waiting_note(store, project)
     while True:
-        _share(facts, work, room)
+        _share(facts, work, room, spare)
         context = Context([*facts, *failures, *work], [*_left_out(facts, unread_facts, work, unread_work), *waiting])
         if len(context.parts) <= hooks:
             return context
         room -= FRAME_BYTES  # Entries are whole, so each part ends with some room unused.
 
 
-def _share(facts: list[Entry], work: list[Entry], room: int) -> None:
-    """Pinned facts first; then facts up to their share, then work, then facts again in what is left."""
+def _hands_over(start: Start, work: list[Entry]) -> bool:
+    return start.source in (CLEAR, COMPACT) or any(entry.section == RECENT for entry in work)
+
+
+def _share(facts: list[Entry], work: list[Entry], room: int, spare: int) -> None:
+    """Pinned facts first, which alone may use the `spare` room; then facts up to their share, work, and facts again."""
     pinned = fit([entry for entry in facts if entry.pinned], room)
+    room = max(pinned, room - spare)
     for_work = room - fit(facts, max(pinned, int(room * _FACTS_SHARE)))
     if _is_summarised(work):
         for_work = min(for_work, _SUMMARY_BYTES)
@@ -106,34 +118,36 @@ def _share(facts: list[Entry], work: list[Entry], room: int) -> None:
 
 
 def _is_summarised(work: list[Entry]) -> bool:
-    return bool(work) and work[0].section == EARLIER
+    return bool(work) and all(entry.section == EARLIER for entry in work)
 
 
 def _work(
     store: Store, project: str, start: Start, settings: Settings, room: int, since: int
 ) -> tuple[list[Entry], int]:
-    """Entries in order of priority, and how many more messages or sessions there are."""
+    """Entries in order of priority, and how many more messages there are."""
     if start.source == FORK:  # It has the whole conversation that it was copied from.
         return [], 0
     own = make_id(SESSION, start.session_id)
     verbatim = settings.context_mode == "full"
-    recent = latest_sessions(store, project, _LISTED_SESSIONS)
+    recent = latest_sessions(store, project, _WEIGHED_SESSIONS)
     others = [session for session in recent if session.id != own and session.at >= since]
     chosen = _in_hand(store, project, start, others)
-    if not chosen and verbatim:
-        hours = settings.context_window_hours
-        fresh = [session for session in others if session.at > store.now() - hours * _HOUR]
-        if any(not session.refusal for session in fresh):
-            why = f"Work of the last {counted(hours, 'hour')}."
-            return _recovery(store, project, dict.fromkeys(fresh, why), room, since)
     if chosen and verbatim:
         return _recovery(store, project, chosen, room, since)
     if chosen:
         return [entry for session, why in chosen.items() for entry in summary_entries(store, session, why)], 0
-    unlisted = 0
-    if not since and len(recent) == _LISTED_SESSIONS:
-        unlisted = count_sessions(store, project) - len(recent)
-    return history_entries(store, others), unlisted
+    others = nearest_first(others, start.folder or project)
+    hours = settings.context_window_hours
+    fresh = [session for session in others if verbatim and session.at > store.now() - hours * _HOUR]
+    if all(session.refusal for session in fresh):
+        return history_entries(store, others), 0
+    real = [session for session in fresh if is_real_work(store, session)]
+    chosen = dict.fromkeys([*real, *fresh], f"Work of the last {counted(hours, 'hour')}.")
+    entries, unread = _recovery(store, project, chosen, room, since)
+    earlier = None if real else next((other for other in others if is_real_work(store, other)), None)
+    if earlier:
+        entries = summary_entries(store, earlier, "The latest real work; the sessions since were short.") + entries
+    return entries, unread
 
 
 def _scripted_work(store: Store, project: str, start: Start, settings: Settings, room: int, since: int) -> list[Entry]:
@@ -192,9 +206,7 @@ def _left_out(facts: list[Entry], unread_facts: int, work: list[Entry], unread_w
     if more:
         notes.append(f"Left out: {counted(more, 'fact')}; Hindbrain's `facts` and `search` tools have them.")
     if _is_summarised(work):
-        more = count(work, SESSION) + unread_work
-        if more:
-            notes.append(f"Left out: {counted(more, 'session')}; Hindbrain's `search` tool covers them.")
+        notes.append("Hindbrain's `search` tool covers all earlier sessions.")
     else:
         more = count(work, EVENT) + unread_work
         if more:

@@ -27,10 +27,11 @@ FAILURES = "Failures that recur"
 RECENT = "Recent work"
 EARLIER = "Earlier work"
 SECTIONS = (FACTS, FAILURES, RECENT, EARLIER)
+RELATED = "Related work"
 
-OLDER = "Older sessions:\n"
 EXCLUDED = "You excluded it."
 STALE = "It names something that is gone from the checkout."
+TOLD_ALREADY = "This session has been told it already."
 NO_ROOM = "There is no room for it in the budget."
 
 _NOUNS = {
@@ -69,7 +70,7 @@ class Entry:
     @property
     def gist(self) -> str:
         """On one line and without our markup, for a list."""
-        line = self.text.removeprefix(OLDER).removeprefix("- ").removeprefix("### ")
+        line = self.text.removeprefix("- ").removeprefix("### ")
         before_id = line.partition(f" [{self.id}")[0]
         return " ".join((before_id or line).split())
 

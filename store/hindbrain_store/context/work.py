@@ -1,9 +1,11 @@
 """Earlier work: the latest word for word, the rest from its summaries. Never a tool's output."""
 
 import os
+from collections import Counter
 
+from hindbrain_store.base.projects import branch_in
 from hindbrain_store.base.text import one_line
-from hindbrain_store.context.entries import EARLIER, EXCLUDED, OLDER, RECENT, Entry, day, minute
+from hindbrain_store.context.entries import EARLIER, EXCLUDED, RECENT, Entry, minute
 from hindbrain_store.database.pending import Work, pending_sql
 from hindbrain_store.database.store import Store
 from hindbrain_store.events.record import EDIT_TOOLS
@@ -11,18 +13,18 @@ from hindbrain_store.kinds import Kind, Speaker
 from hindbrain_store.ledger.told import EXCLUDED_IDS, quoted
 
 _SHORT_SESSION_PROMPTS = 2
+_SHORT_SESSION_CALLS = 4
 _MESSAGE_BYTES = 2000
 _CALLS = 40
 _FILES = 8
 _COMMANDS = 4
-_LEAVES = 4
+_LEAVES = 2
 _SHORT_SESSIONS = 3
-_LINE_CHARACTERS = 90
 _ENDING_BYTES = 600
 
 _VISIBLE = "FROM sessions s WHERE title IS NOT NULL AND NOT trashed"
 # A session of nothing but the client's own commands, or of private turns, has nothing to tell.
-_SESSIONS = f"""SELECT key, id, title, branch, updated_at, id IN {EXCLUDED_IDS},
+_SESSIONS = f"""SELECT key, id, title, branch, folder, updated_at, id IN {EXCLUDED_IDS},
     EXISTS (SELECT 1 FROM {EXCLUDED_IDS} JOIN records USING (id) WHERE session = s.key AND kind != 'summary') {_VISIBLE}
     AND EXISTS (SELECT 1 FROM records WHERE session = s.key AND kind IN ('prompt', 'reply', 'tool') AND trashed = 0)"""
 _MESSAGES = f"""SELECT id, kind, speaker, at, substr(text, 1, {_MESSAGE_BYTES + 1}), id IN {EXCLUDED_IDS}
@@ -42,12 +44,23 @@ class PastSession:
     """`withheld` is whether one of its messages is excluded, which its title and summaries may quote."""
 
     def __init__(
-        self, key: int, session_id: str, title: str, branch: str | None, at: int, excluded: int, withheld: int
+        self,
+        key: int,
+        session_id: str,
+        title: str,
+        branch: str | None,
+        folder: str,
+        at: int,
+        excluded: int,
+        withheld: int,
     ) -> None:
         self.key = key
         self.id = session_id
         self.branch = branch
+        self.folder = folder
         self.at = at
+        self.is_elsewhere = False
+        """Whether it was on another branch, or in another worktree, than the session that is being told."""
         self.withheld = withheld
         self.title = "A session" if withheld else title
         self.refusal = EXCLUDED if excluded else ""
@@ -69,8 +82,19 @@ def is_substantial(store: Store, session: PastSession) -> bool:
     return not session.refusal and bool(store.db.value(sql, session.key, _SHORT_SESSION_PROMPTS))
 
 
-def count_sessions(store: Store, project: str) -> int:
-    return int(store.db.value(f"SELECT count(*) {_VISIBLE} AND {store.scope(project, 'project')}"))
+def is_real_work(store: Store, session: PastSession) -> bool:
+    """One prompt can set off a great deal."""
+    sql = "SELECT 1 FROM records WHERE session = ? AND kind = 'tool' AND trashed = 0 LIMIT 1 OFFSET ?"
+    is_busy = bool(store.db.value(sql, session.key, _SHORT_SESSION_CALLS))
+    return not session.refusal and (is_busy or is_substantial(store, session))
+
+
+def nearest_first(sessions: list[PastSession], folder: str) -> list[PastSession]:
+    """Those of the branch that is checked out in `folder`; with no branch, those of that folder."""
+    branch = branch_in(folder)
+    for session in sessions:
+        session.is_elsewhere = session.branch != branch if branch and session.branch else session.folder != folder
+    return sorted(sessions, key=lambda session: session.is_elsewhere)
 
 
 def count_messages(store: Store, session: PastSession) -> int:
@@ -84,7 +108,8 @@ def heading(session: PastSession, section: str, why: str, details: str = "") -> 
         about += f", on {session.branch[:60]}"
     title = quoted(f"{one_line(session.title, 100)} [{about}]")
     text = f"### {title}{details}"
-    return Entry(session.id, section, text, why, refusal=session.refusal, order=(-session.at, session.key, 0))
+    order = (session.is_elsewhere, -session.at, session.key, 0)
+    return Entry(session.id, section, text, why, refusal=session.refusal, order=order)
 
 
 def turn_entries(store: Store, project: str, session: PastSession, why: str, room: int, since: int = 0) -> list[Entry]:
@@ -110,7 +135,7 @@ def message_entries(store: Store, session: PastSession, first: Entry, room: int,
         words = quoted(whole[:_MESSAGE_BYTES].decode("utf-8", "ignore"), keep_lines=True)
         rest = f"… [`get` {event_id} has the rest]" if len(whole) > _MESSAGE_BYTES else ""
         line = f"- {speaker_label(kind, speaker)}: {words}{rest}"
-        order = (*first.order[:2], 2, -len(entries))
+        order = (*first.order[:-1], 2, -len(entries))
         entry = Entry(event_id, first.section, line, first.why, order=order)
         entries.append(entry)
         if excluded:
@@ -133,39 +158,28 @@ def _touched(store: Store, project: str, session: PastSession) -> str:
     """Lines for the files that its last tool calls changed and read, and the commands that they ran."""
     calls = store.db.rows(_TOUCHED, session.key)
     files = [(tool, path.removeprefix(project + os.sep)[-120:]) for tool, path, _ in calls if isinstance(path, str)]
-    changed = dict.fromkeys(path for tool, path in files if tool in EDIT_TOOLS)
+    changed = Counter(path for tool, path in files if tool in EDIT_TOOLS)
     read = dict.fromkeys(path for _, path in files if path not in changed)
     commands = (command.strip().partition("\n")[0] for tool, _, command in calls if tool == "Bash" and command)
     ran = [command for command in dict.fromkeys(commands) if command != "hindbrain"][:_COMMANDS]
     groups = (
-        ("Changed", [*changed][:_FILES]),
-        ("Read", [*read][: _FILES // 2]),
-        ("Ran", [one_line(command, 70) for command in ran]),
+        ("Changed", [path for path, _ in changed.most_common(_FILES)]),
+        ("Read", [*read][: _FILES // 2][::-1]),
+        ("Ran", [one_line(command, 70) for command in reversed(ran)]),
     )
-    return "".join(f"\n{label}: {quoted(' · '.join(reversed(names)))}" for label, names in groups if names)
+    return "".join(f"\n{label}: {quoted(' · '.join(names))}" for label, names in groups if names)
 
 
 def history_entries(store: Store, sessions: list[PastSession]) -> list[Entry]:
-    """The latest substantial session, then the short ones since, then a line for each of the others."""
-    main = next((session for session in sessions if is_substantial(store, session)), None)
-    since_main = sessions[: sessions.index(main)] if main else sessions
-    short = since_main[:_SHORT_SESSIONS]
-    entries = summary_entries(store, main, "The latest session of more than two exchanges.") if main else []
-    for session in short:
-        entries += summary_entries(store, session, "A recent short session.", rank=1)
-    newer: Entry | None = None
-    for session in sessions:
-        if session is main or session in short:
-            continue
-        line = f"- {day(session.at)} {quoted(one_line(session.title, _LINE_CHARACTERS))} [{session.id}]"
-        if newer is None and not session.refusal:
-            line = OLDER + line
-        entry = Entry(session.id, EARLIER, line, "An older session.", refusal=session.refusal, order=(2,))
-        entries.append(entry)
-        if not session.refusal:
-            entry.after = newer
-            newer = entry
-    return entries
+    """Where work stopped: the first of `sessions` that was real work, or failing that, the first few."""
+    main = next((session for session in sessions if is_real_work(store, session)), None)
+    if main:
+        entries = summary_entries(store, main, "The latest real work, on this branch if there is any.")
+    else:
+        entries = []
+        for session in [session for session in sessions if not session.refusal][:_SHORT_SESSIONS]:
+            entries += summary_entries(store, session, "A recent short session.", rank=1)
+    return entries + [heading(session, EARLIER, "An earlier session.") for session in sessions if session.refusal]
 
 
 def summary_entries(store: Store, session: PastSession, why: str, rank: int = 0) -> list[Entry]:

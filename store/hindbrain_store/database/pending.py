@@ -21,6 +21,7 @@ class Work(Word):
     SUMMARIES = "summaries"  # A session, which is not due before `at`.
     DECISIONS = "decisions"  # A session.
     EDITS = "edits"  # A session.
+    STRETCHES = "stretches"  # A session.
     LEARNING = "learning"  # A session with more for a language model to read.
     INDEX = "index"  # A record. The row keeps what the index holds of it, which taking it out needs.
     VECTORS = "vectors"  # A record, with its time as `at`, so that the newest go first.
@@ -37,7 +38,7 @@ def add_all_pending(db: Database, work: Work, select: str, *values: object) -> N
 
 def session_changed(db: Database, session: int) -> None:
     """Signal all the work that is done a session at a time."""
-    for work in (Work.LESSONS, Work.SUMMARIES, Work.DECISIONS, Work.EDITS, Work.LEARNING):
+    for work in (Work.LESSONS, Work.SUMMARIES, Work.DECISIONS, Work.EDITS, Work.STRETCHES, Work.LEARNING):
         db.run("INSERT OR REPLACE INTO pending (work, item) VALUES (?, ?)", work, session)
 
 

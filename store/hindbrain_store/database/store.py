@@ -85,12 +85,12 @@ class Store:
 
     def known_path(self, project: str) -> str | None:
         """Where the project is now, if the store has it."""
-        path: str | None = self.db.value("SELECT path FROM projects WHERE key = ?", self._known(project))
+        path: str | None = self.db.value("SELECT path FROM projects WHERE key = ?", self.known_project(project))
         return path
 
     def project_label(self, project: str) -> str:
         """The name that a person gave the project, else its folder's."""
-        name = self.db.value("SELECT name FROM projects WHERE key = ?", self._known(project))
+        name = self.db.value("SELECT name FROM projects WHERE key = ?", self.known_project(project))
         if name:
             return str(name)
         others = self.db.column(
@@ -100,17 +100,17 @@ class Store:
 
     def note_remote(self, project: str, url: str = "") -> None:
         """Remember the repository's remote, by which other machines recognise it. Call inside a transaction."""
-        key = self._known(project)
+        key = self.known_project(project)
         if key and (remote := remote_of(project) or plain_remote(url)):
             self.db.run("UPDATE projects SET remote = ?1 WHERE key = ?2 AND remote IS NOT ?1", storable(remote), key)
 
     def project_key(self, project: str) -> int:
         """The project's key, adding it if it is new. Call inside a transaction."""
-        return self._known(project) or self.db.insert("projects", path=project)
+        return self.known_project(project) or self.db.insert("projects", path=project)
 
     def scope(self, project: str | None, column: str = "r.project") -> str:
         """An SQL condition for the project's own rows; every project's when it is None."""
-        return "1" if project is None else f"{column} = {self._known(project) or 0}"
+        return "1" if project is None else f"{column} = {self.known_project(project) or 0}"
 
     def scope_with_global(self, project: str | None, column: str = "r.project") -> str:
         return "1" if project is None else f"({self.scope(project, column)} OR {column} IS NULL)"
@@ -126,7 +126,8 @@ class Store:
         """Changes whenever another connection has written."""
         return int(self.db.value("PRAGMA data_version"))
 
-    def _known(self, project: str) -> int | None:
+    def known_project(self, project: str) -> int | None:
+        """Its key, if the store has it."""
         return self._known_as(project) or self._known_otherwise(project)
 
     def _known_as(self, path: str) -> int | None:

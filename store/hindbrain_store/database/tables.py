@@ -514,6 +514,26 @@ _CONTEXT = (
         Column("why", Holds.NAME),
         salvaged=False,
     ),
+    Table(
+        "stretches",
+        _KEY,
+        _SESSION,
+        _PROJECT,
+        Column("ended_at", Holds.TIME),
+        Column("last_event", Holds.NAME),
+        Column("share_of_edits", Holds.NUMBER),
+        Column("quotes", Holds.IDS),
+        Column("edits", Holds.IDS),
+        salvaged=False,
+    ),
+    Table(
+        "stretch_terms",
+        _PROJECT,
+        Column("term", Holds.HASH),
+        Column("stretch", Holds.KEY),
+        Column("weight", Holds.NUMBER),
+        salvaged=False,
+    ),
     Table("context_choices", _KEY, _ID, Column("excluded", Holds.NUMBER), exported=True),
 )
 

@@ -101,11 +101,11 @@ def stems_in(text: str) -> list[str]:
 
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
-    """What the forms of a word share, for comparing texts. Nothing stored depends on it."""
+    """What the forms of a word share, for comparing texts. After a change, stretches must be indexed again."""
     if not (word.isascii() and word.isalpha()):
         return word
     for ending in _ENDINGS:
-        shortest = 4 if len(ending) > 3 else 3
+        shortest = 4 if len(ending) > 3 or ending == "ate" else 3
         if word.endswith(ending) and len(word) - len(ending) >= shortest and not word.endswith("ss"):
             word = word[: -len(ending)]
             break
