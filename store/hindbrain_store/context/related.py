@@ -30,6 +30,7 @@ _MOST_HOLDERS = 400
 _FEW = 3
 _FAR_MORE = 2
 _SAME_SUBJECT = 0.18
+_UNSEEN = 10
 _POOL = 15
 _LATEST = 10
 _HOUR = 3_600_000
@@ -95,7 +96,8 @@ def count_stretches(store: Store, project: int) -> int:
 
 
 def rarity(holders: int, total: int) -> float:
-    return math.log(1 + (total - holders + 0.5) / (holders + 0.5))
+    """BM25's, as if there were a few more stretches: a young project's words are not common for being in all of its."""
+    return math.log(1 + (total + _UNSEEN - holders + 0.5) / (holders + 0.5))
 
 
 def later_version(store: Store, project: int, earlier: Stretch, ranked: list[Stretch]) -> Stretch | None:
