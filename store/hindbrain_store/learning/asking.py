@@ -164,7 +164,12 @@ def invented(answer: str, material: str) -> list[str]:
     names = (
         " ".join((quoted or bare).rstrip(".").split()).removesuffix("()") for quoted, bare in _NAMES.findall(answer)
     )
-    return [name for name in names if not re.search(rf"(?<![a-z0-9]){re.escape(name.casefold())}", known)]
+    return [name for name in names if not _is_known(name, known)]
+
+
+def _is_known(name: str, known: str) -> bool:
+    singular = re.sub(r"(?<=[A-Z]{2})s$", "", name)  # As in "PRs".
+    return bool(re.search(rf"(?<![a-z0-9]){re.escape(singular.casefold())}", known))
 
 
 def as_material(events: Sequence[Event], characters: int) -> str:

@@ -127,3 +127,7 @@ def test_a_command_that_hangs_or_babbles_is_reported(store, memory, leaf, tmp_pa
     settings.model_backend, settings.model_command, settings.model_timeout_seconds = "claude", str(command), 1
     assert message in memory.maintain()[0]
     assert memory.summaries()[0].text == leaf.text
+
+
+def test_the_plural_of_an_acronym_is_no_new_name():
+    assert invented("Open the PRs for the APIs", "open a PR") == ["APIs"]
