@@ -13,6 +13,8 @@ from hindbrain_store.agents.claude_layout import slug
 from hindbrain_store.base.paths import absolute
 from hindbrain_store.base.settings import Settings
 from hindbrain_store.base.times import to_datetime
+from hindbrain_store.changes import annotating
+from hindbrain_store.changes.annotating import CodeFile, CodeLine, EditedFile
 from hindbrain_store.changes.decisions import decision_ids, get_decisions
 from hindbrain_store.changes.searching import search
 from hindbrain_store.context.building import Start, build_context
@@ -59,10 +61,12 @@ from hindbrain_store.learning.spending import is_on, model_use
 from hindbrain_store.ledger.drafts import Patch
 from hindbrain_store.ledger.journal import entries_about, entry_ids, get_entry
 from hindbrain_store.ledger.lookup import Ref, find, look_up
+from hindbrain_store.lessons.recall import notes_on
 from hindbrain_store.lessons.records import get_lessons, lesson_ids
 from hindbrain_store.memory_files.markdown import readable
 from hindbrain_store.memory_files.publishing import Publication, publish
 from hindbrain_store.models import (
+    Blame,
     Briefing,
     Conflict,
     Decision,
@@ -107,8 +111,11 @@ __all__ = [
     "STALE",
     "VIEWS",
     "Browser",
+    "CodeFile",
+    "CodeLine",
     "Context",
     "ContextEntry",
+    "EditedFile",
     "FoundProject",
     "Matcher",
     "Patch",
@@ -282,6 +289,26 @@ class Browser:
 
     def keep_query(self, text: str) -> None:
         keep_query(self._store, text)
+
+    # Code
+
+    def edited_files(self, project: str | None) -> list[EditedFile]:
+        return annotating.edited_files(self._store, project)
+
+    def tracked_files(self, checkout: str) -> list[str]:
+        return annotating.tracked_files(checkout)
+
+    def sessions_behind(self, file: CodeFile) -> list[Blame]:
+        return annotating.sessions_behind(self._store, file)
+
+    def annotate(self, file: CodeFile) -> list[CodeLine]:
+        return annotating.annotate(self._store, file)
+
+    def explain_line(self, file: CodeFile, line: CodeLine) -> list[Blame]:
+        return annotating.explain_line(self._store, file, line)
+
+    def notes_on(self, project: str, path: str) -> list[tuple[str, str]]:
+        return notes_on(self._store, project, path)
 
     # Facts and lessons
 

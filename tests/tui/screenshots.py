@@ -9,6 +9,7 @@ import time
 from itertools import count
 from pathlib import Path
 
+from hindbrain_tui.demo.build import CHECKOUT
 from tests.benchmarks.common import sandbox
 from tests.tui.support import demo_store, drive, make_app
 
@@ -20,13 +21,14 @@ VIEWS = {
     "context": ["5"],
     "trash": ["6"],
     "activity": ["7"],
+    "code": ["8", "j", "enter"],
     "search": ["/", *"rounding"],
     "keys": ["?"],
 }
 
 
 def demo_app(store, theme="hindbrain-dark"):
-    app = make_app(store, demo=True)
+    app = make_app(store, demo=True, checkout=str(Path(store.home).with_name(CHECKOUT)))
     app.theme = theme
     return app
 
@@ -51,5 +53,5 @@ if __name__ == "__main__":
     os.environ["TZ"] = "UTC"
     os.environ.pop("NO_COLOR", None)
     time.tzset()
-    for name in ("sessions", "facts", "summaries", "review", "context", "activity", "search"):
+    for name in ("sessions", "facts", "summaries", "review", "context", "activity", "code", "search"):
         save(name, Path(sys.argv[1], f"{name}.svg"), "hindbrain-light" if name == "search" else "hindbrain-dark")

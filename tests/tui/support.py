@@ -62,6 +62,10 @@ class User:
         await self.until(lambda: not window.panes.preview_pending)
         if window.panes.view.TITLE == "Activity":
             await self.until(lambda: not window.background.busy(Lane.PAGES))
+        if window.panes.view.TITLE == "Code":
+            await self.until(
+                lambda: not window.background.busy(Lane.CODE, Lane.PAGES) and "Tracing…" not in self.screen
+            )
 
     async def until(self, condition, seconds=60):
         async with asyncio.timeout(seconds):

@@ -5,13 +5,17 @@ import os
 import sys
 
 from hindbrain_store.base.errors import InvalidInputError
+from hindbrain_store.base.projects import top_of
 from hindbrain_store.memory import Memory
 
 
 def open_app(folder: str | None = None, *, all_projects: bool = False) -> None:
     _require_terminal()
     with Memory.open() as memory:
-        wants_demo = _run(memory, memory.browser.project_at(folder or "."), all_projects=all_projects)
+        project = memory.browser.project_at(folder or ".")
+        top = top_of(os.path.realpath(folder or "."))
+        checkout = top if top and memory.browser.project_at(top) == project else None
+        wants_demo = _run(memory, project, checkout, all_projects=all_projects)
     if wants_demo:
         open_demo()
 
@@ -21,7 +25,7 @@ def open_demo() -> None:
     import tempfile
     from pathlib import Path
 
-    from hindbrain_tui.demo.build import PROJECT, build_demo
+    from hindbrain_tui.demo.build import CHECKOUT, PROJECT, build_demo
 
     _require_terminal()
     for ending in filter(None, (signal.SIGTERM, getattr(signal, "SIGHUP", None))):  # So that the folder is removed.
@@ -29,10 +33,10 @@ def open_demo() -> None:
     with tempfile.TemporaryDirectory(prefix="hindbrain-demo-") as folder:
         os.environ["CLAUDE_CONFIG_DIR"] = folder  # Or the demo would take in the person's own instruction files.
         with build_demo(Path(folder)) as memory:
-            _run(memory, PROJECT, demo=True)
+            _run(memory, PROJECT, os.path.join(folder, CHECKOUT), demo=True)
 
 
-def _run(memory: Memory, project: str, *, all_projects: bool = False, demo: bool = False) -> bool:
+def _run(memory: Memory, project: str, checkout: str | None, *, all_projects: bool = False, demo: bool = False) -> bool:
     # Importing Textual makes many objects and no garbage; collecting meanwhile only delays the first frame.
     gc.disable()
     from hindbrain_tui.app.app import HindbrainApp
@@ -40,7 +44,7 @@ def _run(memory: Memory, project: str, *, all_projects: bool = False, demo: bool
 
     gc.freeze()
     gc.enable()
-    app = HindbrainApp(Workspace(memory, project, all_projects=all_projects, demo=demo))
+    app = HindbrainApp(Workspace(memory, project, all_projects=all_projects, demo=demo, checkout=checkout))
     wants_demo = app.run()
     if app.return_code:
         sys.exit(app.return_code)

@@ -16,24 +16,24 @@ from hindbrain_store.changes.matching import NEIGHBOURS, Contribution, Match, Ma
 from hindbrain_store.database.store import Store
 from hindbrain_store.models import Blame
 from hindbrain_store.repository.git import Git
-from hindbrain_store.repository.lines import FileDiff, Line, Revision, blame_lines, read_commit, read_file
+from hindbrain_store.repository.lines import FileDiff, Line, NotTextError, Revision, blame_lines, read_commit, read_file
 from hindbrain_store.states import Confidence
 
 _LINES = re.compile(r"(.+?):(\d{1,9})(?:[-,](\d{1,9})|:\d+)?:?", re.DOTALL)
 _MOST_SESSIONS = 20
-_GIT_SECONDS = 20
+GIT_SECONDS = 20
 _THIS_LINE = "its edit matches this line"
 
 Traced = tuple[Line, Match | None]
 
 
-def checkout_at(folder: str) -> Git:
+def _checkout_at(folder: str) -> Git:
     if not shutil.which("git"):
         raise InvalidInputError("Blame needs git, which is not on the PATH")
     top = top_of(os.path.realpath(folder))
     if not top or not os.path.exists(os.path.join(top, ".git")):
         raise InvalidInputError(f"{folder} is not in a git repository")
-    return Git(top, _GIT_SECONDS)
+    return Git(top, GIT_SECONDS)
 
 
 def blame(store: Store, target: str, folder: str, *, only_in: str | None = None) -> list[Blame]:
@@ -43,16 +43,21 @@ def blame(store: Store, target: str, folder: str, *, only_in: str | None = None)
     folder = absolute(folder)
     numbered = None if _existing(target, folder) else _LINES.fullmatch(target)
     file = _existing(numbered[1] if numbered else target, folder)
-    tracer = Tracer(store, os.path.dirname(file) if file else folder)
-    if only_in and tracer.project != only_in:
+    git = _checkout_at(os.path.dirname(file) if file else folder)
+    project = store.project_at(git.root)
+    if only_in and project != only_in:
         raise InvalidInputError("That is in another project")
+    tracer = Tracer(store, git, project)
     if not file:
         return tracer.commit(target)
-    path = os.path.relpath(file, tracer.git.root).replace(os.sep, "/")
-    if not numbered:
-        return tracer.file(path)
-    first, last = sorted((int(numbered[2]), int(numbered[3] or numbered[2])))
-    return tracer.lines(path, first, last)
+    path = os.path.relpath(file, git.root).replace(os.sep, "/")
+    try:
+        if not numbered:
+            return tracer.file(path)
+        first, last = sorted((int(numbered[2]), int(numbered[3] or numbered[2])))
+        return tracer.lines(path, first, last)
+    except NotTextError:  # A good target, which no edit can match.
+        return []
 
 
 def _existing(path: str, folder: str) -> str | None:
@@ -65,13 +70,12 @@ def _existing(path: str, folder: str) -> str | None:
 
 
 class Tracer:
-    """For one question about the checkout that `folder` is in. Paths start from its top."""
+    """For one question about a checkout. Paths start from its top. Without a repository, no line is committed."""
 
-    def __init__(self, store: Store, folder: str) -> None:
-        self.git = checkout_at(folder)
-        self.project = store.project_at(self.git.root)
+    def __init__(self, store: Store, git: Git, project: str) -> None:
+        self._git = git
         self._store = store
-        self._matcher = Matcher(store, self.project)
+        self._matcher = Matcher(store, project)
         catch_up_unless_busy(store)
 
     def commit(self, name: str) -> list[Blame]:
@@ -88,7 +92,7 @@ class Tracer:
         return self._told(_by_session(path, self.trace(path)))
 
     def lines(self, path: str, first: int, last: int) -> list[Blame]:
-        texts = read_file(self.git, path)
+        texts = read_file(self._git, path)
         if not 1 <= first <= len(texts):
             raise InvalidInputError(f"{path} has {counted(len(texts), 'line')}, and no line {first}")
         around = range(max(1, first - NEIGHBOURS), min(len(texts), last + NEIGHBOURS) + 1)
@@ -97,7 +101,7 @@ class Tracer:
 
     def trace(self, path: str) -> list[Traced]:
         """Every line of the file."""
-        texts = read_file(self.git, path)
+        texts = read_file(self._git, path)
         return self._traced(path, texts, range(1, len(texts) + 1))
 
     def tell_lines(self, path: str, traced: Sequence[Traced]) -> list[Blame]:
@@ -108,7 +112,7 @@ class Tracer:
         return self._told(findings)
 
     def _traced(self, path: str, texts: Sequence[str], wanted: range) -> list[Traced]:
-        lines = blame_lines(self.git, path, texts, wanted, self._store.now())
+        lines = blame_lines(self._git, path, texts, wanted, self._store.now())
         return list(zip(lines, self._matcher.of_lines(path, lines, texts), strict=True))
 
     def _by_commit(self, path: str, lines: Sequence[Line]) -> list[Finding]:
@@ -132,11 +136,11 @@ class Tracer:
     def _read_commit(self, name: str) -> tuple[Revision, list[FileDiff]]:
         # A range, an exclusion or `HEAD:path` would give some other commit than was meant.
         is_one_name = ".." not in name and ":" not in name and not name.startswith(("-", "^"))
-        found = read_commit(self.git, name) if is_one_name else None
-        if self.git.timed_out:
+        found = read_commit(self._git, name) if is_one_name else None
+        if self._git.timed_out:
             raise InvalidInputError("git took too long over that commit")
         if not found:
-            raise InvalidInputError(f"{one_line(name, 200)} is neither a file nor a commit in {self.git.root}")
+            raise InvalidInputError(f"{one_line(name, 200)} is neither a file nor a commit in {self._git.root}")
         return found
 
     def _told(self, findings: Sequence[Finding]) -> list[Blame]:

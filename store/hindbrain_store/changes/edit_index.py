@@ -100,8 +100,8 @@ def index_session(store: Store, session: int) -> None:
         for path in added:
             # A command's relative path starts from wherever the shell had got to.
             inside = path_in_project(path, project, folder) if tool != "Bash" else None
-            place = _short_hash(inside) if inside else _UNKNOWN_PATH
-            _add_row(store, key, _short_hash(file_name(path)), place, added[path], removed[path])
+            place = path_hash(inside) if inside else _UNKNOWN_PATH
+            _add_row(store, key, path_hash(file_name(path)), place, added[path], removed[path])
         _add_row(store, key, _SUBJECTS, _UNKNOWN_PATH, _subjects(arguments, output), [])
     mark_done(db, Work.EDITS, session)
 
@@ -124,7 +124,7 @@ def _add_row(store: Store, key: int, name: int, path: int, added: list[str], rem
 
 def calls_on(store: Store, project: str, path: str) -> list[Call]:
     """Those that edited a file of this name, oldest first. A name outlasts worktrees and moved folders."""
-    return _calls(store, project, _short_hash(file_name(path)), _short_hash(path))
+    return _calls(store, project, path_hash(file_name(path)), path_hash(path))
 
 
 def commit_calls(store: Store, project: str) -> list[Call]:
@@ -158,7 +158,7 @@ def _calls(store: Store, project: str, name: int, path: int) -> list[Call]:
     ]
 
 
-def _short_hash(text: str) -> int:
+def path_hash(text: str) -> int:
     """Six bytes in a row, and never 0."""
     return fingerprint(text) >> 14 | 1
 

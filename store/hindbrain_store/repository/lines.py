@@ -15,6 +15,10 @@ _PATCH = ("--patch", "--unified=0", "--find-renames", "--first-parent", "-m", "-
 _BLAMED = re.compile(r"([0-9a-f]{40,64}) \d+ (\d+)")
 
 
+class NotTextError(InvalidInputError):
+    """The file has no lines to speak of."""
+
+
 class Revision(NamedTuple):
     """A commit; or, with no id, what is not committed yet. Times are in milliseconds."""
 
@@ -97,7 +101,7 @@ def read_file(git: Git, path: str) -> list[str]:
     except OSError as error:
         raise InvalidInputError(f"Cannot read {path}: {error.strerror}") from error
     if len(content) > _MOST_BYTES or b"\0" in content:
-        raise InvalidInputError(f"{path} is binary or too large to trace")
+        raise NotTextError(f"{path} is binary or too large to trace")
     return _split(content)
 
 

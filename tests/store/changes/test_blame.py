@@ -229,12 +229,16 @@ def test_another_projects_sessions_are_not_named(shop, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "target", ["", "nothing.py", "cart.py:0", "cart.py:99", "--output=x", "HEAD~1..HEAD", "HEAD^{tree}", "a.png", "\0"]
+    "target", ["", "nothing.py", "cart.py:0", "cart.py:99", "--output=x", "HEAD~1..HEAD", "HEAD^{tree}", "\0"]
 )
 def test_a_bad_target_is_refused(shop, target):
-    (shop.root / "a.png").write_bytes(b"\0\1")
     with pytest.raises(InvalidInputError):
         shop.blame(target)
+
+
+def test_a_binary_file_gets_no_answer(shop):
+    (shop.root / "a.png").write_bytes(b"\0\1")
+    assert shop.blame("a.png") == shop.blame("a.png:1") == []
 
 
 def test_it_leaves_the_repository_alone_and_runs_none_of_its_programs(shop, tmp_path):

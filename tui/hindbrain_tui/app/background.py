@@ -38,6 +38,7 @@ class Lane(Word):
     WORDS = "words"
     MEANING = "meaning"
     PAGES = "pages"
+    CODE = "code"
     ACTIONS = "actions"
     DISCOVERY = "discovery"
     IMPORT = "import"

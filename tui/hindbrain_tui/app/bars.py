@@ -15,6 +15,7 @@ from hindbrain_tui.app.workspace import Workspace
 
 _BAR_CELLS = 12
 _LATELY_SECONDS = 600
+_SHORTEST_TAB = 6
 
 
 @dataclass(frozen=True)
@@ -115,6 +116,10 @@ def tab_pieces(titles: Sequence[str], current: str, badges: Mapping[str, int], w
         )
         for number, title in enumerate(titles)
     ]
+    excess = sum(map(len, labels)) - width
+    if excess > 0:  # Rather than lose the last tab.
+        longest = max((label for title, label in zip(titles, labels, strict=True) if not badges.get(title)), key=len)
+        longest.truncate(max(len(longest) - excess, _SHORTEST_TAB), overflow="ellipsis")
     gap = min(3, max(0, width - sum(map(len, labels))) // (len(labels) - 1))
     return [
         Piece(Text.assemble(" " * gap if number else "", label), f"tab({number})")

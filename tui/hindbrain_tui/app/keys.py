@@ -27,7 +27,7 @@ MOVING = (
     Key("last", "G,end", "Last", "jump(1)"),
     Key("open", "enter,l,right", "Open, unfold or follow", "open"),
     Key("back", "escape,h,left", "Back", "back"),
-    Key("next_tab", "]", "Next tab (1 to 7 go straight to one)", "step_tab(1)"),
+    Key("next_tab", "]", "Next tab (1 to 8 go straight to one)", "step_tab(1)"),
     Key("previous_tab", "[", "Previous tab", "step_tab(-1)"),
 )
 FINDING = (

@@ -6,6 +6,7 @@ from functools import partial
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
+from textual.message import Message
 from textual.timer import Timer
 
 from hindbrain_tui.app.bars import Bar, Piece
@@ -19,6 +20,9 @@ _PREVIEW_DELAY_SECONDS = 0.05
 
 
 class Panes(Horizontal):
+    class Relisted(Message):
+        pass
+
     def __init__(self, view: View) -> None:
         super().__init__()
         self.view = view
@@ -53,7 +57,9 @@ class Panes(Horizontal):
             self.document.show(Page())
         self.view = view
         view.page_changed = partial(self.call_later, self._rebuild_page)
+        view.list_changed = partial(self.call_later, self._reload_if_shown, view)
         view.reload()
+        self.set_class(view.listing.is_code, "-code")
         self.list.show(view.listing)
         self._show_caption()
         self.call_after_refresh(self.preview)
@@ -72,6 +78,15 @@ class Panes(Horizontal):
             if self.reading:
                 self.focus_list()
 
+    def relist(self) -> None:
+        self.reload(keep_place=False)
+        self.focus_list()
+        self.post_message(self.Relisted())
+
+    def _reload_if_shown(self, view: View) -> None:
+        if view is self.view:
+            self.reload()
+
     def preview(self) -> None:
         if self.preview_pending:
             self._previewed = self.view.listing.selected
@@ -80,6 +95,9 @@ class Panes(Horizontal):
 
     def open(self) -> None:
         """From the list, go into the page; in the page, follow the link or unfold the block."""
+        if not self.reading and self.view.step_in():
+            self.relist()
+            return
         self.preview()
         block = self.document.block if self.reading else None
         if not (block and block.link) and self.leave_preview() and self.reading:
@@ -116,6 +134,8 @@ class Panes(Horizontal):
                 self.focus_list()
         elif self.reading:
             self.focus_list()
+        elif not self.view.listing.marked and self.view.step_out():
+            self.relist()
         else:
             had_marks = bool(self.view.listing.marked)
             self.view.listing.marked.clear()

@@ -21,6 +21,7 @@ from hindbrain_tui.app.painter import Railed, plain
 
 # Parsing and colouring are slow on very long text, which is then shown plain.
 _MAX_STYLED_CHARACTERS = 30_000
+_LINES_AT_ONCE = 400
 # HTML and entities stay as typed: Rich would drop the first and decode the second.
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable(["entity", "image"])
 _TOKEN_STYLES = {
@@ -88,6 +89,15 @@ def highlighted(source: str, language: str) -> Text:
             if style:
                 text.stylize(style, start, start + len(value))
     return text
+
+
+def highlighted_lines(lines: list[str], language: str) -> list[Text]:
+    """One for each. A long file is coloured in parts, which can misjudge a string or a comment that spans two."""
+    texts: list[Text] = []
+    for start in range(0, len(lines), _LINES_AT_ONCE):
+        part = [printable(line).replace("\n", "") for line in lines[start : start + _LINES_AT_ONCE]]
+        texts += highlighted("\n".join(part), language).split(allow_blank=True)
+    return texts
 
 
 def language_of(path: str) -> str:

@@ -21,6 +21,7 @@ from hindbrain_tui.app.bars import Bar, Piece, capture_piece, hint_pieces, progr
 from hindbrain_tui.app.painter import plain
 from hindbrain_tui.app.panes import Panes
 from hindbrain_tui.app.views.activity import ActivityView
+from hindbrain_tui.app.views.code import CodeView
 from hindbrain_tui.app.views.context import ContextView
 from hindbrain_tui.app.views.facts import FactsView
 from hindbrain_tui.app.views.review import ReviewView
@@ -41,6 +42,7 @@ TABS: tuple[type[View], ...] = (
     ContextView,
     TrashView,
     ActivityView,
+    CodeView,
 )
 KEYS = {key.name: key for group in (keys.COMMON, SearchView.KEYS, *(tab.KEYS for tab in TABS)) for key in group}
 _LIVE_TOGETHER = [[key.name for key in (*keys.COMMON, *tab.KEYS)] for tab in TABS]
@@ -136,6 +138,12 @@ class Window(Screen[None]):
             if at_top:
                 self.panes.list.jump(-1)
         self._show_bars()
+
+    def relist(self) -> None:
+        self.panes.relist()
+
+    def on_panes_relisted(self) -> None:
+        self._show_footer()
 
     def tell(self, message: str, *, problem: bool = False, undoable: bool = False) -> None:
         """Say something in the footer, for a few seconds."""
@@ -305,9 +313,10 @@ class Window(Screen[None]):
     def choose(self, title: str, options: Sequence[str], then: Callable[[int], None]) -> None:
         from hindbrain_tui.app.dialogs import Choice
 
-        self.app.push_screen(
-            Choice(title, options), lambda index: None if index is None else self._guarded(partial(then, index))
-        )
+        self.pick(Choice(title, options), then)
+
+    def pick(self, dialog: Screen[int | None], then: Callable[[int], None]) -> None:
+        self.app.push_screen(dialog, lambda index: None if index is None else self._guarded(partial(then, index)))
 
     def confirm(self, title: str, body: str, accept: str, then: Callable[[], None]) -> None:
         from hindbrain_tui.app.dialogs import Offer

@@ -6,7 +6,17 @@ from hindbrain_store.memory import Memory
 
 
 class Workspace:
-    def __init__(self, memory: Memory, project: str, *, all_projects: bool = False, demo: bool = False) -> None:
+    def __init__(
+        self,
+        memory: Memory,
+        project: str,
+        *,
+        all_projects: bool = False,
+        demo: bool = False,
+        checkout: str | None = None,
+    ) -> None:
+        """`checkout` is where the project's files are, if not in its own folder: a worktree, or the demo's."""
+        self._checkouts = {project: checkout or project}
         self.memory = memory
         self.browser = memory.browser
         self.demo = demo
@@ -16,6 +26,9 @@ class Workspace:
     @property
     def scope(self) -> str | None:
         return None if self.all_projects else self.project
+
+    def checkout_of(self, project: str) -> str:
+        return self._checkouts.get(project, project)
 
     def now(self) -> datetime:
         return self.browser.now()

@@ -16,6 +16,8 @@ from hindbrain_store.browsing import slug
 from hindbrain_store.memory import Memory, open_with
 
 PROJECT = "/home/dev/shop"
+CHECKOUT = "shop"
+"""The folder, within the demo's, that has the project's files."""
 _HOUR = 3_600_000
 _DAY = 86_400_000
 _STEP = 23_000
@@ -47,6 +49,10 @@ def build_demo(folder: Path, stopped_at: int | None = None) -> Memory:
         path.write_text(file["text"], encoding="utf-8")
         written = (now - file["days_ago"] * _DAY) / 1000
         os.utime(path, (written, written))
+    for file in story["file"]:
+        path = folder / CHECKOUT / file["path"]
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(file["text"], encoding="utf-8")
     settings = Settings()
     settings.embeddings = False  # The demo opens at once, and downloads nothing.
     clock.days_back = 60

@@ -37,10 +37,15 @@ class Host(Protocol):
 
     def reload(self) -> None: ...
 
+    def relist(self) -> None:
+        """The view has another list, or another place in it: show that, with the focus on it."""
+
     def ask(self, title: str, text: str, then: Callable[[str], None]) -> None:
         """For a line of text. If `then` raises a HindbrainError, the dialog shows it and stays open."""
 
     def choose(self, title: str, options: Sequence[str], then: Callable[[int], None]) -> None: ...
+
+    def pick(self, dialog: Screen[int | None], then: Callable[[int], None]) -> None: ...
 
     def confirm(self, title: str, body: str, accept: str, then: Callable[[], None]) -> None: ...
 
@@ -75,6 +80,8 @@ class View:
         self.listing = Listing(self.rows, empty=self.EMPTY)
         self.page_changed: Callable[[], object] = lambda: None
         """Asks for the page to be drawn again."""
+        self.list_changed: Callable[[], object] = lambda: None
+        """Asks for the list, too, to be drawn again."""
 
     def ids(self) -> list[str]:
         raise NotImplementedError
@@ -96,6 +103,14 @@ class View:
 
     def tick(self, records: Sequence[str]) -> bool:
         """Tick or untick what is under the page's cursor. False if the page has no such boxes."""
+        return False
+
+    def step_in(self) -> bool:
+        """List what is inside the selected item. False if it opens as a page instead."""
+        return False
+
+    def step_out(self) -> bool:
+        """False if this is the outermost list."""
         return False
 
     def caption(self) -> str:

@@ -12,7 +12,6 @@ from textual.strip import Strip
 from hindbrain_store.browsing import Matcher
 from hindbrain_tui.app.painter import LineWidget, plain, scrollbar_cell
 
-_ROW_LINES = 2
 _MAX_CACHED_ROWS = 500
 
 
@@ -35,6 +34,12 @@ class Listing:
     marked: set[str] = field(default_factory=set)
     empty: str = ""
     matcher: Matcher | None = None
+    is_code: bool = False
+    """Its rows are the lines of a file: they have no detail, and want a wide pane."""
+
+    @property
+    def row_lines(self) -> int:
+        return 1 if self.is_code else 2
 
     @property
     def selected(self) -> str | None:
@@ -96,8 +101,8 @@ class LazyList(LineWidget, can_focus=True):
         if not listing.ids:
             lines = painter.lines(Padding(plain(listing.empty, "muted"), (1, 2)), width)
             return (lines[y] if y < len(lines) else Strip([])).adjust_cell_length(width).apply_style(self.base_style)
-        index = listing.top + y // _ROW_LINES
-        second = y % _ROW_LINES
+        index = listing.top + y // self.listing.row_lines
+        second = y % self.listing.row_lines
         body = Strip.blank(width - 1)
         row = self._row(index) if index < len(listing.ids) else None
         if row:
@@ -113,7 +118,7 @@ class LazyList(LineWidget, can_focus=True):
             if current:
                 body = body.apply_style(painter.style("cursor" if self.has_focus else "cursor.idle"))
         total = len(listing.ids)
-        rows = max(1, height // _ROW_LINES)
+        rows = max(1, height // self.listing.row_lines)
         bar = scrollbar_cell(painter, y, height, listing.top / total, min(1, (listing.top + rows) / total))
         return (body + bar).apply_style(self.base_style)
 
@@ -121,7 +126,7 @@ class LazyList(LineWidget, can_focus=True):
         self._keep_cursor_in_sight()
 
     def on_click(self, event: events.Click) -> None:
-        index = self.listing.top + event.y // _ROW_LINES
+        index = self.listing.top + event.y // self.listing.row_lines
         if event.x >= self.size.width - 1:
             self.move(event.y * len(self.listing.ids) // max(1, self.size.height - 1) - self.listing.cursor)
         elif index < len(self.listing.ids):
@@ -137,7 +142,7 @@ class LazyList(LineWidget, can_focus=True):
 
     @property
     def _capacity(self) -> int:
-        return max(1, self.size.height // _ROW_LINES)
+        return max(1, self.size.height // self.listing.row_lines)
 
     def _scroll_rows(self, rows: int) -> None:
         self.listing.top = max(0, min(self.listing.top + rows, len(self.listing.ids) - self._capacity))
