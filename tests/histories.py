@@ -9,6 +9,7 @@ from typing import NamedTuple
 from tests.support import SHOP, assistant, bash, user
 
 REFUSED = "Exit code 1\npsycopg.OperationalError: connection to server at port 5433 failed: Connection refused"
+FIRST_WEEK = datetime(2025, 3, 5, tzinfo=UTC)
 
 
 def days_ago(days):
@@ -16,12 +17,12 @@ def days_ago(days):
 
 
 def small_sessions(client, count, project=SHOP):
-    """Oldest first; each is about a word of its own: topic0x, topic1x..."""
+    """Eight to a week, from the first of a month's four weeks on. Each is about its own word: topic0x, topic1x..."""
     return [
         client.transcript(
             user(f"add the topic{n}x report to the admin pages") + assistant(f"The topic{n}x report is in."),
             project,
-            at=days_ago(count + 1 - n),
+            at=FIRST_WEEK + timedelta(weeks=n // 8, hours=n % 8),
         )
         for n in range(count)
     ]

@@ -40,7 +40,7 @@ def fill(memory, client):
     memory.reject([proposal.id for proposal in memory.audit(project=SHOP)])
     memory.forget(["trashed"])
     memory.purge([item.id for item in memory.forget(["purged"])])
-    [summary] = [each for each in memory.summaries(project=SHOP) if "PostgreSQL" in each.text]
+    [summary] = [each for each in memory.summaries(project=SHOP) if each.session and "PostgreSQL" in each.text]
     memory.edit_summary(summary.id, "Moved the orders to PostgreSQL.")
     memory.maintain()
 

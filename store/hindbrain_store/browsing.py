@@ -90,9 +90,9 @@ from hindbrain_store.search.matching import Matcher
 from hindbrain_store.search.query import REGEX_FLAG, names_a_project
 from hindbrain_store.search.searching import Results, complete, earlier_queries, keep_query
 from hindbrain_store.summaries.card import Card, card_of
-from hindbrain_store.summaries.extract import SEPARATOR, first_field, parsed
-from hindbrain_store.summaries.reading import branches, get_summaries, other_projects, saving, turn_openings
-from hindbrain_store.summaries.tree import job
+from hindbrain_store.summaries.extract import BULLET, SEPARATOR, first_field, parsed
+from hindbrain_store.summaries.reading import branches, get_summaries, other_projects, turn_openings
+from hindbrain_store.summaries.worklog import Week, worklog, worklog_markdown
 
 if TYPE_CHECKING:
     from hindbrain_store.agents.discovery import FoundProject
@@ -100,6 +100,7 @@ if TYPE_CHECKING:
 
 # Besides `Browser`: the types that it gives, and the constants and pure functions that take those apart.
 __all__ = [
+    "BULLET",
     "CLAUDE_CODE",
     "DAYS",
     "EDIT_TOOLS",
@@ -127,7 +128,6 @@ __all__ = [
     "Voice",
     "file_of",
     "first_field",
-    "job",
     "names_a_project",
     "parsed",
     "passages",
@@ -135,6 +135,7 @@ __all__ = [
     "slug",
     "subject_of",
     "words_in",
+    "worklog_markdown",
 ]
 
 _FACTS_SAMPLED = 200
@@ -356,11 +357,11 @@ class Browser:
     def card(self, session_id: str) -> Card:
         return card_of(self._store, session_id)
 
+    def latest_week(self, project: str | None) -> list[Week]:
+        return worklog(self._store, project)
+
     def get_summaries(self, ids: Sequence[str]) -> list[Summary]:
         return get_summaries(self._store, ids)
-
-    def saving(self, ids: Sequence[str]) -> tuple[int, int]:
-        return saving(self._store, ids)
 
     def turn_openings(self, leaf: Summary) -> list[str]:
         return turn_openings(self._store, leaf)

@@ -84,6 +84,7 @@ from hindbrain_store.states import Actor
 from hindbrain_store.summaries import editing
 from hindbrain_store.summaries.card import shown_item
 from hindbrain_store.summaries.reading import get_summaries, summary_ids
+from hindbrain_store.summaries.worklog import worklog, worklog_markdown
 
 if TYPE_CHECKING:
     from hindbrain_store.agent_access import AgentAccess
@@ -376,6 +377,14 @@ class Memory:
     def summaries(self, *, project: AnyPath | None = None) -> list[Summary]:
         """Summaries of every depth, newest first. The roots are those without a `parent`."""
         return get_summaries(self._store, summary_ids(self._store, self._scope(project)))
+
+    def worklog(
+        self, *, project: AnyPath | None = None, since: datetime | None = None, until: datetime | None = None
+    ) -> str:
+        """Work by week and branch, as Markdown. Without `since`, the latest week that has any."""
+        start = None if since is None else to_millis(since)
+        end = None if until is None else to_millis(until)
+        return worklog_markdown(worklog(self._store, self._scope(project), start, end))
 
     def edit_summary(self, id: str, text: str) -> Summary:
         """Give a summary your own wording."""

@@ -1,6 +1,7 @@
 """The ordered table of derived work, and `maintain`, which catches up on all of it."""
 
 from contextlib import suppress
+from functools import partial
 
 from hindbrain_store.base.errors import HindbrainError, StoreBusyError, StoreError
 from hindbrain_store.base.paths import log_fault
@@ -35,6 +36,7 @@ from hindbrain_store.search import index
 from hindbrain_store.search.embedder import fetch_model
 from hindbrain_store.search.vectors import embed_pending
 from hindbrain_store.states import Actor
+from hindbrain_store.summaries.found_commits import find_commits, follow_phrases
 from hindbrain_store.summaries.leaves import resummarise, summarise_changed
 from hindbrain_store.summaries.tree import refresh_tree
 from hindbrain_store.transfer.importing import read_on
@@ -98,6 +100,11 @@ DERIVERS = (
     Deriver("decision log", log_changed, follow_session=log_session, after_import=True),
     Deriver("edits", index_changed, follow_session=index_session, after_import=True),
     Deriver("stretches", cut_changed, follow_session=cut_session),
+    Deriver(
+        "commits",
+        lambda store, progress: find_commits(store, progress, partial(forgotten_in, store)),
+        before_commit=lambda change: follow_phrases(change.store, partial(forgotten_in, change.store)),
+    ),
     Deriver(
         "summaries",
         summarise_changed,

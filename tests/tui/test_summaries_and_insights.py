@@ -30,26 +30,27 @@ def work(memory, client):
 def test_the_tree_unfolds_and_opens_down_to_the_turn(store, tree):
     async def story(user):
         await user.press("3")
-        assert "▸ add the topic0x" in user.screen and "16 events · 8 summaries" in user.page
-        assert "128 → 100 tokens" in user.page and user.screen.count("128 → 100 tokens") == 2  # The caption agrees.
+        assert "Work log · Week of 3 Mar 2025" in user.page and "• Looked into: add the topic7x" in user.page
+        await user.press("j")
+        assert "▸ Week of 3 Mar 2025" in user.screen and "8 summaries · 16 events" in user.page
         await user.press("o", "j")
-        assert "├ · add the topic7x" in user.screen and "What happened" in user.screen
+        assert "├ · add the topic7x" in user.screen and "Ended" in user.page
         await user.press("o")
         assert "├" not in user.screen
         await user.press("enter", "j", "enter", "j", "enter")
-        assert "The topic0x report is in." in user.page and "What happened" not in user.screen
+        assert "The topic0x report is in." in user.page and "Ended" not in user.page
 
     drive(make_app(store), story)
 
 
 def test_edit_rewrite_dissolve_and_transplant_by_key_each_undone(store, memory, tree):
     async def story(user):
-        await user.press("3", "e")
+        await user.press("3", "j", "e")
         await user.type("q1")
         await user.press("ctrl+s")
         assert roots(memory, SHOP)[0].text == "q1" + tree.text
         await user.press("w")
-        await user.sees("- q1Goals")
+        await user.sees("- q1Week")
         await user.press("a")
         assert roots(memory, SHOP) == [tree]
         await user.press("u", "u", "x")

@@ -70,6 +70,7 @@ SECTIONS = {
         _Entry("mcp", "context", guarded=False),
     ],
     "Summaries": [
+        _Entry("worklog", "summaries", guarded=False),
         _Entry("summaries", "summaries", guarded=False),
         _Entry("edit-summary", "summaries", guarded=True),
         _Entry("rewrite", "summaries", guarded=True),

@@ -175,12 +175,18 @@ def opening_line(text: str, form: str) -> str:
     return pasted.partition(">")[2].partition("</pasted_content")[0]
 
 
+def work_title(db: Database, session: int) -> str | None:
+    """The title that the client or the work itself gave it; never a prompt."""
+    named = db.value(_NAMED, session) or db.value("SELECT work_title FROM sessions WHERE key = ?", session)
+    return one_line(named, _TITLE_LENGTH) if named else None
+
+
 def _title(db: Database, session: int) -> str | None:
     if not db.value("SELECT 1 FROM records WHERE session = ? AND NOT trashed AND kind != 'summary' LIMIT 1", session):
         return None
-    named = db.value(_NAMED, session) or db.value("SELECT work_title FROM sessions WHERE key = ?", session)
+    named = work_title(db, session)
     if named:
-        return one_line(named, _TITLE_LENGTH)
+        return named
     openings = [one_line(opening_line(text, form), _TITLE_LENGTH) for text, form in db.rows(_OPENING, session)]
     # "hi" and "/init" say less than what follows them.
     for line in openings:

@@ -17,7 +17,7 @@ from hindbrain_store.lessons.signatures import error_line
 from hindbrain_store.models import Storage, Sweep
 from hindbrain_store.search.index import TALK_INDEX, TOOL_INDEX, catch_up
 from hindbrain_store.states import Actor
-from hindbrain_store.summaries.extract import COMMIT_LINE
+from hindbrain_store.summaries.commands import COMMIT_LINE
 
 
 class Level(Word):

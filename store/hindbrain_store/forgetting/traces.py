@@ -81,7 +81,12 @@ def traces_of(store: Store, phrase: Phrase, project: int | None) -> list[str]:
 
 def erase_traces(change: Change, phrase: Phrase, project: int | None) -> None:
     store = change.store
-    for session, branch in store.db.rows(f"SELECT key, branch FROM sessions WHERE {in_scope(project, 'project')}"):
+    scope = in_scope(project, "project")
+    branches = store.db.rows(
+        f"SELECT key, branch FROM sessions WHERE {scope}"
+        f" UNION SELECT session, branch FROM records WHERE {scope} AND branch IS NOT NULL"
+    )
+    for session, branch in branches:
         if phrase.is_in(branch):  # Its summaries may name the branch.
             change.sessions.add(session)
     for place in _places(project):

@@ -25,7 +25,7 @@ from hindbrain_store.learning.spending import is_on, spent_today
 from hindbrain_store.lessons.signatures import error_line
 from hindbrain_store.models import Event
 from hindbrain_store.privacy.filter import PrivacyFilter
-from hindbrain_store.summaries.extract import COMMIT_LINE
+from hindbrain_store.summaries.commands import COMMIT_LINE
 
 T = TypeVar("T")
 _THINKING_TOKENS = 8_000

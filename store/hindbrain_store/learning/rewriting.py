@@ -21,14 +21,11 @@ from hindbrain_store.summaries.reading import get_summaries
 from hindbrain_store.summaries.tree import KEPT_APART, get_node, refresh_tree
 
 _PROMPTS = (
-    "Below is part of a coding session. Say what happened. Use the labels Goal, Outcome, Decided, Changed, Commits "
-    "and Open.",
-    "Below are summaries of coding sessions, oldest first. Say what changed in the project over them, leaving out "
-    "dead ends and what was later replaced. Use the labels Goals, Changed, Decided, Outcome and Open.",
-    "Below are summaries of stretches of work, oldest first. Say what the goal was, how it came out and what carries "
-    "on, without detail of single sessions. Use the labels Goals, Outcome, Decided and Carries on.",
-    "Below are summaries of long periods of work, oldest first. Keep only what lasts: decisions still in force, and "
-    "what someone new to the project must know. Use the labels Themes, Decided and Core files.",
+    "Below is part of a coding session. Say what it came to. Use the labels Done, Asked, Why, Decided and Open.",
+    "Below are summaries of a week's pieces of work, oldest first. Say what was built and fixed, leaving out dead "
+    "ends and what was later replaced. Use the labels Built, Fixed, Decided and Open.",
+    "Below are summaries of a month's work, oldest first. Keep only what lasts: the main things built, and decisions "
+    "still in force. Use the labels Built, Fixed, Decided and Areas.",
 )
 _RULES = (
     " Write each as one line of `Label: text`, and leave out a label that has nothing. Use at most {words} words. "
@@ -164,7 +161,7 @@ def _mend(change: Change, problem: SummaryProblem, rewrite: Rewrite | None) -> b
         reword(change, get_node(store, ref.key), rewrite.new, MODEL)
     elif problem.detail == _NO_PARENT:
         change.set("summaries", ref.key, parent=None)
-    elif not (ref.session and try_session(store, ref.session, afresh=True)):
+    elif not (ref.session and try_session(store, ref.session)):
         return False
     change.touch(ref.id, ref.project)
     return True

@@ -5,10 +5,18 @@ from collections.abc import Sequence
 
 from hindbrain_store.repository.git import Git
 
-_MAIN_LINES = ("origin/HEAD", "main", "master")
+MAIN_LINES = ("origin/HEAD", "main", "master")
 _MOST_COMMITS = "--max-count=5000"
 _MERGE = re.compile(r"Merge (?:pull request #\d+ from [^/ ]+/|branch ')([^' ]+)")
 _PULL_REQUEST = re.compile(r" \(#\d+\)$")
+
+
+def branch_tips(git: Git) -> dict[str, str]:
+    """The commit at each local and remote branch, by its name."""
+    printed = git.text("rev-parse", "--branches", "--remotes", "--symbolic", "--branches", "--remotes") or ""
+    listed = printed.split()
+    half = len(listed) // 2
+    return dict(zip(listed[half:], listed[:half], strict=False))
 
 
 class MainLine:
@@ -18,12 +26,8 @@ class MainLine:
         self._merged_at: dict[str, int] = {}
         self._landed_at: dict[str, int] = {}
         self._ahead: set[str] = set()
-        listed = (
-            git.text("rev-parse", "--branches", "--remotes", "--symbolic", "--branches", "--remotes") or ""
-        ).split()
-        half = len(listed) // 2
-        tips = dict(zip(listed[half:], listed[:half], strict=False))
-        main_tips = [tips[name] for name in _MAIN_LINES if name in tips]
+        tips = branch_tips(git)
+        main_tips = [tips[name] for name in MAIN_LINES if name in tips]
         self._names = {"main", "master"}
         if "origin/HEAD" in tips:
             default = git.text("rev-parse", "--abbrev-ref", "origin/HEAD") or ""

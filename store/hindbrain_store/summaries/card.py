@@ -46,7 +46,7 @@ def name_session(store: Store, session: int, work: SessionWork) -> None:
     for step in work.steps:
         made = commit_made(step, work.project, work.folder)
         if made:
-            db.run("INSERT INTO session_commits VALUES (?, ?, ?, ?, ?, 0)", step.key, session, *made, step.at)
+            db.run("INSERT INTO session_commits VALUES (?, ?, ?, ?, ?, 0, 0)", step.key, session, *made, step.at)
     db.update("sessions", session, work_title=work.outcomes(work.steps).title or None)
     refresh_title(db, session)
 

@@ -10,8 +10,9 @@ from hindbrain_store.ledger.journal import Change, changing
 from hindbrain_store.ledger.lookup import look_up
 from hindbrain_store.privacy.filter import checked_text
 from hindbrain_store.states import Actor
+from hindbrain_store.summaries.condensing import condense_all
 from hindbrain_store.summaries.reading import get_summaries
-from hindbrain_store.summaries.tree import KEPT_APART, Node, condense_all, get_node, refresh_tree, subtree
+from hindbrain_store.summaries.tree import KEPT_APART, Node, get_node, refresh_tree, subtree
 
 EXTRACT = "extract"
 MODEL = "model"

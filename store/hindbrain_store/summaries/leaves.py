@@ -1,4 +1,4 @@
-"""The summaries of one session: one for about every 20,000 tokens, kept in step with its events."""
+"""The summaries of one session: one for each piece of work, kept in step with its events."""
 
 import json
 from collections.abc import Sequence
@@ -9,29 +9,31 @@ from typing import NamedTuple
 from hindbrain_store.base.errors import HindbrainError, StoreError
 from hindbrain_store.base.ids import SUMMARY, make_id
 from hindbrain_store.base.paths import log_fault
+from hindbrain_store.base.text import counted
 from hindbrain_store.database.pending import Work, mark_done, session_changed
 from hindbrain_store.database.store import Progress, Store, to_json
-from hindbrain_store.events.session_row import refresh_title
-from hindbrain_store.events.sessions import get_events, outline
+from hindbrain_store.events.session_row import refresh_title, work_title
+from hindbrain_store.events.sessions import outline
 from hindbrain_store.kinds import Kind, Note
 from hindbrain_store.ledger.tombstones import is_purged
 from hindbrain_store.summaries.card import name_session
-from hindbrain_store.summaries.extract import SUBSTANTIAL_PROMPT, SUMMARISER_VERSION, summarise
-from hindbrain_store.summaries.outcomes import SessionWork
-from hindbrain_store.summaries.tree import add_node, condense_all, refresh_tree
+from hindbrain_store.summaries.condensing import condense_all
+from hindbrain_store.summaries.extract import SUMMARISER_VERSION, summarise
+from hindbrain_store.summaries.outcomes import SUBSTANTIAL_PROMPT, SessionWork
+from hindbrain_store.summaries.steps import among
+from hindbrain_store.summaries.tree import add_node, refresh_tree
 
 CHUNK_TOKENS = 20_000
 FRESH_MESSAGES = 32
 LIVE_MS = 30 * 60_000
 """A session is live until it has been quiet for this long."""
-# Unlike `estimate_tokens`, this rounds down. Sessions are cut by these sizes and a leaf's id is its place in its
-# session, so another rounding would give an id other events here than it has in an existing store or export.
 _SIZES = """SELECT id, at,
     iif(rewound, 0, (max(octet_length(text), ifnull(meta ->> 'evicted', 0)) + ifnull(octet_length(input), 0)) / 4)
     FROM records JOIN texts ON record = key WHERE session = ? AND kind != 'summary' AND trashed = 0"""
 _LEAVES = """SELECT part, sources, withdrawn, key, trashed = 0 AND parent IS NULL AND revision IS NULL,
-    source_tokens, version FROM records JOIN summaries ON record = key WHERE session = ?1 AND kind = 'summary'
-    UNION ALL SELECT part, sources, '[]', NULL, 0, 0, 0 FROM purged_leaves WHERE session = ?1"""
+    source_tokens, version, extract
+    FROM records JOIN summaries ON record = key WHERE session = ?1 AND kind = 'summary'
+    UNION ALL SELECT part, sources, '[]', NULL, 0, 0, 0, '' FROM purged_leaves WHERE session = ?1"""
 
 MAX_ATTEMPTS = 3
 _MADE_BY = "summariser version"
@@ -56,13 +58,14 @@ class _Event(NamedTuple):
 class _Leaf:
     part: int
     sources: list[str] = field(default_factory=list)
-    """As stored, like the fields down to `version`."""
+    """As stored, like the fields down to `extract`."""
     withdrawn: list[str] = field(default_factory=list)
     key: int | None = None
     growing: bool = True
     """Nothing has been built on it, so it may take more events."""
     source_tokens: int = 0
     version: int = 0
+    extract: str = ""
     events: list[_Event] = field(default_factory=list)
     tokens: int = 0
 
@@ -71,36 +74,33 @@ class _Leaf:
         self.tokens += sum(event.tokens for event in events)
 
 
-def summarise_session(store: Store, session: int, *, afresh: bool = False) -> None:
+def summarise_session(store: Store, session: int) -> None:
     """Call inside a transaction. An event stays in the leaf it was first given to, so ids and edits last."""
     db = store.db
     row = db.row("SELECT id, project, updated_at FROM sessions WHERE key = ? AND NOT trashed", session)
     if not row:
         return
     session_id, project, updated_at = row
-    name_session(store, session, SessionWork(store, session))
+    work = SessionWork(store, session)
+    name_session(store, session, work)
     events = _events_of(store, session, session_id)
     leaves = [
-        _Leaf(part, json.loads(sources), json.loads(withdrawn), key, growing, source_tokens, version)
-        for part, sources, withdrawn, key, growing, source_tokens, version in db.rows(_LEAVES, session)
+        _Leaf(part, json.loads(sources), json.loads(withdrawn), *rest)
+        for part, sources, withdrawn, *rest in db.rows(_LEAVES, session)
     ]
     live = abs(store.now() - updated_at) < LIVE_MS
     _share_out(events, leaves, _fresh_tail(events) if live else set())
-    under_way = _requests_under_way(events)
     for leaf in leaves:
         ids = [event.id for event in leaf.events]
-        current = (ids, leaf.tokens, SUMMARISER_VERSION) == (leaf.sources, leaf.source_tokens, leaf.version)
-        was_purged = bool(leaf.sources) and not leaf.key
-        if was_purged or (current and not afresh):
+        if leaf.sources and not leaf.key:  # It was purged.
             continue
         summary_id = make_id(SUMMARY, session_id, leaf.part) if leaf.part else make_id(SUMMARY, session_id)
         if is_purged(store, summary_id):
             db.run("INSERT OR REPLACE INTO purged_leaves VALUES (?, ?, ?)", session, leaf.part, to_json(ids))
             continue
-        earlier = get_events(store, under_way[ids[0]]) if ids else []
-        request = next((event for event in earlier if not event.rewound), None)
-        text = summarise(get_events(store, ids), request)
-        if not leaf.key and not text:
+        text = _extract(store, session, work, leaf)
+        stored = (leaf.sources, leaf.source_tokens, leaf.version, leaf.extract)
+        if (ids, leaf.tokens, SUMMARISER_VERSION, text) == stored or not (leaf.key or text):
             continue
         key = leaf.key or add_node(store, summary_id, project, 0, session)
         times = [event.at for event in leaf.events] or [updated_at]
@@ -139,15 +139,17 @@ def _fresh_tail(events: Sequence[_Event]) -> set[str]:
     return {event.id for event in events[start:]}
 
 
-def _requests_under_way(events: Sequence[_Event]) -> dict[str, list[str]]:
-    """For each event, the latest request before it that said more than "yes", if there is one."""
-    found: dict[str, list[str]] = {}
-    latest: list[str] = []
-    for event in events:
-        found[event.id] = latest
-        if event.asks and (not latest or event.tokens * 4 >= SUBSTANTIAL_PROMPT):
-            latest = [event.id]
-    return found
+def _extract(store: Store, session: int, work: SessionWork, leaf: _Leaf) -> str:
+    """Empty if it holds nothing to tell."""
+    steps = among(work.steps, [event.id for event in leaf.events])
+    text = summarise(
+        work.outcomes(steps), steps, work_title(store.db, session) or "", is_last=steps[-1:] == work.steps[-1:]
+    )
+    messages = [event for event in leaf.events if event.kind != Kind.NOTE and event.tokens]
+    if text or not messages:
+        return text
+    title = store.db.value("SELECT title FROM sessions WHERE key = ?", session)
+    return f"Work: {title} ({counted(len(messages), 'step')})"
 
 
 def _share_out(events: Sequence[_Event], leaves: list[_Leaf], left_alone: set[str]) -> None:
@@ -170,15 +172,9 @@ def _share_out(events: Sequence[_Event], leaves: list[_Leaf], left_alone: set[st
 
 
 def _append(events: Sequence[_Event], leaf: _Leaf | None, leaves: list[_Leaf]) -> None:
-    """Cuts where a turn begins if it can, and never just before a turn's closing reply."""
+    """Cuts only before a new request, so that a leaf has both what was asked and how it ended."""
     for event in events:
-        if event.asks:
-            limit = 0.8 * CHUNK_TOKENS
-        elif event.kind == Kind.TOOL:
-            limit = 1.2 * CHUNK_TOKENS
-        else:
-            limit = 2 * CHUNK_TOKENS
-        if not leaf or leaf.tokens >= limit:
+        if not leaf or (event.asks and event.tokens * 4 >= SUBSTANTIAL_PROMPT and leaf.tokens >= CHUNK_TOKENS):
             leaf = _Leaf(max((other.part for other in leaves), default=-1) + 1)
             leaves.append(leaf)
         leaf.take([event])
@@ -205,11 +201,11 @@ def summarise_changed(store: Store, progress: Progress) -> None:
     condense_all(store, progress)
 
 
-def try_session(store: Store, session: int, *, afresh: bool = False) -> bool:
+def try_session(store: Store, session: int) -> bool:
     """Call inside a transaction. A failure is counted, and leaves the session's summaries as they were."""
     try:
         with store.db.savepoint():
-            summarise_session(store, session, afresh=afresh)
+            summarise_session(store, session)
     except StoreError:
         raise
     except Exception as error:  # One session must not hold up the rest.
@@ -230,7 +226,7 @@ def try_session(store: Store, session: int, *, afresh: bool = False) -> bool:
 
 def resummarise(store: Store, session: int) -> None:
     """After events were forgotten or restored. If that fails, no summary is better than the old words."""
-    if not try_session(store, session, afresh=True):
+    if not try_session(store, session):
         store.db.run(
             "UPDATE summaries SET extract = '', version = 0, stale = 1"
             " WHERE record IN (SELECT key FROM records WHERE session = ? AND kind = 'summary')",

@@ -81,16 +81,6 @@ def _shown_under(link: _Link, links: dict[int, _Link]) -> str | None:
     return None
 
 
-def saving(store: Store, ids: Sequence[str]) -> tuple[int, int]:
-    """The tokens of the events beneath these summaries, and of the summaries themselves."""
-    rows = store.db.rows(
-        "SELECT source_tokens, text FROM json_each(?) wanted CROSS JOIN records r"
-        " ON r.id = wanted.value JOIN summaries m ON m.record = r.key JOIN texts t ON t.record = r.key",
-        as_list(ids),
-    )
-    return sum(before for before, _ in rows), sum(estimate_tokens(text) for _, text in rows)
-
-
 def other_projects(store: Store, project: str) -> list[str]:
     """Where a summary could be transplanted to; the most recently active first."""
     return store.db.column(

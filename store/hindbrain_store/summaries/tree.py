@@ -1,47 +1,33 @@
-"""The shape of the tree, and how summaries are condensed into those above them.
+"""The shape of the tree, and keeping each summary in step with those beneath it.
 
 Every summary has at most one `parent`, which is why an event is under one root only. A summary that is dissolved,
 emptied or in the trash keeps its links but is looked through: its children stand in its place.
 """
 
-import re
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import date
 from typing import NamedTuple
 
-from hindbrain_store.base.ids import SUMMARY, make_id
-from hindbrain_store.database.store import Progress, Store, to_json
+from hindbrain_store.database.store import Store, to_json
 from hindbrain_store.kinds import Kind
-from hindbrain_store.ledger.tombstones import WITH_SOURCE, add_derived, is_purged
-from hindbrain_store.summaries.extract import (
-    INTERRUPTED,
-    SEPARATOR,
-    SUBSTANTIAL_PROMPT,
-    SUMMARISER_VERSION,
-    leading,
-    listed,
-    named_files,
-    parsed,
-    split_sentences,
-    spread,
-    written,
-)
+from hindbrain_store.ledger.tombstones import WITH_SOURCE, add_derived
+from hindbrain_store.states import Actor
+from hindbrain_store.summaries.extract import SUMMARISER_VERSION
+from hindbrain_store.summaries.highlights import Piece, highlights
+from hindbrain_store.summaries.periods import WEEK, period_name
 
-LEAVES_PER_NODE = 8
-NODES_PER_NODE = 4
+_LINES_OF_A_WEEK = 10
+_LINES_OF_A_MONTH = 16
 KEPT_APART = 0
 """The `parent` of a summary that is not to be condensed until a person asks."""
 _NODES = "SELECT r.key, r.id, m.depth, r.trashed, r.at, r.project FROM summaries m JOIN records r ON r.key = m.record"
 # A link that leaves the project or does not go up is broken, and is not followed.
 _CHILDREN = f"{_NODES} WHERE m.parent = ? AND r.project = ? AND m.depth < ?"
 _PARENT = f"{_NODES} WHERE m.record = (SELECT parent FROM summaries WHERE record = ?) AND r.project = ? AND m.depth > ?"
-_WAITING = """SELECT r.project, m.depth, r.key, r.id FROM summaries m JOIN records r ON r.key = m.record
-    WHERE m.parent IS NULL AND NOT r.trashed
-    AND NOT EXISTS (SELECT 1 FROM pending WHERE work = 'summaries' AND item = r.session) ORDER BY m.depth, r.at, r.id"""
 _LOWEST_STALE = "SELECT record FROM summaries WHERE stale AND depth = (SELECT min(depth) FROM summaries WHERE stale)"
-
-JOBS = ("what happened", "what changed", "goal, outcome and what carries on", "only what lasts")
-_SAME_AS = {"Continues": "Goal", "Goals": "Goal", "Themes": "Goal", "Core files": "Changed", "Carries on": "Open"}
+_WORDINGS = """SELECT author, text, extract FROM json_each(?) wanted CROSS JOIN summaries m ON m.record = wanted.value
+    CROSS JOIN summary_wordings w ON w.record = m.record ORDER BY wanted.key"""
 
 
 class Node(NamedTuple):
@@ -51,15 +37,6 @@ class Node(NamedTuple):
     trashed: int
     at: int
     project: int
-
-
-class _Group(NamedTuple):
-    """Enough waiting summaries of one project and depth to make a node."""
-
-    project: int
-    depth: int
-    members: dict[int, str]
-    """Their ids, by their keys."""
 
 
 def get_node(store: Store, key: int) -> Node:
@@ -123,17 +100,15 @@ def _refresh_node(store: Store, node: Node) -> None:
 def _recondense(store: Store, node: Node) -> None:
     below = children(store, node)
     found = store.db.named_rows(
-        "SELECT text, source_tokens, events, started_at FROM json_each(?) wanted"
-        " JOIN summaries m ON m.record = wanted.value JOIN texts t ON t.record = m.record ORDER BY wanted.key",
+        "SELECT source_tokens, events, started_at FROM json_each(?) wanted JOIN summaries ON record = wanted.value",
         to_json([child.key for child in below]),
     )
     rows = list(found)
-    texts = [row["text"] for row in rows]
     store.db.update("records", node.key, at=below[-1].at if below else node.at)
     store.db.update(
         "summaries",
         node.key,
-        extract=condense(texts, node.depth) or "".join(texts[-1:]),
+        extract=_wording(store, node, below),
         sources=to_json([child.id for child in below]),
         source_tokens=sum(row["source_tokens"] for row in rows),
         events=sum(row["events"] for row in rows),
@@ -142,115 +117,28 @@ def _recondense(store: Store, node: Node) -> None:
     )
 
 
-def condense_all(store: Store, progress: Progress) -> int:
-    """Gather waiting summaries, oldest first, into nodes of the next depth. Returns how many were made."""
-    made = 0
-    while groups := _full_groups(store):
-        for done, group in enumerate(groups):
-            progress("Condensing", done, len(groups))
-            with store.db.transaction():
-                if _condense_group(store, group):
-                    made += 1
-                refresh_tree(store)
-    return made
-
-
-def _full_groups(store: Store) -> list[_Group]:
-    filling: dict[tuple[int, int], dict[int, str]] = {}
-    groups = []
-    for project, depth, key, summary_id in store.db.rows(_WAITING):
-        members = filling.setdefault((project, depth), {})
-        members[key] = summary_id
-        if len(members) == (NODES_PER_NODE if depth else LEAVES_PER_NODE):
-            groups.append(_Group(project, depth, filling.pop((project, depth))))
-    # One depth at a time, so that the new nodes take their place in time among those that wait.
-    return [group for group in groups if group.depth == groups[0].depth]
-
-
-def _condense_group(store: Store, group: _Group) -> bool:
-    """Whether a node was made."""
-    project, depth, members = group
-    db = store.db
-    keys = to_json(list(members))
-    still_waiting = db.value(
-        "SELECT count(*) FROM summaries JOIN records ON key = record"
-        " WHERE record IN (SELECT value FROM json_each(?)) AND parent IS NULL AND project = ?",
-        keys,
-        project,
+def _wording(store: Store, node: Node, below: Sequence[Node]) -> str:
+    if not below:
+        return ""
+    heading = "Earlier work"
+    with suppress(ValueError):  # Format 1 has no periods.
+        start = date.fromisoformat(store.db.value("SELECT period FROM summaries WHERE record = ?", node.key))
+        heading = period_name(start, node.depth)
+    sessions = store.db.value(
+        "SELECT count(DISTINCT session) FROM records WHERE key IN (SELECT value FROM json_each(?)) AND NOT trashed",
+        to_json([each.key for each in subtree(store, node)]),
     )
-    if still_waiting != len(members):
-        return False
-    summary_id = make_id(SUMMARY, *members.values())
-    while db.value("SELECT 1 FROM records WHERE id = ?", summary_id):  # Its members were moved out from under it.
-        summary_id = make_id(SUMMARY, summary_id)
-    parent = KEPT_APART if is_purged(store, summary_id) else add_node(store, summary_id, project, depth + 1)
-    db.run("UPDATE summaries SET parent = ? WHERE record IN (SELECT value FROM json_each(?))", parent, keys)
-    return parent != KEPT_APART
+    most = _LINES_OF_A_WEEK if node.depth == WEEK else _LINES_OF_A_MONTH
+    return highlights(list(_pieces(store, below)), heading, sessions, most)
 
 
-def job(depth: int) -> str:
-    return JOBS[min(depth, len(JOBS) - 1)]
-
-
-def condense(texts: Sequence[str], depth: int) -> str:
-    """`texts` are in order of time."""
-    children = [_items(text) for text in texts]
-
-    def gathered(label: str) -> list[str]:
-        return list(dict.fromkeys(item for child in children for item in child[label]))
-
-    goals = _distinct(gathered("Goal"))
-    files = [name for name, _ in Counter(name for child in children for name in child["Changed"]).most_common()]
-    outcomes = [child["Outcome"][-1] for child in children if child["Outcome"]]
-    left_open = [item for child in children[-2:] for item in child["Open"] if item != INTERRUPTED]
-    if depth == 1:
-        fields = {
-            "Goals": listed(goals, 90),
-            "Changed": named_files(files, 8),
-            "Commits": listed(spread(gathered("Commits"), 6), 70),
-            "Decided": listed(gathered("Decided")[-4:], 150),
-            "Outcome": leading(split_sentences("".join(outcomes[-1:])), 200),
-            "Open": listed(left_open[-1:], 140),
-        }
-    elif depth == 2:
-        fields = {
-            "Goals": listed(spread(goals, 6), 80),
-            "Outcome": listed([leading(split_sentences(outcome), 130) for outcome in outcomes[-4:]], 130),
-            "Decided": listed(gathered("Decided")[-4:], 150),
-            "Core files": ", ".join(files[:6]),
-            "Carries on": listed(left_open[-2:], 140),
-        }
-    else:
-        fields = {
-            "Themes": listed(spread(goals, 5), 70),
-            "Decided": listed(spread(gathered("Decided"), 6), 150),
-            "Core files": ", ".join(files[:5]),
-        }
-    return written(fields) or written({"Work": listed(spread(gathered("Work"), 4), 80)})
-
-
-def _items(text: str) -> dict[str, list[str]]:
-    items: dict[str, list[str]] = defaultdict(list)
-    for label, value in parsed(text):
-        label = _SAME_AS.get(label, label)
-        if label == "Changed":
-            items[label] += re.sub(r" and \d+ more$", "", value).split(", ")
-        elif label:
-            items[label] += value.split(SEPARATOR)
-        elif items["Goal"]:
-            items["Outcome"].append(value)
-        else:  # Free prose: its first sentence says what it is about, and the rest how it went.
-            first, *rest = split_sentences(value)
-            items["Goal"].append(first)
-            if rest:
-                items["Outcome"].append(" ".join(rest))
-    return items
-
-
-def _distinct(goals: Sequence[str]) -> list[str]:
-    """The parts of a long session repeat its goal, cut at different lengths."""
-    kept: list[str] = []
-    for goal in goals:
-        if not any(other[:60] == goal[:60] for other in kept):
-            kept.append(goal)
-    return [goal for goal in kept if len(goal.encode()) >= SUBSTANTIAL_PROMPT] or kept
+def _pieces(store: Store, nodes: Sequence[Node]) -> Iterator[Piece]:
+    """A month is made from its leaves, which know how large each piece of work was."""
+    rows = store.db.rows(_WORDINGS, to_json([node.key for node in nodes]))
+    for node, (author, text, extract) in zip(nodes, rows, strict=True):
+        if author == Actor.PERSON:
+            yield Piece(text, is_edited=True)
+        elif node.depth:
+            yield from _pieces(store, children(store, node))
+        else:
+            yield Piece(extract, is_edited=False)

@@ -69,7 +69,7 @@ def test_a_model_that_thinks_gets_room_for_it_after_one_overrun(store, memory, c
 
     with ChatServer(store, answer) as server:
         take_in(memory, client)
-    assert [each.text for each in memory.summaries()] == [WORDING, WORDING]
+    assert [each.text for each in memory.summaries()] == [WORDING] * 3
     assert sum(body["max_tokens"] < 2000 for body in server.requests) == 1
 
 

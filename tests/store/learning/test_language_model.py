@@ -85,11 +85,11 @@ def test_a_timeout_ends_the_run_and_loses_nothing(store, memory, leaf):
 
 
 def test_the_daily_cap_is_never_passed_and_work_goes_on_the_next_day(store, memory, client):
-    small_sessions(client, 4)
+    small_sessions(client, 3)
     store.settings.model_daily_tokens = 1500
     with ChatServer(store, summarising(WORDING)):
         take_in(memory, client)
-        assert [each.author for each in memory.summaries()] == ["model", "model", "extract", "extract"]
+        assert [each.author for each in memory.summaries()] == ["extract", "model", "model", "extract"]
         tomorrow = store.now() + 86_400_000
         store.now = lambda: tomorrow
         memory.maintain()

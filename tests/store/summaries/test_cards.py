@@ -139,3 +139,51 @@ def test_a_card_says_whether_its_branch_was_merged(memory, client, tmp_path, lan
     records = [{**record, "gitBranch": "refunds"} for record in user("add the refunds") + commit("Add refunds")]
     card = only_card(memory, client, records, project=str(shop.root), at=datetime(2026, 1, 2, tzinfo=UTC))
     assert (card.branch, card.merge_state) == ("refunds", state)
+
+
+CODE = "def total(lines):\n    return round_once(sum(line.price for line in lines))\n"
+
+
+@pytest.fixture
+def shop(memory, client, tmp_path):
+    """A session wrote a file, and left it uncommitted."""
+    shop = Checkout(tmp_path / "shop")
+    shop.commit("2026-01-01", "Begin", {"README": "Shop"})
+    written = tool("Write", {"file_path": f"{shop.root}/cart.py", "content": CODE})
+    client.transcript(user("totals are a cent off") + written, str(shop.root), at=datetime(2026, 1, 2, tzinfo=UTC))
+    take_in(memory, client)
+    return shop
+
+
+def test_a_commit_made_by_hand_names_its_session_and_follows_a_rebase(memory, shop):
+    shop.commit("2026-01-03", "Write the manual", {"MANUAL": "Nothing that a session wrote, at some length."})
+    shop.commit("2026-01-03", "Round heron totals once", {"cart.py": CODE})
+    memory.maintain()
+    assert memory.sessions()[0].title == "Round heron totals once"
+    assert memory.summaries()[0].text.startswith("Committed: Round heron totals once\n")
+    shop.git("commit", "--amend", "--no-edit", day="2026-01-04")
+    memory.maintain()
+    head = shop.git("rev-parse", "HEAD")
+    assert [(each.hash, each.subject) for each in memory.sessions()[0].commits] == [(head, "Round heron totals once")]
+
+
+def test_another_tools_snapshots_are_not_the_sessions_commits(memory, shop):
+    shop.git("checkout", "-q", "-b", "snapshots/1")
+    shop.commit("2026-01-03", "Checkpoint of the work", {"cart.py": CODE})
+    shop.git("checkout", "-q", "main")
+    memory.maintain()
+    assert memory.sessions()[0].commits == []
+
+
+def test_a_phrase_in_a_commit_made_by_hand_can_be_forgotten_restored_and_purged(store, memory, client, shop):
+    shop.commit("2026-01-03", "Round heron totals once", {"cart.py": CODE})
+    memory.maintain()
+    client.run("forget", "heron", "--project", shop.root, "--yes")
+    assert "heron" not in str([memory.sessions(), memory.summaries(), memory.worklog()])
+    memory.undo()
+    assert "heron" in memory.sessions()[0].title
+    client.run("forget", "heron", "--project", shop.root, "--yes")
+    client.run("purge", "--project", shop.root, "--yes")
+    shop.git("commit", "--amend", "--no-edit", day="2026-01-04")
+    memory.maintain()
+    assert tables_holding(store, "heron") == set()

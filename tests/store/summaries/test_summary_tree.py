@@ -1,5 +1,6 @@
 import tempfile
 from collections import Counter
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
@@ -7,61 +8,122 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hindbrain_store.base.errors import InvalidInputError, NotFoundError, OutOfDateError
+from hindbrain_store.base.times import to_millis
 from hindbrain_store.database.store import Store, no_progress
 from hindbrain_store.memory import Memory
 from hindbrain_store.summaries import leaves
 from hindbrain_store.summaries.leaves import summarise_changed
 from hindbrain_store.summaries.reading import branches
-from tests.histories import days_ago, roots, small_sessions, tables_holding, take_in
+from tests.histories import FIRST_WEEK, days_ago, roots, small_sessions, tables_holding, take_in
 from tests.support import BLOG, SHOP, Client, assistant, bash, tool, user
+
+
+def only_leaves(memory):
+    return [each for each in memory.summaries() if not each.depth]
 
 
 def leaf_about(memory, word):
     return next(each for each in memory.summaries() if not each.depth and word in each.text)
 
 
-def test_a_leaf_tells_goal_outcome_decision_files_commits_and_what_is_open(memory, client):
+def built(client, title, branch, files, day=0):
+    plan = tool("ExitPlanMode", {"plan": f"# Plan: {title}"})
+    edits = [r for n in range(files) for r in tool("Edit", {"file_path": f"{SHOP}/{branch}/{n}.py"}, "done")]
+    records = [{**record, "gitBranch": branch} for record in user("ok let's keep going") + plan + edits]
+    client.transcript(records, at=FIRST_WEEK + timedelta(days=day))
+
+
+def test_a_leaf_leads_with_what_the_work_came_to(memory, client):
     client.transcript(
         user("Hey Claude, can you please add refunds to the ledger service")
         + assistant("Let me look at the ledger.")
         + tool("Edit", {"file_path": f"{SHOP}/ledger/refunds.py"}, "done")
-        + user("Let's use integer cents everywhere.")
+        + user("ok let's keep going")
         + bash("git commit -m 'Add refunds'", "[main 1a2b3c4] Add refunds\n 1 file changed")
-        + assistant("Perfect! Refunds now post to the ledger.\n\nNext: backfill the March orders."),
+        + bash("git commit -m 'Fix lint'")
+        + assistant("Perfect! Refunds now post to the ledger."),
         at=days_ago(2),
     )
     take_in(memory, client)
     assert memory.summaries()[0].text.splitlines() == [
-        "Goal: add refunds to the ledger service",
-        "Then: Let's use integer cents everywhere.",
-        "Outcome: Refunds now post to the ledger.",
-        "Decided: Let's use integer cents everywhere.",
-        "Changed: refunds.py",
-        "Commits: 1a2b3c4 Add refunds",
-        "Open: backfill the March orders.",
-        "Work: 2 tool calls",
+        "Committed: Add refunds · and 1 more",
+        "Asked: add refunds to the ledger service",
+        "Ended: Refunds now post to the ledger.",
+        "Files: ledger/refunds.py",
+        "Branch: main",
     ]
 
 
-def test_the_clients_recap_is_the_outcome(memory, client):
+def test_the_clients_recap_says_how_it_ended(memory, client):
     recap = [{"type": "system", "subtype": "away_summary", "content": "Moved carts to Redis. Next: load test it."}]
     client.transcript(user("move the carts out of Postgres") + assistant("Done.") + recap, at=days_ago(2))
     take_in(memory, client)
-    assert memory.summaries()[0].text.splitlines()[1:] == ["Outcome: Moved carts to Redis.", "Open: load test it."]
+    assert "Ended: Moved carts to Redis. Next: load test it." in memory.summaries()[0].text
+
+
+def test_a_week_names_what_was_built_with_the_largest_first_and_no_talk(memory, client):
+    built(client, "Mend the coupon form", "coupons", 1)
+    built(client, "Refunds in the ledger", "refunds", 9)
+    built(client, "Refunds in the ledger, again", "refunds", 2)
+    built(client, "Address review feedback", "refunds", 20)
+    client.transcript(user("what does this error mean") + assistant("Nothing much."), at=FIRST_WEEK)
+    take_in(memory, client)
+    assert roots(memory)[0].text.splitlines() == [
+        "Week of 3 Mar 2025: 5 sessions",
+        "- Refunds in the ledger (refunds)",
+        "- Mend the coupon form (coupons)",
+        "Areas: refunds · coupons",
+    ]
+
+
+def test_a_latecomer_joins_its_week_and_the_owners_wording_stays(memory, client):
+    built(client, "Mend the coupon form", "coupons", 1)
+    built(client, "Refunds in the ledger", "refunds", 2)
+    take_in(memory, client)
+    [week] = roots(memory)
+    memory.edit_summary(week.id, "Money week.")
+    built(client, "Export orders as CSV", "export", 3, day=1)
+    take_in(memory, client)
+    assert [(each.id, each.text, len(each.sources)) for each in roots(memory)] == [(week.id, "Money week.", 3)]
+    assert "Export orders" in memory.draft_rewrite(week.id).new
+
+
+def test_a_week_is_not_condensed_until_it_has_ended(store, memory, client):
+    small_sessions(client, 2)
+    now = to_millis(FIRST_WEEK + timedelta(days=1))
+    store.now = lambda: now
+    take_in(memory, client)
+    assert [each.depth for each in roots(memory)] == [0, 0]
+    store.now = lambda: now + 7 * 86_400_000
+    memory.maintain()
+    assert [each.depth for each in roots(memory)] == [1]
+
+
+def test_condensations_of_format_1_give_way_to_periods_unless_a_person_worded_them(store, memory, client):
+    small_sessions(client, 32)
+    take_in(memory, client)
+    [top] = roots(memory)
+    memory.edit_summary(top.sources[0], "The heron weeks.")
+    store.db.run("UPDATE summaries SET period = ''")
+    memory.maintain()
+    [month] = roots(memory)
+    assert month.text.startswith("March 2025: 32 sessions\n- The heron weeks.")
+    assert (month.sources[0], len(month.sources)) == (top.sources[0], 4)
+    assert store.db.value("SELECT count(*) FROM summaries WHERE depth AND period = ''") == 1
 
 
 def test_a_long_session_is_cut_at_turns_and_keeps_its_leaves_as_it_grows(memory, client):
     def turns(numbers):
         return [r for n in numbers for r in user(f"rework the module number {n}") + bash("make", "word " * 4000)]
 
-    session = client.transcript(turns(range(12)), at=days_ago(3))
+    session = client.transcript(turns(range(12)), at=days_ago(30))
     take_in(memory, client)
-    before = memory.summaries()
+    before = only_leaves(memory)
     assert [each.events for each in before] == [8, 8, 8]
     assert all(18_000 < each.source_tokens < 22_000 for each in before)
     client.transcript(turns([12]), session=session, at=days_ago(2))
     take_in(memory, client)
-    assert memory.summaries()[1:] == before
+    assert [(each.id, each.text) for each in only_leaves(memory)[1:]] == [(each.id, each.text) for each in before]
 
 
 def test_a_live_sessions_last_32_messages_wait_until_it_is_quiet(store, memory, client):
@@ -75,16 +137,14 @@ def test_a_live_sessions_last_32_messages_wait_until_it_is_quiet(store, memory, 
     assert [each.sources for each in memory.summaries()] == [events]
 
 
-def test_eight_leaves_then_four_of_each_depth_condense_within_a_project(memory, client):
-    small_sessions(client, 129)
-    small_sessions(client, 7, BLOG)
+def test_pieces_of_work_condense_into_weeks_and_months_within_a_project(memory, client):
+    small_sessions(client, 33)
+    small_sessions(client, 1, BLOG)
     take_in(memory, client)
-    assert Counter(each.depth for each in memory.summaries()) == {0: 136, 1: 16, 2: 4, 3: 1}
+    assert Counter(each.depth for each in memory.summaries()) == {0: 34, 1: 4, 2: 1}
     newest, top = roots(memory, SHOP)
-    assert (newest.depth, top.depth, top.descendants, top.events) == (0, 3, 148, 256)
-    assert (top.at - top.started_at).days == 127
-    assert top.text.startswith("Themes: add the topic0x") and "topic127x" in top.text
-    assert all("Outcome" in each.text for each in memory.summaries() if each.depth == 2)
+    assert (newest.depth, top.depth, top.descendants, top.events) == (0, 2, 36, 64)
+    assert top.text.startswith("March 2025: 32 sessions\nLooked into: add the topic0x")
 
 
 def test_an_edit_reaches_the_summaries_above_and_can_be_undone(memory, client):
@@ -134,7 +194,8 @@ def test_the_words_of_a_trashed_condensation_leave_those_above_it_at_once(store,
 def test_a_purged_summary_does_not_return(memory, client):
     small_sessions(client, 9)
     take_in(memory, client)
-    doomed = [each.id for each in roots(memory)]
+    [month] = roots(memory)
+    doomed = [month.id, *month.sources]
     memory.forget(doomed)
     memory.purge(doomed)
     memory.maintain()
@@ -187,22 +248,22 @@ def test_sessions_that_keep_failing_are_set_aside_until_a_retry(memory, client, 
     small_sessions(client, 3)
     real, tries = leaves.summarise, []
 
-    def faulty(events, *rest):
-        if "topic1x" in events[0].text:
+    def faulty(found, *rest, **options):
+        if "topic1x" in found.asked:
             tries.append(1)
-            raise ValueError(events[0].text)
-        return real(events, *rest)
+            raise ValueError(found.asked)
+        return real(found, *rest, **options)
 
     monkeypatch.setattr(leaves, "summarise", faulty)
     take_in(memory, client)
     for _ in range(4):
         memory.maintain()
     [problem] = memory.summary_problems()
-    assert (len(tries), len(memory.summaries()), problem.kind) == (3, 2, "set aside")
+    assert (len(tries), len(only_leaves(memory)), problem.kind) == (3, 2, "set aside")
     assert "topic1x" not in problem.detail
     monkeypatch.setattr(leaves, "summarise", real)
     assert memory.repair_summaries() == [problem]
-    assert (len(memory.summaries()), memory.summary_problems()) == (3, [])
+    assert (len(only_leaves(memory)), memory.summary_problems()) == (3, [])
 
 
 def test_a_new_summariser_redoes_old_summaries_a_batch_at_a_time(store, memory, client, monkeypatch):
@@ -217,15 +278,15 @@ def test_a_new_summariser_redoes_old_summaries_a_batch_at_a_time(store, memory, 
 
     with pytest.raises(KeyboardInterrupt):
         summarise_changed(store, two_only)
-    assert [each.version - old for each in memory.summaries()] == [1, 1, 0, 0, 0]
+    assert [each.version - old for each in only_leaves(memory)] == [1, 1, 0, 0, 0]
     summarise_changed(store, no_progress)
-    assert {each.version for each in memory.summaries()} == {old + 1}
+    assert {each.version for each in only_leaves(memory)} == {old + 1}
 
 
 def test_repair_mends_broken_links(store, memory, client):
     small_sessions(client, 2)
     take_in(memory, client)
-    first, second = memory.summaries()
+    first, second = only_leaves(memory)
     store.db.run("UPDATE summaries SET parent = 9999 WHERE sources LIKE ?", f"%{first.sources[0]}%")
     store.db.run("DELETE FROM records WHERE id = ?", second.sources[1])
     assert {each.id for each in memory.repair_summaries()} == {first.id, second.id}

@@ -6,6 +6,7 @@ import click
 
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.text import counted, decode, one_line
+from hindbrain_store.base.times import parse_date
 from hindbrain_store.browsing import first_field
 from hindbrain_store.models import Summary
 from hindbrain_tui.cli.shared import json_option, nothing, open_memory, report, report_rows, say, scope_options, warn
@@ -13,8 +14,31 @@ from hindbrain_tui.wording import compact, day
 
 
 @click.command()
+@click.option("--since", metavar="DATE", help="Default: the start of the latest week with any work.")
+@click.option("--until", metavar="DATE", help="Only up to then.")
+@scope_options
+@json_option
+def worklog(since: str | None, until: str | None, project: str | None, as_json: bool) -> None:
+    """Print what was done, by week and branch, as Markdown.
+
+    \b
+    hindbrain worklog
+    hindbrain worklog --since yesterday --all-projects
+    hindbrain worklog --since 2026-02 --until 2026-02
+    """
+    memory = open_memory()
+    now = memory.browser.now()
+    start = parse_date(since, now).start if since else None
+    end = parse_date(until, now).end if until else None
+    if start and end and start > end:
+        raise InvalidInputError("--since is later than --until")
+    text = memory.worklog(project=project, since=start, until=end)
+    report({"text": text}, as_json, text or nothing("work in that period" if start or end else "work", project))
+
+
+@click.command()
 @click.option("--tree", is_flag=True, help="Draw the tree, with a line for each summary.")
-@click.option("--roots", is_flag=True, help="Only those that are not condensed into another.")
+@click.option("--roots", is_flag=True, help="The whole history in brief: the top of the tree, in full.")
 @scope_options
 @json_option
 def summaries(tree: bool, roots: bool, project: str | None, as_json: bool) -> None:
@@ -28,6 +52,9 @@ def summaries(tree: bool, roots: bool, project: str | None, as_json: bool) -> No
     if tree and found and not as_json:
         by_id = {each.id: each for each in found}
         say("\n".join(line for each in found if not each.parent for line in _branch(each, by_id, "", "")))
+        return
+    if roots and found and not as_json:
+        say("\n\n".join(f"{each.id}  {day(each.at)}\n{each.text}" for each in found))
         return
     rows = [(each.id, day(each.at), f"depth {each.depth}", each.text) for each in found]
     report_rows(found, as_json, rows, nothing("summaries", project))

@@ -8,7 +8,8 @@ CREATE TABLE session_commits (
     hash TEXT NOT NULL,                        -- '' if git printed none
     subject TEXT NOT NULL,
     at INTEGER NOT NULL,
-    from_git INTEGER NOT NULL
+    from_git INTEGER NOT NULL,
+    withheld INTEGER NOT NULL DEFAULT 0        -- its subject has a phrase that was forgotten
 );
 CREATE INDEX commits_by_session ON session_commits (session);
 CREATE INDEX commits_by_record ON session_commits (record);

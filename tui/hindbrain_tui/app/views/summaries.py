@@ -1,4 +1,4 @@
-"""The Summaries tab: the tree, which folds."""
+"""The Summaries tab: the work log, and the tree, which folds."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -13,22 +13,23 @@ from hindbrain_store.kinds import Kind
 from hindbrain_store.models import Rewrite, Summary, SummaryProblem
 from hindbrain_tui.app.background import Background
 from hindbrain_tui.app.keys import Key
-from hindbrain_tui.app.pages.summary import authorship, problems_page, span
+from hindbrain_tui.app.pages.summary import authorship, problems_page, span, worklog_page
 from hindbrain_tui.app.painter import joined, plain
 from hindbrain_tui.app.views.view import Host, View
 from hindbrain_tui.app.widgets.document import Page
 from hindbrain_tui.app.widgets.lazy_list import Row
 from hindbrain_tui.app.workspace import Workspace
-from hindbrain_tui.wording import compact, short_path
+from hindbrain_tui.wording import short_path
 
 _PROBLEMS = "problems"
+_WORK_LOG = "work log"
 
 
 class SummariesView(View):
     TITLE = "Summaries"
     EMPTY = (
-        "No summaries yet.\n\nA session gets one when it has been quiet for half an hour. Every eight are condensed "
-        "into one, and so on upward."
+        "No work yet.\n\nThe work log starts with your first session. Each piece of work gets a summary, and so does "
+        "each week and month once it has ended."
     )
     ACTIONS: ClassVar = {"fold_summary": "fold", "edit": "edit", "rewrite_summary": "rewrite", "filter": "all"}
     KEYS = (
@@ -47,32 +48,37 @@ class SummariesView(View):
         self._guides: dict[str, tuple[str, str]] = {}
         """For each row, the lines of the tree beside its title and beside its detail."""
         self._problems: list[SummaryProblem] = []
-        self._caption = ""
 
     def ids(self) -> list[str]:
         scope = self.workspace.scope
         self._branches = self.browser.branches(scope)
         self._guides = {}
         self._problems = self.browser.evident_problems(scope)
-        roots = self._branches.get(None, [])
-        for root in roots:
+        for root in self._branches.get(None, []):
             self._lay_out(root, "", "")
-        before, after = self.browser.saving(roots)
-        self._caption = f"{compact(before)} → {compact(after)} tokens" if roots else ""
-        return [_PROBLEMS, *self._guides] if self._problems else list(self._guides)
+        problems = [_PROBLEMS] if self._problems else []
+        work_log = [_WORK_LOG] if self.memory.sessions(project=scope, limit=1) else []
+        return [*problems, *work_log, *self._guides]
 
     def caption(self) -> str:
-        return self._caption
+        return "Newest first, by month and week"
 
     def record(self, item: str) -> str | None:
-        return None if item == _PROBLEMS else item
+        return None if item in (_PROBLEMS, _WORK_LOG) else item
 
     def page(self, item: str) -> Page:
+        if item == _WORK_LOG:
+            return worklog_page(self.memory, self.workspace.scope)
         return problems_page(self.memory, self._problems) if item == _PROBLEMS else super().page(item)
 
     def rows(self, ids: Sequence[str]) -> list[Row]:
         title = Text(f"▲ {counted(len(self._problems), 'problem')}", "warning")
-        return [Row(_PROBLEMS, title, joined("  R repairs")), *map(self._row, self.browser.get_summaries(ids))]
+        work_log = Row(_WORK_LOG, Text("  Work log", "bold"), joined("  The latest week, by branch"))
+        return [
+            Row(_PROBLEMS, title, joined("  R repairs")),
+            work_log,
+            *map(self._row, self.browser.get_summaries(ids)),
+        ]
 
     def do_fold_summary(self, host: Host) -> None:
         selected = self.listing.selected
@@ -174,9 +180,8 @@ class SummariesView(View):
         title = plain(first_field(summary.text), "bold" if summary.depth else "")
         detail = joined(
             None if summary.parent else self.workspace.where(summary.project),
-            f"{compact(summary.source_tokens)} → {summary.tokens}",
             authorship(summary),
-            f"depth {summary.depth}" if summary.depth else None,
+            first_field(summary.text.partition("\n")[2]),
         )
         corner = Text(span(summary, self.workspace.now()), "muted") if summary.depth else self._age(summary.at)
         return Row(summary.id, Text.assemble((first, "muted"), title), Text.assemble((rest, "muted"), detail), corner)
