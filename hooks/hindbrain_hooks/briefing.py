@@ -13,6 +13,7 @@ from hindbrain_store.database.store import Store
 from hindbrain_store.events.record import Origin, file_of
 from hindbrain_store.events.spool import open_for_hook
 from hindbrain_store.ledger.told import wrap
+from hindbrain_store.privacy.marks import PrivateMarks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,13 +35,17 @@ def hooks_to_install(settings: Settings) -> int:
     return max([usual, *(hooks_needed(settings, project) for project in settings.projects)])
 
 
-def at_start(store: Store, origin: Origin, source: str, part: int, hooks: int) -> Output | None:
+def at_start(store: Store, origin: Origin, source: str, transcript: str, part: int, hooks: int) -> Output | None:
     """Part `part` of the context, which `hooks` hooks deliver between them."""
     from hindbrain_store.context.building import CLEAR, COMPACT, Start, build_context, just_left
 
     start = Start(source, origin.session_id, folder=os.path.realpath(origin.folder))
     if source == CLEAR:
         start.left = just_left(store.home, origin.folder)
+    if start.left and not _is_private_turn(store, start.left):
+        from hindbrain_store.agents.claude_plans import handed_over_plan
+
+        start.plan = handed_over_plan(os.path.join(os.path.dirname(transcript), f"{start.left}.jsonl"), store.now())
     context = build_context(store, origin.project, start, hooks)
     told = [entry for entry in context.entries if entry.included]
     own = [entry for entry in told if entry.part == part]
@@ -54,13 +59,15 @@ def at_start(store: Store, origin: Origin, source: str, part: int, hooks: int) -
 
 
 def on_prompt(store: Store, origin: Origin, event: str, prompt: str, *, is_plan: bool) -> Output | None:
-    from hindbrain_store.context.prompting import recall_for
+    from hindbrain_store.context.prompting import log_recall, recall_for
 
+    if is_plan and _is_private_turn(store, origin.session_id):
+        return None
     folder = os.path.realpath(origin.folder)
     recall = recall_for(store, origin.project, folder, origin.session_id, prompt, is_plan=is_plan)
+    log_recall(store, origin.session_id, event, recall, is_plan=is_plan)
     if not recall.told:
         return None
-    log_told(store, origin.session_id, event, recall.told)
     return _output(event, recall.text, f"Hindbrain recalled: {_gist(recall.told)}")
 
 
@@ -107,6 +114,10 @@ def advise(home: str, settings: Settings, origin: Origin, event: str, payload: d
     if guarding:
         output |= {"permissionDecision": "ask", "permissionDecisionReason": f"Hindbrain: {text}"}
     return {"hookSpecificOutput": output}
+
+
+def _is_private_turn(store: Store, session_id: str) -> bool:
+    return PrivateMarks(store.home, session_id).open_at(store.now())
 
 
 def _gist(told: list[Entry]) -> str:

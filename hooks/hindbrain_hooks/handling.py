@@ -112,7 +112,7 @@ def _start(home: str, settings: Settings, origin: Origin, source: str, transcrip
         if part == 1:
             with suppress(StoreError):  # A start has no event to lose, and any later hook notes the transcript too.
                 deliver(store, origin, [], transcript)
-        return at_start(store, origin, source, part, hooks)
+        return at_start(store, origin, source, transcript, part, hooks)
 
 
 def _prompt(

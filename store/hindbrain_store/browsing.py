@@ -18,9 +18,12 @@ from hindbrain_store.changes.annotating import CodeFile, CodeLine, EditedFile
 from hindbrain_store.changes.decisions import decision_ids, get_decisions
 from hindbrain_store.changes.searching import search
 from hindbrain_store.context.building import Start, build_context
-from hindbrain_store.context.entries import EXCLUDED, NO_ROOM, STALE, Context, log_told
+from hindbrain_store.context.entries import Context, log_told
 from hindbrain_store.context.entries import Entry as ContextEntry
 from hindbrain_store.context.past import briefed_ids, get_briefings, is_excluded_from_context
+from hindbrain_store.context.prompting import MOST_CHARACTERS, Recall
+from hindbrain_store.context.remedies import Remedy, remedy_for
+from hindbrain_store.context.why import NearMiss, PastPrompt, past_prompts, tokens_by_section, try_prompt
 from hindbrain_store.database.connection import only_our_errors, our_errors
 from hindbrain_store.database.store import Progress, Store
 from hindbrain_store.english.own_words import Voice, passages
@@ -104,12 +107,10 @@ __all__ = [
     "CLAUDE_CODE",
     "DAYS",
     "EDIT_TOOLS",
-    "EXCLUDED",
-    "NO_ROOM",
+    "MOST_CHARACTERS",
     "REGEX_FLAG",
     "SCOPES",
     "SEPARATOR",
-    "STALE",
     "VIEWS",
     "Browser",
     "CodeFile",
@@ -119,10 +120,14 @@ __all__ = [
     "EditedFile",
     "FoundProject",
     "Matcher",
+    "NearMiss",
+    "PastPrompt",
     "Patch",
     "Period",
     "Progress",
+    "Recall",
     "Ref",
+    "Remedy",
     "Results",
     "Selection",
     "Voice",
@@ -132,8 +137,10 @@ __all__ = [
     "parsed",
     "passages",
     "readable",
+    "remedy_for",
     "slug",
     "subject_of",
+    "tokens_by_section",
     "words_in",
     "worklog_markdown",
 ]
@@ -418,6 +425,12 @@ class Browser:
         context = build_context(self._store, project, Start(session_id=session_id, folder=project), hooks=1)
         told = [entry for entry in context.entries if entry.included]
         log_told(self._store, session_id, "SessionStart", told)
+
+    def try_prompt(self, project: str, prompt: str) -> Recall:
+        return try_prompt(self._store, project, prompt)
+
+    def past_prompts(self, session: str) -> list[PastPrompt]:
+        return past_prompts(self._store, session)
 
     def briefed_ids(self, project: str | None) -> list[str]:
         return briefed_ids(self._store, project)

@@ -560,8 +560,10 @@ class Memory:
             read_on(self._store, no_progress)
         return purge(self._store, forgettable(self._store, ids))
 
-    def context(self, *, project: AnyPath) -> str:
-        """What a new session in the project would be told."""
+    def context(self, *, project: AnyPath, prompt: str | None = None) -> str:
+        """What a new session in the project would be told at its start or, given a `prompt`, on that prompt."""
+        if prompt is not None:
+            return self.browser.try_prompt(self._store.project_at(project), prompt).text
         return build_context(self._store, self._store.project_at(project)).text
 
     def told(self, session: str) -> list[Told]:

@@ -347,6 +347,8 @@ class Told:
     tokens: int
     since: str
     """What has become of it: empty, or for example superseded or forgotten."""
+    used: str = ""
+    """What the session then did with the files or the fix that it gave. Empty if there is nothing to observe."""
 
 
 @dataclass(frozen=True, kw_only=True)

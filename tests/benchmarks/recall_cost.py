@@ -18,6 +18,10 @@ from tests.benchmarks.common import sandbox, seconds
 POOL = "/pool"
 
 
+def _told(store, project, prompt):
+    return [entry for entry in bearing_on(store, project, project, "", prompt) if entry.included]
+
+
 def main(folder, show):
     with sandbox() as root, Store(str(root / "store")) as store:
         memory = Memory(store)
@@ -30,11 +34,11 @@ def main(folder, show):
             if event.kind == "prompt"
         ]
         index_cost(store, prompts)
-        own = sum(bool(bearing_on(store, project, project, "", text)) for project, text in prompts)
+        own = sum(bool(_told(store, project, text)) for project, text in prompts)
         print(f"prompts that recall something from their own project: {own} of {len(prompts)}")
         for fact in (facts := memory.facts()):
             memory.remember(fact.text, project=POOL)
-        recalled = [(text, found) for _, text in prompts if (found := bearing_on(store, POOL, POOL, "", text))]
+        recalled = [(text, found) for _, text in prompts if (found := _told(store, POOL, text))]
         taken = median(seconds(bearing_on, store, POOL, POOL, "", text) for _, text in prompts)
         print(f"from a pool of {len(facts)} facts: {len(recalled)} of {len(prompts)}, in {taken * 1000:.1f} ms each")
         for text, found in recalled if show else ():

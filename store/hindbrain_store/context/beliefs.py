@@ -13,16 +13,15 @@ from hindbrain_store.agents.claude_settings import (
 )
 from hindbrain_store.base.paths import client_folder
 from hindbrain_store.base.text import counted, storable
-from hindbrain_store.context.entries import EXCLUDED, FACTS, STALE, Entry, day
+from hindbrain_store.context.entries import EXCLUDED, FACTS, LOADED, STALE, Entry, day
 from hindbrain_store.database.store import Store
 from hindbrain_store.facts import GONE
 from hindbrain_store.ledger.told import EXCLUDED_IDS, quoted
 
-_LOADED = "Claude Code loads it from its own files."
 _IN_CHECKOUT = "checkout"
 _REFUSALS = {
     _IN_CHECKOUT: "The agent sees it in the checkout, and a prompt can recall it.",
-    AT_START: _LOADED,
+    AT_START: LOADED,
     ON_DEMAND: "Claude Code reads its file when needed, and a prompt can recall it.",
     NEVER: "",
 }
@@ -59,7 +58,7 @@ def fact_entries(store: Store, project: str, folder: str, limit: int, since: int
         if excluded:
             refusal = EXCLUDED
         elif fact_id in published or (in_file and plain(text) in loaded):
-            refusal = _LOADED
+            refusal = LOADED
         elif gone and loads != AT_START:
             refusal = STALE
         else:

@@ -6,6 +6,7 @@ import time
 from hindbrain_store.base.exclusions import is_excluded
 from hindbrain_store.base.ids import EVENT, FACT, SESSION, fingerprint, make_id
 from hindbrain_store.base.paths import open_private, private_folder
+from hindbrain_store.base.projects import branch_in
 from hindbrain_store.base.settings import Settings
 from hindbrain_store.base.text import counted
 from hindbrain_store.context.beliefs import fact_entries, waiting_note
@@ -36,6 +37,7 @@ from hindbrain_store.context.work import (
 )
 from hindbrain_store.database.store import Store
 from hindbrain_store.ledger.told import already_told, last_start
+from hindbrain_store.privacy.spans import remove_spans
 
 # How the client says that a session began. It may name other ways.
 STARTUP = "startup"
@@ -50,6 +52,7 @@ _FAILURES_SHARE = 0.25
 _QUIET_TOKENS = 1000
 """The budget when there is no recent work to hand over, unless the owner has asked for more than is usual."""
 _SUMMARY_BYTES = 2000
+_BRIEF_BYTES = 1800
 _RECOVERED_SESSIONS = 5
 _WEIGHED_SESSIONS = 30
 _LEAST_FACT_BYTES = 50
@@ -61,13 +64,17 @@ _HANDOFF_FOLDER = "handoff"
 
 
 class Start:
-    """How a session begins. `left` is the client's id of the session that /clear has just ended."""
+    """How a session begins. `left` is the client's id of the session that /clear has just ended.
+
+    `plan` is the one that it was ended to carry out, if any.
+    """
 
     def __init__(self, source: str = STARTUP, session_id: str = "", *, left: str = "", folder: str = "") -> None:
         self.source = source
         self.session_id = session_id
         self.left = left
         self.folder = folder
+        self.plan = ""
 
 
 def build_context(store: Store, project: str, start: Start | None = None, hooks: int = MAX_HOOKS) -> Context:
@@ -80,12 +87,15 @@ def build_context(store: Store, project: str, start: Start | None = None, hooks:
     if room <= 0 or settings.context_mode == "off" or is_excluded(settings.exclude_projects, project):
         return Context([], [])
     since = last_start(store, start.session_id) if start.source == RESUME else 0
+    for_brief = min(_BRIEF_BYTES, room // 3) if start.plan and settings.recall_on_prompt else 0
+    room -= for_brief
     failures = failure_entries(store, project, int(room * _FAILURES_SHARE), since)
     room -= sum(entry.size for entry in failures if entry.included)
     limit = room // _LEAST_FACT_BYTES + _EXTRA_FACTS
     facts, unread_facts = fact_entries(store, project, start.folder or project, limit, since)
     work, unread_work = _work(store, project, start, settings, room, since)
     work += _scripted_work(store, project, start, settings, room - sum(entry.size for entry in work), since)
+    brief = _brief(store, project, start, work, for_brief) if for_brief else []
     spare = 0
     if settings.context_budget_tokens <= HOOK_TOKENS and not _hands_over(start, work):
         spare = 4 * max(0, settings.context_budget_tokens - _QUIET_TOKENS)
@@ -97,10 +107,20 @@ def build_context(store: Store, project: str, start: Start | None = None, hooks:
     waiting = [] if since else waiting_note(store, project)
     while True:
         _share(facts, work, room, spare)
-        context = Context([*facts, *failures, *work], [*_left_out(facts, unread_facts, work, unread_work), *waiting])
+        notes = [*_left_out(facts, unread_facts, work, unread_work), *waiting]
+        context = Context([*facts, *failures, *work, *brief], notes)
         if len(context.parts) <= hooks:
             return context
         room -= FRAME_BYTES  # Entries are whole, so each part ends with some room unused.
+
+
+def _brief(store: Store, project: str, start: Start, work: list[Entry], room: int) -> list[Entry]:
+    """For a plan that was handed over. It is the new session's first prompt, but no prompt hook fires for it."""
+    from hindbrain_store.context.brief import Briefer  # Few starts need it.
+
+    folder = start.folder or project
+    briefer = Briefer(store, project, folder, {entry.id for entry in work})
+    return briefer.entries(remove_spans(start.plan), room, branch=branch_in(folder), session_id=start.left)
 
 
 def _hands_over(start: Start, work: list[Entry]) -> bool:

@@ -26,14 +26,21 @@ FACTS = "Facts"
 FAILURES = "Failures that recur"
 RECENT = "Recent work"
 EARLIER = "Earlier work"
-SECTIONS = (FACTS, FAILURES, RECENT, EARLIER)
 RELATED = "Related work"
+SECTIONS = (FACTS, FAILURES, RECENT, EARLIER, RELATED)
 
 EXCLUDED = "You excluded it."
 STALE = "It names something that is gone from the checkout."
 TOLD_ALREADY = "This session has been told it already."
 NO_ROOM = "There is no room for it in the budget."
+LOADED = "Claude Code loads it from its own files."
+PROPOSED = "It is proposed, and waits for your review."
+DISPUTED = "Another fact contradicts it."
+TENTATIVE_FIX = "It is a tentative fix, told only when its error comes."
+FEW_WORDS = "It shares too few words with the prompt."
+OTHERS_CLOSER = "Other facts are closer."
 
+_FILE_LABELS = ("Changed", "Read")
 _NOUNS = {
     ids.FACT: ("fact", ""),
     ids.LESSON: ("lesson", ""),
@@ -57,11 +64,24 @@ class Entry:
         self.why = why
         self.refusal = refusal
         self.order = order
-        self.size = len(text.encode("utf-8", "replace")) + 1
         self.after: Entry | None = None
         """An entry without which this one would make no sense, or would leave a gap."""
         self.pinned = False
         self.part = 0
+
+    @property
+    def size(self) -> int:
+        return len(self.text.encode("utf-8", "replace")) + 1
+
+    @property
+    def files(self) -> list[str]:
+        """Those that a session's heading lists under it."""
+        if self.id[0] != ids.SESSION:
+            return []
+        lines = (line.partition(": ") for line in self.text.split("\n")[1:])
+        names = [name for label, _, listed in lines if label in _FILE_LABELS for name in listed.split(" · ")]
+        present = (name for name in names if not name.endswith((" more", " (gone)")))
+        return [name.removesuffix(" (changed since)") for name in present]
 
     @property
     def included(self) -> bool:
@@ -156,12 +176,23 @@ def log_told(
     """A store that cannot be written loses the log, and the session still gets its text."""
     if not (entries or compacted):
         return
-    costs = [(entry.id, entry.tokens) for entry in entries]
-    reasons = {entry.id: entry.why for entry in entries}
     with suppress(StoreError), store.db.transaction():
         if compacted:
             note_compaction(store, session_id, part)
-        note_told(store, session_id, event, costs, part=part, reasons=reasons)
+        note_entries(store, session_id, event, entries, part)
+
+
+def note_entries(store: Store, session_id: str, event: str, entries: list[Entry], part: int = 1) -> int:
+    """Returns the time noted."""
+    costs = [(entry.id, entry.tokens) for entry in entries]
+    reasons = {entry.id: entry.why for entry in entries}
+    files = {entry.id: [file_hash(path) for path in entry.files] for entry in entries}
+    return note_told(store, session_id, event, costs, part=part, reasons=reasons, files=files)
+
+
+def file_hash(path: str) -> int:
+    """Of its end, as a long path is told cut. Short enough to say nothing of a path that has since been purged."""
+    return ids.fingerprint(path[-100:]) % 1_000_000
 
 
 def tally(entries: list[Entry]) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from hindbrain_store.base.times import to_datetime
+from hindbrain_store.context.use import Use
 from hindbrain_store.database.store import Store, as_list
 from hindbrain_store.events.items import brief_item
 from hindbrain_store.kinds import Kind
@@ -22,46 +23,57 @@ _WHY = {
 
 
 def briefed_ids(store: Store, project: str | None) -> list[str]:
-    """The sessions that were told anything, latest first."""
+    """The sessions that were told anything or nearly were, latest first."""
     return store.db.column(
         f"SELECT id FROM sessions s WHERE {store.scope(project, 'project')} AND title IS NOT NULL AND NOT trashed"
-        f" AND EXISTS (SELECT 1 FROM told t WHERE {_ITS_OWN}) ORDER BY updated_at DESC"
+        f" AND (EXISTS (SELECT 1 FROM told t WHERE {_ITS_OWN})"
+        " OR EXISTS (SELECT 1 FROM recalls WHERE session_id = s.session_id AND near_misses != '[]'))"
+        " ORDER BY updated_at DESC"
     )
 
 
 def get_briefings(store: Store, ids: Sequence[str]) -> list[Briefing]:
     rows = store.db.named_rows(
         "SELECT s.id AS session, s.session_id, ifnull(title, s.session_id) AS title, p.path AS project,"
-        " min(t.at) AS at, count(*) AS entries, sum(tokens) AS tokens FROM json_each(?) wanted"
+        " ifnull(min(t.at), s.updated_at) AS at, count(t.at) AS entries, ifnull(sum(tokens), 0) AS tokens"
+        " FROM json_each(?) wanted"
         " CROSS JOIN sessions s ON s.id = wanted.value JOIN projects p ON p.key = s.project"
-        f" JOIN told t ON {_ITS_OWN} GROUP BY wanted.key ORDER BY wanted.key",
+        f" LEFT JOIN told t ON {_ITS_OWN} GROUP BY wanted.key ORDER BY wanted.key",
         as_list(ids),
     )
     return [Briefing(at=to_datetime(row.pop("at")), **row) for row in rows]
 
 
+def client_id_of(store: Store, session: str) -> str:
+    """`session` is our id of it or the client's."""
+    if store.db.value("SELECT 1 FROM told WHERE session_id = ?", session):
+        return session
+    key = look_up(store, session, Kind.SESSION).key
+    return str(store.db.value("SELECT session_id FROM sessions WHERE key = ?", key))
+
+
 def told_to(store: Store, session: str) -> list[Told]:
     """In the order given. `session` is our id of it or the client's."""
-    client_id = store.db.value("SELECT session_id FROM told WHERE session_id = ?", session)
-    if not client_id:
-        key = look_up(store, session, Kind.SESSION).key
-        client_id = store.db.value("SELECT session_id FROM sessions WHERE key = ?", key)
+    client_id = client_id_of(store, session)
     rows = store.db.rows(
-        f"SELECT record_id, at, event, why, tokens FROM (SELECT ? AS session_id) s JOIN told t ON {_ITS_OWN}"
+        f"SELECT record_id, at, event, why, tokens, files FROM (SELECT ? AS session_id) s JOIN told t ON {_ITS_OWN}"
         " ORDER BY t.rowid",
         client_id,
     )
+    use = Use(store, client_id)
     found = []
-    for record_id, at, event, why, tokens in rows:
-        text, since = _as_it_is_now(store, record_id)
+    for record_id, at, event, why, tokens, files in rows:
+        text, since = as_it_is_now(store, record_id)
         why = why or _WHY.get(event, "")
+        used = use.of(record_id, at, files) if text else ""
+        when = to_datetime(at)
         found.append(
-            Told(id=record_id, text=text, at=to_datetime(at), event=event, why=why, tokens=tokens, since=since)
+            Told(id=record_id, text=text, at=when, event=event, why=why, tokens=tokens, since=since, used=used)
         )
     return found
 
 
-def _as_it_is_now(store: Store, record_id: str) -> tuple[str, str]:
+def as_it_is_now(store: Store, record_id: str) -> tuple[str, str]:
     """A line of the record, and what has become of it, if anything."""
     ref = find(store, record_id)
     if not ref or ref.trashed:

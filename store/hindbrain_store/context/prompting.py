@@ -1,8 +1,12 @@
 """What a prompt brings: the facts that bear on it and, if it sets a task, a brief. Most prompts bring nothing."""
 
+import json
+from contextlib import suppress
+
+from hindbrain_store.base.errors import StoreError
 from hindbrain_store.base.ids import SESSION, make_id
 from hindbrain_store.base.projects import branch_in
-from hindbrain_store.context.entries import FACTS, NO_ROOM, RELATED, Entry
+from hindbrain_store.context.entries import FACTS, NO_ROOM, RELATED, Entry, note_entries
 from hindbrain_store.context.prompt_facts import bearing_on
 from hindbrain_store.context.tasks import FEWEST_STEMS, changes_subject, telling_stems
 from hindbrain_store.database.store import Store
@@ -18,6 +22,10 @@ _TALK_ROWS = 12
 _TALK = f"""SELECT kind, substr(text, 1, 2000) FROM records INDEXED BY records_in_turn CROSS JOIN texts ON record = key
     WHERE session = (SELECT key FROM sessions WHERE id = ?) AND thread = '' AND kind IN ('prompt', 'reply')
     ORDER BY position DESC LIMIT {_TALK_ROWS}"""
+_LOG = """INSERT INTO recalls (session_id, at, event, prompt, no_brief, near_misses) VALUES (?, ?, ?, ?, ?, ?)"""
+_LATEST_PROMPT = """SELECT id FROM records INDEXED BY records_in_turn
+    WHERE session = (SELECT key FROM sessions WHERE id = ?) AND thread = '' AND kind IN ('prompt', 'reply')
+    ORDER BY position DESC LIMIT 1"""
 
 PRIVATE = "The prompt is private."
 CHORE = "The prompt names no subject."
@@ -31,6 +39,7 @@ class Recall:
         self.entries = entries
         self.no_brief = no_brief
         self.told = [entry for entry in entries if entry.included]
+        self.missed = [entry for entry in entries if not entry.included]
 
     @property
     def text(self) -> str:
@@ -62,6 +71,17 @@ def recall_for(
     room = _ROOM - _admit(facts, _FACTS_BESIDE_A_BRIEF)
     briefer = Briefer(store, project, folder, already_told(store, session_id))
     return Recall(facts + briefer.entries(prompt, room, branch=branch_in(folder), session_id=session_id))
+
+
+def log_recall(store: Store, session_id: str, event: str, recall: Recall, *, is_plan: bool) -> None:
+    """A store that cannot be written loses the log, and the session still gets its text."""
+    if recall.no_brief == PRIVATE:
+        return
+    misses = json.dumps([(entry.id, entry.refusal, entry.why) for entry in recall.missed])
+    with suppress(StoreError), store.db.transaction():
+        at = note_entries(store, session_id, event, recall.told)
+        prompt = None if is_plan else store.db.value(_LATEST_PROMPT, make_id(SESSION, session_id))
+        store.db.run(_LOG, session_id, at, event, prompt or "", recall.no_brief, misses)
 
 
 def _sets_task(store: Store, session_id: str, stems: list[str]) -> bool:

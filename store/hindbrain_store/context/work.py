@@ -1,9 +1,8 @@
 """Earlier work: the latest word for word, the rest from its summaries. Never a tool's output."""
 
-import os
 from collections import Counter
 
-from hindbrain_store.base.projects import branch_in
+from hindbrain_store.base.projects import branch_in, path_in_project
 from hindbrain_store.base.text import one_line
 from hindbrain_store.context.entries import EARLIER, EXCLUDED, RECENT, Entry, minute
 from hindbrain_store.database.pending import Work, pending_sql
@@ -155,9 +154,10 @@ def speaker_label(kind: str, speaker: str) -> str:
 
 
 def _touched(store: Store, project: str, session: PastSession) -> str:
-    """Lines for the files that its last tool calls changed and read, and the commands that they ran."""
+    """Lines for the project's files that its last tool calls changed and read, and the commands that they ran."""
     calls = store.db.rows(_TOUCHED, session.key)
-    files = [(tool, path.removeprefix(project + os.sep)[-120:]) for tool, path, _ in calls if isinstance(path, str)]
+    paths = [(tool, path_in_project(path, project, session.folder)) for tool, path, _ in calls if isinstance(path, str)]
+    files = [(tool, path[-120:]) for tool, path in paths if path]
     changed = Counter(path for tool, path in files if tool in EDIT_TOOLS)
     read = dict.fromkeys(path for _, path in files if path not in changed)
     commands = (command.strip().partition("\n")[0] for tool, _, command in calls if tool == "Bash" and command)

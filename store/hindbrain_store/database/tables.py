@@ -514,6 +514,17 @@ _CONTEXT = (
         Column("compacted", Holds.NUMBER),
         Column("part", Holds.NUMBER),
         Column("why", Holds.NAME),
+        Column("files", Holds.IDS),
+        salvaged=False,
+    ),
+    Table(
+        "recalls",
+        Column("session_id", Holds.NAME),
+        _AT,
+        Column("event", Holds.NAME),
+        Column("prompt", Holds.NAME),
+        Column("no_brief", Holds.NAME),
+        Column("near_misses", Holds.IDS),
         salvaged=False,
     ),
     Table(
