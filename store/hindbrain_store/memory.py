@@ -474,7 +474,9 @@ class Memory:
     def audit(self, *, project: AnyPath | None = None) -> list[Proposal]:
         """Look for what could be retired, and list the pending proposals. Changes no memory."""
         from hindbrain_store.review.audit import run_audit
+        from hindbrain_store.transfer.importing import read_owners_files
 
+        read_owners_files(self._store, self._scope(project))
         run_audit(self._store, self._scope(project))
         return self.proposals(project=project)
 

@@ -76,3 +76,11 @@ def test_the_commands(client):
     client.run("pin", promoted["id"])
     assert [fact["text"] for fact in client.ask("facts", "--view", "pinned", "--scope", "global")] == ["We use Bun"]
     assert client.run("explain", "f00000", status=1).stderr.count("\n") == 1
+
+
+def test_escape_returns_from_the_past(store):
+    async def story(person):
+        await person.press("2", "<", "<", "<", "escape")
+        assert "1 active fact" in person.screen
+
+    drive(make_app(store), story)

@@ -43,6 +43,16 @@ def read_project_files(store: Store, progress: Progress, forgotten: Callable[[st
     return list(dict.fromkeys([*problems, *vanished.problems]))  # Projects share the files of a folder above them.
 
 
+def sync_instruction_files(store: Store, project: str | None) -> None:
+    """Those of one project or of all, and the user's own, as they are now. Their history is left to `maintain`."""
+    for path in [project] if project else store.db.column("SELECT path FROM projects"):
+        if os.path.isabs(path) and os.path.isdir(path) and not is_excluded(store.settings.exclude_projects, path):
+            with Unread().guard(Path(path)):
+                _sync_instructions(store, Path(path), path, None)
+    if os.path.isdir(client_folder()):
+        _sync_instructions(store, Path(client_folder()), None, None)
+
+
 def follow_instructions(store: Store, project: str, target: str) -> None:
     """The project has moved, and its instruction files with it. Their facts keep their ids."""
     old = f"{_INSTRUCTIONS}:{project}"

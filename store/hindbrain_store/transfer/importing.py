@@ -12,6 +12,7 @@ from hindbrain_store.agents.transcripts import import_transcript
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.database.store import Progress, Store
 from hindbrain_store.ledger.derivers import after_import
+from hindbrain_store.memory_files.project_files import sync_instruction_files
 from hindbrain_store.memory_files.sync import moved_folders, sync_memory_folder
 from hindbrain_store.models import ImportResult
 from hindbrain_store.search.index import catch_up
@@ -52,6 +53,12 @@ def read_on(store: Store, progress: Progress) -> ImportResult:
     result = _take_in(store, Found(in_reading_order(changed)), None, progress)
     _read_memory(store, sorted(_memory_folders(store)), None, result)
     return result
+
+
+def read_owners_files(store: Store, project: str | None) -> None:
+    """Memory and instruction files, those too that have appeared since `maintain` last ran."""
+    _read_memory(store, sorted(_memory_folders(store)), None, ImportResult())
+    sync_instruction_files(store, project)
 
 
 def _memory_folders(store: Store) -> set[Path]:

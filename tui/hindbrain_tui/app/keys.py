@@ -46,6 +46,7 @@ CHANGING = (
     Key("add", "+", "Add a fact"),
     Key("trash", "d", "Move to the trash"),
     Key("mark", "space", "Select several", "mark"),
+    Key("select_all", "ctrl+a,*", "Select all, or none", "select_all"),
     Key("undo", "u", "Undo your latest change"),
 )
 OTHER = (

@@ -161,6 +161,12 @@ class Panes(Horizontal):
         self.list.toggle_mark()
         self._show_caption()
 
+    def mark_all(self, *, marked: bool = True) -> None:
+        listing = self.view.listing
+        listing.marked = set(listing.ids) if marked else set()
+        self.list.refresh()
+        self._show_caption()
+
     def on_lazy_list_moved(self) -> None:
         self._show_caption()
         if self._timer:

@@ -79,6 +79,7 @@ class Window(Screen[None]):
         self._version = workspace.browser.version()
         self._rest_until = 0.0
         self._open_when_found: Request | None = None
+        self._select_when_found: Request | None = None
         self._title: list[Piece] = []
         self._progress: Piece | None = None
         self._capture: Piece | None = None
@@ -205,6 +206,16 @@ class Window(Screen[None]):
         else:
             self.action_page(1)
 
+    def action_select_all(self) -> None:
+        listing = self.panes.view.listing
+        self.panes.focus_list()
+        if self.panes.view is self.results and self.results.more:
+            self._select_when_found = self.search_box.wanted
+            self.tell("Finding the rest…")
+            self.search_box.reach_all()
+        else:
+            self.panes.mark_all(marked=len(listing.marked) < len(listing.ids))
+
     def action_scope(self) -> None:
         workspace = self.workspace
         if workspace.all_projects and not workspace.browser.has_history(workspace.project):
@@ -251,6 +262,10 @@ class Window(Screen[None]):
             self.panes.reload(keep_place=kept_place)
             if found.request == self._open_when_found:
                 self.panes.open()
+            if found.request == self._select_when_found and not self.results.more:
+                self._select_when_found = None
+                self._clear_message()
+                self.panes.mark_all()
         self._open_when_found = None
 
     def action_find(self) -> None:

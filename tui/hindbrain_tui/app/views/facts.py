@@ -117,6 +117,11 @@ class FactsView(View):
 
         return decision_page(self.memory, item)
 
+    def step_out(self) -> bool:
+        was_in_the_past = self._wanted.as_of is not None
+        self._wanted = replace(self._wanted, as_of=None)
+        return was_in_the_past
+
     def do_filter(self, host: Host) -> None:
         names = list(LISTS)
         host.choose("Show", names, lambda index: self._show(host, LISTS[names[index]], names[index]))

@@ -34,7 +34,7 @@ class ReviewView(View):
     ACTIONS: ClassVar = {"approve": "approve", "reject": "reject", "edit": "edit", "down": "skip", "mark": "select"}
     KEYS = (
         Key("approve_all", "A", "Approve all the audit's proposals, or the learnt batch"),
-        Key("reject_all", "R", "Reject all the audit's proposals, or the learnt batch"),
+        Key("reject_all", "R", "Reject the audit's proposals, else the proposed facts; or the batch"),
         Key("propose_habit", "M", "Accept a habit, and see the diff that adds it to CLAUDE.md"),
         Key("audit", "!", "Audit now"),
     )
@@ -113,7 +113,7 @@ class ReviewView(View):
         self._decide(host, self._all(), approve=True)
 
     def do_reject_all(self, host: Host) -> None:
-        self._decide(host, self._all(), approve=False)
+        self._decide(host, self._all() or self._proposed(), approve=False)
 
     def do_settle_conflict(self, host: Host) -> None:
         settle_conflict(self.memory, host, self.listing.selected or "")
@@ -166,6 +166,10 @@ class ReviewView(View):
         if self.listing.selected == _BATCH:
             return [_BATCH]
         return self.browser.pending_ids(self.workspace.scope)
+
+    def _proposed(self) -> list[str]:
+        """The facts and lessons that wait outside the batch."""
+        return [ref.id for ref in self.browser.find_all(self.listing.ids, Kind.FACT, Kind.LESSON)]
 
     def _unpacked(self, items: Sequence[str], *, approve: bool) -> list[str]:
         """The batch is rejected whole, and approved without what is unticked."""

@@ -29,6 +29,7 @@ from hindbrain_tui.app.widgets.lazy_list import Row
 from hindbrain_tui.app.workspace import Workspace
 
 _PAGE = 40
+_ALL = 10_000_000
 _PAUSE_SECONDS = 0.25
 
 
@@ -90,6 +91,10 @@ class SearchBox(Input):
         if place > self._limit - _PAGE // 4:
             self._limit *= 2
             self.search()
+
+    def reach_all(self) -> None:
+        self._limit = _ALL
+        self.search()
 
     def keep(self) -> None:
 
