@@ -23,6 +23,7 @@ from hindbrain_store.context.entries import Entry as ContextEntry
 from hindbrain_store.context.past import briefed_ids, get_briefings, is_excluded_from_context
 from hindbrain_store.context.prompting import MOST_CHARACTERS, Recall
 from hindbrain_store.context.remedies import Remedy, remedy_for
+from hindbrain_store.context.resuming import Launch, fresh_start, obstacle, resumption, session_behind
 from hindbrain_store.context.why import NearMiss, PastPrompt, past_prompts, tokens_by_section, try_prompt
 from hindbrain_store.database.connection import only_our_errors, our_errors
 from hindbrain_store.database.store import Progress, Store
@@ -119,6 +120,7 @@ __all__ = [
     "ContextEntry",
     "EditedFile",
     "FoundProject",
+    "Launch",
     "Matcher",
     "NearMiss",
     "PastPrompt",
@@ -277,6 +279,18 @@ class Browser:
         from hindbrain_store.agents.table import resume_command
 
         return resume_command(session)
+
+    def session_behind(self, given: str) -> Session:
+        return session_behind(self._store, given)
+
+    def obstacle(self, session: Session, *, fork: bool) -> str:
+        return obstacle(session, fork=fork)
+
+    def resumption(self, session: Session, *, fork: bool) -> Launch:
+        return resumption(session, fork=fork)
+
+    def fresh_start(self, session: Session) -> Launch:
+        return fresh_start(self._store, session)
 
     def export_session(self, given: str, path: str) -> None:
         """Write it as Markdown."""

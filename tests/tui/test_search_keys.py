@@ -69,3 +69,24 @@ def test_results_by_meaning_are_merged_in_without_moving_the_selection(client, e
         assert (listing.selected, listing.cursor) == (selected, 0)
 
     drive(app, story)
+
+
+def test_coming_back_from_a_hit_leaves_the_query_alone_and_j_goes_to_the_next(app):
+    async def story(user):
+        await user.press("/", *"rounding", "tab", "enter", "escape")
+        listing = app.window.results.listing
+        opened = listing.cursor
+        await user.press("j")
+        assert app.window.search_box.value == "rounding"
+        assert listing.cursor > opened
+
+    drive(app, story)
+
+
+@pytest.mark.parametrize("query", ["face123", "face123 ", "FACE123"])
+def test_a_short_hash_finds_only_itself(client, memory, query):
+    for text in ("reverted face123", "see face123d09a7b1c", "the face of it", "facet 123", "face124 broke it"):
+        client.transcript(user(text))
+    memory.import_paths()
+    assert {hit.preview for hit in memory.search(query)} == {"reverted face123", "see face123d09a7b1c"}
+    assert not memory.search("facf123")

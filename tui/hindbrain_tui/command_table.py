@@ -37,6 +37,9 @@ SECTIONS = {
         _Entry("lessons", "lessons", guarded=False),
         _Entry("insights", "lessons", guarded=False),
     ],
+    "Sessions": [
+        _Entry("resume", "sessions", guarded=True),
+    ],
     "Facts": [
         _Entry("facts", "facts", guarded=False),
         _Entry("remember", "facts", guarded=True),

@@ -7,6 +7,7 @@ import sys
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.projects import top_of
 from hindbrain_store.memory import Memory
+from hindbrain_tui.app.workspace import Workspace
 
 
 def open_app(folder: str | None = None, *, all_projects: bool = False) -> None:
@@ -15,7 +16,12 @@ def open_app(folder: str | None = None, *, all_projects: bool = False) -> None:
         project = memory.browser.project_at(folder or ".")
         top = top_of(os.path.realpath(folder or "."))
         checkout = top if top and memory.browser.project_at(top) == project else None
-        wants_demo = _run(memory, project, checkout, all_projects=all_projects)
+        workspace = Workspace(memory, project, all_projects=all_projects, checkout=checkout)
+        wants_demo = _run(workspace)
+    if workspace.launch:
+        from hindbrain_tui.client import become
+
+        become(workspace.launch)
     if wants_demo:
         open_demo()
 
@@ -33,18 +39,17 @@ def open_demo() -> None:
     with tempfile.TemporaryDirectory(prefix="hindbrain-demo-") as folder:
         os.environ["CLAUDE_CONFIG_DIR"] = folder  # Or the demo would take in the person's own instruction files.
         with build_demo(Path(folder)) as memory:
-            _run(memory, PROJECT, os.path.join(folder, CHECKOUT), demo=True)
+            _run(Workspace(memory, PROJECT, demo=True, checkout=os.path.join(folder, CHECKOUT)))
 
 
-def _run(memory: Memory, project: str, checkout: str | None, *, all_projects: bool = False, demo: bool = False) -> bool:
+def _run(workspace: Workspace) -> bool:
     # Importing Textual makes many objects and no garbage; collecting meanwhile only delays the first frame.
     gc.disable()
     from hindbrain_tui.app.app import HindbrainApp
-    from hindbrain_tui.app.workspace import Workspace
 
     gc.freeze()
     gc.enable()
-    app = HindbrainApp(Workspace(memory, project, all_projects=all_projects, demo=demo, checkout=checkout))
+    app = HindbrainApp(workspace)
     wants_demo = app.run()
     if app.return_code:
         sys.exit(app.return_code)

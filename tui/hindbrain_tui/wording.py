@@ -73,6 +73,12 @@ def short_path(path: str) -> str:
     return "~/" + path.removeprefix(home) if path.startswith(home) else path.removeprefix(UNLINKED)
 
 
+def fresh_start_offer(folder: str) -> str:
+    return (
+        f"A new Claude Code session can start in {short_path(folder)}, knowing what was asked, decided and left open."
+    )
+
+
 def import_outcome(result: ImportResult) -> str:
     news = [
         counted(number, noun)

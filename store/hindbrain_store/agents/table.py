@@ -67,6 +67,10 @@ class Agent:
     reader: LineReader | DocumentReader
     resume: str = ""
     """The command that resumes a session, when followed by its id."""
+    fork: str = ""
+    """The command that goes on in a copy of the session `{id}`."""
+    session_file: str = ""
+    """A glob, under `home`, for the file that the client needs to resume `{id}`, which begins with `{short_id}`."""
     has_folder_per_project: bool = False
     names_sort_by_time: bool = False
     """If not, its files are read in the order in which they were last written."""
@@ -87,6 +91,8 @@ AGENTS = [
         is_session_file=claude_layout.is_transcript,
         reader=LineReader(claude_layout.read_head, claude_transcript.make_parser, claude_layout.folder_of_line),
         resume="claude --resume",
+        fork="claude --resume {id} --fork-session",
+        session_file="projects/*/{id}.jsonl",
         has_folder_per_project=True,
         is_ignored_file=claude_layout.is_compaction_agent,
         is_subagent_file=claude_layout.is_subagent_file,
@@ -102,6 +108,8 @@ AGENTS = [
         is_session_file=codex.is_rollout,
         reader=LineReader(codex.read_head, codex.make_parser, codex.folder_of_line),
         resume="codex resume",
+        fork="codex fork {id}",
+        session_file="sessions/*/*/*/rollout-*{id}*",
         names_sort_by_time=True,
         parent_files=codex.parent_files,
     ),
@@ -114,6 +122,7 @@ AGENTS = [
         is_session_file=gemini.is_chat_file,
         reader=DocumentReader(".json", gemini.read_chat, gemini.folder_of_chat),
         resume="gemini --resume",
+        session_file="tmp/*/chats/session-*{short_id}*",
         has_folder_per_project=True,
     ),
 ]

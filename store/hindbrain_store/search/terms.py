@@ -22,6 +22,7 @@ _COMPLETED_WEIGHT = 0.5
 
 _BEGINNING = "FROM words WHERE word >= ?1 AND word < ?1 || char(1114111)"
 _LETTERS = "abcdefghijklmnopqrstuvwxyz"
+_HASH = re.compile(r"(?=.*\d)(?=.*[a-f])[0-9a-f]{6,64}")
 _MIN_CORRECTABLE = 4
 _TWO_EDITS_FROM = 8
 
@@ -85,7 +86,7 @@ def terms_of(store: Store, query: Query, condition: str, is_word: Callable[[str]
         result.terms.append(Term(phrase_of(" ".join(query.chunks)), _PART_WEIGHT, exact=len(query.chunks) > 2))
     for term in result.terms:
         word = term.phrase
-        if " " in word or word in map(phrase_of, query.phrases) or re.match(f"[{UNSPACED}]", word):
+        if term.prefix or " " in word or word in map(phrase_of, query.phrases) or re.match(f"[{UNSPACED}]", word):
             continue
         known = any(store.db.value(f"SELECT 1 FROM {index}(?) LIMIT 1", fts_phrase(word)) for index in INDEXES)
         if len(word) > 1 and (term is last or not (known or is_word(word))):
@@ -120,6 +121,8 @@ def _chunk_terms(chunk: str) -> list[Term]:
             terms += _unspaced_terms(piece) if is_unspaced else _chunk_terms(piece)
         return terms
     words = words_in(re.sub(r"(?<=\w)['’](?:s|t|re|ve|ll|d|m)\b", "", chunk))
+    if len(words) == 1 and _HASH.fullmatch(words[0]):  # Its runs of letters and digits mean nothing apart.
+        return [Term(words[0], exact=True, prefix=True)]
     parts = [part.lower() for token in re.findall("[A-Za-z0-9]+", chunk) for part in camel_parts(token) or [token]]
     if len(words) == 1 and len(parts) <= 1:
         return [Term(words[0])]

@@ -37,7 +37,7 @@ FINDING = (
     Key("previous_match", "N", "Previous match, or previous prompt", "match(-1)"),
     Key("similar", "m", "More like this", "similar"),
     Key("scope", "p", "This project or all projects", "scope"),
-    Key("filter", "v", "Change what this tab lists"),
+    Key("filter", "v,ctrl+t", "Change what this tab lists"),
 )
 CHANGING = (
     Key("approve", "a", "Approve, then move on"),
@@ -50,6 +50,8 @@ CHANGING = (
     Key("undo", "u", "Undo your latest change"),
 )
 OTHER = (
+    Key("resume", "O,ctrl+o", "Resume the session, in its folder", "resume(False)"),
+    Key("fork", "B", "Fork the session: resume a copy of it", "resume(True)"),
     Key("copy", "y", "Copy; of a session, its resume command", "copy"),
     Key("import", "i", "Import history", "app.import_history"),
     Key("learn", "L", "Learn from history, with a language model", "app.learn"),

@@ -190,12 +190,8 @@ class Window(Screen[None]):
         self.panes.open()
 
     def action_back(self) -> None:
-        searching = self.panes.view is self.results
-        was_reading = self.panes.reading
-        if not self.panes.back() and searching:
+        if not self.panes.back() and self.panes.view is self.results:
             self.action_tab(self.tabs.index(self.tab))
-        elif searching and was_reading and not self.panes.reading:
-            self.set_focus(self.search_box)
 
     def action_mark(self) -> None:
         if not self.panes.reading:
@@ -296,6 +292,11 @@ class Window(Screen[None]):
             self.tell(f"Copied: {one_line(text, self.size.width - 12)}")
         else:
             self.tell("There is nothing to copy.", problem=True)
+
+    def action_resume(self, fork: bool) -> None:
+        from hindbrain_tui.app.resuming import resume_chosen
+
+        resume_chosen(self.workspace, self, self.app.exit, fork=fork)
 
     def action_help(self) -> None:
         from hindbrain_tui.app.dialogs import Help

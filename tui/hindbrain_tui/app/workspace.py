@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from hindbrain_store.browsing import Launch
 from hindbrain_store.memory import Memory
 
 
@@ -22,6 +23,8 @@ class Workspace:
         self.demo = demo
         self.project = project
         self.all_projects = all_projects or not self.browser.has_history(project)
+        self.launch: Launch | None = None
+        """The client that takes over the terminal when the app has closed."""
 
     @property
     def scope(self) -> str | None:

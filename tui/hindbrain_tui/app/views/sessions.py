@@ -19,7 +19,7 @@ class SessionsView(View):
         "No sessions yet.\n\nPress i to import your Claude Code history. With the hooks installed, new ones "
         "appear as you work."
     )
-    ACTIONS: ClassVar = {"copy": "copy resume", "trash": "trash"}
+    ACTIONS: ClassVar = {"resume": "resume", "fork": "fork", "trash": "trash"}
     SHOWS_TRANSCRIPTS = True
 
     def ids(self) -> list[str]:
