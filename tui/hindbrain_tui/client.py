@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NoReturn
 from hindbrain_store.base.errors import NotFoundError
 
 if TYPE_CHECKING:
-    from hindbrain_store.browsing import Launch
+    from hindbrain_store.browsing.sessions import Launch
 
 
 def located(launch: "Launch") -> "Launch":

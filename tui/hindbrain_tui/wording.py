@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from hindbrain_store.base.projects import UNLINKED
 from hindbrain_store.base.text import counted
-from hindbrain_store.browsing import CLAUDE_CODE
+from hindbrain_store.browsing.sessions import CLAUDE_CODE
 from hindbrain_store.states import FactOrigin, LessonKind, Manner, Quoted
 
 if TYPE_CHECKING:

@@ -25,7 +25,7 @@ from hindbrain_tui.command_table import GUARDED_COMMANDS
 from hindbrain_tui.wording import NOTHING_UNREAD, short_path
 
 if TYPE_CHECKING:
-    from hindbrain_store.browsing import FoundProject
+    from hindbrain_store.browsing.general import FoundProject
     from hindbrain_store.models import Learning
 
 

@@ -22,7 +22,7 @@ from typing import Any, NamedTuple, TypeVar
 from hindbrain_store.base.errors import HindbrainError
 from hindbrain_store.base.paths import log_fault
 from hindbrain_store.base.text import Word, counted
-from hindbrain_store.browsing import Progress
+from hindbrain_store.browsing.general import Progress
 from hindbrain_store.memory import Memory, maintain_for, open_again
 from hindbrain_tui.wording import import_outcome, learning_outcome
 

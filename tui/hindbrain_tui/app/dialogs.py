@@ -15,14 +15,14 @@ from textual.widgets import Input, OptionList, SelectionList, Static, TextArea
 
 from hindbrain_store.base.errors import HindbrainError
 from hindbrain_store.base.text import counted, printable
-from hindbrain_store.browsing import SEPARATOR
+from hindbrain_store.browsing.work import SEPARATOR
 from hindbrain_store.models import Rewrite
 from hindbrain_tui.app.keys import GROUPS, Key, shown
 from hindbrain_tui.app.painter import painter_of
 from hindbrain_tui.wording import megabytes, short_path
 
 if TYPE_CHECKING:
-    from hindbrain_store.browsing import FoundProject
+    from hindbrain_store.browsing.general import FoundProject
 
 
 _TEXT_COLUMNS = 66

@@ -16,7 +16,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from hindbrain_store.base.text import printable
-from hindbrain_store.browsing import Matcher
+from hindbrain_store.browsing.events import Matcher
 
 _ROLES = ("primary", "secondary", "accent", "success", "warning", "error")
 

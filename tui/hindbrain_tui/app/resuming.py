@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from hindbrain_store.base.errors import InvalidInputError
-from hindbrain_store.browsing import Launch
+from hindbrain_store.browsing.sessions import Launch
 from hindbrain_tui.app.views.view import Host
 from hindbrain_tui.app.workspace import Workspace
 from hindbrain_tui.client import located

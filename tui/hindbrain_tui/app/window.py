@@ -14,7 +14,7 @@ from textual.timer import Timer
 
 from hindbrain_store.base.errors import HindbrainError, InvalidInputError
 from hindbrain_store.base.text import one_line, printable
-from hindbrain_store.browsing import Matcher, words_in
+from hindbrain_store.browsing.events import Matcher, words_in
 from hindbrain_tui.app import keys, preferences
 from hindbrain_tui.app.background import Background
 from hindbrain_tui.app.bars import Bar, Piece, capture_piece, hint_pieces, progress_piece, tab_pieces, title_pieces

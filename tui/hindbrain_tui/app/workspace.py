@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from hindbrain_store.browsing import Launch
+from hindbrain_store.browsing.sessions import Launch
 from hindbrain_store.memory import Memory
 
 

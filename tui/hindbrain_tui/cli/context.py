@@ -6,7 +6,7 @@ import click
 
 from hindbrain_store.base.ids import EVENT
 from hindbrain_store.base.text import counted, estimate_tokens, one_line, printable
-from hindbrain_store.browsing import ContextEntry, NearMiss, PastPrompt, Recall, remedy_for, tokens_by_section
+from hindbrain_store.browsing.context import ContextEntry, NearMiss, PastPrompt, Recall, remedy_for, tokens_by_section
 from hindbrain_store.memory import Memory
 from hindbrain_tui.cli.shared import json_option, open_memory, project_option, report, report_rows
 from hindbrain_tui.wording import moment

@@ -6,7 +6,7 @@ import click
 
 from hindbrain_store.base.text import counted, one_line
 from hindbrain_store.base.times import parse_date
-from hindbrain_store.browsing import SCOPES, VIEWS
+from hindbrain_store.browsing.facts import SCOPES, VIEWS
 from hindbrain_store.memory import Memory
 from hindbrain_store.models import Conflict, Fact
 from hindbrain_store.states import STATUSES

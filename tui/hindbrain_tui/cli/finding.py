@@ -2,7 +2,7 @@
 
 import click
 
-from hindbrain_store.browsing import REGEX_FLAG, names_a_project
+from hindbrain_store.browsing.events import REGEX_FLAG, names_a_project
 from hindbrain_store.states import FactOrigin
 from hindbrain_tui.cli.shared import (
     json_option,

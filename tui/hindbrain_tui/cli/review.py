@@ -7,7 +7,7 @@ import click
 
 from hindbrain_store.base.errors import InvalidInputError, OutOfDateError
 from hindbrain_store.base.text import counted, one_line
-from hindbrain_store.browsing import readable
+from hindbrain_store.browsing.facts import readable
 from hindbrain_store.kinds import Kind
 from hindbrain_store.memory import Memory
 from hindbrain_store.models import ReviewItem

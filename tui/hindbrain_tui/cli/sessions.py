@@ -6,7 +6,7 @@ import click
 
 from hindbrain_store.base.errors import InvalidInputError, NotFoundError
 from hindbrain_store.base.text import one_line
-from hindbrain_store.browsing import Launch
+from hindbrain_store.browsing.sessions import Launch
 from hindbrain_store.memory import Memory
 from hindbrain_store.models import Session
 from hindbrain_tui.cli.shared import nothing, open_memory, report_rows, say, scope_options

@@ -15,7 +15,7 @@ from hindbrain_store.base.text import printable
 from hindbrain_store.base.times import iso
 
 if TYPE_CHECKING:
-    from hindbrain_store.browsing import Progress
+    from hindbrain_store.browsing.general import Progress
     from hindbrain_store.memory import Memory
 
 Command = Callable[..., None]

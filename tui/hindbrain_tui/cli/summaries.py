@@ -7,7 +7,7 @@ import click
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.text import counted, decode, one_line
 from hindbrain_store.base.times import parse_date
-from hindbrain_store.browsing import first_field
+from hindbrain_store.browsing.work import first_field
 from hindbrain_store.models import Summary
 from hindbrain_tui.cli.shared import json_option, nothing, open_memory, report, report_rows, say, scope_options, warn
 from hindbrain_tui.wording import compact, day

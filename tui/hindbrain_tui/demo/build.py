@@ -12,7 +12,7 @@ from typing import Any
 
 from hindbrain_store.base.settings import Settings
 from hindbrain_store.base.times import iso, to_datetime
-from hindbrain_store.browsing import slug
+from hindbrain_store.browsing.general import slug
 from hindbrain_store.memory import Memory, open_with
 
 PROJECT = "/home/dev/shop"

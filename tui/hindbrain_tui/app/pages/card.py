@@ -5,7 +5,7 @@ from functools import partial
 from rich.text import Text
 
 from hindbrain_store.base.text import counted
-from hindbrain_store.browsing import Matcher
+from hindbrain_store.browsing.events import Matcher
 from hindbrain_store.memory import Memory
 from hindbrain_tui.app.pages.parts import MAX_LINKS, Fields, link, titled
 from hindbrain_tui.app.pages.transcript import TranscriptPage

@@ -6,7 +6,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from hindbrain_store.base.text import counted, one_line
-from hindbrain_store.browsing import CodeFile, CodeLine
+from hindbrain_store.browsing.work import CodeFile, CodeLine
 from hindbrain_store.memory import Memory
 from hindbrain_store.models import Blame
 from hindbrain_tui.app.pages.parts import titled

@@ -8,7 +8,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from hindbrain_store.base.text import counted, estimate_tokens
-from hindbrain_store.browsing import (
+from hindbrain_store.browsing.context import (
     Context,
     ContextEntry,
     NearMiss,

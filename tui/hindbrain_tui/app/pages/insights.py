@@ -7,7 +7,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from hindbrain_store.base.text import counted
-from hindbrain_store.browsing import DAYS, Period
+from hindbrain_store.browsing.general import DAYS, Period
 from hindbrain_store.memory import Memory
 from hindbrain_store.models import FileHistory
 from hindbrain_tui import charts

@@ -9,7 +9,9 @@ from rich.text import Text
 
 from hindbrain_store.base.errors import HindbrainError
 from hindbrain_store.base.text import counted, one_line
-from hindbrain_store.browsing import Matcher, Patch, Ref, readable
+from hindbrain_store.browsing.events import Matcher
+from hindbrain_store.browsing.facts import Patch, readable
+from hindbrain_store.browsing.general import Ref
 from hindbrain_store.kinds import EVENT_KINDS, Kind
 from hindbrain_store.memory import Memory
 from hindbrain_store.models import Conflict, Evidence, Explanation, Fact, JournalEntry, Proposal, Run

@@ -8,7 +8,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from hindbrain_store.base.text import counted
-from hindbrain_store.browsing import BULLET, SEPARATOR, parsed, worklog_markdown
+from hindbrain_store.browsing.work import BULLET, SEPARATOR, parsed, worklog_markdown
 from hindbrain_store.memory import Memory
 from hindbrain_store.models import Summary, SummaryProblem
 from hindbrain_tui.app.pages.parts import MAX_LINKS, Fields, bulleted, link, titled

@@ -14,7 +14,7 @@ from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderR
 from rich.text import Text
 
 from hindbrain_store.base.text import counted, one_line, strings_in
-from hindbrain_store.browsing import EDIT_TOOLS, Matcher, Voice, file_of, passages, subject_of
+from hindbrain_store.browsing.events import EDIT_TOOLS, Matcher, Voice, file_of, passages, subject_of
 from hindbrain_store.kinds import MID_TURN, Kind, Note, Outcome, Speaker
 from hindbrain_store.memory import Memory
 from hindbrain_store.models import Event, Session

@@ -10,7 +10,7 @@ from rich.text import Text
 
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.text import counted
-from hindbrain_store.browsing import CodeFile, CodeLine, EditedFile
+from hindbrain_store.browsing.work import CodeFile, CodeLine, EditedFile
 from hindbrain_store.memory import Memory
 from hindbrain_tui.app.background import Background, Lane
 from hindbrain_tui.app.keys import Key

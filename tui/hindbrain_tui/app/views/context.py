@@ -8,7 +8,7 @@ from rich.text import Text
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.ids import FACT, LESSON
 from hindbrain_store.base.text import counted, estimate_tokens, one_line
-from hindbrain_store.browsing import MOST_CHARACTERS, Context, ContextEntry, Recall, remedy_for
+from hindbrain_store.browsing.context import MOST_CHARACTERS, Context, ContextEntry, Recall, remedy_for
 from hindbrain_tui.app.keys import COMMON, Key, shown
 from hindbrain_tui.app.pages.context import briefing_page, cost, entry_page, message_page, recall_page
 from hindbrain_tui.app.painter import joined, plain

@@ -10,7 +10,7 @@ from rich.text import Text
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.text import counted, one_line
 from hindbrain_store.base.times import to_datetime
-from hindbrain_store.browsing import SCOPES, VIEWS, Selection
+from hindbrain_store.browsing.facts import SCOPES, VIEWS, Selection
 from hindbrain_store.kinds import Kind
 from hindbrain_store.memory import Memory
 from hindbrain_store.models import Decision

@@ -18,7 +18,8 @@ from textual.widgets import Input
 
 from hindbrain_store.base.ids import SESSION, make_id
 from hindbrain_store.base.text import counted, printable
-from hindbrain_store.browsing import Browser, Results, names_a_project
+from hindbrain_store.browsing import Browser
+from hindbrain_store.browsing.events import Results, names_a_project
 from hindbrain_store.memory import Memory
 from hindbrain_store.models import Hit
 from hindbrain_tui.app.background import Background, Lane

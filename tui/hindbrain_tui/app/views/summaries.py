@@ -8,7 +8,7 @@ from rich.text import Text
 
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.text import counted
-from hindbrain_store.browsing import first_field
+from hindbrain_store.browsing.work import first_field
 from hindbrain_store.kinds import Kind
 from hindbrain_store.models import Rewrite, Summary, SummaryProblem
 from hindbrain_tui.app.background import Background

@@ -14,7 +14,7 @@ from textual import events
 from textual.message import Message
 from textual.strip import Strip
 
-from hindbrain_store.browsing import Matcher
+from hindbrain_store.browsing.events import Matcher
 from hindbrain_tui.app.painter import LineWidget, painter_of, scrollbar_cell
 
 _MARGINS = 4

@@ -9,7 +9,7 @@ from textual import events
 from textual.message import Message
 from textual.strip import Strip
 
-from hindbrain_store.browsing import Matcher
+from hindbrain_store.browsing.events import Matcher
 from hindbrain_tui.app.painter import LineWidget, plain, scrollbar_cell
 
 _MAX_CACHED_ROWS = 500
