@@ -11,6 +11,8 @@ from hindbrain_store.base.errors import NotFoundError
 if TYPE_CHECKING:
     from hindbrain_store.browsing.sessions import Launch
 
+STILL_OPEN = "Another client seems to have it open, and the two would write to one transcript. A fork would not."
+
 
 def located(launch: "Launch") -> "Launch":
     """With its program's whole path, found before the folder changes."""

@@ -39,6 +39,8 @@ SECTIONS = {
     ],
     "Sessions": [
         _Entry("resume", "sessions", guarded=True),
+        _Entry("rename", "sessions", guarded=True),
+        _Entry("star", "sessions", guarded=True),
     ],
     "Facts": [
         _Entry("facts", "facts", guarded=False),

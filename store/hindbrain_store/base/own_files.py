@@ -10,6 +10,7 @@ from contextlib import suppress
 BACKUPS = "backups"
 DAMAGED = "damaged"
 SPOOL = "spool"
+RUNNING = "running"
 UNFINISHED = "rebuild-unfinished"
 SCRATCH = "scratch-"
 
@@ -21,6 +22,7 @@ BACKUP = rf"memory-{_STAMP}(-format\d+)?\.db"
 BACKUP_DRAFT = BACKUP + _DRAFT + _SQLITE
 PARCEL = r"\d{19}-\d+\.json"
 INTENT = rf"j[0-9a-z]{{12}}\.json({_DRAFT})?"
+RUNNING_MARK = r"s[0-9a-z]{12}"
 UNREADABLE_PARCEL = PARCEL + r"\.unreadable"
 SET_ASIDE_FOLDER = _STAMP
 _SCRATCH_FOLDER = SCRATCH + r"[a-z0-9_]{8}"
@@ -33,6 +35,7 @@ _IN_FOLDERS = {
     BACKUPS: f"{BACKUP}({_DRAFT})?{_SQLITE}",
     SPOOL: f"{PARCEL}({_DRAFT})?|{UNREADABLE_PARCEL}",
     "applying": INTENT,
+    RUNNING: RUNNING_MARK,
     "private": _HASH,
     "excluded": _HASH,
     "handoff": f"{_HASH}({_DRAFT})?",

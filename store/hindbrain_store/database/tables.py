@@ -143,6 +143,13 @@ _EVENTS = (
         Column("folder", Holds.PATH),
         Column("title", Holds.LABEL, purged=[Trace("title", "title = 'Untitled session'", only="trashed")]),
         Column("work_title", Holds.LABEL, purged=[Trace("title", "work_title = NULL")], exported=False),
+        Column(
+            "name",
+            Holds.LABEL,
+            purged=[Trace("session name", "name = NULL, title = iif(title IS NULL, NULL, 'Untitled session')")],
+        ),
+        Column("starred", Holds.NUMBER),
+        Column("labelled_at", Holds.TIME),
         _BRANCH,
         Column("model", Holds.NAME),
         Column("forked_from", Holds.NAME),

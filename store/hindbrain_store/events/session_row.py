@@ -28,8 +28,13 @@ _AUTOMATED = f"""SELECT count(*) AND NOT total(speaker != '{Speaker.SCRIPT}')
     AND count(DISTINCT digest) < {_PROMPTS_OF_A_CONVERSATION} FROM records WHERE session = ?1 AND kind = 'prompt'"""
 _IS_ABANDONED = "EXISTS (SELECT 1 FROM json_each(?2) WHERE position >= value ->> 0 AND position < value ->> 1)"
 
-_TITLE_LENGTH = 100
+TITLE_LENGTH = 100
 _LIVE = "FROM records JOIN texts ON record = key WHERE session = ? AND NOT trashed AND NOT rewound"
+# These notes alone are no session: they are what is left when its messages have been forgotten.
+_HUSK = (Note.TITLE, Note.CUSTOM_TITLE, Note.LINK, Note.INTERRUPT, Note.ERROR, Note.THINKING, Note.NOTICE)
+_HAS_CONTENT = f"""SELECT 1 FROM records WHERE session = ? AND NOT trashed AND kind != 'summary'
+    AND form NOT IN {_HUSK} LIMIT 1"""
+_FIRST_REPLY = f"SELECT substr(text, 1, 2000) {_LIVE} AND kind = 'reply' AND thread = '' ORDER BY position LIMIT 1"
 _NAMED = f"""SELECT text {_LIVE} AND kind = 'note' AND form IN ('{Note.CUSTOM_TITLE}', '{Note.TITLE}')
     ORDER BY form = '{Note.TITLE}', position DESC LIMIT 1"""
 _OPENING = f"""SELECT substr(text, 1, 2000), form {_LIVE} AND kind IN ('prompt', 'note')
@@ -178,16 +183,16 @@ def opening_line(text: str, form: str) -> str:
 def work_title(db: Database, session: int) -> str | None:
     """The title that the client or the work itself gave it; never a prompt."""
     named = db.value(_NAMED, session) or db.value("SELECT work_title FROM sessions WHERE key = ?", session)
-    return one_line(named, _TITLE_LENGTH) if named else None
+    return one_line(named, TITLE_LENGTH) if named else None
 
 
 def _title(db: Database, session: int) -> str | None:
-    if not db.value("SELECT 1 FROM records WHERE session = ? AND NOT trashed AND kind != 'summary' LIMIT 1", session):
+    if not db.value(_HAS_CONTENT, session):
         return None
-    named = work_title(db, session)
+    named = db.value("SELECT name FROM sessions WHERE key = ?", session) or work_title(db, session)
     if named:
-        return named
-    openings = [one_line(opening_line(text, form), _TITLE_LENGTH) for text, form in db.rows(_OPENING, session)]
+        return one_line(named, TITLE_LENGTH)
+    openings = [one_line(opening_line(text, form), TITLE_LENGTH) for text, form in db.rows(_OPENING, session)]
     # "hi" and "/init" say less than what follows them.
     for line in openings:
         if len(line) > 11:
@@ -195,5 +200,5 @@ def _title(db: Database, session: int) -> str | None:
     if openings and openings[0]:
         return openings[0]
     for text, form in db.rows(_FALLBACK, session):
-        return one_line(f"Subagent: {text}" if form == Note.BRIEF else text, _TITLE_LENGTH)
-    return "Untitled session"
+        return one_line(f"Subagent: {text}" if form == Note.BRIEF else text, TITLE_LENGTH)
+    return one_line(db.value(_FIRST_REPLY, session) or "", TITLE_LENGTH) or "Untitled session"

@@ -43,6 +43,29 @@ def session_ids(store: Store, project: str | None, limit: int = -1) -> list[str]
     )
 
 
+class Listed(NamedTuple):
+    """What sorting, grouping and filtering need to know of every session."""
+
+    id: str
+    updated_at: int
+    title: str
+    branch: str
+    project: str
+    agent: str
+    automated: int
+    starred: int
+
+
+def listed_sessions(store: Store, project: str | None) -> list[Listed]:
+    """Most recently active first."""
+    rows = store.db.rows(
+        "SELECT id, updated_at, title, ifnull(nullif(branch, 'HEAD'), ''), path, agent, automated, starred"
+        f" FROM sessions s CROSS JOIN projects p ON p.key = s.project WHERE {store.scope(project, 'project')}"
+        f" AND {_VISIBLE} ORDER BY updated_at DESC, s.key DESC"
+    )
+    return list(map(Listed._make, rows))
+
+
 def count_sessions(store: Store, project: str | None) -> int:
     return int(
         store.db.value(f"SELECT count(*) FROM sessions s WHERE {store.scope(project, 'project')} AND {_VISIBLE}")

@@ -89,4 +89,6 @@ def _unset(change: Change, table: str, key: int, before: dict[str, object], afte
     if change.store.db.row(f"SELECT {','.join(after)} FROM {table} WHERE rowid = ?", key) != tuple(after.values()):
         return False
     change.set(table, key, **before)
+    if table == "sessions" and "name" in before:  # Its title follows.
+        change.sessions.add(key)
     return True

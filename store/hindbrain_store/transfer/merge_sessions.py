@@ -52,10 +52,19 @@ class SessionMerger:
                 theirs.get("automated"),
                 known.key,
             )
+            self._take_labels(known.key, theirs)
         elif state != Tombstone.PURGED:
             # A title follows the live events, and a session in the trash has none to follow.
             more = {"trashed": True} if state == Tombstone.TRASHED else {"title": None}
             merge.insert("sessions", line, project=merge.project(line), folder=merge.folder(line), **more)
+
+    def _take_labels(self, session: int, theirs: dict[str, Any]) -> None:
+        """The name and the star that were given later win."""
+        labelled_at = theirs.get("labelled_at") or 0
+        if labelled_at > self._db.value("SELECT ifnull(labelled_at, 0) FROM sessions WHERE key = ?", session):
+            labels = {"name": theirs.get("name"), "starred": theirs.get("starred") or 0}
+            self._db.update("sessions", session, labelled_at=labelled_at, **labels)
+            self._grown.add(session)
 
     def take_event(self, change: Change, line: Line) -> None:
         merge = self._merge

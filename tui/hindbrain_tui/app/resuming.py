@@ -2,13 +2,16 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from hindbrain_store.base.errors import InvalidInputError
-from hindbrain_store.browsing.sessions import Launch
 from hindbrain_tui.app.views.view import Host
 from hindbrain_tui.app.workspace import Workspace
-from hindbrain_tui.client import located
+from hindbrain_tui.client import STILL_OPEN, located
 from hindbrain_tui.wording import fresh_start_offer
+
+if TYPE_CHECKING:
+    from hindbrain_store.browsing.sessions import Launch
 
 
 def resume_chosen(workspace: Workspace, host: Host, leave: Callable[[], None], *, fork: bool) -> None:
@@ -20,7 +23,7 @@ def resume_chosen(workspace: Workspace, host: Host, leave: Callable[[], None], *
         raise InvalidInputError("The demo's sessions are invented, so no client has them.")
     session = sessions.pop()
 
-    def start(launch: Launch) -> None:
+    def start(launch: "Launch") -> None:
         workspace.launch = located(launch)
         leave()
 
@@ -29,5 +32,8 @@ def resume_chosen(workspace: Workspace, host: Host, leave: Callable[[], None], *
         fresh = browser.fresh_start(session)
         title = f"This session cannot be {'forked' if fork else 'resumed'}"
         host.confirm(title, f"{obstacle}\n\n{fresh_start_offer(fresh.folder)}", "start it", partial(start, fresh))
+    elif not fork and session.id in browser.running_sessions(None):
+        launch = browser.resumption(session, fork=False)
+        host.confirm("This session is still open", STILL_OPEN, "resume it anyway", partial(start, launch))
     else:
         start(browser.resumption(session, fork=fork))

@@ -1,9 +1,12 @@
 """The memory, and which part of it the person is looking at."""
 
 from datetime import datetime
+from typing import TYPE_CHECKING
 
-from hindbrain_store.browsing.sessions import Launch
 from hindbrain_store.memory import Memory
+
+if TYPE_CHECKING:
+    from hindbrain_store.browsing.sessions import Launch
 
 
 class Workspace:

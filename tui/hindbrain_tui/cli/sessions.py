@@ -1,17 +1,20 @@
-"""Commands that act on one session."""
+"""Commands that act on sessions."""
 
 import sys
+from typing import TYPE_CHECKING
 
 import click
 
 from hindbrain_store.base.errors import InvalidInputError, NotFoundError
-from hindbrain_store.base.text import one_line
-from hindbrain_store.browsing.sessions import Launch
+from hindbrain_store.base.text import counted, one_line
 from hindbrain_store.memory import Memory
 from hindbrain_store.models import Session
-from hindbrain_tui.cli.shared import nothing, open_memory, report_rows, say, scope_options
-from hindbrain_tui.client import become, located
+from hindbrain_tui.cli.shared import json_option, nothing, open_memory, report, report_rows, say, scope_options
+from hindbrain_tui.client import STILL_OPEN, become, located
 from hindbrain_tui.wording import ago, fresh_start_offer
+
+if TYPE_CHECKING:
+    from hindbrain_store.browsing.sessions import Launch
 
 _OFFERED = 15
 
@@ -39,9 +42,11 @@ def resume(id: str | None, fork: bool, new: bool, project: str | None) -> None:
     become(launch)
 
 
-def _resumption(memory: Memory, session: Session, fork: bool) -> Launch:
+def _resumption(memory: Memory, session: Session, fork: bool) -> "Launch":
     obstacle = memory.browser.obstacle(session, fork=fork)
     if not obstacle:
+        if not fork and sys.stdin.isatty() and session.id in memory.browser.running_sessions(None):
+            click.confirm(f"{STILL_OPEN}\nResume it anyway?", abort=True)
         return memory.browser.resumption(session, fork=fork)
     if not sys.stdin.isatty():
         raise InvalidInputError(f"{obstacle} `hindbrain resume {session.id} --new` starts a new session from its card")
@@ -69,3 +74,32 @@ def _pick(memory: Memory, project: str | None) -> Session:
             raise
         raise InvalidInputError("Give the id of a session; `hindbrain sessions` lists them") from None
     return sessions[number - 1]
+
+
+@click.command()
+@click.argument("id")
+@click.argument("name")
+@json_option
+def rename(id: str, name: str, as_json: bool) -> None:
+    """Give a session a title of your own. An empty NAME takes it away.
+
+    \b
+    hindbrain rename s7hq2 "Round cart totals once"
+    """
+    browser = open_memory().browser
+    session = browser.get_session(browser.rename_session(id, name))
+    report(session, as_json, f"{session.id} is called “{session.title}”.")
+
+
+@click.command()
+@click.argument("ids", nargs=-1, required=True)
+@click.option("--off", is_flag=True, help="Take the star away.")
+@json_option
+def star(ids: tuple[str, ...], off: bool, as_json: bool) -> None:
+    """Keep sessions at the top of the app's list.
+
+    \b
+    hindbrain star s7hq2
+    """
+    changed = open_memory().browser.star_sessions(ids, not off)
+    report(changed, as_json, f"{'Unstarred' if off else 'Starred'} {counted(len(changed), 'session')}.")
