@@ -9,6 +9,7 @@ from hindbrain_store.database.store import Store
 from hindbrain_store.kinds import Kind
 from hindbrain_store.ledger.journal import Change, Step, changing, get_entry
 from hindbrain_store.ledger.lookup import find, look_up
+from hindbrain_store.ledger.stand_ins import drop_stand_in
 from hindbrain_store.ledger.tombstones import WITH_SOURCE, Tombstone
 from hindbrain_store.models import JournalEntry
 from hindbrain_store.states import Actor
@@ -35,6 +36,7 @@ def set_trashed(change: Change, target: str, trashed: bool, at: int | None = Non
     else:
         session_trashed = db.value("SELECT trashed FROM sessions WHERE key = ?", ref.session)
         db.update("records", ref.key, trashed=WITH_SOURCE if session_trashed else 0)
+        drop_stand_in(change, ref.id)
     db.run(
         # Always later than the operation it follows, whatever the clock says.
         "INSERT INTO tombstones VALUES (?1, ?2, ?3, ?4)"
