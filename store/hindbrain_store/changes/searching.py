@@ -24,8 +24,8 @@ def search(
     """The quick search, without `semantic`, runs at each key and so does not wait for git."""
     results = searching.search(store, text, project, kinds, limit, semantic=semantic)
     wants_calls = not kinds or Kind.TOOL in kinds
-    if project and semantic and wants_calls and _COMMIT_OR_PATH.fullmatch(text.strip()):
-        leads = _leads(store, text.strip(), project, results)
+    if semantic and wants_calls:
+        leads = blamed_hits(store, text, project, results)
         led = {hit.id for hit in leads}
         hits = [*leads, *(hit for hit in results.hits if hit.id not in led)]
         results.hits = hits[:limit]
@@ -33,7 +33,10 @@ def search(
     return results
 
 
-def _leads(store: Store, target: str, project: str, results: Results) -> list[Hit]:
+def blamed_hits(store: Store, text: str, project: str | None, results: Results) -> list[Hit]:
+    target = text.strip()
+    if not (project and _COMMIT_OR_PATH.fullmatch(target)):
+        return []
     from hindbrain_store.changes.blame import blame
 
     try:
