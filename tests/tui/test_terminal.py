@@ -23,7 +23,7 @@ def test_the_demo_runs_in_a_terminal_and_leaves_the_persons_own_files_alone(clie
                 drawn.extend(os.read(ours, 65536))
 
     try:
-        read_until(lambda: b"11 sessions" in drawn)
+        read_until(lambda: b"one-cent gap" in drawn)
         os.write(ours, b"2")
         read_until(lambda: b"TIMELINE" in drawn)
         os.write(ours, b"/psycopg")

@@ -1,10 +1,11 @@
-"""Writing `story.toml` out as Claude Code would have, and importing it."""
+"""Writing the story in this folder's TOML files out as Claude Code would have, and importing it."""
 
 import json
 import os
 import time
 import tomllib
 import uuid
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
@@ -18,6 +19,7 @@ from hindbrain_store.memory import Memory, open_with
 PROJECT = "/home/dev/shop"
 CHECKOUT = "shop"
 """The folder, within the demo's, that has the project's files."""
+_MINUTE = 60_000
 _HOUR = 3_600_000
 _DAY = 86_400_000
 _STEP = 23_000
@@ -36,10 +38,18 @@ class _Clock:
         return now - self.days_back * _DAY
 
 
+def _read_story() -> dict[str, list[Table]]:
+    story: dict[str, list[Table]] = defaultdict(list)
+    for path in sorted(Path(__file__).parent.glob("*.toml")):
+        for name, tables in tomllib.loads(path.read_text(encoding="utf-8")).items():
+            story[name] += tables
+    return story
+
+
 def build_demo(folder: Path, stopped_at: int | None = None) -> Memory:
     """`stopped_at`, in milliseconds, stops the clock, so that pictures of the demo are always the same."""
     clock = _Clock(stopped_at)
-    story = tomllib.loads(Path(__file__).with_name("story.toml").read_text(encoding="utf-8"))
+    story = _read_story()
     now = clock()
     for session in story["session"]:
         _Session(session, now).write(folder / "projects")
@@ -49,6 +59,8 @@ def build_demo(folder: Path, stopped_at: int | None = None) -> Memory:
         path.write_text(file["text"], encoding="utf-8")
         written = (now - file["days_ago"] * _DAY) / 1000
         os.utime(path, (written, written))
+    for file in story["instructions"]:
+        (folder / file["name"]).write_text(file["text"], encoding="utf-8")
     for file in story["file"]:
         path = folder / CHECKOUT / file["path"]
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -90,6 +102,7 @@ class _Session:
 
     def _steps(self, steps: list[Table], agent: str = "") -> Iterator[Table]:
         for step in steps:
+            self._at += step.get("minutes_later", 0) * _MINUTE
             if "user" in step:
                 yield self._line("user", step["user"], agent)
             if "typed_meanwhile" in step:
@@ -121,6 +134,7 @@ class _Session:
         self._at += _STEP
         line: Table = {"type": kind, "uuid": self._new_id(), "sessionId": self._id, "cwd": self._project, **fields}
         line |= {"timestamp": iso(to_datetime(self._at)), "gitBranch": self._story.get("branch", "main")}
+        line["entrypoint"] = self._story.get("entrypoint", "cli")
         line |= {"isSidechain": bool(agent), "agentId": agent, "message": {"role": kind, "content": message_content}}
         if kind == "assistant":
             usage = {
