@@ -153,6 +153,7 @@ class SearchView(View):
 
     def __init__(self, workspace: Workspace, background: Background) -> None:
         super().__init__(workspace, background)
+        self.box = SearchBox(workspace, background)
         self._hits: dict[str, Hit] = {}
         self.request: Request | None = None
         self._caption = ""
