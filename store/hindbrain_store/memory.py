@@ -349,8 +349,21 @@ class Memory:
         kind: str | None = None,
         at: datetime | None = None,
         replaces: str | None = None,
+        edit_files: bool = False,
     ) -> Fact:
-        """Add an active fact, true from `at`. Without a project it is global, or in the scope of what it replaces."""
+        """Add an active fact, true from `at`. Without a project it is global, or in the scope of what it replaces.
+
+        With `edit_files`, if what it replaces is an entry of a memory or instruction file, that entry is reworded.
+        """
+        if edit_files:
+            from hindbrain_store.memory_files.correcting import correct, file_of
+
+            if not replaces:
+                raise InvalidInputError("Name the fact whose file is to be edited")
+            if file_of(self._store, replaces):
+                if project is not None or kind or at:
+                    raise InvalidInputError("An entry of a file has that file's project, kind and date")
+                return correct(self._store, replaces, text)
         return remember(self._store, text, self._scope(project), kind=kind or "", at=_millis(at), replaces=replaces)
 
     def pin(self, ids: Iterable[str], *, pinned: bool = True) -> list[str]:
@@ -529,19 +542,23 @@ class Memory:
         edit_files: bool = False,
         text: str = "",
         project: AnyPath | None = None,
+        in_place: bool = False,
     ) -> list[Item]:
         """Move records or sessions to the trash, as one action. `edit_files` also takes facts out of their files.
 
         Give the `text` and `project` that chose them, and their purge erases that text from the whole project.
+        With `in_place`, a copy of each takes its place, with `[erased]` for the text.
         """
         refs = forgettable(self._store, several(ids))
         scope = self._scope(project)
         phrase = Phrase(text)
+        if in_place and not phrase.text:
+            raise InvalidInputError("Give the text that is to be replaced")
         # A phrase that the store does not have must not get into it this way.
         stored = phrase.text and (refs or traces_here(self._store, phrase, scope))
         waiting = phrase if stored else None
         return trash.forget(
-            self._store, refs, Actor.PERSON, reason, edit_files=edit_files, phrase=waiting, project=scope
+            self._store, refs, Actor.PERSON, reason, edit_files=edit_files, phrase=waiting, project=scope, in_place=in_place
         )
 
     def trash(self, *, project: AnyPath | None = None) -> list[TrashItem]:

@@ -26,7 +26,7 @@ from hindbrain_store.ledger.derivers import Deriver
 from hindbrain_store.ledger.drafts import recover
 from hindbrain_store.ledger.journal import Change
 from hindbrain_store.lessons.mining import learn_from_changed, relearn
-from hindbrain_store.memory_files.project_files import read_project_files
+from hindbrain_store.memory_files.project_files import read_project_files, sync_instruction_files
 from hindbrain_store.memory_files.publishing import refresh_published
 from hindbrain_store.memory_files.sync import sync_memory_files
 from hindbrain_store.review.audit import audit_if_due
@@ -66,6 +66,8 @@ def _read_repositories(store: Store, progress: Progress) -> list[str]:
 def _follow_edited_files(change: Change) -> None:
     if change.patches:
         sync_memory_files(change.store)
+        for key in set(change.targets.values()):
+            sync_instruction_files(change.store, change.store.db.value("SELECT path FROM projects WHERE key = ?", key))
 
 
 def _follow_merges(change: Change) -> None:

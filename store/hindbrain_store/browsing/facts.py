@@ -19,7 +19,7 @@ from hindbrain_store.facts.reading import (
 )
 from hindbrain_store.ledger.drafts import Patch
 from hindbrain_store.lessons.records import get_lessons, lesson_ids
-from hindbrain_store.memory_files.markdown import readable
+from hindbrain_store.memory_files.markdown import Part, Shape, readable
 from hindbrain_store.models import (
     Conflict,
     Decision,
@@ -27,10 +27,11 @@ from hindbrain_store.models import (
     Lesson,
     Proposal,
 )
+from hindbrain_store.review.file_marks import Doubt, Mark, MarkedFile, MarkedPart, entries_by_file, marked_file, marks
 from hindbrain_store.review.inbox import count_waiting, inbox_ids, learnt_ids, proposal_ids
 from hindbrain_store.review.proposals import get_proposal, get_proposals, is_still_pending
 
-__all__ = ["SCOPES", "VIEWS", "FactsPart", "Patch", "Selection", "readable"]
+__all__ = ["SCOPES", "VIEWS", "Doubt", "FactsPart", "Mark", "MarkedFile", "MarkedPart", "Part", "Patch", "Selection", "Shape", "readable"]
 
 
 @only_our_errors
@@ -45,6 +46,25 @@ class FactsPart:
 
     def get_facts(self, ids: Sequence[str]) -> list[Fact]:
         return get_facts(self._store, ids)
+
+    def entries_by_file(self, ids: Sequence[str]) -> dict[str, list[str]]:
+        return entries_by_file(self._store, ids)
+
+    def marks(self, project: str | None) -> dict[str, Mark]:
+        return marks(self._store, project)
+
+    def marked_file(self, path: str, project: str | None) -> MarkedFile:
+        return marked_file(self._store, path, project)
+
+    def file_of(self, fact_id: str) -> str | None:
+        from hindbrain_store.memory_files.correcting import file_of
+
+        return file_of(self._store, fact_id)
+
+    def edit_lines(self, path: str, line: int, old: str, new: str) -> Patch | None:
+        from hindbrain_store.memory_files.correcting import edit_lines
+
+        return edit_lines(self._store, path, line, old, new)
 
     def replacement_counts(self, ids: Sequence[str]) -> dict[str, int]:
         return replacement_counts(self._store, ids)

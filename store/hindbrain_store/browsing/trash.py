@@ -7,15 +7,18 @@ from hindbrain_store.database.store import Store
 from hindbrain_store.events.items import brief_item
 from hindbrain_store.forgetting.phrases import Phrase
 from hindbrain_store.forgetting.purging import also_erased
+from hindbrain_store.forgetting.survey import Holders, Survey, clients_files, kind_counts, survey
 from hindbrain_store.forgetting.traces import files_holding, waiting_phrases
 from hindbrain_store.forgetting.trash import forgettable, get_trash, trash_ids, whereabouts, whole_project
+from hindbrain_store.ledger.lookup import find
+from hindbrain_store.ledger.stand_ins import stand_in_id
 from hindbrain_store.models import (
     Item,
     TrashItem,
     Whereabouts,
 )
 
-__all__ = ["TrashPart"]
+__all__ = ["Holders", "Survey", "TrashPart", "kind_counts"]
 
 
 @only_our_errors
@@ -35,6 +38,16 @@ class TrashPart:
 
     def files_holding(self, text: str) -> list[str]:
         return files_holding(self._store, Phrase(text))
+
+    def survey(self, text: str, project: str | None) -> Survey:
+        return survey(self._store, text, project)
+
+    def clients_files(self, text: str, holders: Iterable[str]) -> list[str]:
+        return clients_files(self._store, Phrase(text), list(holders))
+
+    def has_stand_in(self, record_id: str) -> bool:
+        """Whether a copy without a phrase has taken its place."""
+        return bool(find(self._store, stand_in_id(self._store, record_id)))
 
     def count_waiting_phrases(self) -> int:
         """Forgotten phrases that are stored until a purge."""

@@ -17,6 +17,9 @@ from hindbrain_store.base.text import storable
 APART = "\x01"
 """Stands between two fields, so that no phrase is found across them."""
 
+_MARK = "[erased]"
+_WORDLESS_MARK = "███"
+_WORD_OR_SIGN = re.compile(r"[^\W_]+|.", re.DOTALL)
 _LAYERS = 4
 _TERMINAL = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|\x1b[()][0-B]")
 _OVERSTRUCK = re.compile(r".\x08")
@@ -164,6 +167,41 @@ class Phrase(Sought):
             unspaced=fingerprint(self._letters),
             spaced=fingerprint(self.text),
         )
+
+    def erased_from(self, text: str) -> str:
+        """With a mark in its place. A word in which it is spelt in another way goes whole."""
+        if not self.is_in(text):
+            return text
+        as_typed = re.compile(r"\s+".join(map(re.escape, self.text.split())), re.IGNORECASE)
+        for mark in (_MARK, _WORDLESS_MARK):  # The mark may spell it, alone or with its neighbours.
+            erased = mark.join(part for piece in as_typed.split(text) for part in self._around(piece))
+            if not self.is_in(erased):
+                return erased
+        return ""
+
+    def _around(self, text: str) -> Iterator[str]:
+        """What stands between its other spellings. Each is found as the shortest run of words that has it."""
+        if not self.is_in(text):
+            yield text
+            return
+        words = _WORD_OR_SIGN.findall(text)
+        while span := self._first_run(words):
+            yield "".join(words[: span[0]])
+            words = words[span[1] :]
+        yield "".join(words)
+
+    def _first_run(self, words: list[str]) -> tuple[int, int] | None:
+        def has_it(start: int, end: int) -> bool:
+            return self.is_in("".join(words[start:end]))
+
+        reach = 1
+        while not has_it(0, reach):
+            if reach >= len(words):
+                return None
+            reach *= 2
+        end = bisect_left(range(reach), True, key=lambda end: has_it(0, end))
+        start = bisect_left(range(end), True, key=lambda start: not has_it(start, end)) - 1
+        return start, end
 
     def _starts(self, letters: str) -> Iterator[int]:
         start = letters.find(self._letters) if self._letters else -1

@@ -15,6 +15,9 @@ from hindbrain_store.forgetting.phrases import APART, HashedPhrase, Phrase, Soug
 from hindbrain_store.ledger.journal import Change
 from hindbrain_store.ledger.lookup import Ref
 
+HIDDEN_QUOTE = "EXISTS (SELECT 1 FROM records WHERE id = event_id AND trashed)"
+"""An SQL condition on `evidence`."""
+
 _RECORDS = "FROM records r JOIN texts t ON t.record = r.key LEFT JOIN facts f ON f.record = r.key"
 _ALIASES = {"records": "r", "texts": "t"}
 _REF = "r.id, kind, r.key, r.project, session, trashed"
@@ -40,10 +43,10 @@ def in_scope(project: int | None, column: str) -> str:
     return "1" if project is None else f"ifnull({column}, {project}) = {project}"
 
 
-def records_holding(store: Store, phrase: Phrase, condition: str) -> list[Ref]:
-    """`condition` is on `records r`, `texts t` and `facts f`."""
+def records_holding(store: Store, phrase: Phrase, condition: str, *, live_quotes: bool = False) -> list[Ref]:
+    """`condition` is on `records r`, `texts t` and `facts f`. `live_quotes` passes over those of trashed events."""
     searched = [(table, column) for table in TABLES.values() for column in table.searched()]
-    selected = ", ".join(_of_record(table, column) for table, column in searched)
+    selected = ", ".join(_of_record(table, column, live_quotes) for table, column in searched)
     width = len(Ref._fields)
     found = []
     for row in store.db.stream(f"SELECT {_REF}, {selected} {_RECORDS} WHERE {condition}"):
@@ -54,12 +57,15 @@ def records_holding(store: Store, phrase: Phrase, condition: str) -> list[Ref]:
     return found
 
 
-def _of_record(table: Table, column: Column) -> str:
+def _of_record(table: Table, column: Column, live_quotes: bool) -> str:
     """SQL for what the column says of the record `r`."""
     if table.name in _ALIASES:
         value = f"{_ALIASES[table.name]}.{column.name}"
     else:
-        value = f"(SELECT group_concat({column.name}, char(1)) FROM {table.name} WHERE {table.record} = r.key)"
+        rows = f"{table.record} = r.key"
+        if live_quotes and table.name == "evidence":
+            rows += f" AND NOT {HIDDEN_QUOTE}"
+        value = f"(SELECT group_concat({column.name}, char(1)) FROM {table.name} WHERE {rows})"
     if table.kind:  # Spares every other record the subquery.
         value = f"iif(r.kind = '{table.kind}', {value}, NULL)"
     if column.only:
@@ -91,6 +97,10 @@ def erase_traces(change: Change, phrase: Phrase, project: int | None) -> None:
             change.sessions.add(session)
     for place in _places(project):
         place.erase(store, phrase)
+    of_project = in_scope(project, TABLES["evidence"].project_sql())
+    for key, quote in store.db.rows(f"SELECT key, quote FROM evidence WHERE {HIDDEN_QUOTE} AND {of_project}"):
+        if phrase.is_in(quote):
+            store.db.run("DELETE FROM evidence WHERE key = ?", key)
 
 
 class _Place:
@@ -201,7 +211,8 @@ def due(store: Store, refs: Sequence[Ref], *, asked: bool = True) -> list[Waitin
 def stragglers(store: Store, waiting: Waiting) -> list[Ref]:
     """Records that hold it and are in the trash, or are from before it was forgotten but arrived later.
 
-    What has been said or restored since then was never chosen, and stays.
+    What has been said or restored since then was never chosen, and stays. So does a fact that has it only in a quote
+    from the trash.
     """
     restored = f"SELECT id FROM tombstones WHERE state = 'restored' AND at > {waiting.at}"
     earlier = (
@@ -209,7 +220,8 @@ def stragglers(store: Store, waiting: Waiting) -> list[Ref]:
         f" AND ifnull(session, 0) NOT IN (SELECT key FROM sessions WHERE id IN ({restored}))"
     )
     scope = in_scope(waiting.project, "r.project")
-    return records_holding(store, waiting.phrase, f"{scope} AND kind != 'summary' AND (trashed OR {earlier})")
+    condition = f"{scope} AND kind != 'summary' AND (trashed OR {earlier})"
+    return records_holding(store, waiting.phrase, condition, live_quotes=True)
 
 
 def bar(store: Store, phrase: HashedPhrase, project: int | None, at: int) -> None:

@@ -50,8 +50,9 @@ def forget(
     edit_files: bool = False,
     phrase: Phrase | None = None,
     project: str | None = None,
+    in_place: bool = False,
 ) -> list[Item]:
-    """`phrase` waits for the purge, which erases it from the rest of `project`."""
+    """`phrase` waits for the purge, which erases it from the rest of `project`. `in_place` keeps the words around it."""
     with changing(store, actor, "forget", PrivacyFilter(store.settings).text(reason, typed=True)) as change:
         items = [brief_item(store, ref) for ref in refs]
         editor = FileEditor(store, change.files)
@@ -60,7 +61,13 @@ def forget(
                 store.db.run("DELETE FROM retired_text WHERE fact = ?", ref.id)
             if edit_files and editor.retire(ref.id):
                 change.touch(ref.id, ref.project)
-        moved = [item for item in items if set_trashed(change, item.id, True)]
+        if phrase and in_place:
+            from hindbrain_store.forgetting.replacing import replace_phrase
+
+            replace_phrase(change, refs, phrase)
+            moved = [item for item in items if not item.trashed]
+        else:
+            moved = [item for item in items if set_trashed(change, item.id, True)]
         if phrase:
             keep_waiting(change, phrase, project)
         return moved

@@ -27,6 +27,7 @@ from hindbrain_store.memory_files.locating import (
     retired_entry,
 )
 from hindbrain_store.memory_files.markdown import (
+    FileEntry,
     Section,
     Shape,
     append_section,
@@ -42,7 +43,7 @@ from hindbrain_store.memory_files.markdown import (
 from hindbrain_store.memory_files.reading import markdown_files
 from hindbrain_store.privacy.filter import PrivacyFilter
 
-__all__ = ["FileEditor", "file_stem", "place_of"]
+__all__ = ["FileEditor", "file_stem", "place_of", "reworded"]
 
 CLUSTERS = "clusters"
 _LEARNED = "## Learned"
@@ -86,9 +87,33 @@ class FileEditor:
         lines = self._locator.snapshot(path).lines[found.entry.start : found.entry.end]
         return [line.rstrip("\r\n") for line in lines]
 
+    def entry_of(self, fact_id: str) -> FileEntry:
+        return self._only_entry(fact_id)[1].entry
+
+    def text_of(self, path: str) -> str:
+        return "\n".join(readable(line).rstrip("\r\n") for line in self._lines(path))
+
+    def replace_lines(self, path: str, start: int, old: str, new: str) -> None:
+        """Refuses unless the lines from `start` on are still `old`. An empty `new` takes them out."""
+        name = os.path.basename(path)
+        lines = self._lines(path)
+        expected = old.rstrip().split("\n")
+        taken = lines[start : start + len(expected)]
+        self._refuse_outside(path)
+        self._refuse_private(path, taken)
+        if [readable(line).split() for line in taken] != [line.split() for line in expected]:
+            raise OutOfDateError(f"{name} has changed there, or has private text there; look again")
+        if self._privacy.text(new) != new:
+            raise InvalidInputError(f"That has private text or a secret, which undo may not keep; edit {name} by hand")
+        if new.rstrip() == old.rstrip():
+            return
+        whole = newline_of(lines).join(new.rstrip().split("\n")) + line_ending(taken[-1])
+        self._drafts.splice(path, start, start + len(taken), split_lines(whole) if new.strip() else [])
+
     def rewrite(self, fact_id: str, text: str) -> None:
         """Put the lines of `text` in the place of an entry's."""
         path, (_, entry) = self._only_entry(fact_id)
+        self._refuse_outside(path)
         snapshot = self._locator.snapshot(path)
         position = snapshot.position(entry.start, entry.end)
         if position is None:
@@ -246,7 +271,7 @@ class FileEditor:
         if section.top and snapshot.has_many_tops:
             heading = f"# {section.top}\n{heading}"
         retired = retired_entry(path, self._lines(path), position, entry, self._privacy.text(heading.strip()))
-        new = [_reworded(taken, replacement)] if replacement else []
+        new = [reworded(taken, replacement)] if replacement else []
         self._drafts.splice(path, position, position + len(taken), new)
         return retired
 
@@ -298,7 +323,8 @@ def _end_of_learned(lines: Lines) -> int | None:
     return None
 
 
-def _reworded(taken: Lines, wording: str) -> str:
+def reworded(taken: Lines, wording: str) -> str:
+    """One line that says `wording`, with the bullet and the line ending of an entry's."""
     marks = _MARKS.match(taken[0])
     return f"{marks[0] if marks else ''}{as_markdown_text(wording)}{line_ending(taken[-1])}"
 

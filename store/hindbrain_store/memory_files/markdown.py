@@ -85,6 +85,17 @@ class Passage:
     heading: str
 
 
+class Part(NamedTuple):
+    """A block of any shape, as its owner sees it."""
+
+    shape: Shape
+    line: int
+    text: str
+    """Its lines as the file has them."""
+    cells: list[str]
+    """The text of a heading or a paragraph, or that of each cell of a row."""
+
+
 class FileEntry(NamedTuple):
     """A bullet, paragraph or table row, as the editor sees it."""
 
@@ -163,6 +174,18 @@ class Document:
         if len(found) > _MAX_PASSAGES:
             raise InvalidInputError(f"has over {_MAX_PASSAGES:,} entries, too many to be read")
         return found
+
+    def parts(self) -> list[Part]:
+        lines = self.text.split("\n")
+        numbers = self._lines_on_disk()
+        parts = []
+        end = 0
+        for block in _blocks(self._tokens):
+            if block.start >= end:  # Else it is nested in a bullet.
+                end = block.end
+                text = "\n".join(lines[block.start : end]).rstrip()
+                parts.append(Part(block.shape, numbers[block.start], text, block.texts))
+        return parts
 
     def imports(self) -> list[str]:
         """The paths written as `@path`, outside code and comments."""

@@ -67,6 +67,7 @@ def _state(fact: Fact) -> str:
 @click.option("--kind", metavar="K", help="What sort of fact: decision, convention, preference...")
 @click.option("--at", metavar="DATE", help="When it became true. Default: now.")
 @click.option("--replaces", metavar="ID", help="The fact that this one supersedes.")
+@click.option("--edit-files", is_flag=True, help="With --replaces: also correct the file that it came from.")
 @click.option("--error", default="", metavar="TEXT", help="For a solution: the error that it answers.")
 @click.option(
     "--alternative", multiple=True, metavar="TEXT", help="For a decision: what else was weighed. May be repeated."
@@ -80,6 +81,7 @@ def remember(
     kind: str | None,
     at: str | None,
     replaces: str | None,
+    edit_files: bool,
     error: str,
     alternative: tuple[str, ...],
     outcome: str,
@@ -92,6 +94,8 @@ def remember(
     hindbrain remember "We deploy to Hetzner" --replaces f3v9q
     hindbrain remember "Use an outbox" --kind decision --alternative "a Redis queue"
     """
+    if edit_files and not replaces:
+        raise click.UsageError("--edit-files goes with --replaces")
     memory = open_memory()
     if error or alternative or outcome:
         if at or replaces:
@@ -109,8 +113,17 @@ def remember(
     named = click.get_current_context().get_parameter_source("project") == click.core.ParameterSource.COMMANDLINE
     scope = None if is_global or (replaces and not named) else project
     when = parse_date(at, memory.browser.now()).start if at else None
-    fact = memory.remember(text, project=scope, kind=kind, at=when, replaces=replaces)
+    file = memory.browser.file_of(replaces) if replaces else None
+    if file and edit_files:
+        if is_global:
+            raise click.UsageError("An entry of a file has that file's scope, so --global does not go with it")
+        scope = None  # The file says which project.
+    fact = memory.remember(text, project=scope, kind=kind, at=when, replaces=replaces, edit_files=edit_files)
     report(fact, as_json, f"Remembered {fact.id}: {fact.text}")
+    if file and edit_files:
+        warn(f"corrected {file}; `hindbrain undo` takes that back")
+    elif file:
+        warn(f"{file} still has the old wording; undo, and add --edit-files, to correct it there")
 
 
 @click.command()

@@ -1,10 +1,12 @@
 """Commands that forget, bring back, and keep the store's size down."""
 
 import os
+from collections import Counter
 
 import click
 
 from hindbrain_store.base.text import counted, one_line
+from hindbrain_store.browsing.trash import kind_counts
 from hindbrain_store.models import Whereabouts
 from hindbrain_tui.cli.shared import json_option, open_memory, report, report_rows, scope_options, warn
 from hindbrain_tui.wording import megabytes, moment, receipt_lines
@@ -19,6 +21,7 @@ from hindbrain_tui.wording import megabytes, moment, receipt_lines
     "--filter", "filters", default="", metavar="FILTERS", help="Search filters, such as 'tool:Bash branch:wip'."
 )
 @click.option("--everything", is_flag=True, help="The whole project.")
+@click.option("--in-place", is_flag=True, help="Replace TEXT and keep its messages. The originals go to the trash.")
 @click.option("--edit-files", is_flag=True, help="Also take facts out of the memory files that hold them.")
 @click.option("--reason", default="", metavar="TEXT", help="Shown in the trash and the journal.")
 @click.option("--yes", is_flag=True, help="Do it. Without this, only shows what would go.")
@@ -31,6 +34,7 @@ def forget(
     until: str | None,
     filters: str,
     everything: bool,
+    in_place: bool,
     edit_files: bool,
     reason: str,
     yes: bool,
@@ -41,6 +45,7 @@ def forget(
 
     \b
     hindbrain forget "acme-internal"
+    hindbrain forget "Ann Müller" --in-place --all-projects --yes
     hindbrain forget --session s8c1n --yes
     hindbrain forget --since 2026-03-01 --until 2026-03-07 --filter kind:tool
     """
@@ -48,6 +53,8 @@ def forget(
     ways_chosen = [bool(ids), everything, text is not None or bool(filters)]
     if ways_chosen.count(True) != 1 or (everything and project is None):
         raise click.UsageError("Give text and filters, or --id, or --everything for one project")
+    if in_place and (filters or not text):
+        raise click.UsageError("--in-place takes the text to replace, and no dates or filters")
     memory = open_memory()
     browser = memory.browser
     if ids:
@@ -56,17 +63,19 @@ def forget(
         items = browser.whole_project(browser.project_at(project or "."))
     else:
         items = memory.containing(text, project=project, filters=filters)
-    effects = memory.effects(item.id for item in items)
+    chosen = [item.id for item in items]
+    effects = memory.effects(chosen)
     phrase = "" if filters else text or ""  # With filters, only some of its occurrences are meant.
     elsewhere = browser.whereabouts(phrase, browser.scope_at(project)) if phrase else None
     if yes:
-        chosen = [item.id for item in items]
-        items = memory.forget(chosen, reason=reason, edit_files=edit_files, text=phrase, project=project)
+        items = memory.forget(
+            chosen, reason=reason, edit_files=edit_files, text=phrase, project=project, in_place=in_place
+        )
     nothing = "No live record holds it." if elsewhere and elsewhere.traces else "Nothing to forget."
     report_rows(items, as_json, [(item.id, item.kind, item.text) for item in items], nothing)
-    for record in [] if as_json else effects.hidden:
+    for record in [] if as_json or in_place else effects.hidden:
         warn(f"also gone: {record}" if yes else f"also goes: {record} {one_line(memory.show(record).text, 80)}")
-    if effects.rebuilt and not as_json:
+    if effects.rebuilt and not (as_json or in_place):
         warn(f"made again without it: {' '.join(effects.rebuilt)}")
     for file in effects.files:
         if not edit_files:
@@ -78,7 +87,13 @@ def forget(
     if elsewhere:
         files = [file for file in browser.files_holding(phrase) if file not in effects.files]
         _say_where_else(elsewhere, files, done=yes, any_items=bool(items))
-    if items and not as_json:
+        for file in [] if as_json else browser.clients_files(phrase, chosen):
+            warn(f"the client keeps it in {file}")
+    if items and not as_json and in_place:
+        where = kind_counts(Counter(item.kind for item in items))
+        then = "`hindbrain purge` erases the originals, and until then `hindbrain undo` takes it back"
+        warn(f"replaced in {where}; {then}" if yes else f"would be replaced in {where}; add --yes")
+    elif items and not as_json:
         outcome = "moved to the trash; `hindbrain undo` takes that back" if yes else "would go to the trash; add --yes"
         warn(f"{counted(len(items), 'item')} {outcome}")
 
