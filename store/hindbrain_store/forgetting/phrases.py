@@ -19,9 +19,9 @@ APART = "\x01"
 
 _MARK = "[erased]"
 _WORDLESS_MARK = "███"
-_WORD_OR_SIGN = re.compile(r"[^\W_]+|.", re.DOTALL)
 _LAYERS = 4
 _TERMINAL = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|\x1b[()][0-B]")
+_WORD_OR_SIGN = re.compile(rf"{_TERMINAL.pattern}|[^\W_]+|.", re.DOTALL)
 _OVERSTRUCK = re.compile(r".\x08")
 _INVISIBLE = re.compile(r"[\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0f\ufeff]")
 _TYPESET = {"\u2018": "'", "\u2019": "'", "\u201c": '"', "\u201d": '"', "\u2010": "-", "\u2013": "-"}

@@ -49,7 +49,7 @@ def purge(memory):
         ("acme", "the mac menu of ac%6De, and more", "the mac menu of [erased], and more"),
         ("Ann Müller", "to=Ann+M%C3%BCller&x=1 'Ann M\\u00fcller'", "to=[erased]&x=1 '[erased]'"),
         ("Ann Müller", "by Ann Mu\u0308ller.", "by [erased]."),
-        ("acme", "a \x1b[1mac\x1b[0mme b", "a \x1b[1[erased] b"),
+        ("acme", "a \x1b[1mac\x1b[0mme b", "a \x1b[1m[erased] b"),
         ("erase", "do erase it", "do ███ it"),
         ("a.c", "abc a.c", "abc [erased]"),
     ],
@@ -109,7 +109,7 @@ def test_what_a_hook_saw_does_not_return_with_its_transcript(client, memory):
     send(client, "UserPromptSubmit", session, prompt=f"{WORD} cannot log in")
     replace(memory)
     purge(memory)
-    client.transcript(user(f"{WORD} cannot log in") + assistant("Looking."), session=session)
+    client.transcript(user(f"{WORD} cannot log in") + assistant("Looking."), session=session, at=days_ago(0))
     memory.import_paths([client.config])
     assert said(memory, session) == [("prompt", "[erased] cannot log in"), ("reply", "Looking.")]
 
@@ -221,7 +221,7 @@ def test_the_command_shows_first_and_needs_a_text(client, memory):
     assert "would be replaced in 1 prompt, 1 reply, 1 tool call" in shown
     assert str(client.path(session)) in shown
     assert memory.trash() == []
-    client.run("forget", "--in-place", "--since", "2020-01-01", "--yes", status=2)
+    client.run("forget", "--in-place", "--since", "2020-01-01", "--yes", status=1)
     with pytest.raises(InvalidInputError):
         memory.forget([memory.sessions()[0].id], in_place=True)
     client.run("forget", WORD, "--in-place", "--project", SHOP, "--yes")

@@ -68,7 +68,7 @@ def plant_in_commits(client, memory):
 def plant_in_what_is_derived(store, memory):
     rename(store, SHOP, WORD)
     memory.record_lesson(f"Seed {WORD} first", project=SHOP, kind="solution", error=f"no {WORD}", files=[WORD])
-    [summary] = [each for each in memory.summaries() if "marigold" in each.text]
+    [summary] = [each for each in memory.summaries() if "marigold" in each.text and not each.depth]
     memory.edit_summary(summary.id, f"Tidied for {WORD}")
     memory.edit_summary(summary.id, "Tidied the marigold page")
 
