@@ -558,7 +558,14 @@ class Memory:
         stored = phrase.text and (refs or traces_here(self._store, phrase, scope))
         waiting = phrase if stored else None
         return trash.forget(
-            self._store, refs, Actor.PERSON, reason, edit_files=edit_files, phrase=waiting, project=scope, in_place=in_place
+            self._store,
+            refs,
+            Actor.PERSON,
+            reason,
+            edit_files=edit_files,
+            phrase=waiting,
+            project=scope,
+            in_place=in_place,
         )
 
     def trash(self, *, project: AnyPath | None = None) -> list[TrashItem]:

@@ -31,7 +31,20 @@ from hindbrain_store.review.file_marks import Doubt, Mark, MarkedFile, MarkedPar
 from hindbrain_store.review.inbox import count_waiting, inbox_ids, learnt_ids, proposal_ids
 from hindbrain_store.review.proposals import get_proposal, get_proposals, is_still_pending
 
-__all__ = ["SCOPES", "VIEWS", "Doubt", "FactsPart", "Mark", "MarkedFile", "MarkedPart", "Part", "Patch", "Selection", "Shape", "readable"]
+__all__ = [
+    "SCOPES",
+    "VIEWS",
+    "Doubt",
+    "FactsPart",
+    "Mark",
+    "MarkedFile",
+    "MarkedPart",
+    "Part",
+    "Patch",
+    "Selection",
+    "Shape",
+    "readable",
+]
 
 
 @only_our_errors

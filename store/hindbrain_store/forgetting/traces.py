@@ -88,12 +88,13 @@ def traces_of(store: Store, phrase: Phrase, project: int | None) -> list[str]:
 def erase_traces(change: Change, phrase: Phrase, project: int | None) -> None:
     store = change.store
     scope = in_scope(project, "project")
-    branches = store.db.rows(
+    names = store.db.rows(
         f"SELECT key, branch FROM sessions WHERE {scope}"
         f" UNION SELECT session, branch FROM records WHERE {scope} AND branch IS NOT NULL"
+        f" UNION SELECT key, name FROM sessions WHERE {scope} AND name IS NOT NULL"
     )
-    for session, branch in branches:
-        if phrase.is_in(branch):  # Its summaries may name the branch.
+    for session, name in names:
+        if phrase.is_in(name):  # Its title and summaries may repeat it.
             change.sessions.add(session)
     for place in _places(project):
         place.erase(store, phrase)

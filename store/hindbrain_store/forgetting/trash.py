@@ -52,7 +52,7 @@ def forget(
     project: str | None = None,
     in_place: bool = False,
 ) -> list[Item]:
-    """`phrase` waits for the purge, which erases it from the rest of `project`. `in_place` keeps the words around it."""
+    """`phrase` waits for the purge, which erases it from the rest of `project`. `in_place` keeps the other words."""
     with changing(store, actor, "forget", PrivacyFilter(store.settings).text(reason, typed=True)) as change:
         items = [brief_item(store, ref) for ref in refs]
         editor = FileEditor(store, change.files)
@@ -147,7 +147,7 @@ def selected(store: Store, project: str | None, text: str | None = None, filters
         )
         return [Ref(*row) for row in rows]
     worded = "(SELECT author FROM summary_wordings w WHERE w.record = r.key) = 'person'"
-    return records_holding(store, phrase, f"{scope.condition} AND (kind != 'summary' OR {worded})")
+    return records_holding(store, phrase, f"{scope.condition} AND (kind != 'summary' OR {worded})", live_quotes=True)
 
 
 def whereabouts(store: Store, text: str, project: str | None) -> Whereabouts:

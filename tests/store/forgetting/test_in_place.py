@@ -153,7 +153,9 @@ def test_facts_keep_their_standing(client, store, memory):
     purge(memory)
     assert memory.maintain() == []
     facts = {fact.id: fact for fact in memory.facts()}
-    assert [each.quote for each in facts.pop(stated.id).evidence] == ["We use PostgreSQL because [erased] asked for it."]
+    assert [each.quote for each in facts.pop(stated.id).evidence] == [
+        "We use PostgreSQL because [erased] asked for it."
+    ]
     assert facts.pop(learnt.id).evidence[0].event_id == memory.search("persimmon kind:prompt")[0].id
     assert [(fact.text, fact.pinned) for fact in facts.values()] == [("[erased] pays yearly", True)]
     assert "pays yearly" not in memory.context(project=SHOP)

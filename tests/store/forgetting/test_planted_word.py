@@ -46,6 +46,8 @@ def plant_in_sessions(client, memory):
         {"type": "custom-title", "customTitle": f"Work for {WORD}", **branch},
     ]
     client.transcript(records, at=days_ago(9))
+    commit = bash(f'git commit -m "Serve {WORD}"', f"[main 1a2b3c4] Serve {WORD}\n 1 file changed")
+    client.transcript(user("commit the invoices") + commit, at=days_ago(10))
     client.transcript(user("We use MySQL for the orders.", **branch), at=days_ago(8))
     client.transcript(user(f"We use Redis as the cache because {WORD} needs it."), at=days_ago(6))
     client.transcript(user("tidy the marigold page please") + assistant("Done."), at=days_ago(7))
@@ -67,6 +69,7 @@ def plant_in_commits(client, memory):
 
 def plant_in_what_is_derived(store, memory):
     rename(store, SHOP, WORD)
+    memory.browser.rename_session(memory.sessions()[0].id, f"For {WORD}")
     memory.record_lesson(f"Seed {WORD} first", project=SHOP, kind="solution", error=f"no {WORD}", files=[WORD])
     [summary] = [each for each in memory.summaries() if "marigold" in each.text and not each.depth]
     memory.edit_summary(summary.id, f"Tidied for {WORD}")

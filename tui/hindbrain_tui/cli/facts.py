@@ -18,6 +18,7 @@ from hindbrain_tui.cli.shared import (
     report,
     report_rows,
     scope_options,
+    warn,
 )
 from hindbrain_tui.wording import day, period, scope_name, source_name
 
