@@ -1,8 +1,10 @@
 """The small windows that open over the main one."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 
+from rich.cells import cell_len
 from rich.console import RenderableType
 from rich.segment import Segment, Segments
 from textual.app import ComposeResult
@@ -17,7 +19,6 @@ from hindbrain_store.base.errors import HindbrainError
 from hindbrain_store.base.text import counted, printable
 from hindbrain_store.browsing.work import SEPARATOR
 from hindbrain_store.models import Rewrite
-from hindbrain_tui.app.keys import GROUPS, Key, shown
 from hindbrain_tui.app.painter import painter_of
 from hindbrain_tui.wording import megabytes, short_path
 
@@ -26,11 +27,20 @@ if TYPE_CHECKING:
 
 
 _TEXT_COLUMNS = 66
+_HOTKEYS = "123456789"
 T = TypeVar("T")
 
 
 def dialog_text(text: str, classes: str = "") -> Static:
-    return Static(Content(printable(text)), classes=classes)
+    return Static(Content(printable(text)), classes=f"{classes} -filled" if text else classes)
+
+
+def framed(title: str) -> Vertical:
+    """A dialog's box. A title too long for its border goes inside."""
+    fits = cell_len(title) <= _TEXT_COLUMNS and "\n" not in title
+    box = Vertical(*([] if fits else [dialog_text(title, "title")]), classes="dialog")
+    box.border_title = Content(printable(title)) if fits else None
+    return box
 
 
 def key_hints(**hints: str) -> Static:
@@ -44,56 +54,28 @@ class Dialog(ModalScreen[T]):
         return super().dismiss(result) if self.app.screen is self else AwaitComplete()
 
 
-class _Applying(Dialog[None]):
+class Applying(Dialog[None]):
     """Stays open, and says why, if the change is refused."""
 
     DEFAULT_CSS = """
-    _Applying TextArea { height: 12; scrollbar-size-vertical: 1; }
-    _Applying VerticalScroll { height: auto; max-height: 14; scrollbar-size-vertical: 1; }
+    SummaryEditor TextArea { height: 12; scrollbar-size-vertical: 1; }
+    Applying VerticalScroll { height: auto; max-height: 14; scrollbar-size-vertical: 1; }
     """
 
     def _apply(self, change: Callable[[], None]) -> None:
-        try:
+        with self._showing_problems():
             change()
-        except HindbrainError as error:
-            self.query_one(".problem", Static).update(Content(f"▲ {printable(str(error))}"))
-        else:
             self.dismiss()
 
-
-class Help(Dialog[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape,q,?", "dismiss"),
-        Binding("j", "scroll(1)"),
-        Binding("k", "scroll(-1)"),
-    ]
-
-    def __init__(self, tab: str, hints: Mapping[str, str], own: Sequence[Key], table: Mapping[str, Key]) -> None:
-        super().__init__()
-        self._groups = {
-            f"Here in {tab}": {name: label.capitalize() for name, label in hints.items()}
-            | {key.name: key.meaning for key in own}
-        }
-        self._groups |= {title: {key.name: key.meaning for key in group} for title, group in GROUPS.items()}
-        self._table = table
-
-    def compose(self) -> ComposeResult:
-        with Vertical(classes="dialog"):
-            with VerticalScroll():
-                for title, meanings in self._groups.items():
-                    yield dialog_text(title, "title")
-                    lines = [
-                        Content.assemble((f"{' '.join(shown(self._table[name])):<14}", "$primary"), meaning)
-                        for name, meaning in meanings.items()
-                    ]
-                    yield Static(Content("\n").join(lines), classes="group")
-            yield key_hints(esc="close", j="scroll", **{"ctrl+p": "commands and themes"})
-
-    def action_scroll(self, direction: int) -> None:
-        self.query_one(VerticalScroll).scroll_relative(y=3 * direction, animate=False)
+    @contextmanager
+    def _showing_problems(self) -> Iterator[None]:
+        try:
+            yield
+        except HindbrainError as error:
+            self.query_one(".problem", Static).add_class("-filled").update(Content(f"▲ {printable(str(error))}"))
 
 
-class TextEntry(_Applying):
+class TextEntry(Applying):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss")]
 
     def __init__(self, title: str, text: str, then: Callable[[str], None]) -> None:
@@ -103,9 +85,8 @@ class TextEntry(_Applying):
         self._initial = " ".join(printable(text).split())
 
     def compose(self) -> ComposeResult:
-        with Vertical(classes="dialog"):
-            yield dialog_text(self._title, "title")
-            yield Input(self._initial, select_on_focus=False)
+        with framed(self._title):
+            yield Input(self._initial, select_on_focus=False, compact=True)
             yield dialog_text("", "problem")
             yield key_hints(enter="done", esc="cancel")
 
@@ -125,22 +106,30 @@ class Choice(Dialog[int | None]):
         Binding("escape", "dismiss"),
         Binding("j", "step(1)"),
         Binding("k", "step(-1)"),
+        *(Binding(key, f"take({place})") for place, key in enumerate(_HOTKEYS)),
     ]
 
     def __init__(self, title: str, options: Sequence[str]) -> None:
         super().__init__()
         self._title = title
-        self._options = OptionList(*(Content(printable(option)) for option in options), compact=True)
+        labels = [
+            Content.assemble((f" {_HOTKEYS[place : place + 1]:1} ", "bold"), " ", printable(option))
+            for place, option in enumerate(options)
+        ]
+        self._options = OptionList(*labels, compact=True)
 
     def compose(self) -> ComposeResult:
-        with Vertical(classes="dialog"):
-            yield dialog_text(self._title, "title")
+        with framed(self._title):
             yield self._options
             yield key_hints(enter="choose", esc="cancel")
 
     def action_step(self, direction: int) -> None:
         current = self._options.highlighted or 0
         self._options.highlighted = (current + direction) % self._options.option_count
+
+    def action_take(self, place: int) -> None:
+        if place < self._options.option_count:
+            self.dismiss(place)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.dismiss(event.option_index)
@@ -156,8 +145,7 @@ class Report(Dialog[None]):
 
     def compose(self) -> ComposeResult:
         lines = painter_of(self.app).lines(self._body, min(_TEXT_COLUMNS, self.app.size.width - 8))
-        with Vertical(classes="dialog"):
-            yield dialog_text(self._title, "title")
+        with framed(self._title):
             yield VerticalScroll(Static(Segments([segment for line in lines for segment in (*line, Segment.line())])))
             yield key_hints(enter="close")
 
@@ -177,8 +165,7 @@ class Offer(Dialog[bool]):
         self._accept = {key: accept}
 
     def compose(self) -> ComposeResult:
-        with Vertical(classes="dialog"):
-            yield dialog_text(self._title, "title")
+        with framed(self._title):
             yield dialog_text(self._body)
             yield key_hints(**self._accept, esc="not now")
 
@@ -203,8 +190,7 @@ class ProjectPicker(Dialog[list["FoundProject"]]):
         self._choices = SelectionList[int](compact=True)
 
     def compose(self) -> ComposeResult:
-        with Vertical(classes="dialog"):
-            yield dialog_text("Import your Claude Code history", "title")
+        with framed("Import your Claude Code history"):
             sessions = counted(sum(project.sessions for project in self._projects), "session")
             yield dialog_text(
                 f"Found {sessions} in {counted(len(self._projects), 'project')}. It all stays on this machine."
@@ -243,7 +229,7 @@ class ProjectPicker(Dialog[list["FoundProject"]]):
         return Content.assemble(f"{path if len(path) <= 38 else '…' + path[-37:]:<38}", (size, "dim"))
 
 
-class SummaryEditor(_Applying):
+class SummaryEditor(Applying):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss"), Binding("ctrl+s", "save")]
 
     def __init__(self, text: str, then: Callable[[str], None]) -> None:
@@ -252,8 +238,7 @@ class SummaryEditor(_Applying):
         self._then = then
 
     def compose(self) -> ComposeResult:
-        with Vertical(classes="dialog"):
-            yield dialog_text("Edit the summary", "title")
+        with framed("Edit the summary"):
             yield TextArea(self._initial, compact=True)
             yield dialog_text("", "problem")
             yield key_hints(**{"ctrl+s": "save", "esc": "cancel"})
@@ -263,7 +248,7 @@ class SummaryEditor(_Applying):
         self._apply(lambda: self._then(text) if text != self._initial else None)
 
 
-class RewriteOffer(_Applying):
+class RewriteOffer(Applying):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,n", "dismiss"), Binding("a,y", "accept")]
 
     def __init__(self, rewrite: Rewrite, then: Callable[[], None]) -> None:
@@ -277,10 +262,7 @@ class RewriteOffer(_Applying):
         rewrite = self._rewrite
         colours = {"-": "$error", "+": "$success", " ": ""}
         changes = ndiff(_pieces(rewrite.old), _pieces(rewrite.new))
-        with Vertical(classes="dialog"):
-            yield dialog_text(
-                "Rewritten by the model" if rewrite.author == "model" else "Rewritten from its sources", "title"
-            )
+        with framed("Rewritten by the model" if rewrite.author == "model" else "Rewritten from its sources"):
             with VerticalScroll():
                 yield Static(
                     Content("\n").join(Content.styled(line, colours[line[0]]) for line in changes if line[0] != "?")

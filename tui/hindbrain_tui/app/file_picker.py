@@ -6,12 +6,11 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import Input, OptionList
 
 from hindbrain_store.base.text import printable
-from hindbrain_tui.app.dialogs import Dialog, dialog_text, key_hints
+from hindbrain_tui.app.dialogs import Dialog, framed, key_hints
 
 _SHOWN = 50
 
@@ -26,8 +25,9 @@ class FilePicker(Dialog[int | None]):
         Binding("up", "step(-1)"),
     ]
 
-    def __init__(self, paths: Sequence[str]) -> None:
+    def __init__(self, paths: Sequence[str], title: str = "Open a file") -> None:
         super().__init__()
+        self._title = title
         self._paths = paths
         self._options = OptionList(compact=True)
         self._options.can_focus = False
@@ -35,11 +35,10 @@ class FilePicker(Dialog[int | None]):
         self._shown: list[int] = []
 
     def compose(self) -> ComposeResult:
-        with Vertical(classes="dialog"):
-            yield dialog_text("Open a file", "title")
-            yield Input(placeholder="A few letters of its path", compact=True)
+        with framed(self._title):
+            yield Input(placeholder="Type a few letters", compact=True)
             yield self._options
-            yield key_hints(enter="open", esc="cancel")
+            yield key_hints(enter="choose", esc="cancel")
 
     def on_mount(self) -> None:
         self._narrow("")

@@ -1,5 +1,6 @@
 """Turning Rich renderables into lines in the theme's colours, and the base of the widgets that draw those lines."""
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
@@ -19,11 +20,33 @@ from hindbrain_store.base.text import printable
 from hindbrain_store.browsing.events import Matcher
 
 _ROLES = ("primary", "secondary", "accent", "success", "warning", "error")
+# Code comes first, so that marks inside it stay. Stars in a path or a sum, and underscores, are not emphasis.
+_MARKS = (
+    r"(?m)^ *```.*$"
+    r"|`+([^`\n]+)`+"
+    r"|(?<![\w/*])\*\*(?![\s/*])(.+?)(?:\*\*|(?=…)|\Z)"
+    r"|(?<![\w/*.])\*(\w[^*\n]*[\w.!?]|\w)\*(?![\w/*.])"
+    r"|(?<!\w)\[([^\[\]\n]+)\]\([^()\s]+\)"
+    r"|^ *(?:#{1,6}|>|[-*+]) +(?:\[[ xX]\] )?"
+    r"|(?<= )#{2,6} "
+    r"|^[ |:]*-{3,}[-|: ]*$"
+)
+_MOST_UNMARKED = 2000
 
 
 def plain(text: str, style: str = "") -> Text:
     """The one way that stored text gets on screen: never as markup, never with control characters."""
     return Text(printable(text).expandtabs(4), style)
+
+
+def unmarked(text: str) -> str:
+    """On one line and without Markdown's marks, for a row or a fold. Only the start of a long text is kept."""
+    return " ".join(re.sub(_MARKS, _inside_marks, text[:_MOST_UNMARKED]).split())
+
+
+def _inside_marks(found: re.Match[str]) -> str:
+    code, *others = found.groups("")
+    return code or "".join(others).replace("`", "")
 
 
 def joined(*parts: str | Text | None, style: str = "muted") -> Text:
@@ -60,6 +83,7 @@ class Painter:
         styles |= {
             "muted": Style(color=paper.blend(ink, 0.64).rich_color),
             "faint": Style(color=paper.blend(ink, 0.3).rich_color),
+            "heading": styles["secondary"] + Style(bold=True),
             "tab": styles["primary"] + Style(bold=True, underline=True),
             "cursor": tint(colours["primary"], 0.22),
             "cursor.idle": tint(ink, 0.08),
@@ -93,6 +117,7 @@ class Painter:
         text = left.copy()
         text.plain = text.plain.replace("\n", " ")
         right = Text.assemble(" ", right) if right and right.cell_len < width - 8 else Text()
+        right.plain = right.plain.replace("\n", " ")
         text.truncate(max(1, width - right.cell_len), overflow="ellipsis", pad=True)
         segments = Text.assemble(text, right).render(self.console)
         return Strip(self._marked(list(segments), matcher) if matcher else segments).adjust_cell_length(width)

@@ -1,48 +1,71 @@
-"""The list and the document side by side, and the trail of pages that Esc goes back along."""
+"""The list, the page and the page's side pane, and the trail of pages that Esc goes back along."""
 
 from collections.abc import Callable
 from functools import partial
 
-from rich.text import Text
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
+from textual.containers import Horizontal
 from textual.message import Message
 from textual.timer import Timer
+from textual.widgets import Input
 
-from hindbrain_tui.app.bars import Bar, Piece
-from hindbrain_tui.app.painter import plain
+from hindbrain_tui.app.frames import Frame, SideFrame, place_in
 from hindbrain_tui.app.views.view import View
 from hindbrain_tui.app.widgets.document import Document, Page
 from hindbrain_tui.app.widgets.lazy_list import LazyList
+from hindbrain_tui.app.widgets.side import Side
 
 # Long enough that holding a key down skips the pages in between.
 _PREVIEW_DELAY_SECONDS = 0.05
+_TWO_PANES_FROM = 110
+_THREE_PANES_FROM = 160
+_SPLIT_STEP = 5
+_SPLIT_RANGE = (20, 80)
+_CODE_SPLIT = 56
+_READING_SPLIT = 32
+_BESIDE_TWO_SPLIT = 25
 
 
 class Panes(Horizontal):
-    class Relisted(Message):
-        pass
+    class Changed(Message):
+        """Another list or page is shown."""
 
     def __init__(self, view: View) -> None:
         super().__init__()
         self.view = view
         self.list = LazyList(view.listing)
         self.document = Document()
-        self._caption = Bar("caption")
+        self.filter_box = Input(placeholder="Filter this list", compact=True, select_on_focus=False, id="filter")
+        self.zoomed = False
+        self.splits: dict[str, int] = {}
+        """The list's share of the width where the person has changed it, by tab."""
+        self._list_frame = Frame(self.filter_box, self.list, id="list")
+        self._page_frame = Frame(self.document, id="page")
+        self._side_frame = SideFrame(self.document)
+        self._side_wanted = False
         self._trail: list[tuple[Callable[[], Page], Page]] = []
         self._previewed: str | None = None
         self._timer: Timer | None = None
 
     def compose(self) -> ComposeResult:
-        yield Vertical(self._caption, self.list, id="left")
-        yield self.document
+        yield from (self._list_frame, self._page_frame, self._side_frame)
 
     @property
     def reading(self) -> bool:
-        return self.screen.focused is self.document
+        return self.screen.focused is self.document or self.in_side
+
+    @property
+    def in_side(self) -> bool:
+        return self.screen.focused is self._side_frame.list
+
+    @property
+    def side(self) -> Side | None:
+        return getattr(self.document.current, "side", None)
 
     @property
     def active(self) -> LazyList | Document:
+        if self.in_side:
+            return self._side_frame.list
         return self.document if self.reading else self.list
 
     @property
@@ -54,14 +77,18 @@ class Panes(Horizontal):
         if view is not self.view:
             self._previewed = None
             self._trail = []
-            self.document.show(Page())
+            self.zoomed = False
+            self._show_page(Page())
         self.view = view
         view.page_changed = partial(self.call_later, self._rebuild_page)
         view.list_changed = partial(self.call_later, self._reload_if_shown, view)
         view.reload()
-        self.set_class(view.listing.is_code, "-code")
         self.list.show(view.listing)
-        self._show_caption()
+        if self.screen.focused is not self.filter_box:
+            with self.filter_box.prevent(Input.Changed):
+                self.filter_box.value = view.listing.filter_text
+        self._title_list()
+        self.lay_out()
         self.call_after_refresh(self.preview)
 
     def reload(self, *, keep_place: bool = True) -> None:
@@ -74,14 +101,14 @@ class Panes(Horizontal):
         else:
             self._rebuild_page()
         if not self._trail:
-            self.document.show(Page())
+            self._show_page(Page())
             if self.reading:
                 self.focus_list()
 
     def relist(self) -> None:
         self.reload(keep_place=False)
         self.focus_list()
-        self.post_message(self.Relisted())
+        self.post_message(self.Changed())
 
     def _reload_if_shown(self, view: View) -> None:
         if view is self.view:
@@ -95,7 +122,11 @@ class Panes(Horizontal):
 
     def open(self) -> None:
         """From the list, go into the page; in the page, follow the link or unfold the block."""
+        if self.in_side:
+            self._leave_side()
+            return
         if not self.reading and self.view.step_in():
+            self.view.listing.filter_text = ""
             self.relist()
             return
         self.preview()
@@ -104,8 +135,7 @@ class Panes(Horizontal):
             return
         if not self.reading:
             if self._previewed:
-                self.set_class(True, "-reading")
-                self.screen.set_focus(self.document)
+                self.focus_page()
         elif block and block.link:
             from hindbrain_tui.app.pages.records import page_for
 
@@ -123,30 +153,71 @@ class Panes(Horizontal):
     def open_page(self, build: Callable[[], Page]) -> None:
         self.preview()
         self._push(build)
-        self.screen.set_focus(self.document)
+        self.focus_page()
 
     def back(self) -> bool:
         """False if there is nowhere further back to go."""
-        if len(self._trail) > 1:
+        listing = self.view.listing
+        if self.in_side:
+            self._leave_side()
+        elif self.screen.focused is self.filter_box:
+            self._clear_filter()
+        elif len(self._trail) > 1:
             self._trail.pop()
             self._rebuild_page()
             if self.document.current.opens_to:
                 self.focus_list()
         elif self.reading:
             self.focus_list()
-        elif not self.view.listing.marked and self.view.step_out():
+        elif listing.marked:
+            self.mark_all(marked=False)
+        elif listing.filter_text:
+            self._clear_filter()
+        elif self.zoomed:
+            self.toggle_zoom()
+        elif self.view.step_out():
             self.relist()
         else:
-            had_marks = bool(self.view.listing.marked)
-            self.view.listing.marked.clear()
-            self.list.refresh()
-            self._show_caption()
-            return had_marks
+            return False
         return True
 
     def focus_list(self) -> None:
-        self.set_class(False, "-reading")
-        self.screen.set_focus(self.list)
+        self._side_wanted = False
+        self._focus(self.list)
+
+    def focus_page(self) -> None:
+        self._focus(self.document)
+
+    def next_pane(self) -> None:
+        if not self.reading:
+            self.preview()
+            if self._trail:
+                self.focus_page()
+        elif self.side and not self.in_side:
+            self.toggle_side()
+        else:
+            self.focus_list()
+
+    def toggle_side(self) -> None:
+        if self.in_side:
+            self._side_wanted = False
+            self.focus_page()
+        else:
+            self._side_wanted = True
+            self._focus(self._side_frame.list)
+
+    def toggle_zoom(self) -> None:
+        self.zoomed = not self.zoomed
+        self.lay_out()
+
+    def widen(self, steps: int) -> None:
+        """Move the line between the list and the page."""
+        least, most = _SPLIT_RANGE
+        self.splits[self._split_name()] = max(least, min(self._split() + steps * _SPLIT_STEP, most))
+        self.lay_out()
+
+    def start_filter(self) -> None:
+        self._focus(self.filter_box)
 
     def chosen(self) -> list[str]:
         """The records that a key acts on: the one being read, else those selected, else the one under the cursor."""
@@ -159,16 +230,47 @@ class Panes(Horizontal):
 
     def toggle_mark(self) -> None:
         self.list.toggle_mark()
-        self._show_caption()
+        self._title_list()
 
     def mark_all(self, *, marked: bool = True) -> None:
         listing = self.view.listing
         listing.marked = set(listing.ids) if marked else set()
         self.list.refresh()
-        self._show_caption()
+        self._title_list()
+
+    def follow_page(self) -> None:
+        """The page's cursor may have moved, or its title changed: keep its frame and its side pane up with it."""
+        page = self.document.current
+        title = getattr(page, "title", "")
+        if not title and self._trail:
+            title = self.view.page_title(self._previewed) if self._previewed and len(self._trail) == 1 else ""
+        self._page_frame.label(title)
+        if not self.in_side or self.side is not self._side_frame.side:
+            self._side_frame.show(self.side)
+
+    def lay_out(self) -> None:
+        """Show the panes that there is room for, and mark the one with the focus."""
+        width = self.app.size.width
+        reading = self.reading
+        has_side = reading and self.side is not None
+        if self.zoomed:
+            shown = (not reading, reading and not self.in_side, self.in_side)
+        elif has_side and width >= _THREE_PANES_FROM:
+            shown = (True, True, True)
+        elif has_side and self._side_wanted:
+            shown = (False, True, True)
+        else:
+            shown = (not reading or width >= _TWO_PANES_FROM, True, False)
+        frames = (self._list_frame, self._page_frame, self._side_frame)
+        focused = self._side_frame if self.in_side else frames[reading]
+        share = min(self._split(), _BESIDE_TWO_SPLIT) if all(shown) else self._split()
+        widths = (f"{share}%", "1fr", "22%" if all(shown) else "36%")
+        for frame, is_shown, frame_width in zip(frames, shown, widths, strict=True):
+            frame.place("1fr" if self.zoomed else frame_width, shown=is_shown, focused=frame is focused)
+        self.filter_box.display = self.screen.focused is self.filter_box or bool(self.view.listing.filter_text)
 
     def on_lazy_list_moved(self) -> None:
-        self._show_caption()
+        self._title_list()
         if self._timer:
             self._timer.stop()
         self._timer = self.set_timer(_PREVIEW_DELAY_SECONDS, self.preview)
@@ -179,12 +281,54 @@ class Panes(Horizontal):
     def on_document_opened(self) -> None:
         self.open()
 
+    def on_input_changed(self, event: Input.Changed) -> None:
+        event.stop()
+        self._filter(event.value)
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        event.stop()
+        self._filter(event.value)
+        self.focus_list()
+
     def on_descendant_focus(self) -> None:
-        self.set_class(self.reading, "-reading")
+        self.lay_out()
+
+    def on_resize(self) -> None:
+        self.lay_out()
+
+    def _focus(self, widget: LazyList | Document | Input) -> None:
+        self.screen.set_focus(widget, scroll_visible=False)
+        self.lay_out()
+
+    def _leave_side(self) -> None:
+        self._side_wanted = self._side_wanted and self.app.size.width >= _TWO_PANES_FROM
+        self.focus_page()
+
+    def _filter(self, text: str) -> None:
+        listing = self.view.listing
+        if text != listing.filter_text:
+            listing.filter_text = text
+            if text:
+                listing.replace([])
+            self.show(self.view)
+
+    def _clear_filter(self) -> None:
+        self.focus_list()
+        self._filter("")
+
+    def _split_name(self) -> str:
+        return f"{self.view.TITLE}.reading" if self._reads_transcript() else self.view.TITLE
+
+    def _reads_transcript(self) -> bool:
+        return self.reading and self.view.SHOWS_TRANSCRIPTS
+
+    def _split(self) -> int:
+        usual = _CODE_SPLIT if self.view.listing.is_code else self.view.SPLIT
+        return self.splits.get(self._split_name(), min(usual, _READING_SPLIT) if self._reads_transcript() else usual)
 
     def _push(self, build: Callable[[], Page]) -> None:
         self._trail.append((build, build()))
-        self.document.show(self._trail[-1][1])
+        self._show_page(self._trail[-1][1])
 
     def _rebuild_page(self) -> None:
         if not self._trail:
@@ -193,10 +337,16 @@ class Panes(Horizontal):
         page = build()
         page.resume_from(old)
         self._trail.append((build, page))
-        self.document.show(page)
+        self._show_page(page)
 
-    def _show_caption(self) -> None:
-        listing = self.view.listing
-        place = f"{len(listing.marked)} selected " if listing.marked else f"{listing.cursor + 1}/{len(listing.ids)} "
-        right = [Piece(Text(place, "success" if listing.marked else "muted"))] if listing.ids else []
-        self._caption.show([Piece(plain(f"  {self.view.caption()}", "muted"), "filter")], right)
+    def _show_page(self, page: Page) -> None:
+        self.document.show(page)
+        self.follow_page()
+        if self.in_side and not self.side:
+            self.focus_page()
+        if self.reading:
+            self.lay_out()
+            self.post_message(self.Changed())
+
+    def _title_list(self) -> None:
+        self._list_frame.label(self.view.TITLE, self.view.caption(), place_in(self.view.listing))

@@ -40,6 +40,8 @@ LIGHT = Theme(
 )
 
 _FILE_NAME = "app.json"
+_SPLIT = "split."
+_SHARES = frozenset(map(str, range(10, 91)))
 _SPELLINGS = {shown: name for name, shown in SHOWN_AS.items()} | {",": "comma"}
 _MODIFIERS = frozenset({"ctrl", "alt", "shift", "meta", "super"})
 _KEY_NAMES = frozenset({"comma", *(key.value for key in Keys)})
@@ -118,3 +120,15 @@ def recall(home: str) -> dict[str, str]:
 def keep(home: str, **state: str) -> None:
     with suppress(OSError), AtomicFile(os.path.join(home, _FILE_NAME)) as file:
         file.write(json.dumps(recall(home) | state).encode())
+
+
+def kept_splits(splits: Mapping[str, int]) -> dict[str, str]:
+    return {f"{_SPLIT}{name}": str(share) for name, share in splits.items()}
+
+
+def splits_in(state: Mapping[str, str]) -> dict[str, int]:
+    return {
+        name.removeprefix(_SPLIT): int(share)
+        for name, share in state.items()
+        if name.startswith(_SPLIT) and share in _SHARES
+    }

@@ -1,12 +1,11 @@
 """The main window: tabs, search, and what each key does."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from rich.console import RenderableType
-from textual import events
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.screen import Screen
@@ -32,6 +31,10 @@ from hindbrain_tui.app.views.trash import TrashView
 from hindbrain_tui.app.views.view import View
 from hindbrain_tui.app.widgets.document import Page
 from hindbrain_tui.app.workspace import Workspace
+from hindbrain_tui.wording import short_path
+
+if TYPE_CHECKING:
+    from hindbrain_tui.app.outside import Program
 
 # A tab is a subclass of `View`, and its place here gives it its number.
 TABS: tuple[type[View], ...] = (
@@ -48,11 +51,10 @@ KEYS = {key.name: key for group in (keys.COMMON, SearchView.KEYS, *(tab.KEYS for
 _LIVE_TOGETHER = [[key.name for key in (*keys.COMMON, *tab.KEYS)] for tab in TABS]
 _TAB_KEYS = [str(number + 1) for number in range(len(TABS))]
 _SHOW_HEALTH = f"tab({TABS.index(ActivityView)})"
-_NARROW_COLUMNS = 110
-_TALL_ROWS = 30
 _POLL_SECONDS = 1
 _REST_PER_RELOAD = 15  # A view that is slow to load follows a working agent less often, and leaves time for keys.
 _MESSAGE_SECONDS = 4
+_MESSAGE_MARGINS = 3
 
 
 class Window(Screen[None]):
@@ -71,6 +73,7 @@ class Window(Screen[None]):
         self.header = Bar("header")
         self.tab_bar = Bar("tabs")
         self.footer = Bar("footer")
+        self.message = Bar("message")
         self.search_box = SearchBox(workspace, self.background)
         self.notice = Bar("notice")
         self.key_table, self.warnings = preferences.rebound(
@@ -83,31 +86,29 @@ class Window(Screen[None]):
         self._title: list[Piece] = []
         self._progress: Piece | None = None
         self._capture: Piece | None = None
-        self._message: list[Piece] = []
         self._message_timer: Timer | None = None
 
     def compose(self) -> ComposeResult:
-        yield from (self.header, self.tab_bar, self.search_box, self.notice, self.panes, self.footer)
+        yield from (self.header, self.tab_bar, self.search_box, self.notice, self.panes, self.footer, self.message)
 
     def on_mount(self) -> None:
         changed = {name: key.keys for name, key in self.key_table.items() if key != KEYS[name]}
         if changed:
             self.app.set_keymap(changed)
-        last = preferences.recall(self.workspace.browser.home).get("tab")
-        self.tab = next((tab for tab in self.tabs if last == tab.TITLE and tab.ids()), self.tab)
+        last = preferences.recall(self.workspace.browser.home)
+        self.tab = next((tab for tab in self.tabs[1:] if last.get("tab") == tab.TITLE and tab.ids()), self.tab)
+        self.panes.splits = preferences.splits_in(last)
         self.panes.show(self.tab)
         self._show_bars()
-        self.app.theme_changed_signal.subscribe(self, lambda _: self.panes.document.redraw())
+        self.app.theme_changed_signal.subscribe(self, lambda _: self._take_theme())
         self.set_interval(_POLL_SECONDS, self.poll)
         self.call_after_refresh(self.poll)
 
     def on_unmount(self) -> None:
         self.background.close()
-        preferences.keep(self.workspace.browser.home, tab=self.tab.TITLE)
+        preferences.keep(self.workspace.browser.home, tab=self.tab.TITLE, **preferences.kept_splits(self.panes.splits))
 
-    def on_resize(self, event: events.Resize) -> None:
-        self.set_class(event.size.width < _NARROW_COLUMNS, "-narrow")
-        self.set_class(event.size.height >= _TALL_ROWS, "-tall")
+    def on_resize(self) -> None:
         self._show_bars()
 
     def on_descendant_focus(self) -> None:
@@ -143,20 +144,24 @@ class Window(Screen[None]):
     def relist(self) -> None:
         self.panes.relist()
 
-    def on_panes_relisted(self) -> None:
+    def on_panes_changed(self) -> None:
         self._show_footer()
 
     def tell(self, message: str, *, problem: bool = False, undoable: bool = False) -> None:
-        """Say something in the footer, for a few seconds."""
+        """Say something above the footer, for a few seconds."""
         text = plain(f" ▲ {message} ", "warning") if problem else plain(f" {message} ", "success")
-        if text.cell_len > self.size.width:
+        pieces = [Piece(text), *hint_pieces({"undo": "undo"} if undoable else {}, self.key_table)]
+        width = sum(piece.text.cell_len for piece in pieces)
+        if width > self.size.width - _MESSAGE_MARGINS:
+            self._clear_message()
             self.notify(printable(message), severity="warning" if problem else "information", markup=False, timeout=8)
             return
-        self._message = [Piece(text), *hint_pieces({"undo": "undo"} if undoable else {}, self.key_table)]
+        self.message.show(pieces)
+        self.message.styles.width = width
+        self.message.display = True
         if self._message_timer:
             self._message_timer.stop()
         self._message_timer = self.set_timer(_MESSAGE_SECONDS, self._clear_message)
-        self._show_footer()
 
     def show_progress(self, activity: str, done: int, total: int) -> None:
         self._progress = progress_piece(activity, done, total)
@@ -179,12 +184,24 @@ class Window(Screen[None]):
 
     def action_move(self, direction: int) -> None:
         self.panes.active.move(direction)
+        self.panes.follow_page()
 
     def action_page(self, direction: int) -> None:
         self.panes.active.page(direction)
+        self.panes.follow_page()
 
     def action_jump(self, direction: int) -> None:
         self.panes.active.jump(direction)
+        self.panes.follow_page()
+
+    def action_next_pane(self) -> None:
+        self.panes.next_pane()
+
+    def action_zoom(self) -> None:
+        self.panes.toggle_zoom()
+
+    def action_widen(self, steps: int) -> None:
+        self.panes.widen(steps)
 
     def action_open(self) -> None:
         self.panes.open()
@@ -222,15 +239,26 @@ class Window(Screen[None]):
         workspace.all_projects = not workspace.all_projects
         self.reload()
 
+    def action_pick_project(self) -> None:
+        workspace = self.workspace
+        projects = [project.path for project in workspace.memory.projects()]
+
+        def show(place: int) -> None:
+            workspace.all_projects = not place
+            workspace.project = projects[place - 1] if place else workspace.project
+            self.reload()
+
+        self.choose_typing("Choose a project", ["All projects", *map(short_path, projects)], show)
+
     def action_search(self) -> None:
         self.set_class(True, "-searching")
         self.panes.show(self.results)
-        self.panes.set_class(False, "-reading")
         self.set_focus(self.search_box)
+        self.panes.lay_out()
         self.search_box.search()
         self._show_bars()
 
-    def action_similar(self) -> None:
+    def do_similar(self) -> None:
         chosen = self.chosen()
         if not chosen:
             raise InvalidInputError("Select something first.")
@@ -269,46 +297,85 @@ class Window(Screen[None]):
             words = " ".join(words_in(text))
             self.panes.leave_preview()
             self.panes.document.current.matcher = Matcher(prefixes=[words]) if words else None
-            self.action_match(1)
+            self._step_match(1)
 
-        self.panes.preview()
-        self.ask("Find in this transcript", "", find_words)
-
-    def action_match(self, direction: int) -> None:
-        if not self.panes.reading:
-            self.panes.open()
-        self.panes.leave_preview()
-        self.tell(self.panes.document.current.step_to_match(direction))
-        self.panes.document.redraw()
-
-    def action_copy(self) -> None:
-        self.panes.preview()
-        document = self.panes.document
-        text = document.current.copy
-        if self.panes.reading and document.block:
-            text = document.block.copy or text
-        if text:
-            self.app.copy_to_clipboard(printable(text))
-            self.tell(f"Copied: {one_line(text, self.size.width - 12)}")
+        if self.panes.reading or self.panes.view.listing.is_code:
+            self.panes.preview()
+            self.ask("Find in this page", "", find_words)
         else:
-            self.tell("There is nothing to copy.", problem=True)
+            self.panes.start_filter()
 
-    def action_resume(self, fork: bool) -> None:
+    def do_next_match(self) -> None:
+        self._step_match(1)
+
+    def do_previous_match(self) -> None:
+        self._step_match(-1)
+
+    def do_next_section(self) -> None:
+        self._step_heading(1)
+
+    def do_previous_section(self) -> None:
+        self._step_heading(-1)
+
+    def do_side(self) -> None:
+        self.panes.preview()
+        if not self._opened_page_has("side"):
+            raise InvalidInputError("This has no outline.")
+        if not self.panes.side:
+            self.panes.leave_preview()
+        self.panes.toggle_side()
+
+    def do_copy(self) -> None:
+        text = self._text_at_cursor()
+        self.app.copy_to_clipboard(printable(text))
+        self.tell(f"Copied: {one_line(text, self.size.width - 16)}")
+
+    def do_editor(self) -> None:
+        from hindbrain_tui.app.outside import Program
+
+        self.open_outside(Program.EDITOR, self._text_at_cursor())
+
+    def do_pager(self) -> None:
+        from hindbrain_tui.app.outside import Program
+
+        self.open_outside(Program.PAGER, self._text_at_cursor())
+
+    def do_resume(self, *, fork: bool = False) -> None:
         from hindbrain_tui.app.resuming import resume_chosen
 
         resume_chosen(self.workspace, self, self.app.exit, fork=fork)
 
-    def action_help(self) -> None:
-        from hindbrain_tui.app.dialogs import Help
+    def do_fork(self) -> None:
+        self.do_resume(fork=True)
 
-        self.app.push_screen(Help(self.panes.view.TITLE, self._hints(), self.panes.view.KEYS, self.key_table))
+    def action_help(self) -> None:
+        from hindbrain_tui.app.help import Help
+
+        view = self.panes.view
+        groups = {f"Here in {view.TITLE}": view.KEYS} | keys.GROUPS
+        self.app.push_screen(Help({title: self._offered(group) for title, group in groups.items()}))
+
+    def commands(self) -> Iterator[tuple[str, str, str]]:
+        """For the palette, what applies now: its name, its key and its action."""
+        view = self.panes.view
+        for key in self._offered([*view.KEYS, *(key for key in keys.COMMON if key not in keys.MOVING)]):
+            yield key.meaning, keys.shown(key)[0], key.action
+        for number, tab in enumerate(self.tabs):
+            if tab is not view:
+                yield f"Go to {tab.TITLE}", _TAB_KEYS[number], f"tab({number})"
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """Two views may use one key; only the open one gets it."""
-        return action != "view" or hasattr(self.panes.view, f"do_{parameters[0]}")
+        return action != "view" or self._handler(str(parameters[0])) is not None
 
     def action_view(self, name: str) -> None:
-        getattr(self.panes.view, f"do_{name}")(self)
+        handler = self._handler(name)
+        if handler:
+            handler()
+            self.panes.follow_page()
+
+    def key(self, name: str) -> str:
+        return keys.shown(self.key_table[name])[0]
 
     def chosen(self) -> list[str]:
         return self.panes.chosen()
@@ -325,6 +392,26 @@ class Window(Screen[None]):
         from hindbrain_tui.app.dialogs import TextEntry
 
         self.app.push_screen(TextEntry(title, text, then))
+
+    def edit_text(self, title: str, text: str, then: Callable[[str], None]) -> None:
+        from hindbrain_tui.app.text_editor import TextEditor
+
+        self.app.push_screen(TextEditor(title, text, then))
+
+    def open_outside(self, program: "Program", text: str, suffix: str = ".md") -> str:
+        from hindbrain_tui.app.outside import open_text
+
+        return open_text(self.app, program, text, suffix)
+
+    def open_file(self, path: str, line: int | None = None) -> None:
+        from hindbrain_tui.app.outside import open_file
+
+        open_file(self.app, path, line)
+
+    def choose_typing(self, title: str, options: Sequence[str], then: Callable[[int], None]) -> None:
+        from hindbrain_tui.app.file_picker import FilePicker
+
+        self.pick(FilePicker(options, title), then)
 
     def choose(self, title: str, options: Sequence[str], then: Callable[[int], None]) -> None:
         from hindbrain_tui.app.dialogs import Choice
@@ -355,6 +442,95 @@ class Window(Screen[None]):
     def open_page(self, build: Callable[[], Page]) -> None:
         self.panes.open_page(build)
 
+    def _handler(self, name: str) -> Callable[[], None] | None:
+        """The page's method while it is being read; else the view's; else the window's; else that of the preview."""
+        method = f"do_{name}"
+        panes = self.panes
+        if panes.reading and hasattr(panes.document.current, method):
+            return partial(self._run_on_page, method)
+        if hasattr(panes.view, method):
+            return partial(getattr(panes.view, method), self)
+        if hasattr(self, method):
+            return partial(getattr(self, method))
+        if any(key.name == name for key in keys.READING) and self._opened_page_has(method):
+            return partial(self._run_on_page, method)
+        return None
+
+    def _opened_page_has(self, member: str) -> bool:
+        self.panes.preview()
+        page = self.panes.document.current
+        return bool(getattr(page, member, None) or (page.opens_to and getattr(page.opens_to(), member, None)))
+
+    def _run_on_page(self, method: str) -> None:
+        panes = self.panes
+        document = panes.document
+        if not hasattr(document.current, method):
+            panes.leave_preview()
+        if not panes.reading:
+            panes.focus_page()
+        getattr(document.current, method)(self, document.block)
+        document.redraw()
+        self._show_footer()
+
+    def _offered(self, group: Sequence[keys.Key]) -> list[keys.Key]:
+        """Those that apply now, as the person has bound them."""
+        return [self.key_table[key.name] for key in group if key.window_action or self._applies(key.name)]
+
+    def _applies(self, name: str) -> bool:
+        panes = self.panes
+        page = panes.document.current
+        if panes.reading and hasattr(page, f"do_{name}"):
+            return True
+        if hasattr(panes.view, f"do_{name}"):
+            return panes.view.applies(name)
+        match name:
+            case "next_section" | "previous_section":
+                return bool(panes.view.listing.headings) and not panes.reading
+            case "next_match" | "previous_match":
+                return page.matcher is not None
+            case "side":
+                return self._opened_page_has("side")
+            case "copy" | "editor" | "pager":
+                return bool(self._copyable())
+            case "similar":
+                return bool(self.chosen())
+            case "resume" | "fork":
+                return self._belongs_to_session()
+        return self._handler(name) is not None
+
+    def _belongs_to_session(self) -> bool:
+        try:
+            return len(self.chosen()) == 1 and bool(self.workspace.browser.session_behind(self.chosen()[0]))
+        except HindbrainError:
+            return False
+
+    def _step_match(self, direction: int) -> None:
+        if not self.panes.reading:
+            self.panes.open()
+        self.panes.leave_preview()
+        self.tell(self.panes.document.current.step_to_match(direction))
+        self.panes.document.redraw()
+        self.panes.follow_page()
+
+    def _step_heading(self, direction: int) -> None:
+        if self.panes.reading or not self.panes.list.step_heading(direction):
+            raise InvalidInputError("There are no more headings that way.")
+
+    def _copyable(self) -> str:
+        self.panes.preview()
+        document = self.panes.document
+        block = document.block if self.panes.reading else None
+        return (block.copy if block else "") or document.current.copy
+
+    def _text_at_cursor(self) -> str:
+        text = self._copyable()
+        if not text:
+            raise InvalidInputError("There is no text here to take.")
+        return text
+
+    def _take_theme(self) -> None:
+        self.panes.document.redraw()
+
     def _guarded(self, action: Callable[[], None]) -> None:
         try:
             action()
@@ -364,6 +540,13 @@ class Window(Screen[None]):
     def _hints(self) -> dict[str, str]:
         if self.focused is self.search_box:
             return {"down": "select", "open": "open", "back": "close"}
+        if self.focused is self.panes.filter_box:
+            return {"down": "select", "open": "keep the filter", "back": "clear"}
+        if self.panes.in_side:
+            return {"down": "go there", "open": "read", "side": "close"}
+        page_hints: dict[str, str] = getattr(self.panes.document.current, "hints", {})
+        if self.panes.reading and page_hints:
+            return {"back": "back"} | page_hints
         if self.panes.reading and self.panes.view.SHOWS_TRANSCRIPTS:
             step = "next match" if self.panes.document.current.matcher else "next prompt"
             return {
@@ -375,17 +558,16 @@ class Window(Screen[None]):
                 "trash": "trash",
             }
         way = {"back": "back", "open": "follow"} if self.panes.reading else {"open": "open"}
-        return way | self.panes.view.hints(reading=self.panes.reading) | {"search": "search", "scope": "project"}
+        return way | self.panes.view.hints(reading=self.panes.reading) | {"find": "find", "search": "search"}
 
     def _clear_message(self) -> None:
-        self._message = []
-        self._show_footer()
+        self.message.display = False
 
     def _show_footer(self) -> None:
-        typing = self.focused is self.search_box
+        typing = self.focused in (self.search_box, self.panes.filter_box)
         hints = hint_pieces(self._hints(), self.key_table, typing=typing)
-        always = hint_pieces({} if typing or self._message else {"help": "keys", "quit": "quit"}, self.key_table)
-        self.footer.show(self._message or hints, always)
+        always = hint_pieces({} if typing else {"help": "keys", "quit": "quit"}, self.key_table)
+        self.footer.show(hints, always)
 
     def _show_status(self) -> None:
         status = self._progress or self._capture

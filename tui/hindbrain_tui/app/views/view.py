@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import PurePath
-from typing import ClassVar, Protocol, TypeVar
+from typing import TYPE_CHECKING, ClassVar, Protocol, TypeVar
 
 from rich.console import RenderableType
 from rich.text import Text
@@ -16,12 +16,17 @@ from hindbrain_store.kinds import FORGETTABLE_KINDS, Kind
 from hindbrain_store.memory import Memory
 from hindbrain_tui.app.background import Background, Lane
 from hindbrain_tui.app.keys import Key
+from hindbrain_tui.app.pages.parts import kind_name
 from hindbrain_tui.app.widgets.document import Page
-from hindbrain_tui.app.widgets.lazy_list import Listing, Row
+from hindbrain_tui.app.widgets.lazy_list import Column, Listing, Row
 from hindbrain_tui.app.workspace import Workspace
 from hindbrain_tui.wording import ago, undo_outcome
 
+if TYPE_CHECKING:
+    from hindbrain_tui.app.outside import Program
+
 T = TypeVar("T")
+_ONLY_REFUSED_HERE = ("filter", "approve", "reject")
 
 
 class Host(Protocol):
@@ -43,7 +48,22 @@ class Host(Protocol):
     def ask(self, title: str, text: str, then: Callable[[str], None]) -> None:
         """For a line of text. If `then` raises a HindbrainError, the dialog shows it and stays open."""
 
+    def edit_text(self, title: str, text: str, then: Callable[[str], None]) -> None:
+        """As `ask`, for text of several lines."""
+
     def choose(self, title: str, options: Sequence[str], then: Callable[[int], None]) -> None: ...
+
+    def choose_typing(self, title: str, options: Sequence[str], then: Callable[[int], None]) -> None:
+        """From a long list, which typing narrows."""
+
+    def open_outside(self, program: "Program", text: str, suffix: str = ".md") -> str:
+        """Lend the terminal to the editor or the pager. Returns the text as it was left."""
+
+    def open_file(self, path: str, line: int | None = None) -> None:
+        """In the person's editor."""
+
+    def key(self, name: str) -> str:
+        """The key of an action, as the person has bound it."""
 
     def pick(self, dialog: Screen[int | None], then: Callable[[int], None]) -> None: ...
 
@@ -71,13 +91,17 @@ class View:
     KEYS: ClassVar[tuple[Key, ...]] = ()
     """Keys that only this view has."""
     SHOWS_TRANSCRIPTS: ClassVar[bool] = False
+    COLUMNS: ClassVar[tuple[Column, ...] | None] = None
+    """What follows the title in rows of one line; without it, a row has two."""
+    SPLIT: ClassVar[int] = 45
+    """The list's share of the width, in percent."""
 
     def __init__(self, workspace: Workspace, background: Background) -> None:
         self.workspace = workspace
         self.memory = workspace.memory
         self.browser = workspace.browser
         self.background = background
-        self.listing = Listing(self.rows, empty=self.EMPTY)
+        self.listing = Listing(self.rows, empty=self.EMPTY, columns=self.COLUMNS)
         self.page_changed: Callable[[], object] = lambda: None
         """Asks for the page to be drawn again."""
         self.list_changed: Callable[[], object] = lambda: None
@@ -88,6 +112,35 @@ class View:
 
     def rows(self, ids: Sequence[str]) -> list[Row]:
         raise NotImplementedError
+
+    @property
+    def filter_text(self) -> str:
+        return self.listing.filter_text
+
+    def matching(self, ids: Sequence[str], words: Sequence[str]) -> list[str]:
+        """Those that have all the words, which are in lower case."""
+        texts = {row.id: row.words.lower() for row in self.rows(ids)}
+        return [item for item in ids if all(word in texts.get(item, "") for word in words)]
+
+    def headings(self, ids: Sequence[str]) -> dict[str, Text]:
+        """By the item above which each is drawn."""
+        return {}
+
+    def page_title(self, item: str) -> str:
+        """For the frame of a page that has no title of its own."""
+        ref = self.browser.find(self.record(item) or "")
+        return kind_name(ref.kind).capitalize() if ref else ""
+
+    def applies(self, name: str) -> bool:
+        """Whether the palette and the help should offer an action that this view has a method for."""
+        inherited = getattr(type(self), f"do_{name}") is getattr(View, f"do_{name}", None)
+        if not inherited:
+            return True
+        if name in ("edit", "trash"):
+            kinds = FORGETTABLE_KINDS if name == "trash" else (Kind.FACT,)
+            ref = self.browser.find(self.record(self.listing.selected) or "") if self.listing.selected else None
+            return bool(ref and ref.kind in kinds and not ref.trashed)
+        return name not in _ONLY_REFUSED_HERE
 
     def page(self, item: str) -> Page:
         from hindbrain_tui.app.pages.records import page_for
@@ -114,7 +167,7 @@ class View:
         return False
 
     def caption(self) -> str:
-        """A line above the list, saying what it holds."""
+        """What the list holds, after the tab's name on its frame."""
         return ""
 
     def badge(self) -> int:
@@ -122,7 +175,10 @@ class View:
         return 0
 
     def reload(self) -> None:
-        self.listing.replace(self.ids())
+        ids = self.ids()
+        words = self.filter_text.lower().split()
+        self.listing.replace(self.matching(ids, words) if words else ids)
+        self.listing.headings = self.headings(self.listing.ids)
 
     def do_filter(self, host: Host) -> None:
         raise InvalidInputError("This tab has only one view.")
@@ -131,16 +187,17 @@ class View:
         raise InvalidInputError("Only what waits in Review (4) can be approved.")
 
     def do_reject(self, host: Host) -> None:
-        raise InvalidInputError("This key rejects in Review (4) and restores in Trash (6).")
+        raise InvalidInputError("Only what waits in Review (4) can be rejected.")
 
     def do_edit(self, host: Host) -> None:
         fact = self._one(host, Kind.FACT, "Select one fact to edit it.")
         text = self.memory.show(fact).text
-        host.ask("Edit: the old wording stays in the chain", text, lambda new: self._remember(host, new, None, fact))
+        host.edit_text("Edit: the old wording is kept", text, lambda new: self._remember(host, new, None, fact))
 
     def do_add(self, host: Host) -> None:
         scope = self.workspace.scope
-        host.ask("New fact" if scope else "New global fact", "", lambda text: self._remember(host, text, scope, None))
+        title = "New fact" if scope else "New global fact"
+        host.edit_text(title, "", lambda text: self._remember(host, text, scope, None))
 
     def do_trash(self, host: Host) -> None:
         refs = [ref for ref in self.browser.find_all(host.chosen()) if ref.kind in FORGETTABLE_KINDS]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from rich.padding import Padding
 from rich.text import Text
@@ -13,14 +14,27 @@ from hindbrain_store.browsing.events import Matcher
 from hindbrain_tui.app.painter import LineWidget, plain, scrollbar_cell
 
 _MAX_CACHED_ROWS = 500
+_NARROWEST_TITLE = 28
+_GAP = "  "
+
+
+class Column(NamedTuple):
+    width: int
+    right: bool = False
 
 
 @dataclass(frozen=True)
 class Row:
     id: str
     title: Text
-    detail: Text
+    detail: Text | None = None
     corner: Text | None = None
+    cells: Sequence[Text | None] = ()
+    """One for each column of a list of one-line rows. Rows of two lines have a detail and a corner instead."""
+
+    @property
+    def words(self) -> str:
+        return " ".join(part.plain for part in (self.title, self.detail, *self.cells) if part)
 
 
 @dataclass
@@ -36,10 +50,15 @@ class Listing:
     matcher: Matcher | None = None
     is_code: bool = False
     """Its rows are the lines of a file: they have no detail, and want a wide pane."""
+    columns: Sequence[Column] | None = None
+    """What follows the title in rows of one line; without it, a row has two."""
+    headings: dict[str, Text] = field(default_factory=dict)
+    """By the item above which each is drawn."""
+    filter_text: str = ""
 
     @property
     def row_lines(self) -> int:
-        return 1 if self.is_code else 2
+        return 1 if self.is_code or self.columns is not None else 2
 
     @property
     def selected(self) -> str | None:
@@ -68,6 +87,8 @@ class LazyList(LineWidget, can_focus=True):
         super().__init__()
         self.listing = listing
         self._rows: dict[str, Row | None] = {}
+        self._frame: list[tuple[int, int]] = []
+        """The item on each line of the pane, and which of its lines that is: its heading is -1."""
 
     def show(self, listing: Listing) -> None:
         self.listing = listing
@@ -94,43 +115,59 @@ class LazyList(LineWidget, can_focus=True):
             self.listing.marked ^= {selected}
             self.move(1)
 
+    def step_heading(self, direction: int) -> bool:
+        """False if there is none that way."""
+        listing = self.listing
+        places = range(listing.cursor + direction, len(listing.ids) if direction > 0 else -1, direction)
+        place = next((place for place in places if listing.ids[place] in listing.headings), None)
+        if place is not None:
+            self.move(place - listing.cursor)
+        return place is not None
+
     def render_line(self, y: int) -> Strip:
         painter = self.painter
         listing = self.listing
         (width, height) = self.frame_size
         if not listing.ids:
-            lines = painter.lines(Padding(plain(listing.empty, "muted"), (1, 2)), width)
+            empty = "Nothing here has those words." if listing.filter_text else listing.empty
+            lines = painter.lines(Padding(plain(empty, "muted"), (1, 2)), width)
             return (lines[y] if y < len(lines) else Strip([])).adjust_cell_length(width).apply_style(self.base_style)
-        index = listing.top + y // self.listing.row_lines
-        second = y % self.listing.row_lines
-        body = Strip.blank(width - 1)
-        row = self._row(index) if index < len(listing.ids) else None
-        if row:
-            current = index == listing.cursor
-            marked = row.id in listing.marked and not second
-            edge = Text.assemble(("▌" if current else " ", "primary" if self.has_focus else "faint"))
-            blank = "  " if listing.marked else " "
-            edge.append("✓ " if marked else blank, "success.bold")
-            text, corner = (row.detail, row.corner) if second else (row.title, None)
-            body = painter.line(Text.assemble(edge, text), width - 2, corner, listing.matcher).extend_cell_length(
-                width - 1
-            )
-            if current:
-                body = body.apply_style(painter.style("cursor" if self.has_focus else "cursor.idle"))
-        total = len(listing.ids)
-        rows = max(1, height // self.listing.row_lines)
-        bar = scrollbar_cell(painter, y, height, listing.top / total, min(1, (listing.top + rows) / total))
-        return (body + bar).apply_style(self.base_style)
+        body = Strip([])
+        bar = Strip.blank(1)
+        if y < len(self._frame) and self._frame[y][0] < len(listing.ids):
+            body = self._line(*self._frame[y], width - 1)
+        if self._frame:
+            total = len(listing.ids)
+            bar = scrollbar_cell(painter, y, height, listing.top / total, (self._frame[-1][0] + 1) / total)
+        return (body.adjust_cell_length(width - 1) + bar).apply_style(self.base_style)
+
+    def _line(self, index: int, part: int, width: int) -> Strip:
+        painter = self.painter
+        listing = self.listing
+        if part < 0:
+            return painter.line(Text.assemble(" ", listing.headings[listing.ids[index]], style="heading"), width)
+        row = self._row(index)
+        if not row:
+            return Strip([])
+        current = index == listing.cursor
+        edge = Text.assemble(("▌" if current else " ", "primary" if self.has_focus else "faint"))
+        if listing.marked:
+            edge.append("✓ " if row.id in listing.marked and not part else "  ", "success.bold")
+        if part:
+            text, right = row.detail or Text(), row.corner
+        else:
+            text, right = row.title, _cells(row, listing.columns or (), width - edge.cell_len)
+        line = painter.line(Text.assemble(edge, text), width, right, listing.matcher)
+        return line.apply_style(painter.style("cursor" if self.has_focus else "cursor.idle")) if current else line
 
     def on_resize(self) -> None:
         self._keep_cursor_in_sight()
 
     def on_click(self, event: events.Click) -> None:
-        index = self.listing.top + event.y // self.listing.row_lines
         if event.x >= self.size.width - 1:
             self.move(event.y * len(self.listing.ids) // max(1, self.size.height - 1) - self.listing.cursor)
-        elif index < len(self.listing.ids):
-            self.move(index - self.listing.cursor)
+        elif event.y < len(self._frame):
+            self.move(self._frame[event.y][0] - self.listing.cursor)
             if event.chain > 1:
                 self.post_message(self.Opened())
 
@@ -144,14 +181,32 @@ class LazyList(LineWidget, can_focus=True):
     def _capacity(self) -> int:
         return max(1, self.size.height // self.listing.row_lines)
 
+    def _parts(self, index: int) -> range:
+        listing = self.listing
+        return range(-1 if listing.ids[index] in listing.headings else 0, listing.row_lines)
+
+    def _top_to_show(self, last: int) -> int:
+        """The first item of a pane that is filled as far as the end of `last`."""
+        lines = 0
+        for index in range(last, -1, -1):
+            lines += len(self._parts(index))
+            if lines > self.size.height:
+                return min(index + 1, last)
+        return 0
+
     def _scroll_rows(self, rows: int) -> None:
-        self.listing.top = max(0, min(self.listing.top + rows, len(self.listing.ids) - self._capacity))
+        listing = self.listing
+        height = self.size.height
+        listing.top = max(0, min(listing.top + rows, self._top_to_show(len(listing.ids) - 1)))
+        in_reach = range(listing.top, min(len(listing.ids), listing.top + height))
+        self._frame = [(index, part) for index in in_reach for part in self._parts(index)][:height]
         self.refresh()
 
     def _keep_cursor_in_sight(self) -> None:
         listing = self.listing
         if self.size.height:
-            listing.top = max(min(listing.top, listing.cursor), listing.cursor - self._capacity + 1)
+            if listing.ids:
+                listing.top = max(min(listing.top, listing.cursor), self._top_to_show(listing.cursor))
             self._scroll_rows(0)
 
     def _row(self, index: int) -> Row | None:
@@ -162,3 +217,17 @@ class LazyList(LineWidget, can_focus=True):
             wanted = [item for item in ids[index : index + self._capacity + 1] if item not in self._rows]
             self._rows |= dict.fromkeys(wanted) | {row.id: row for row in self.listing.fetch(wanted)}
         return self._rows[ids[index]]
+
+
+def _cells(row: Row, columns: Sequence[Column], width: int) -> Text | None:
+    """The columns that leave the title its room; the first ones give way."""
+    pairs = list(zip(columns, row.cells, strict=False))
+    while pairs and sum(column.width + len(_GAP) for column, _ in pairs) > width - _NARROWEST_TITLE:
+        del pairs[0]
+    cells = []
+    for column, cell in pairs:
+        text = Text.assemble(cell or "")
+        text.truncate(column.width, overflow="ellipsis")
+        text.align("right" if column.right else "left", column.width)
+        cells.append(text)
+    return Text.assemble(" ", Text(_GAP).join(cells)) if cells else None
