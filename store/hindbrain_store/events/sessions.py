@@ -25,7 +25,8 @@ _EVENTS = """SELECT r.id, kind, form, text, input, outcome, relevance, at, s.id 
     FROM json_each(?) wanted JOIN records r ON r.id = wanted.value
     JOIN texts ON record = r.key JOIN sessions s ON s.key = r.session"""
 _COMMITS = """SELECT record, hash, subject, from_git FROM session_commits c CROSS JOIN records r ON r.key = record
-    WHERE c.session = ? AND NOT trashed AND NOT rewound AND NOT withheld ORDER BY c.at, c.rowid"""
+    WHERE c.session = ? AND NOT trashed AND NOT rewound AND NOT withheld AND from_git != 2
+    ORDER BY c.at, c.rowid"""
 
 _OUTLINE = f"""SELECT id, kind, form, thread FROM records WHERE session = ?1 AND kind != 'summary'
     AND trashed IN (0, ?2) AND form NOT IN ('{Note.TITLE}', '{Note.CUSTOM_TITLE}') ORDER BY position, key"""
