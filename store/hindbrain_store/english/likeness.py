@@ -209,7 +209,7 @@ def says_all_of(fuller: Wording, other: Wording) -> bool:
     ):
         return False
     contrasting = fuller.roots & set(map(stem, _CONTRASTS))
-    if _narrows(fuller, other):
+    if narrows(fuller, other):
         return False
     if fuller.tokens != other.tokens and sorted(fuller.tokens) == sorted(other.tokens):
         return False  # The same words with their parts swapped.
@@ -222,14 +222,14 @@ def may_paraphrase(fuller: Wording, other: Wording) -> bool:
     """Nothing in the words forbids it; whether they mean the same is for their vectors to say."""
     if not _agree(fuller, other) or look_alike(fuller, other) or not other.names <= fuller.roots:
         return False
-    if label_two_things(fuller, other) or not other.code <= fuller.code or _narrows(fuller, other):
+    if label_two_things(fuller, other) or not other.code <= fuller.code or narrows(fuller, other):
         return False
     # With the same words, or a word such as "before", order is what counts, and vectors hardly see order.
     order_counts = len(fuller.roots) <= len(other.roots) + 1 or not _CONTRASTS.isdisjoint(other.spellings.values())
     return not (other.roots <= fuller.roots and order_counts)
 
 
-def _narrows(fuller: Wording, other: Wording) -> bool:
+def narrows(fuller: Wording, other: Wording) -> bool:
     """As "Never force push to main" does "Never force push", which forbids more."""
     clause = _clause_with(fuller, other)
     return stem("only") in clause.roots - other.roots or (other.negated and other.roots < clause.roots)

@@ -16,7 +16,7 @@ _INTENDING = pattern(
     r"\b(?:should|(?:need|want|plan|planning|have|hope|hoping|about|like|trying|tried) to|going to (?!be)|will|we'll"
     r"|almost|nearly|evaluating|looking (?:at|into)|trying|tried|when)\b"
 )
-_BEING = pattern(r"(?:\b(?:is|are)(?: (?:now|all|still|just|an?))*\s+|\s*[:=]\s*)`?$")
+_BEING = pattern(r"(?:\b(?:is|are)(?: (?:now|all|still|just|an?))*\s+|\s*:\s*|\s+=\s*)`?$")
 _LISTED = pattern(r"\s*(?:[\d.]+\s*)?(?:for [\w -]{1,40}?)?\s*(?:\+|&|/|and|with|plus|on)\s*$")
 _UNKNOWN = (
     r"(?:\bwe(?: \w+|'re)? (?:use|using)|\bwe <works> (?:with|on|via)|\buses|<chose>|<moved>\b.{0,50}? to"

@@ -23,6 +23,7 @@ from hindbrain_store.memory_files.locating import Setting, settings_of
 from hindbrain_store.models import Fact, Proposal
 from hindbrain_store.review.corrections import is_instruction, says_one_thing
 from hindbrain_store.review.meaning import Meaning
+from hindbrain_store.review.neighbours import Neighbours
 from hindbrain_store.review.succession import SAID_TOGETHER, Succession
 from hindbrain_store.states import FILE_ORIGINS, Action, FactOrigin, Finding, Quoted
 
@@ -86,6 +87,12 @@ def overlap_findings(facts: Sequence[Fact], meaning: Meaning) -> Iterator[Propos
         reason = _redundant_because(lesser, keeper, meaning)
         if reason:
             retired[lesser] = _Retirement(Finding.REDUNDANT, keeper, reason)
+    merges = list(_merges([pair for pair in pairs if retired.keys().isdisjoint(pair)]))
+    merged = {target for merge in merges for target in merge.targets}
+    for going, kept, retirement in _by_meaning(claims, meaning):
+        is_free = going not in retired and going.fact.id not in merged
+        if is_free and kept not in retired and kept.fact.id not in merged:
+            retired[going] = retirement
     for claim, (finding, successor, reason) in retired.items():
         kept = _last_kept(successor, retired)
         yield Proposal(
@@ -96,7 +103,7 @@ def overlap_findings(facts: Sequence[Fact], meaning: Meaning) -> Iterator[Propos
             reason=reason,
             project=claim.fact.project,
         )
-    yield from _merges([pair for pair in pairs if retired.keys().isdisjoint(pair)])
+    yield from merges
 
 
 def are_apart(one: Setting, other: Setting) -> bool:
@@ -218,6 +225,25 @@ def _is_paraphrase(lesser: _Claim, keeper: _Claim, meaning: Meaning) -> bool:
     lost = unsaid(lesser.words.roots, lesser.words, keeper.words, meaning.are_synonyms)
     allowed = len(lesser.words.roots) // 3 if similarity >= _LOOSE_PARAPHRASE and not lesser.words.code else 0
     return len(lost) <= allowed
+
+
+def _by_meaning(claims: Sequence[_Claim], meaning: Meaning) -> Iterator[tuple[_Claim, _Claim, _Retirement]]:
+    """Which may go, and which stays. Files are left out: their entries have no dates, and are dense with detail."""
+    loose = [claim for claim in claims if claim.fact.origin not in FILE_ORIGINS]
+    for first, second, similarity, lead in meaning.neighbours([claim.fact for claim in loose]):
+        older = loose[first]
+        newer = loose[second]
+        pair = Neighbours(older.words, newer.words, similarity, lead)
+        may_replace = newer.words.tells_of_change or not _together(older, newer)
+        if may_replace and not older.fixed and pair.are_comparable() and pair.supersede(meaning):
+            reason = f"A fact of {newer.fact.valid_from.astimezone():%Y-%m-%d} seems to take its place."
+            yield older, newer, _Retirement(Finding.SUPERSEDED, newer, reason)
+            continue
+        lesser, keeper = sorted((older, newer), key=_worth)
+        pair = Neighbours(lesser.words, keeper.words, similarity, lead)
+        if not lesser.fixed and pair.are_comparable() and pair.repeat(meaning):
+            reason = "Another fact seems to say the same, and more."
+            yield lesser, keeper, _Retirement(Finding.REDUNDANT, keeper, reason)
 
 
 def _whole_text(claim: _Claim) -> str:

@@ -65,6 +65,8 @@ def test_look_alikes_are_kept_even_with_vectors(embeddings, memory, pair):
         ("SUPERSEDED", "Snapshots are retained for 7 days", "Snapshot retention is 21 days"),
         ("SUPERSEDED", "Trial accounts start with 20 credits", "Starting credits for trial accounts were cut to 5"),
         ("REDUNDANT", "Reply briefly to reviews", "Answer reviews briefly, and link to the commit that fixes each"),
+        ("SUPERSEDED", "Receipts are printed with Mustache", "We render every receipt in Liquid, since it has filters"),
+        ("REDUNDANT", "No floats for money", "Money is held as whole cents, never as floats, so that sums are exact"),
         ("LOW-VALUE", "Reinstalled the plugin and the warning went away", "Plugins are loaded in alphabetical order"),
     ],
 )
