@@ -245,3 +245,8 @@ def test_everywhere_in_a_project_is_not_every_project(client, memory):
     memory.import_paths()
     memory.maintain()
     assert {fact.project for fact in memory.facts(status="all")} == {SHOP}
+
+
+@pytest.mark.parametrize("field", ["Server=cloudflare", "database=postgres", "it failed with cache=redis"])
+def test_a_field_of_a_pasted_log_is_no_statement(field):
+    assert read_prompt(field) == []
