@@ -89,9 +89,9 @@ def overlap_findings(facts: Sequence[Fact], meaning: Meaning) -> Iterator[Propos
             retired[lesser] = _Retirement(Finding.REDUNDANT, keeper, reason)
     merges = list(_merges([pair for pair in pairs if retired.keys().isdisjoint(pair)]))
     merged = {target for merge in merges for target in merge.targets}
-    for going, kept, retirement in _by_meaning(claims, meaning):
+    for going, staying, retirement in _by_meaning(claims, meaning):
         is_free = going not in retired and going.fact.id not in merged
-        if is_free and kept not in retired and kept.fact.id not in merged:
+        if is_free and staying not in retired and staying.fact.id not in merged:
             retired[going] = retirement
     for claim, (finding, successor, reason) in retired.items():
         kept = _last_kept(successor, retired)
