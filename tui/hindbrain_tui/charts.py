@@ -1,6 +1,8 @@
 """Insights as tables and charts, for the app and the command line alike."""
 
 from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.table import Table
@@ -11,16 +13,25 @@ from hindbrain_store.models import BusyFile, Day, MemoryCost, Storage, TokenUse,
 from hindbrain_tui.wording import compact, megabytes, short_path
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
-_BAR_WIDTH = 10
+_LOWEST_CHART = 3
+_NARROWEST_WITH_GAPS = 3
+_BAR_SHARE = 0.22
 _NARROWEST_WITH_BARS = 60
-_WIDEST_TABLE = 110
+_WIDEST_TABLE = 140
 MEASURES = {"prompts": "Prompts", "tool_calls": "Tool calls", "failures": "Failed calls", "tokens": "Tokens"}
+
+
+class Filling(NamedTuple):
+    """A chart's height: its share of the screen's lines, once the others are set aside."""
+
+    other_lines: int
+    charts: int
 
 
 class DailyChart:
     """A column for each day, or for each few days when they would not fit."""
 
-    def __init__(self, days: Sequence[Day], measure: str, height: int, colour: str, muted: str) -> None:
+    def __init__(self, days: Sequence[Day], measure: str, height: int | Filling, colour: str, muted: str) -> None:
         self._days = days
         self._measure = measure
         self._height = height
@@ -32,16 +43,23 @@ class DailyChart:
         span = -(-len(counts) // options.max_width)
         columns = [sum(counts[max(0, end - span) : end]) for end in range(len(counts), 0, -span)][::-1]
         peak = max(columns)
-        width = min(4, options.max_width // len(columns))
+        edges = [number * options.max_width // len(columns) for number in range(len(columns) + 1)]
+        widths = [right - left for left, right in pairwise(edges)]
+        gap = 1 if min(widths) >= _NARROWEST_WITH_GAPS else 0
+        height = self._height
+        if isinstance(height, Filling):
+            height = max(_LOWEST_CHART, (options.size.height - height.other_lines) // height.charts)
         unit = "/day" if span == 1 else f"/{span} days"
         totals = f"  {compact(sum(counts))} in all, peak {compact(peak)}{unit}"
         yield Text.assemble(MEASURES[self._measure], (totals, self._muted))
         # Rounded up, so that a quiet day is told from an empty one.
-        levels = [-(-count * self._height * 8 // peak) if peak else 0 for count in columns]
-        for row in reversed(range(self._height if peak else 0)):
-            yield Text("".join(_EIGHTHS[min(8, max(0, level - row * 8))] * width for level in levels), self._colour)
+        levels = [-(-count * height * 8 // peak) if peak else 0 for count in columns]
+        for row in reversed(range(height if peak else 0)):
+            marks = [_EIGHTHS[min(8, max(0, level - row * 8))] for level in levels]
+            bars = [(mark * (width - gap)).ljust(width) for mark, width in zip(marks, widths, strict=True)]
+            yield Text("".join(bars), self._colour, no_wrap=True)
         first, last = (f"{day.day.day} {day.day:%b %Y}" for day in (self._days[0], self._days[-1]))
-        yield Text(f"{first} {'─' * (len(columns) * width - len(first) - len(last) - 2)} {last}", self._muted)
+        yield Text(f"{first} {'─' * (options.max_width - len(first) - len(last) - 2)} {last}", self._muted)
 
 
 class Ranking:
@@ -59,14 +77,15 @@ class Ranking:
         width = min(options.max_width, _WIDEST_TABLE)
         table = Table(box=None, padding=(0, 1), pad_edge=False, width=width, expand=True, header_style=self._muted)
         table.add_column(self._headings[0], ratio=1, no_wrap=True, overflow="ellipsis")
+        bar_width = int(width * _BAR_SHARE)
         with_bars = width >= _NARROWEST_WITH_BARS
         if with_bars:
-            table.add_column(width=_BAR_WIDTH, style=self._colour, no_wrap=True)
+            table.add_column(width=bar_width, style=self._colour, no_wrap=True)
         for heading in self._headings[1:]:
             table.add_column(heading, justify="right", no_wrap=True)
         largest = max((size for _, size, _ in self.rows), default=0) or 1
         for name, size, figures in self.rows:
-            bar = ["■" * -(-size * _BAR_WIDTH // largest)] * with_bars
+            bar = ["■" * -(-size * bar_width // largest)] * with_bars
             table.add_row(Text(" ".join(printable(name).split())), *bar, *figures)
         yield table
 

@@ -138,7 +138,7 @@ class Background:
                 own = own or open_again(self._memory)
                 task.ending = partial(task.then, task.work(own))
             except Exception as error:  # Whatever goes wrong, the lane's next task must be done.
-                task.ending = partial(task.failed, _report_failure(self._home, task.lane, error))
+                task.ending = partial(task.failed, report_failure(self._home, task.lane, error))
             task.done.set()
             self._hand_back(partial(self._finish, task))
         if own:
@@ -181,7 +181,7 @@ class Background:
         return result
 
 
-def _report_failure(home: str, lane: Lane, error: Exception) -> str:
+def report_failure(home: str, lane: Lane, error: Exception) -> str:
     """What to tell the person. An error that we did not expect goes in the fault log too."""
     if isinstance(error, HindbrainError):
         return str(error)
@@ -217,7 +217,7 @@ def _run_as_child(home: str, lane: Lane) -> None:
         with Memory.open(home) as memory:
             result = _do_job(memory, lane, paths, progress)
     except Exception as error:
-        result = JobResult("", [_report_failure(home, lane, error)])
+        result = JobResult("", [report_failure(home, lane, error)])
     print(json.dumps([result.outcome, result.problems[:_MOST_PROBLEMS]]))
 
 

@@ -93,7 +93,7 @@ def capture_piece(workspace: Workspace, show_health: str) -> Piece:
     if state.failing:
         return Piece(Text(" ▲ capture failing: run doctor ", "error.bold"), show_health)
     if state.spooled:
-        return Piece(Text(f" ▲ {counted(state.spooled, 'event')} spooled ", "warning"), show_health)
+        return Piece(Text(f" ▲ {counted(state.spooled, 'event')} waiting ", "warning"), show_health)
     lately = state.last_capture and (workspace.now() - state.last_capture).total_seconds() < _LATELY_SECONDS
     if lately or is_installed(workspace.project):
         return Piece(Text(" ● recording ", "success"), show_health)
@@ -131,6 +131,8 @@ def hint_pieces(hints: Mapping[str, str], table: Mapping[str, Key], *, typing: b
     """While `typing`, letters go to the search box, so the hint names a key that is not one."""
     pieces = []
     for name, label in hints.items():
+        if not table[name].keys:
+            continue
         keys = shown(table[name])
         key = next((key for key in keys if not (typing and len(key) == 1 and key.isascii())), keys[0])
         pieces.append(Piece(Text.assemble((f" {key} ", "primary.bold"), (f"{label} ", "muted")), table[name].action))

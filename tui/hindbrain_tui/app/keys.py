@@ -11,7 +11,7 @@ class Key(NamedTuple):
     keys: str
     meaning: str
     window_action: str = ""
-    """Without one, the key runs the method `do_<name>` of the open page, the view or the window."""
+    """Without one, the key runs the method `do_<name>` of the open page, the view or `Actions`."""
 
     @property
     def action(self) -> str:
@@ -41,12 +41,12 @@ ARRANGING = (
 )
 FINDING = (
     Key("search", "/", "Search everything", "search"),
-    Key("find", "f", "Find in this list or page", "find"),
+    Key("find", "f", "Find in this list or page"),
     Key("next_match", "n", "Next match"),
     Key("previous_match", "N", "Previous match"),
     Key("similar", "m", "More like this"),
     Key("scope", "p", "This project, or all", "scope"),
-    Key("pick_project", "#", "Choose a project", "pick_project"),
+    Key("pick_project", "#", "Choose a project"),
     Key("filter", "v,ctrl+t", "Show this another way"),
 )
 READING = (

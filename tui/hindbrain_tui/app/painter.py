@@ -20,6 +20,17 @@ from hindbrain_store.base.text import printable
 from hindbrain_store.browsing.events import Matcher
 
 _ROLES = ("primary", "secondary", "accent", "success", "warning", "error")
+# The terminal's own colours are unknown, so none can be mixed from them.
+_WITHOUT_BLENDS = {
+    "muted": Style(dim=True, bold=False),
+    "faint": Style(color="bright_black"),
+    "cursor": Style(reverse=True),
+    "cursor.idle": Style(bold=True),
+    "code": Style(),
+    "added": Style(color="green"),
+    "removed": Style(color="red"),
+    "match": Style(color="black", bgcolor="yellow", underline=True),
+}
 # Code comes first, so that marks inside it stay. Stars in a path or a sum, and underscores, are not emphasis.
 _MARKS = (
     r"(?m)^ *```.*$"
@@ -92,6 +103,8 @@ class Painter:
             "removed": tint(colours["error"], 0.16),
             "match": tint(colours["warning"], 0.35) + Style(color=ink.rich_color, bold=True, underline=True),
         }
+        if paper.ansi is not None:
+            styles |= _WITHOUT_BLENDS
         styles |= {f"markdown.h{level}": Style(bold=True) for level in range(1, 7)}
         for role, names in {
             "accent": ("code", "link", "table.header"),
@@ -133,7 +146,9 @@ class Painter:
 
 
 def painter_of(app: App[Any]) -> Painter:
-    return _painter(*(app.theme_variables[name] for name in ("foreground", "background", *_ROLES)))
+    painter = _painter(*(app.theme_variables[name] for name in ("foreground", "background", *_ROLES)))
+    painter.console.size = app.size
+    return painter
 
 
 @lru_cache(maxsize=4)

@@ -9,8 +9,9 @@ from textual.message import Message
 from textual.timer import Timer
 from textual.widgets import Input
 
+from hindbrain_tui.app.background import Lane, report_failure
 from hindbrain_tui.app.frames import Frame, SideFrame, place_in
-from hindbrain_tui.app.views.view import View
+from hindbrain_tui.app.views.view import View, problem_page
 from hindbrain_tui.app.widgets.document import Document, Page
 from hindbrain_tui.app.widgets.lazy_list import LazyList
 from hindbrain_tui.app.widgets.side import Side
@@ -326,15 +327,21 @@ class Panes(Horizontal):
         usual = _CODE_SPLIT if self.view.listing.is_code else self.view.SPLIT
         return self.splits.get(self._split_name(), min(usual, _READING_SPLIT) if self._reads_transcript() else usual)
 
+    def _built(self, build: Callable[[], Page]) -> Page:
+        try:
+            return build()
+        except Exception as error:  # One page that cannot be made must not close the app.
+            return problem_page(report_failure(self.view.browser.home, Lane.PAGES, error))
+
     def _push(self, build: Callable[[], Page]) -> None:
-        self._trail.append((build, build()))
+        self._trail.append((build, self._built(build)))
         self._show_page(self._trail[-1][1])
 
     def _rebuild_page(self) -> None:
         if not self._trail:
             return
         build, old = self._trail.pop()
-        page = build()
+        page = self._built(build)
         page.resume_from(old)
         self._trail.append((build, page))
         self._show_page(page)
@@ -349,4 +356,9 @@ class Panes(Horizontal):
             self.post_message(self.Changed())
 
     def _title_list(self) -> None:
-        self._list_frame.label(self.view.TITLE, self.view.caption(), place_in(self.view.listing))
+        title = self.view.TITLE
+        about = self.view.caption()
+        if title.lower() in about.lower():  # "12 sessions" names itself.
+            title = about
+            about = ""
+        self._list_frame.label(title, about, place_in(self.view.listing))

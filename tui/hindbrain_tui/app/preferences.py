@@ -2,13 +2,14 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from textual.keys import Keys
 from textual.theme import Theme
 
 from hindbrain_store.base.paths import AtomicFile
+from hindbrain_store.browsing import Browser
 from hindbrain_tui.app.keys import SHOWN_AS, Key
 
 DARK = Theme(
@@ -43,6 +44,7 @@ _FILE_NAME = "app.json"
 _SPLIT = "split."
 _SHARES = frozenset(map(str, range(10, 91)))
 _SPELLINGS = {shown: name for name, shown in SHOWN_AS.items()} | {",": "comma"}
+_KEEP_THEIR_KEYS = frozenset({"down", "up", "open", "back", "undo", "help", "quit"})
 _MODIFIERS = frozenset({"ctrl", "alt", "shift", "meta", "super"})
 _KEY_NAMES = frozenset({"comma", *(key.value for key in Keys)})
 
@@ -55,10 +57,16 @@ def rebound(
 ) -> tuple[dict[str, Key], list[str]]:
     """The keys with the person's choices in place, and a warning for each choice that cannot be used.
 
-    Each list in `together` names the actions of one tab, which cannot share a key.
+    Each list in `together` names the actions of one tab, which cannot share a key. A choice wins over a default, so
+    that a new action never takes a person's key; only the few actions that nobody can do without keep theirs.
     """
     keys = dict(defaults)
     warnings = []
+
+    def is_refused(clash: tuple[str, str, str]) -> bool:
+        other = clash[2]
+        return other not in keys or other in _KEEP_THEIR_KEYS or keys[other] != defaults[other]
+
     for name, value in chosen.items():
         spelt = [_key_name(key) for key in _listed(value)]
         if name not in keys:
@@ -70,10 +78,12 @@ def rebound(
             warnings.append(f'config.toml: keys.{name} should name a key, such as "D" or "ctrl+x", so it is ignored')
         else:
             keys[name] = keys[name]._replace(keys=",".join(spelt))
-    while clash := next(_clashes(keys, defaults, together, tab_keys), None):
+    while clash := next(filter(is_refused, _clashes(keys, defaults, together, tab_keys)), None):
         name, key, other = clash
         warnings.append(f"config.toml: keys.{name} is ignored, because {key} is the key for {other}")
         keys[name] = defaults[name]
+    for _, key, other in list(_clashes(keys, defaults, together, tab_keys)):
+        keys[other] = keys[other]._replace(keys=",".join(each for each in keys[other].keys.split(",") if each != key))
     return keys, warnings
 
 
@@ -105,8 +115,8 @@ def _clashes(
             others = [other for taken, other in owners if taken == key and other != name]
             if key in tab_keys:
                 others.append("a tab")
-            if others and keys[name] != defaults[name]:
-                yield name, key, others[0]
+            if keys[name] != defaults[name]:
+                yield from ((name, key, other) for other in others)
 
 
 def recall(home: str) -> dict[str, str]:
@@ -120,6 +130,21 @@ def recall(home: str) -> dict[str, str]:
 def keep(home: str, **state: str) -> None:
     with suppress(OSError), AtomicFile(os.path.join(home, _FILE_NAME)) as file:
         file.write(json.dumps(recall(home) | state).encode())
+
+
+def first_theme(browser: Browser, available: Collection[str]) -> tuple[str, list[str]]:
+    """The one last chosen in the app, unless the setting has changed since; and a warning if that names no theme."""
+    wanted = browser.settings.theme
+    last = recall(browser.home)
+    chosen = [last.get("theme", "")] if last.get("theme_setting") == wanted else []
+    for name in (*chosen, wanted, f"hindbrain-{wanted}"):
+        if name in available:
+            return name, []
+    return DARK.name, [f"config.toml: there is no theme {wanted!r}; ctrl+p lists them"]
+
+
+def keep_theme(browser: Browser, name: str) -> None:
+    keep(browser.home, theme=name, theme_setting=browser.settings.theme)
 
 
 def kept_splits(splits: Mapping[str, int]) -> dict[str, str]:

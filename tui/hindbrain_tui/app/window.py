@@ -11,10 +11,10 @@ from textual.binding import BindingType
 from textual.screen import Screen
 from textual.timer import Timer
 
-from hindbrain_store.base.errors import HindbrainError, InvalidInputError
-from hindbrain_store.base.text import one_line, printable
-from hindbrain_store.browsing.events import Matcher, words_in
+from hindbrain_store.base.errors import HindbrainError
+from hindbrain_store.base.text import printable
 from hindbrain_tui.app import keys, preferences
+from hindbrain_tui.app.actions import Actions
 from hindbrain_tui.app.background import Background
 from hindbrain_tui.app.bars import Bar, Piece, capture_piece, hint_pieces, progress_piece, tab_pieces, title_pieces
 from hindbrain_tui.app.painter import plain
@@ -31,7 +31,6 @@ from hindbrain_tui.app.views.trash import TrashView
 from hindbrain_tui.app.views.view import View
 from hindbrain_tui.app.widgets.document import Page
 from hindbrain_tui.app.workspace import Workspace
-from hindbrain_tui.wording import short_path
 
 if TYPE_CHECKING:
     from hindbrain_tui.app.outside import Program
@@ -51,6 +50,7 @@ KEYS = {key.name: key for group in (keys.COMMON, SearchView.KEYS, *(tab.KEYS for
 _LIVE_TOGETHER = [[key.name for key in (*keys.COMMON, *tab.KEYS)] for tab in TABS]
 _TAB_KEYS = [str(number + 1) for number in range(len(TABS))]
 _SHOW_HEALTH = f"tab({TABS.index(ActivityView)})"
+_NO_KEY = "unbound"
 _POLL_SECONDS = 1
 _REST_PER_RELOAD = 15  # A view that is slow to load follows a working agent less often, and leaves time for keys.
 _MESSAGE_SECONDS = 4
@@ -70,17 +70,21 @@ class Window(Screen[None]):
         self.tab = self.tabs[0]
         self.results = SearchView(workspace, self.background)
         self.panes = Panes(self.tab)
+        self.actions = Actions(self.panes, self)
         self.header = Bar("header")
         self.tab_bar = Bar("tabs")
         self.footer = Bar("footer")
         self.message = Bar("message")
-        self.search_box = SearchBox(workspace, self.background)
+        self.search_box = self.results.box
         self.notice = Bar("notice")
         self.key_table, self.warnings = preferences.rebound(
             KEYS, workspace.browser.settings.keys, _LIVE_TOGETHER, _TAB_KEYS
         )
+        for view in (*self.tabs, self.results):
+            view.key = self.key
         self._version = workspace.browser.version()
         self._rest_until = 0.0
+        self._theme = ""
         self._open_when_found: Request | None = None
         self._select_when_found: Request | None = None
         self._title: list[Piece] = []
@@ -92,7 +96,7 @@ class Window(Screen[None]):
         yield from (self.header, self.tab_bar, self.search_box, self.notice, self.panes, self.footer, self.message)
 
     def on_mount(self) -> None:
-        changed = {name: key.keys for name, key in self.key_table.items() if key != KEYS[name]}
+        changed = {name: key.keys or _NO_KEY for name, key in self.key_table.items() if key != KEYS[name]}
         if changed:
             self.app.set_keymap(changed)
         last = preferences.recall(self.workspace.browser.home)
@@ -100,6 +104,7 @@ class Window(Screen[None]):
         self.panes.splits = preferences.splits_in(last)
         self.panes.show(self.tab)
         self._show_bars()
+        self._theme = self.app.theme
         self.app.theme_changed_signal.subscribe(self, lambda _: self._take_theme())
         self.set_interval(_POLL_SECONDS, self.poll)
         self.call_after_refresh(self.poll)
@@ -239,17 +244,6 @@ class Window(Screen[None]):
         workspace.all_projects = not workspace.all_projects
         self.reload()
 
-    def action_pick_project(self) -> None:
-        workspace = self.workspace
-        projects = [project.path for project in workspace.memory.projects()]
-
-        def show(place: int) -> None:
-            workspace.all_projects = not place
-            workspace.project = projects[place - 1] if place else workspace.project
-            self.reload()
-
-        self.choose_typing("Choose a project", ["All projects", *map(short_path, projects)], show)
-
     def action_search(self) -> None:
         self.set_class(True, "-searching")
         self.panes.show(self.results)
@@ -258,11 +252,8 @@ class Window(Screen[None]):
         self.search_box.search()
         self._show_bars()
 
-    def do_similar(self) -> None:
-        chosen = self.chosen()
-        if not chosen:
-            raise InvalidInputError("Select something first.")
-        self.search_box.enter(f"like:{chosen[0]} ")
+    def search_for(self, query: str) -> None:
+        self.search_box.enter(query)
         self.action_search()
 
     def on_input_submitted(self) -> None:
@@ -292,62 +283,6 @@ class Window(Screen[None]):
                 self.panes.mark_all()
         self._open_when_found = None
 
-    def action_find(self) -> None:
-        def find_words(text: str) -> None:
-            words = " ".join(words_in(text))
-            self.panes.leave_preview()
-            self.panes.document.current.matcher = Matcher(prefixes=[words]) if words else None
-            self._step_match(1)
-
-        if self.panes.reading or self.panes.view.listing.is_code:
-            self.panes.preview()
-            self.ask("Find in this page", "", find_words)
-        else:
-            self.panes.start_filter()
-
-    def do_next_match(self) -> None:
-        self._step_match(1)
-
-    def do_previous_match(self) -> None:
-        self._step_match(-1)
-
-    def do_next_section(self) -> None:
-        self._step_heading(1)
-
-    def do_previous_section(self) -> None:
-        self._step_heading(-1)
-
-    def do_side(self) -> None:
-        self.panes.preview()
-        if not self._opened_page_has("side"):
-            raise InvalidInputError("This has no outline.")
-        if not self.panes.side:
-            self.panes.leave_preview()
-        self.panes.toggle_side()
-
-    def do_copy(self) -> None:
-        text = self._text_at_cursor()
-        self.app.copy_to_clipboard(printable(text))
-        self.tell(f"Copied: {one_line(text, self.size.width - 16)}")
-
-    def do_editor(self) -> None:
-        from hindbrain_tui.app.outside import Program
-
-        self.open_outside(Program.EDITOR, self._text_at_cursor())
-
-    def do_pager(self) -> None:
-        from hindbrain_tui.app.outside import Program
-
-        self.open_outside(Program.PAGER, self._text_at_cursor())
-
-    def do_resume(self, *, fork: bool = False) -> None:
-        from hindbrain_tui.app.resuming import resume_chosen
-
-        resume_chosen(self.workspace, self, self.app.exit, fork=fork)
-
-    def do_fork(self) -> None:
-        self.do_resume(fork=True)
-
     def action_help(self) -> None:
         from hindbrain_tui.app.help import Help
 
@@ -366,13 +301,14 @@ class Window(Screen[None]):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """Two views may use one key; only the open one gets it."""
-        return action != "view" or self._handler(str(parameters[0])) is not None
+        return action != "view" or self.actions.handler(str(parameters[0])) is not None
 
     def action_view(self, name: str) -> None:
-        handler = self._handler(name)
+        handler = self.actions.handler(name)
         if handler:
             handler()
             self.panes.follow_page()
+            self._show_footer()
 
     def key(self, name: str) -> str:
         return keys.shown(self.key_table[name])[0]
@@ -442,94 +378,15 @@ class Window(Screen[None]):
     def open_page(self, build: Callable[[], Page]) -> None:
         self.panes.open_page(build)
 
-    def _handler(self, name: str) -> Callable[[], None] | None:
-        """The page's method while it is being read; else the view's; else the window's; else that of the preview."""
-        method = f"do_{name}"
-        panes = self.panes
-        if panes.reading and hasattr(panes.document.current, method):
-            return partial(self._run_on_page, method)
-        if hasattr(panes.view, method):
-            return partial(getattr(panes.view, method), self)
-        if hasattr(self, method):
-            return partial(getattr(self, method))
-        if any(key.name == name for key in keys.READING) and self._opened_page_has(method):
-            return partial(self._run_on_page, method)
-        return None
-
-    def _opened_page_has(self, member: str) -> bool:
-        self.panes.preview()
-        page = self.panes.document.current
-        return bool(getattr(page, member, None) or (page.opens_to and getattr(page.opens_to(), member, None)))
-
-    def _run_on_page(self, method: str) -> None:
-        panes = self.panes
-        document = panes.document
-        if not hasattr(document.current, method):
-            panes.leave_preview()
-        if not panes.reading:
-            panes.focus_page()
-        getattr(document.current, method)(self, document.block)
-        document.redraw()
-        self._show_footer()
-
     def _offered(self, group: Sequence[keys.Key]) -> list[keys.Key]:
         """Those that apply now, as the person has bound them."""
-        return [self.key_table[key.name] for key in group if key.window_action or self._applies(key.name)]
-
-    def _applies(self, name: str) -> bool:
-        panes = self.panes
-        page = panes.document.current
-        if panes.reading and hasattr(page, f"do_{name}"):
-            return True
-        if hasattr(panes.view, f"do_{name}"):
-            return panes.view.applies(name)
-        match name:
-            case "next_section" | "previous_section":
-                return bool(panes.view.listing.headings) and not panes.reading
-            case "next_match" | "previous_match":
-                return page.matcher is not None
-            case "side":
-                return self._opened_page_has("side")
-            case "copy" | "editor" | "pager":
-                return bool(self._copyable())
-            case "similar":
-                return bool(self.chosen())
-            case "resume" | "fork":
-                return self._belongs_to_session()
-        return self._handler(name) is not None
-
-    def _belongs_to_session(self) -> bool:
-        try:
-            return len(self.chosen()) == 1 and bool(self.workspace.browser.session_behind(self.chosen()[0]))
-        except HindbrainError:
-            return False
-
-    def _step_match(self, direction: int) -> None:
-        if not self.panes.reading:
-            self.panes.open()
-        self.panes.leave_preview()
-        self.tell(self.panes.document.current.step_to_match(direction))
-        self.panes.document.redraw()
-        self.panes.follow_page()
-
-    def _step_heading(self, direction: int) -> None:
-        if self.panes.reading or not self.panes.list.step_heading(direction):
-            raise InvalidInputError("There are no more headings that way.")
-
-    def _copyable(self) -> str:
-        self.panes.preview()
-        document = self.panes.document
-        block = document.block if self.panes.reading else None
-        return (block.copy if block else "") or document.current.copy
-
-    def _text_at_cursor(self) -> str:
-        text = self._copyable()
-        if not text:
-            raise InvalidInputError("There is no text here to take.")
-        return text
+        return [self.key_table[key.name] for key in group if key.window_action or self.actions.applies(key.name)]
 
     def _take_theme(self) -> None:
         self.panes.document.redraw()
+        if self.app.theme != self._theme:
+            self._theme = self.app.theme
+            preferences.keep_theme(self.workspace.browser, self._theme)
 
     def _guarded(self, action: Callable[[], None]) -> None:
         try:

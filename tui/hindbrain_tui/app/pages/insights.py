@@ -7,18 +7,21 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from hindbrain_store.base.text import counted
-from hindbrain_store.browsing.general import DAYS, Period
+from hindbrain_store.browsing.general import Period
 from hindbrain_store.memory import Memory
-from hindbrain_store.models import FileHistory
+from hindbrain_store.models import Day, FileHistory
 from hindbrain_tui import charts
 from hindbrain_tui.app.pages.parts import MAX_LINKS, labelled, section, titled
-from hindbrain_tui.app.painter import Railed, joined, plain
+from hindbrain_tui.app.painter import Railed, joined, plain, unmarked
 from hindbrain_tui.app.widgets.document import Block, Page
-from hindbrain_tui.charts import DailyChart
+from hindbrain_tui.charts import DailyChart, Filling
 from hindbrain_tui.wording import ago, compact, day, short_path
 
+ALL_TIME = 36_500
 _CHART_DAYS = 30
-
+_FEWEST_DAYS = 7
+_OVERVIEW_LINES = 28
+_CHARTS_LINES = 18
 _STYLES = ("primary", "muted")
 _MOST = 25
 
@@ -37,17 +40,17 @@ def overview_page(memory: Memory, scope: str | None) -> Page:
         (name.replace("_", " ").capitalize(), compact(number)) for name, number in counts.tokens.items()
     ]
     capture: list[tuple[str, RenderableType]] = [
-        ("Last hook", ago(state.last_capture, memory.browser.now()) if state.last_capture else "none yet"),
-        ("Spool", f"{counted(state.spooled, 'event')} waiting"),
+        ("Last event", ago(state.last_capture, memory.browser.now()) if state.last_capture else "none yet"),
+        ("Waiting", counted(state.spooled, "event") if state.spooled else "nothing"),
         *(("✗ Fault", plain(fault, "error")) for fault in state.faults[:5]),
     ]
-    parts = {"Stored": stored, "Tokens used": tokens, "Capture": capture}
-    heading = Text.assemble(("Overview  ", "bold"), plain(short_path(scope or "all projects"), "muted"))
+    parts = {"Stored": stored, "Tokens used": tokens, "Recording": capture}
+    heading = plain(short_path(scope or "All projects"), "muted")
     blocks = [Block(section(title, labelled(rows))) for title, rows in parts.items()]
     if counts.sessions:
         with memory.browser.period(scope, _CHART_DAYS) as period:
             days = period.days()
-        blocks.insert(0, Block(DailyChart(days, "prompts", 3, "primary", "muted")))
+        blocks.insert(0, Block(DailyChart(days, "prompts", Filling(_OVERVIEW_LINES, 1), *_STYLES)))
     warning = memory.storage().warning
     if warning:
         blocks.insert(0, Block(plain(f"▲ {warning}.", "warning")))
@@ -74,15 +77,22 @@ def _errors(period: Period, memory: Memory, scope: str | None) -> list[Block]:
 
 def _files(period: Period, memory: Memory, scope: str | None) -> list[Block]:
     files = period.files(_MOST)
-    if not files:
-        return []
-    return [Block(charts.files_table(files, scope, *_STYLES)), Block(Text("F shows one's history.", "muted"))]
+    return [Block(charts.files_table(files, scope, *_STYLES))] if files else []
+
+
+def _since_first_work(days: list[Day]) -> list[Day]:
+    """So that a short history fills the chart; at least a week is kept."""
+    first = next((place for place, each in enumerate(days) if each.prompts or each.tool_calls), None)
+    return [] if first is None else days[min(first, max(0, len(days) - _FEWEST_DAYS)) :]
 
 
 def _over_time(period: Period, memory: Memory, scope: str | None) -> list[Block]:
-    days = period.days()
+    days = _since_first_work(period.days())
+    if not days:
+        return []
+    height = Filling(_CHARTS_LINES, len(charts.MEASURES))
     return [
-        Block(charts.DailyChart(days, measure, 4, "error" if measure == "failures" else "primary", "muted"))
+        Block(DailyChart(days, measure, height, "error" if measure == "failures" else "primary", "muted"))
         for measure in charts.MEASURES
     ]
 
@@ -120,12 +130,13 @@ INSIGHTS = {
 }
 
 
-def insight_page(memory: Memory, scope: str | None, name: str) -> Page:
+def insight_page(memory: Memory, scope: str | None, name: str, days: int, range_key: str) -> Page:
     insight = INSIGHTS[name]
-    with memory.browser.period(scope) as period:
+    with memory.browser.period(scope, days) as period:
         blocks = insight.blocks(period, memory, scope)
-    heading = joined(Text(insight.title, "bold"), f"{DAYS} days to {period.last.day} {period.last:%b %Y}")
-    return Page(None, [(heading, None)], blocks or [Block(Text("None so far.", "muted"))])
+    span = "All time" if days == ALL_TIME else f"{days} days to {period.last.day} {period.last:%b %Y}"
+    empty = "None so far." if days == ALL_TIME else f"None in these {days} days. Press {range_key} for a longer range."
+    return Page(None, [(joined(span, insight.about), None)], blocks or [Block(plain(empty, "muted"))])
 
 
 def file_page(path: str, history: FileHistory) -> Page:
@@ -133,7 +144,7 @@ def file_page(path: str, history: FileHistory) -> Page:
     visits = [
         Block(
             Group(
-                plain(visit.title),
+                plain(unmarked(visit.title)),
                 joined(day(visit.at), counted(visit.edits, "edit"), counted(visit.reads, "read"), visit.path),
             ),
             link=visit.latest,

@@ -17,7 +17,8 @@ from hindbrain_store.memory import Memory
 from hindbrain_tui.app.background import Background, Lane
 from hindbrain_tui.app.keys import Key
 from hindbrain_tui.app.pages.parts import kind_name
-from hindbrain_tui.app.widgets.document import Page
+from hindbrain_tui.app.painter import plain
+from hindbrain_tui.app.widgets.document import Block, Page
 from hindbrain_tui.app.widgets.lazy_list import Column, Listing, Row
 from hindbrain_tui.app.workspace import Workspace
 from hindbrain_tui.wording import ago, undo_outcome
@@ -62,6 +63,8 @@ class Host(Protocol):
     def open_file(self, path: str, line: int | None = None) -> None:
         """In the person's editor."""
 
+    def search_for(self, query: str) -> None: ...
+
     def key(self, name: str) -> str:
         """The key of an action, as the person has bound it."""
 
@@ -104,6 +107,8 @@ class View:
         self.listing = Listing(self.rows, empty=self.EMPTY, columns=self.COLUMNS)
         self.page_changed: Callable[[], object] = lambda: None
         """Asks for the page to be drawn again."""
+        self.key: Callable[[str], str] = str
+        """The key of an action, as the person has bound it."""
         self.list_changed: Callable[[], object] = lambda: None
         """Asks for the list, too, to be drawn again."""
 
@@ -252,3 +257,7 @@ class View:
 
     def _age(self, when: datetime) -> Text:
         return Text(ago(when, self.workspace.now()), "muted")
+
+
+def problem_page(problem: str) -> Page:
+    return Page(blocks=[Block(plain(f"▲ This cannot be shown: {problem}", "warning"))])

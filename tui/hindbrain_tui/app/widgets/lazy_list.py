@@ -14,13 +14,14 @@ from hindbrain_store.browsing.events import Matcher
 from hindbrain_tui.app.painter import LineWidget, plain, scrollbar_cell
 
 _MAX_CACHED_ROWS = 500
-_NARROWEST_TITLE = 28
 _GAP = "  "
 
 
 class Column(NamedTuple):
     width: int
     right: bool = False
+    title_room: int = 28
+    """It gives way, after those before it, rather than leave the title less than this."""
 
 
 @dataclass(frozen=True)
@@ -222,7 +223,7 @@ class LazyList(LineWidget, can_focus=True):
 def _cells(row: Row, columns: Sequence[Column], width: int) -> Text | None:
     """The columns that leave the title its room; the first ones give way."""
     pairs = list(zip(columns, row.cells, strict=False))
-    while pairs and sum(column.width + len(_GAP) for column, _ in pairs) > width - _NARROWEST_TITLE:
+    while pairs and sum(column.width + len(_GAP) for column, _ in pairs) > width - pairs[0][0].title_room:
         del pairs[0]
     cells = []
     for column, cell in pairs:
