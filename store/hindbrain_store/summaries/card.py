@@ -17,7 +17,7 @@ from hindbrain_store.repository.branches import MainLine
 from hindbrain_store.repository.git import Git
 from hindbrain_store.summaries.commands import commit_made, tests_verdict
 from hindbrain_store.summaries.ending import ending
-from hindbrain_store.summaries.outcomes import Outcomes, SessionWork, pull_request_numbers
+from hindbrain_store.summaries.outcomes import Outcomes, SessionWork, pull_requests_of
 from hindbrain_store.summaries.steps import Step
 from hindbrain_store.summaries.todos import open_todos
 
@@ -64,7 +64,7 @@ def card_of(store: Store, session_id: str) -> Card:
         "Ended": [ending(work.steps, 280), _interruption(work.steps)],
         "Open": open_todos(work.steps),
         "Tests": [_last_test_result(work.steps)],
-        "Pull request": [" ".join([*pull_request_numbers(work.steps), *found.pull_requests])],
+        "Pull request": pull_requests_of(work.steps, found),
         "Commits": [f"{commit.hash[:7]} {commit.subject}".strip() for commit in found.commits],
         "Files": found.files,
     }

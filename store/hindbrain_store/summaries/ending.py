@@ -14,7 +14,13 @@ _FILLER = re.compile(
     r"(?i)(?:perfect|great|excellent|done|all done|good(?: \w+)?|yes|sure|you're (?:absolutely )?right)\W*$"
     r"|(?:(?:now|next|first|ok|good|great|perfect)\W+)?(?:let me|let's|i'll|i will|feel free|here(?:'s| is| are))\b"
     r"|(?:committed|pushed|would you like|want me to)\b"
-    r"|(?:all )?(?:the |\d+ )?(?:tests|checks) (?:now )?pass(?:ed)?(?: now)?\W*$"
+    r"|(?:anything else|is there anything|do you want|should i|summary(?: of (?:the )?changes)?\W*$)"
+)
+# A sentence of these words alone reports the checks, or that the work is over, and not what it was.
+_SIGN_OFF = frozenset(
+    "all and are build builds checks clean cleanly compiles complete completed done everything fix fixed formatting "
+    "green implementation integration interesting is issues lint linter linting no now pass passed passes passing "
+    "still successfully tasks test tests the unit with".split()
 )
 _TURNS_LOOKED_AT = 3
 _SHORTEST_ACCOUNT = 60
@@ -57,7 +63,11 @@ def _prose(markdown: str) -> list[str]:
         if line.startswith(("#", "|", "`★")) or not any(char.isalnum() for char in line):
             continue
         found += split_sentences(line if line[-1] in ".:!?。！？" else f"{line};")
-    return [sentence for sentence in found if not _FILLER.match(sentence)]
+    return [sentence for sentence in found if not (_FILLER.match(sentence) or _is_sign_off(sentence))]
+
+
+def _is_sign_off(sentence: str) -> bool:
+    return _SIGN_OFF.issuperset(re.findall(r"[^\W\d]+", sentence.lower()))
 
 
 def split_sentences(prose: str) -> list[str]:

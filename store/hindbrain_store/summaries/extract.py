@@ -10,7 +10,7 @@ from hindbrain_store.summaries.steps import Step
 from hindbrain_store.summaries.titles import is_upkeep
 from hindbrain_store.summaries.todos import open_todos
 
-SUMMARISER_VERSION = 5
+SUMMARISER_VERSION = 6
 """Raising it has every extract made again."""
 SEPARATOR = " · "
 BULLET = "- "
@@ -32,6 +32,7 @@ def summarise(found: Outcomes, steps: Sequence[Step], session_title: str, *, is_
         "Decided": listed(found.decided[-2:], 2),
         "Ended": ending(steps, 200),
         "Open": listed(open_todos(steps), 3) if is_last else "",
+        "Merged in": "" if found.pull_requests else listed(found.merged_in, 2),
         "Files": listed(found.files, 3),
     }
     if not any(value for label, value in fields.items() if label != "Session"):

@@ -1,4 +1,7 @@
-"""Finding each session's commits in its repository, by their content. People often commit by hand, afterwards."""
+"""Finding each session's commits in its repository, by their content, and the pull requests that merged them.
+
+People often commit by hand, afterwards, and open their pull requests in a browser.
+"""
 
 import json
 import re
@@ -8,14 +11,16 @@ from dataclasses import asdict, dataclass, field
 from hindbrain_store.base.exclusions import is_excluded
 from hindbrain_store.changes.matching import Matcher
 from hindbrain_store.database.pending import Work
-from hindbrain_store.database.store import Progress, Store
+from hindbrain_store.database.store import Progress, Store, to_json
 from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.repository.branches import MAIN_LINES, branch_tips
 from hindbrain_store.repository.git import Git
 from hindbrain_store.repository.lines import read_commit
+from hindbrain_store.repository.merges import pull_request_of
 from hindbrain_store.states import Confidence
 from hindbrain_store.summaries.leaves import resummarise
-from hindbrain_store.summaries.titles import tidy
+from hindbrain_store.summaries.outcomes import MERGED_IN
+from hindbrain_store.summaries.titles import is_upkeep, tidy
 
 Forgotten = Callable[[str], Callable[[str], bool]]
 """Gives a project's test for the phrases that were forgotten in it."""
@@ -27,6 +32,10 @@ _PULL_REQUEST = re.compile(r" \(#\d+\)$")
 _EDITS = "FROM edits CROSS JOIN records r ON r.key = record"
 _FOUND = """SELECT c.rowid, c.session, path, subject, withheld FROM session_commits c
     JOIN sessions s ON s.key = c.session JOIN projects p ON p.key = s.project WHERE from_git"""
+# Work goes on from one branch to the next, and the first pull request is the one that is about it.
+_NOT_YET_MERGED = f"""SELECT record, session, min(at) FROM session_commits c JOIN sessions s ON s.key = session
+    WHERE project = ? AND from_git = 1 AND hash IN (SELECT value FROM json_each(?))
+    AND NOT EXISTS (SELECT 1 FROM session_commits WHERE record = c.record AND from_git = {MERGED_IN}) GROUP BY record"""
 
 
 @dataclass
@@ -37,6 +46,8 @@ class _Place:
     first_edit_at: int = 0
     tips: list[str] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
+    merges: list[str] = field(default_factory=list)
+    """Those not yet read. They wait for the commits that they brought."""
 
 
 def find_commits(store: Store, progress: Progress, forgotten: Forgotten) -> None:
@@ -48,7 +59,7 @@ def find_commits(store: Store, progress: Progress, forgotten: Forgotten) -> None
         place = _Place(**json.loads(saved or "{}"))
         if _look_for_new(store, key, Git(project, _GIT_SECONDS), place):
             store.set_property(name, json.dumps(asdict(place)))
-        if not place.unread:
+        if not (place.unread or place.merges):
             continue
         matcher = Matcher(store, project)
         is_forgotten = forgotten(project)
@@ -58,6 +69,13 @@ def find_commits(store: Store, progress: Progress, forgotten: Forgotten) -> None
             for commit in place.unread[:_BATCH]:
                 _match(store, matcher, Git(project, _GIT_SECONDS), commit, is_forgotten)
             del place.unread[:_BATCH]
+            store.set_property(name, json.dumps(asdict(place)))
+        total = len(place.merges)
+        while place.merges:
+            progress("Reading merges", total - len(place.merges), total)
+            for merge in place.merges[:_BATCH]:
+                _match_merge(store, key, Git(project, _GIT_SECONDS), merge, is_forgotten)
+            del place.merges[:_BATCH]
             store.set_property(name, json.dumps(asdict(place)))
 
 
@@ -79,18 +97,21 @@ def _look_for_new(store: Store, project: int, git: Git, place: _Place) -> bool:
     reopened = _commits(git, earliest, tips) if last_edit else []
     if arrived is None or reopened is None:
         return False
-    place.unread = list(dict.fromkeys([*place.unread, *arrived, *reopened]))
+    for commit, *parents in [*arrived, *reopened]:
+        (place.merges if len(parents) > 1 else place.unread).append(commit)
+    place.unread = list(dict.fromkeys(place.unread))
+    place.merges = list(dict.fromkeys(place.merges))
     place.last_edit = last_edit or place.last_edit
     place.first_edit_at = first_edit_at
     place.tips = tips
     return True
 
 
-def _commits(git: Git, since: int, revisions: list[str]) -> list[str] | None:
-    """Oldest first, so that the hash from a rebase replaces the one before it."""
-    options = ("--no-merges", "--reverse", "--ignore-missing", _MOST_COMMITS, f"--since=@{since // 1000 - 2} +0000")
+def _commits(git: Git, since: int, revisions: list[str]) -> list[list[str]] | None:
+    """Each with its parents. Oldest first, so that the hash from a rebase replaces the one before it."""
+    options = ("--parents", "--reverse", "--ignore-missing", _MOST_COMMITS, f"--since=@{since // 1000 - 2} +0000")
     printed = git.run("rev-list", *options, "--stdin", given="\n".join(revisions).encode() + b"\n")
-    return None if printed is None else printed.decode().split()
+    return None if printed is None else [line.split() for line in printed.decode().splitlines()]
 
 
 def _match(store: Store, matcher: Matcher, git: Git, commit: str, is_forgotten: Callable[[str], bool]) -> None:
@@ -107,7 +128,7 @@ def _match(store: Store, matcher: Matcher, git: Git, commit: str, is_forgotten: 
     with db.transaction():
         for call in [match.call for match in matches if match is matches[0] or match.confidence is Confidence.SURE]:
             db.run(
-                "DELETE FROM session_commits WHERE session = ? AND from_git AND (subject = ? OR hash = ?)",
+                "DELETE FROM session_commits WHERE session = ? AND from_git = 1 AND (subject = ? OR hash = ?)",
                 call.session,
                 subject,
                 commit,
@@ -121,6 +142,29 @@ def _match(store: Store, matcher: Matcher, git: Git, commit: str, is_forgotten: 
                 call.key,
             )
             db.run("INSERT OR REPLACE INTO pending (work, item) VALUES (?, ?)", Work.SUMMARIES, call.session)
+
+
+def _match_merge(store: Store, project: int, git: Git, merge: str, is_forgotten: Callable[[str], bool]) -> None:
+    found = pull_request_of(git, merge)
+    if not found:
+        return
+    whole = PrivacyFilter(store.settings).text(found.title)
+    if is_upkeep(whole) or is_forgotten(whole):
+        return
+    db = store.db
+    with db.transaction():
+        for record, session, at in db.rows(_NOT_YET_MERGED, project, to_json(found.commits)):
+            subject = f"#{found.number} {tidy(whole)}"
+            db.insert(
+                "session_commits",
+                record=record,
+                session=session,
+                hash=merge,
+                subject=subject,
+                at=at,
+                from_git=MERGED_IN,
+            )
+            db.run("INSERT OR REPLACE INTO pending (work, item) VALUES (?, ?)", Work.SUMMARIES, session)
 
 
 def follow_phrases(store: Store, forgotten: Forgotten) -> None:

@@ -15,10 +15,14 @@ from hindbrain_store.events.sessions import commits_of
 from hindbrain_store.kinds import Kind, Note, Speaker
 from hindbrain_store.models import SessionCommit
 from hindbrain_store.summaries.commands import pull_request_title
-from hindbrain_store.summaries.ending import opening_sentences
+from hindbrain_store.summaries.ending import opening_sentences, split_sentences
 from hindbrain_store.summaries.steps import PLAN_TOOL, Step, steps_of
 from hindbrain_store.summaries.titles import first_telling, plan_title
 
+MERGED_IN = 2
+"""The `from_git` of a row of `session_commits` that is a pull request. Its subject begins with its number."""
+_MERGED_IN = f"""SELECT record, subject FROM session_commits WHERE session = ? AND from_git = {MERGED_IN}
+    AND NOT withheld ORDER BY at"""
 SUBSTANTIAL_PROMPT = 20
 _SUBSTANTIAL_PARAGRAPH = 60
 _COURTESY = re.compile(
@@ -39,6 +43,9 @@ class Outcomes:
     """The reason that the first plan gives."""
     decided: list[str] = field(default_factory=list)
     pull_requests: list[str] = field(default_factory=list)
+    """The titles of those that it opened."""
+    merged_in: list[str] = field(default_factory=list)
+    """The number and title of those that took its commits. They may hold other sessions' work too."""
     commits: list[SessionCommit] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
     """The most often changed first."""
@@ -64,6 +71,7 @@ class SessionWork:
     def outcomes(self, steps: Sequence[Step]) -> Outcomes:
         found = Outcomes(commits=self._commits(steps), files=self._files(steps), branch=_branch(steps))
         found.asked, found.is_owners = _request(steps)
+        found.merged_in = self._merged_in(steps)
         for step in steps:
             if step.in_subagent:
                 continue
@@ -77,6 +85,11 @@ class SessionWork:
     def _commits(self, steps: Sequence[Step]) -> list[SessionCommit]:
         keys = {step.key for step in steps}
         return [commit for record, commit in commits_of(self._store.db, self._session) if record in keys]
+
+    def _merged_in(self, steps: Sequence[Step]) -> list[str]:
+        keys = {step.key for step in steps}
+        rows = self._store.db.rows(_MERGED_IN, self._session)
+        return list(dict.fromkeys(title for record, title in rows if record in keys))
 
     def _files(self, steps: Sequence[Step]) -> list[str]:
         paths = [string(step.input.get("file_path")) for step in steps if step.is_edit]
@@ -105,6 +118,8 @@ def _request(steps: Sequence[Step]) -> tuple[str, bool]:
         if step.kind != Kind.PROMPT:
             continue
         own = own_words(step.text) if step.speaker == Speaker.OWNER else ""
+        if own.endswith(":") and unpasted(step.text) != own:  # Alone, it would stop in mid-sentence.
+            own = ""
         request = (_gist(own or unpasted(step.text)), bool(own))
         if len(request[0].encode()) >= SUBSTANTIAL_PROMPT:
             return request
@@ -133,12 +148,15 @@ def _answers(note: str) -> list[str]:
     for pair in note.split("\n\n"):
         question, _, answer = pair.partition("\n→ ")
         if answer:
+            question = split_sentences(question)[-1] if len(question) > 90 and question.strip() else question
             found.append(f"{one_line(question, 90)} → {one_line(answer.removesuffix(' (Recommended)'), 90)}")
     return found
 
 
-def pull_request_numbers(steps: Sequence[Step]) -> list[str]:
-    """Of those that it opened, or that the client linked to it."""
+def pull_requests_of(steps: Sequence[Step], found: Outcomes) -> list[str]:
+    """By number and title: those that merged it, else those that it opened or that the client linked to it."""
     telling = [step for step in steps if step.form == Note.LINK or pull_request_title(step)]
     links = (_PULL_REQUEST_NUMBER.search(step.text) for step in telling)
-    return list(dict.fromkeys(f"#{link[1]}" for link in links if link))
+    numbers = dict.fromkeys(f"#{link[1]}" for link in links if link)
+    opened = " ".join([*numbers, *found.pull_requests])
+    return found.merged_in or ([opened] if opened else [])

@@ -13,6 +13,14 @@ _UPKEEP = re.compile(
     r"(?i)^(?:chore|style|fixup|squash|wip|merge|bump|revert|regenerate)\b"
     r"|\b(?:lint\w*|\w*fmt|formatting|typos?|whitespace|nits?|merge conflicts?|changelog|release ?notes)\b"
     r"|\b(?:review|pr) (?:feedback|comments?|findings|fixes|suggestions)\b|\baddress\w* .*\b(?:review|feedback)\b"
+    r"|\bfeedback$|^(?:update|extend)\w* \S+\.md$"
+)
+
+# Words that any change could be titled with.
+_VAGUE = frozenset(
+    "a add added again also and another better bug bugs change changes clean cleanup code errors few fix fixed fixes "
+    "improve improvements issues merge minor misc more refactor refactoring small some stuff test tests the things "
+    "tweaks up update updated updates".split()
 )
 
 
@@ -27,8 +35,9 @@ def plan_title(heading: str) -> str:
 
 
 def is_upkeep(title: str) -> bool:
-    """Whether it tells of tidying after the work, or is too short to tell of anything."""
-    return bool(_UPKEEP.search(title)) or (title.isascii() and len(title.split()) < 2)
+    """Whether it tells of tidying after the work, or says too little to tell of anything."""
+    says_little = len(title.split()) < 2 or _VAGUE.issuperset(re.findall(r"\w+", title.lower()))
+    return bool(_UPKEEP.search(title)) or (title.isascii() and says_little)
 
 
 def first_telling(titles: Sequence[str]) -> str:

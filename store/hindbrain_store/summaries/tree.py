@@ -18,7 +18,7 @@ from hindbrain_store.summaries.highlights import Piece, highlights
 from hindbrain_store.summaries.periods import WEEK, period_name
 
 _LINES_OF_A_WEEK = 10
-_LINES_OF_A_MONTH = 16
+_LINES_OF_A_MONTH = 20
 KEPT_APART = 0
 """The `parent` of a summary that is not to be condensed until a person asks."""
 _NODES = "SELECT r.key, r.id, m.depth, r.trashed, r.at, r.project FROM summaries m JOIN records r ON r.key = m.record"

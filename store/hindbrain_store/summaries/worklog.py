@@ -14,7 +14,7 @@ from hindbrain_store.events.items import inline
 from hindbrain_store.events.sessions import get_session
 from hindbrain_store.models import Session
 from hindbrain_store.summaries.card import merge_state
-from hindbrain_store.summaries.outcomes import Outcomes, SessionWork, pull_request_numbers
+from hindbrain_store.summaries.outcomes import Outcomes, SessionWork, pull_requests_of
 from hindbrain_store.summaries.periods import WEEK, period_name, week_of
 from hindbrain_store.summaries.steps import Step
 from hindbrain_store.summaries.titles import is_upkeep
@@ -22,7 +22,9 @@ from hindbrain_store.summaries.todos import open_todos
 
 _END_OF_TIME = 2**62
 _MOST_TODOS = 3
-_SHOWN = "s.title IS NOT NULL AND NOT s.trashed"
+# A script's run is work only if it changed something.
+_SHOWN = """s.title IS NOT NULL AND NOT s.trashed
+    AND (NOT automated OR EXISTS (SELECT 1 FROM records r JOIN edits ON record = r.key WHERE session = s.key))"""
 _LAST_MESSAGE = """SELECT at FROM records WHERE session = s.key AND kind IN ('prompt', 'reply') AND thread = ''
     AND trashed = 0 AND NOT rewound AND at < ?1 ORDER BY at DESC LIMIT 1"""
 
@@ -54,7 +56,8 @@ def worklog(store: Store, project: str | None, since: int | None = None, until: 
     sessions = f"FROM sessions s WHERE {store.scope(project, 's.project')} AND {_SHOWN} AND started_at < ?1"
     if since is None:
         latest = store.db.value(
-            f"SELECT max(({_LAST_MESSAGE})) FROM (SELECT key {sessions} ORDER BY updated_at DESC LIMIT 50) s", until
+            f"SELECT max(({_LAST_MESSAGE})) FROM (SELECT key {sessions} ORDER BY updated_at DESC LIMIT 50) s",
+            until,
         )
         if latest is None:
             return []
@@ -99,8 +102,8 @@ def _lines(session: Session, steps: Sequence[Step], found: Outcomes, todos: list
     subject = found.title or session.title
     if not entries and found.files:
         entries.append(("", f"{subject} ({counted(len(found.files), 'file')} changed)"))
-    if found.pull_requests:
-        entries.append(("Pull request", " ".join([*pull_request_numbers(steps), *found.pull_requests])))
+    if found.pull_requests or found.merged_in:
+        entries += [("Pull request", each) for each in pull_requests_of(steps, found)]
     if not entries:
         entries.append(("Planned" if found.plans else "Looked into", subject))
     entries += [("Decided", decision) for decision in found.decided[-2:]]

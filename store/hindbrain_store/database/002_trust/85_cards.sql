@@ -8,7 +8,7 @@ CREATE TABLE session_commits (
     hash TEXT NOT NULL,                        -- '' if git printed none
     subject TEXT NOT NULL,
     at INTEGER NOT NULL,
-    from_git INTEGER NOT NULL,
+    from_git INTEGER NOT NULL,                 -- 2 if it is the pull request that merged the commit at `record`
     withheld INTEGER NOT NULL DEFAULT 0        -- its subject has a phrase that was forgotten
 );
 CREATE INDEX commits_by_session ON session_commits (session);
