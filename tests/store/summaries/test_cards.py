@@ -187,3 +187,53 @@ def test_a_phrase_in_a_commit_made_by_hand_can_be_forgotten_restored_and_purged(
     shop.git("commit", "--amend", "--no-edit", day="2026-01-04")
     memory.maintain()
     assert tables_holding(store, "heron") == set()
+
+
+def merge_by_pull_request(shop, message):
+    shop.git("checkout", "-q", "-b", "totals")
+    shop.commit("2026-01-03", "use one helper for the sum", {"cart.py": CODE})
+    shop.git("checkout", "-q", "main")
+    shop.git("merge", "--no-ff", "-m", message, "totals", day="2026-01-04")
+
+
+@pytest.mark.parametrize(
+    ("message", "told"),
+    [
+        ("Merge pull request #7 from dev/totals\n\nRound heron totals once", ["#7 Round heron totals once"]),
+        (
+            "Merge branch 'totals' into 'main'\n\nRound heron totals once\n\nSee merge request dev/shop!7",
+            ["#7 Round heron totals once"],
+        ),
+        ("Merge branch 'totals' into 'main'\n\nSee merge request dev/shop!7", None),
+        ("Merge pull request #7 from dev/totals", None),
+        ("Merge branch 'totals'\n\nConflicts in two files", None),
+    ],
+)
+def test_a_pull_request_is_read_from_the_merge_that_took_its_commit(memory, shop, message, told):
+    merge_by_pull_request(shop, message)
+    memory.maintain()
+    [session] = memory.sessions()
+    assert memory.browser.card(session.id).fields.get("Pull request") == told
+    assert [each.subject for each in session.commits] == ["use one helper for the sum"]
+
+
+def test_a_pull_requests_title_names_the_week_and_can_be_forgotten_and_purged(store, memory, client, shop):
+    client.transcript(user("what does the cart do?"), str(shop.root), at=datetime(2026, 1, 1, 12, tzinfo=UTC))
+    merge_by_pull_request(shop, "Merge pull request #7 from dev/totals\n\nRound heron totals once")
+    take_in(memory, client)
+    [week] = [each for each in memory.summaries() if each.depth]
+    assert week.text.splitlines()[1:] == ["- Round heron totals once"]
+    assert "- Pull request: #7 Round heron totals once" in memory.worklog()
+    client.run("forget", "heron", "--project", shop.root, "--yes")
+    assert "heron" not in str([memory.summaries(), memory.worklog()])
+    client.run("purge", "--project", shop.root, "--yes")
+    assert tables_holding(store, "heron") == set()
+
+
+def test_a_card_has_a_whole_request_and_no_sign_off(memory, client):
+    reply = assistant("All tests pass and linting is clean. A card's balance is now the sum of its entries.")
+    fields = only_card(memory, client, user("We want gift cards: buy one and spend it") + reply).fields
+    assert list(fields.values()) == [
+        ["We want gift cards: buy one and spend it"],
+        ["A card's balance is now the sum of its entries."],
+    ]
