@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 PART_VARIABLE = "HINDBRAIN_PART"
 """Says which of several SessionStart hooks this is, as in `2/3`."""
+PLAN_TOOL = "ExitPlanMode"
 _TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
 
 EVENTS = (
@@ -70,7 +71,7 @@ def handle(home: str, payload: Payload) -> dict[str, object] | None:
             hand_over(home, folder, session_id)
     if event != "PreToolUse":
         capture(home, settings, origin, read_payload(event, payload), transcript)
-    if event == "PostToolUse" and payload.get("tool_name") == "ExitPlanMode" and not payload.get("agent_id"):
+    if event == "PostToolUse" and payload.get("tool_name") == PLAN_TOOL and not payload.get("agent_id"):
         return _recall(home, settings, origin, event, _accepted_plan(payload), is_plan=True)
     if event in ("PreToolUse", "PostToolUseFailure"):
         from hindbrain_hooks.briefing import advise

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hindbrain_hooks.briefing import hooks_to_install
-from hindbrain_hooks.handling import EVENTS, PART_VARIABLE
+from hindbrain_hooks.handling import EVENTS, PART_VARIABLE, PLAN_TOOL
 from hindbrain_hooks.settings_file import JsonPath, SettingsFile
 from hindbrain_hooks.skill_file import SkillFile
 from hindbrain_store.base.errors import InvalidInputError
@@ -165,11 +165,11 @@ def _layers(project: str | None, name: str) -> list[object]:
 
 
 def installed_commands(settings: SettingsFile) -> dict[str, list[str]]:
-    """By event. The hooks that only carry further parts of the context are left out."""
+    """By event. The hooks that only carry further parts of the context, or the brief for a plan, are left out."""
     commands: dict[str, list[str]] = {}
     for path in _our_hooks(settings):
         command = settings.json.get(path)["command"]
-        if not _LATER_PART.match(command):
+        if not _LATER_PART.match(command) and settings.json.get((*path[:3], "matcher")) != PLAN_TOOL:
             commands.setdefault(str(path[1]), []).append(command)
     return commands
 
@@ -196,14 +196,15 @@ def _wanted_hooks(settings: Settings) -> list[tuple[str, dict[str, Any]]]:
     command = shlex.quote(find_program(HOOK_PROGRAM))
     hook = {"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS}
     groups: dict[str, dict[str, Any]] = {event: {"hooks": [hook]} for event in EVENTS}
-    groups["PostToolUse"] = {"hooks": [hook | {"async": True}]}
+    groups["PostToolUse"] = {"matcher": f"^(?!{PLAN_TOOL}$)", "hooks": [hook | {"async": True}]}
     parts = hooks_to_install(settings)
     if parts > 1:
         numbered = (f"{PART_VARIABLE}={part}/{parts} {command}" for part in range(1, parts + 1))
         groups["SessionStart"] = {"hooks": [hook | {"command": each} for each in numbered]}
     if settings.guard_commands or settings.file_notes:
         groups["PreToolUse"] = {"matcher": _ADVISED_TOOLS, "hooks": [hook]}
-    return list(groups.items())
+    # What an async hook says comes a step late, when work on the plan has begun.
+    return [*groups.items(), ("PostToolUse", {"matcher": PLAN_TOOL, "hooks": [hook]})]
 
 
 def _set_hooks(settings: SettingsFile, wanted: list[tuple[str, dict[str, Any]]]) -> None:

@@ -1,7 +1,8 @@
 import pytest
 
-from tests.client.real_client import BINARY, RealClient
+from tests.client.real_client import BINARY, RealClient, add_plugin
 from tests.client.scripted_api import ScriptedApi
+from tests.support import BIN
 
 
 @pytest.fixture
@@ -10,3 +11,15 @@ def real_client(tmp_path):
         pytest.skip("needs the project's own copy of the client; `make test-client` installs it")
     with ScriptedApi() as api:
         yield RealClient(tmp_path, api)
+
+
+@pytest.fixture(params=["settings", "plugin"])
+def prefix(request, real_client, client, store, tmp_path):
+    """Connects Hindbrain, and gives what the names of its tools begin with."""
+    (client.home / "config.toml").write_text("context_budget_tokens = 7000\n")
+    if request.param == "settings":
+        client.run("install")
+        return "mcp__hindbrain__"
+    real_client.env["PATH"] += f":{BIN}"
+    add_plugin(real_client, tmp_path / "market")
+    return "mcp__plugin_hindbrain_hindbrain__"

@@ -2,38 +2,17 @@
 
 import json
 import re
-import shutil
 
 import pytest
 
 from hindbrain_store import Memory
-from tests.client.real_client import told, tool_results
+from tests.client.real_client import add_plugin, told, tool_results
 from tests.client.scripted_api import call
 from tests.conftest import REPOSITORY
 from tests.histories import days_ago
 from tests.support import BIN, new_id, user
 
 pytestmark = pytest.mark.client
-
-
-def add_plugin(real_client, folder):
-    """From a copy of the plugin's files, since the client would copy a virtual environment along with them."""
-    for name in (".claude-plugin", "hooks/plugin", "hooks/hindbrain_hooks/skills"):
-        shutil.copytree(REPOSITORY / name, folder / name)
-    real_client.run("plugin", "marketplace", "add", folder)
-    real_client.run("plugin", "install", "hindbrain@hindbrain")
-
-
-@pytest.fixture(params=["settings", "plugin"])
-def prefix(request, real_client, client, store, tmp_path):
-    """Connects Hindbrain, and gives what the names of its tools begin with."""
-    (client.home / "config.toml").write_text("context_budget_tokens = 7000\n")
-    if request.param == "settings":
-        client.run("install")
-        return "mcp__hindbrain__"
-    real_client.env["PATH"] += f":{BIN}"
-    add_plugin(real_client, tmp_path / "market")
-    return "mcp__plugin_hindbrain_hindbrain__"
 
 
 def test_capture_recall_resume_clear_and_compaction(prefix, real_client, memory):

@@ -66,7 +66,8 @@ def test_any_settings_end_as_they_began(client, path, values, indent):
 def test_only_the_hook_after_each_tool_call_is_async(client, path):
     installer.install(str(client.home), None)
     hooks = json.loads(path.read_bytes())["hooks"]
-    assert [event for event, [group] in hooks.items() if group["hooks"][0].get("async")] == ["PostToolUse"]
+    groups = [(event, group) for event in hooks for group in hooks[event]]
+    assert [event for event, group in groups if group["hooks"][0].get("async")] == ["PostToolUse"]
 
 
 def test_a_project_install_leaves_nothing_behind(client, tmp_path):
