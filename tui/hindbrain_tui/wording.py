@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from hindbrain_store.base.projects import UNLINKED
 from hindbrain_store.base.text import counted
 from hindbrain_store.browsing.sessions import CLAUDE_CODE
-from hindbrain_store.states import FactOrigin, LessonKind, Manner, Quoted
+from hindbrain_store.states import Action, Actor, FactOrigin, Finding, LessonKind, Manner, Quoted
 
 if TYPE_CHECKING:
     from hindbrain_store.memory import Memory
@@ -18,6 +18,26 @@ if TYPE_CHECKING:
 
 NOTHING_UNREAD = "There is nothing unread to learn from."
 
+ACTION_NAMES: dict[str, str] = {
+    Action.REMOVE: "Remove",
+    Action.MERGE: "Merge",
+    Action.CLUSTER: "Move",
+    Action.ADD: "Add",
+    Action.EDIT: "Correct",
+}
+FINDING_NAMES: dict[str, str] = {
+    Finding.REQUESTED: "agent's wish",
+    Finding.SUPERSEDED: "contradicted",
+    Finding.REDUNDANT: "repeated",
+    Finding.LOW_VALUE: "short-lived",
+    Finding.STALE: "stale",
+    Finding.OVERFLOW: "too long",
+    Finding.MERGE: "alike",
+    Finding.LEARNED: "learnt",
+    Finding.UNLISTED: "not listed",
+}
+
+_ACTORS: dict[str, str] = {Actor.PERSON: "you", Actor.AGENT: "the agent", Actor.SYSTEM: "Hindbrain"}
 _ORIGINS: dict[str, str] = {
     FactOrigin.REMEMBERED: "from you",
     FactOrigin.AGENT: "from the agent",
@@ -71,6 +91,16 @@ def other_agent(agent: str) -> str:
 def short_path(path: str) -> str:
     home = os.path.expanduser("~") + os.sep
     return "~/" + path.removeprefix(home) if path.startswith(home) else path.removeprefix(UNLINKED)
+
+
+def file_name(path: str, project: str | None) -> str:
+    """From its project, or else from its memory folder."""
+    file = PurePath(path)
+    if project and file.is_relative_to(project):
+        return str(file.relative_to(project))
+    if "memory" in file.parent.parts:
+        return path.rpartition("/memory/")[2]
+    return short_path(path)
 
 
 def fresh_start_offer(folder: str) -> str:
@@ -137,6 +167,10 @@ def receipt_lines(receipt: Receipt) -> list[str]:
         )
     beyond = [f"Out of reach: {copy}" for copy in receipt.out_of_reach]
     return [f"Purged {counted(len(receipt.erased), 'item')}. {state}", *receipt.notes, *beyond]
+
+
+def actor_name(actor: str) -> str:
+    return _ACTORS.get(actor, actor)
 
 
 def origin_name(fact: Fact) -> str:

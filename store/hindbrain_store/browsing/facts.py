@@ -13,7 +13,7 @@ from hindbrain_store.facts.reading import (
     count_facts,
     get_facts,
     kinds_in_use,
-    replacement_counts,
+    of_origin,
     select_ids,
     turning_points,
 )
@@ -74,13 +74,23 @@ class FactsPart:
 
         return file_of(self._store, fact_id)
 
-    def edit_lines(self, path: str, line: int, old: str, new: str) -> Patch | None:
+    def edit_lines(self, path: str, line: int, old: str, new: str) -> str | None:
         from hindbrain_store.memory_files.correcting import edit_lines
 
         return edit_lines(self._store, path, line, old, new)
 
-    def replacement_counts(self, ids: Sequence[str]) -> dict[str, int]:
-        return replacement_counts(self._store, ids)
+    def patches_of(self, entry_id: str) -> list[Patch]:
+        from hindbrain_store.memory_files.correcting import patches_of
+
+        return patches_of(self._store, entry_id)
+
+    def read_owners_files(self) -> None:
+        from hindbrain_store.transfer.importing import read_owners_files
+
+        read_owners_files(self._store, None)
+
+    def of_origin(self, ids: Sequence[str], origin: str) -> set[str]:
+        return of_origin(self._store, ids, origin)
 
     def kinds_in_use(self, project: str | None) -> list[str]:
         return kinds_in_use(self._store, project)

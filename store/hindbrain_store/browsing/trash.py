@@ -9,7 +9,14 @@ from hindbrain_store.forgetting.phrases import Phrase
 from hindbrain_store.forgetting.purging import also_erased
 from hindbrain_store.forgetting.survey import Holders, Survey, clients_files, kind_counts, survey
 from hindbrain_store.forgetting.traces import files_holding, waiting_phrases
-from hindbrain_store.forgetting.trash import forgettable, get_trash, trash_ids, whereabouts, whole_project
+from hindbrain_store.forgetting.trash import (
+    first_of_batches,
+    forgettable,
+    get_trash,
+    trash_ids,
+    whereabouts,
+    whole_project,
+)
 from hindbrain_store.ledger.lookup import find
 from hindbrain_store.ledger.stand_ins import stand_in_id
 from hindbrain_store.models import (
@@ -55,6 +62,9 @@ class TrashPart:
 
     def trash_ids(self, project: str | None) -> list[str]:
         return trash_ids(self._store, project)
+
+    def first_of_batches(self, ids: Sequence[str]) -> list[str]:
+        return first_of_batches(self._store, ids)
 
     def get_trash(self, ids: Sequence[str]) -> list[TrashItem]:
         return get_trash(self._store, ids)

@@ -106,14 +106,9 @@ def chain(store: Store, fact_id: str) -> list[Fact]:
     return get_facts(store, store.db.column(_CHAIN, fact_id))
 
 
-def replacement_counts(store: Store, ids: Sequence[str]) -> dict[str, int]:
-    """How many facts each of these replaced directly."""
-    return dict(
-        store.db.rows(
-            f"SELECT superseded_by, count(*) {LIVE} AND superseded_by IN (SELECT value FROM json_each(?)) GROUP BY 1",
-            as_list(ids),
-        )
-    )
+def of_origin(store: Store, ids: Sequence[str], origin: str) -> set[str]:
+    select = "SELECT r.id FROM json_each(?) CROSS JOIN records r ON r.id = value JOIN facts ON record = r.key"
+    return set(store.db.column(f"{select} WHERE origin = ?", as_list(ids), origin))
 
 
 def leads_to(store: Store, start: str | None, target: str) -> bool:

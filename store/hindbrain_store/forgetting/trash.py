@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 
 from hindbrain_store.base.errors import InvalidInputError, StoreError
@@ -97,6 +98,12 @@ def trash_ids(store: Store, project: str | None) -> list[str]:
     """Latest first."""
     scope = store.scope_with_global(project, "ifnull(r.project, s.project)")
     return store.db.column(f"SELECT t.id {_IN_TRASH} AND {scope} ORDER BY t.at DESC, t.rowid")
+
+
+def first_of_batches(store: Store, ids: Sequence[str]) -> list[str]:
+    """Those that did not go to the trash together with the one before them."""
+    rows = store.db.rows("SELECT t.id, entry FROM json_each(?) j CROSS JOIN tombstones t ON t.id = value", as_list(ids))
+    return [next(batch)[0] for _, batch in groupby(rows, lambda row: row[1])]
 
 
 def get_trash(store: Store, ids: Sequence[str]) -> list[TrashItem]:

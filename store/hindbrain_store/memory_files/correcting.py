@@ -9,7 +9,7 @@ from hindbrain_store.database.store import Store
 from hindbrain_store.facts.reading import get_fact, leads_to
 from hindbrain_store.kinds import Kind
 from hindbrain_store.ledger.drafts import Patch
-from hindbrain_store.ledger.journal import changing
+from hindbrain_store.ledger.journal import Step, changing
 from hindbrain_store.ledger.lookup import Ref, find_all, look_up
 from hindbrain_store.memory_files.edits import FileEditor, reworded
 from hindbrain_store.memory_files.locating import Place, place_of
@@ -30,8 +30,8 @@ def file_of(store: Store, given: str) -> str | None:
     return place.file if place else None
 
 
-def edit_lines(store: Store, path: str, line: int, old: str, new: str) -> Patch | None:
-    """Put `new`, which is Markdown, for the lines `old` that begin at `line`. None if that changes nothing."""
+def edit_lines(store: Store, path: str, line: int, old: str, new: str) -> str | None:
+    """Put `new`, which is Markdown, for the lines `old` that begin at `line`. Returns the change's id, if it is one."""
     before = _facts_in(store, path)
     if not before:
         raise InvalidInputError(f"{path} is not a memory or instruction file that has been read")
@@ -44,7 +44,13 @@ def edit_lines(store: Store, path: str, line: int, old: str, new: str) -> Patch 
             for target in [ref.id for ref in within] or [change.id]:
                 change.touch(target, before[0].project)
     _link(store, before, _facts_in(store, path))
-    return change.patches[0] if change.patches else None
+    return change.id if change.patches else None
+
+
+def patches_of(store: Store, entry_id: str) -> list[Patch]:
+    """What a change did to files, until a purge erases that."""
+    steps = store.db.value("SELECT changes FROM journal JOIN journal_details ON entry = key WHERE id = ?", entry_id)
+    return [step[1] for step in json.loads(steps or "[]") if step[0] == Step.FILE]
 
 
 def correct(store: Store, given: str, text: str) -> Fact:

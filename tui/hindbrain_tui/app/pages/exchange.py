@@ -7,7 +7,7 @@ from hindbrain_store.base.text import one_line
 from hindbrain_store.kinds import Speaker
 from hindbrain_store.memory import Memory
 from hindbrain_store.models import Event, Fact
-from hindbrain_tui.app.painter import Railed, plain
+from hindbrain_tui.app.painter import Railed, plain, unmarked
 from hindbrain_tui.app.widgets.document import Block
 
 _WIDTH = 400
@@ -39,5 +39,5 @@ def exchange_blocks(memory: Memory, fact: Fact) -> list[Block]:
 def _turn(event: Event, excerpt: str) -> Block:
     name = _NAMES.get(event.speaker, event.speaker.capitalize())
     colour = "primary" if event.speaker == Speaker.OWNER else "muted"
-    body = Group(plain(name, colour), plain(excerpt))
+    body = Group(plain(name, colour), plain(unmarked(excerpt)))
     return Block(Railed(body, Text("│ ", colour)), link=event.id, copy=event.text, gap=False)

@@ -10,7 +10,7 @@ from hindbrain_store.base.text import counted
 from hindbrain_store.models import Fact
 from hindbrain_store.states import Quoted
 from hindbrain_tui.app.pages.parts import titled
-from hindbrain_tui.app.painter import Railed, joined, plain
+from hindbrain_tui.app.painter import Railed, joined, plain, unmarked
 from hindbrain_tui.app.widgets.document import Block, Page
 from hindbrain_tui.app.workspace import Workspace
 
@@ -25,12 +25,12 @@ def learnt_page(workspace: Workspace, ids: Sequence[str], left_out: Container[st
         statements = [_statement(workspace, fact, is_ticked=fact.id not in left_out) for fact in group]
         blocks += titled(counted(len(statements), kind), statements)
     ticked = sum(fact.id not in left_out for fact in facts)
-    heading = joined(Text("Learnt by a model", "bold"), f"{ticked} of {len(facts)} ticked")
+    heading = joined(f"{ticked} of {len(facts)} ticked")
     return Page(heading=[(heading, None)], blocks=blocks, copy="\n".join(fact.text for fact in facts))
 
 
 def _statement(workspace: Workspace, fact: Fact, *, is_ticked: bool) -> Block:
-    line = plain(fact.text) if is_ticked else plain(fact.text, "muted")
+    line = plain(unmarked(fact.text), "" if is_ticked else "muted")
     notes = []
     if fact.kind not in _ALWAYS_THE_OWNERS and any(evidence.speaker == Quoted.USER for evidence in fact.evidence):
         notes.append("from your words")

@@ -9,7 +9,7 @@ from rich.text import Text
 from hindbrain_store.kinds import Kind
 from hindbrain_store.memory import Memory
 from hindbrain_store.states import TENTATIVE, Status
-from hindbrain_tui.app.painter import Railed, plain
+from hindbrain_tui.app.painter import Railed, plain, unmarked
 from hindbrain_tui.app.widgets.document import Block
 
 MAX_LINKS = 200
@@ -85,11 +85,11 @@ def link(memory: Memory, target: str) -> Block:
     """A line for a record, which Enter follows."""
     ref = memory.browser.find(target)
     if not ref:
-        return Block(plain(f"  {target} is no longer stored", "muted"), gap=False)
+        return Block(plain("  No longer stored", "muted"), gap=False)
     label = kind_name(ref.kind)
     if ref.trashed:
         label += " (in the trash)"
-    line = Text.assemble((f"{label}  ", "muted"), plain(memory.browser.brief_text(ref)))
+    line = Text.assemble((f"{label}  ", "muted"), plain(unmarked(memory.browser.brief_text(ref))))
     line.no_wrap = True
     line.overflow = "ellipsis"
     return Block(Railed(line, Text("→ ", "primary")), link=target, copy=target, gap=False)

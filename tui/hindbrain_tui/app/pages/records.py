@@ -39,10 +39,13 @@ from hindbrain_tui.app.pages.parts import (
 )
 from hindbrain_tui.app.pages.summary import summary_page
 from hindbrain_tui.app.pages.transcript import TranscriptPage, draw_event
-from hindbrain_tui.app.painter import Railed, joined, plain
+from hindbrain_tui.app.painter import Railed, joined, plain, unmarked
 from hindbrain_tui.app.rich_text import diff_line, markdown
 from hindbrain_tui.app.widgets.document import Block, Page
 from hindbrain_tui.wording import (
+    ACTION_NAMES,
+    FINDING_NAMES,
+    actor_name,
     asked_in,
     day,
     moment,
@@ -57,6 +60,7 @@ from hindbrain_tui.wording import (
 
 _STALE = "▲ {} is gone from the checkout, so Hindbrain does not tell this. Edit it, or pin it to have it told."
 _DIFF_LINES = 30
+_EXCHANGES = 2
 _HOW_TO_ACCEPT = "In Review, e words it as a rule, a accepts it into memory, and M into CLAUDE.md as well."
 
 
@@ -70,6 +74,7 @@ def page_for(memory: Memory, target: str, matcher: Matcher | None = None) -> Pag
         return _event_page(memory, ref, matcher)
     page = _PAGES[ref.kind](memory, ref.id)
     page.matcher = matcher
+    page.title = page.title or kind_name(ref.kind).capitalize()
     return page
 
 
@@ -79,10 +84,8 @@ def _event_page(memory: Memory, ref: Ref, matcher: Matcher | None) -> Page:
     if ref.trashed != 1:
         return TranscriptPage(memory, event.session, ref.id, matcher)
     body = Block(draw_event(event, "", unfolded=True, nested=0), copy=event.text)
-    heading = joined(kind_name(event.kind), moment(event.at))
-    return Page(
-        ref.id, [(heading, Text(ref.id, "muted"))], [body, *titled("From", [link(memory, event.session)])], event.text
-    )
+    heading = joined(f"{kind_name(event.kind).capitalize()} of {moment(event.at)}")
+    return Page(ref.id, [(heading, None)], [body, *titled("From", [link(memory, event.session)])], event.text)
 
 
 def decision_page(memory: Memory, decision_id: str) -> Page:
@@ -100,7 +103,7 @@ def decision_page(memory: Memory, decision_id: str) -> Page:
         *titled("From", [link(memory, decision.id), link(memory, decision.session)]),
         *titled("Files", files),
     ]
-    return Page(decision_id, [(heading, Text(decision_id, "muted"))], blocks, decision.text)
+    return Page(decision_id, [(heading, None)], blocks, decision.text)
 
 
 def fact_page(memory: Memory, fact_id: str) -> Page:
@@ -115,7 +118,7 @@ def fact_page(memory: Memory, fact_id: str) -> Page:
     is_habit = fact.origin == FactOrigin.REPEATED
     quotes_title = f"Asked for in {asked_in(fact)}" if is_habit else "Evidence"
     blocks = [
-        Block(plain(fact.text, "bold")),
+        Block(markdown(fact.text, "bold")),
         *([Block(Text(_HOW_TO_ACCEPT, "muted"))] if is_habit and fact.status == Status.PROPOSED else []),
         *([Block(plain(_STALE.format(fact.gone), "warning"))] if fact.gone else []),
         *titled("In conflict with", [_rival(conflict, fact) for conflict in found.conflicts]),
@@ -127,44 +130,43 @@ def fact_page(memory: Memory, fact_id: str) -> Page:
         *titled("Exchange", exchange_blocks(memory, fact) if fact.status == Status.PROPOSED else []),
         Block(section("About", labelled(_particulars(found)))),
         *titled("Related", [link(memory, each.id) for each in found.related]),
-        *titled("Journal", changes),
+        *titled("Changes", changes),
     ]
-    return Page(fact_id, [(heading, Text(fact_id, "muted"))], blocks, fact.text)
+    return Page(fact_id, [(heading, None)], blocks, fact.text)
 
 
 def _particulars(found: Explanation) -> list[tuple[str, RenderableType]]:
     fact = found.fact
-    parts = [fact.subject, fact.predicate, f"not {fact.object}" if fact.negated else fact.object]
     rows = {
         "True" if fact.status in (Status.ACTIVE, Status.SUPERSEDED) else "Said": period(fact),
         "Recorded": f"{day(fact.recorded_at)}, {origin_name(fact)}",
         "Reason": fact.reason,
-        "Reads as": " › ".join(parts) if fact.predicate != fact.kind and fact.object != fact.text else "",
         "Names": ", ".join(found.entities),
         "Branch": fact.branch or "",
         "Confidence": f"{fact.confidence:.0%}" if fact.confidence < 1 and fact.origin != FactOrigin.REPEATED else "",
+        "Id": fact.id,
     }
     return [(label, plain(value)) for label, value in rows.items() if value]
 
 
 def _journal_line(entry: JournalEntry) -> Block:
     action = f"{entry.action} (undone)" if entry.undone else entry.action
-    return Block(joined(moment(entry.at), entry.actor, action), link=entry.id, gap=False)
+    return Block(joined(moment(entry.at), f"{action} by {actor_name(entry.actor)}"), link=entry.id, gap=False)
 
 
 def _rival(conflict: Conflict, fact: Fact) -> Block:
     other = next(each for each in conflict.facts if each.id != fact.id)
-    body = Group(plain(other.text), Text("enter compares them, s settles it", "muted"))
+    body = Group(plain(unmarked(other.text)), Text("enter compares them, s settles it", "muted"))
     return Block(Railed(body, status_mark(other.status), Text("  ")), link=conflict.id, record=conflict.id, gap=False)
 
 
 def _chain_link(fact: Fact, *, current: bool, last: bool) -> Block:
     lines: list[RenderableType] = [
         joined(period(fact), status_name(fact.status), Text("this one", "primary") if current else None),
-        plain(fact.text, "" if fact.valid_to is None else "muted"),
+        plain(unmarked(fact.text), "" if fact.valid_to is None else "muted"),
     ]
     for evidence in fact.evidence[:1]:
-        quote = "" if evidence.quote.lower() == fact.text.lower() else f"“{one_line(evidence.quote, 200)}” "
+        quote = "" if evidence.quote.lower() in fact.text.lower() else f"“{one_line(unmarked(evidence.quote), 200)}” "
         lines.append(plain(f"{quote}— {source_name(evidence)}", "muted"))
     body = Group(*lines, *([] if last else [Text()]))
     rail = Railed(body, status_mark(fact.status), Text("  " if last else "│ ", "muted"))
@@ -208,7 +210,7 @@ def lesson_page(memory: Memory, lesson_id: str) -> Page:
         day(lesson.at),
     )
     sources = titled("The failure and what followed", [link(memory, source) for source in lesson.sources])
-    return Page(lesson_id, [(heading, Text(lesson_id, "muted"))], [*blocks, *sources], lesson.text)
+    return Page(lesson_id, [(heading, None)], [*blocks, *sources], lesson.text)
 
 
 def conflict_page(memory: Memory, conflict_id: str) -> Page:
@@ -227,10 +229,12 @@ def conflict_page(memory: Memory, conflict_id: str) -> Page:
         Block(plain(conflict.reason)),
         Block(sides),
         *ways,
+        *titled("The earlier exchange", exchange_blocks(memory, conflict.facts[0])),
+        *titled("The later exchange", exchange_blocks(memory, conflict.facts[-1])),
         *titled("Facts", [link(memory, fact.id) for fact in conflict.facts]),
     ]
     copy = "\n".join(fact.text for fact in conflict.facts)
-    return Page(conflict_id, [(heading, Text(conflict_id, "muted"))], blocks, copy)
+    return Page(conflict_id, [(heading, None)], blocks, copy)
 
 
 def _side(title: str, fact: Fact) -> Group:
@@ -239,26 +243,30 @@ def _side(title: str, fact: Fact) -> Group:
         for each in fact.evidence[-1:]
     ]
     told = joined(day(fact.valid_from), fact.branch, counted(len(fact.evidence), "quote"))
-    return section(title, plain(fact.text, "bold"), told, Text(), *quotes)
+    return section(title, plain(unmarked(fact.text), "bold"), told, Text(), *quotes)
 
 
 def proposal_page(memory: Memory, proposal_id: str) -> Page:
     proposal = memory.browser.get_proposal(proposal_id)
-    by = None if proposal.actor == Actor.SYSTEM else f"by {proposal.actor}"
+    by = None if proposal.actor == Actor.SYSTEM else f"proposed by {actor_name(proposal.actor)}"
     heading = joined(
-        Text(proposal.action, "warning.bold"), proposal.finding.lower(), by, scope_name(memory, proposal.project)
+        Text(ACTION_NAMES[proposal.action], "warning.bold"),
+        FINDING_NAMES[proposal.finding],
+        by,
+        scope_name(memory, proposal.project),
     )
-    blocks = [Block(plain(proposal.reason))]
+    blocks = [Block(plain(unmarked(proposal.reason)))]
     if proposal.action in (Action.ADD, Action.EDIT):
         blocks += titled("From", [link(memory, target) for target in proposal.targets])
     elif proposal.action != Action.CLUSTER:
-        blocks += titled("Retire", [_fact_in_diff(fact, "-") for fact in memory.browser.get_facts(proposal.targets)])
+        blocks += titled("Remove", [_fact_in_diff(fact, "-") for fact in memory.browser.get_facts(proposal.targets)])
         blocks += titled("Keep", [_fact_in_diff(fact, " ") for fact in memory.browser.get_facts([proposal.kept or ""])])
     if proposal.action == Action.MERGE:
         blocks.append(Block(section("In their place", diff_line("+", plain(proposal.text))), copy=proposal.text))
-    return Page(
-        proposal_id, [(heading, Text(proposal_id, "muted"))], blocks + _file_blocks(memory, proposal), proposal.reason
-    )
+    blocks += _file_blocks(memory, proposal)
+    for fact in memory.browser.get_facts([proposal.kept or "", *proposal.targets[:_EXCHANGES]]):
+        blocks += titled(f"Where “{one_line(unmarked(fact.text), 30)}” was said", exchange_blocks(memory, fact))
+    return Page(proposal_id, [(heading, None)], blocks, proposal.reason)
 
 
 def run_report(run: Run) -> RenderableType:
@@ -271,7 +279,7 @@ def run_report(run: Run) -> RenderableType:
         mark = marks.get(row.outcome, Text(row.outcome))
         table.add_row(
             mark,
-            Text(row.action, "muted"),
+            Text(ACTION_NAMES.get(row.action, row.action.capitalize()), "muted"),
             plain(row.detail if row.outcome == RunOutcome.REFUSED else one_line(row.detail, 46)),
         )
     return Group(
@@ -281,10 +289,14 @@ def run_report(run: Run) -> RenderableType:
 
 def _fact_in_diff(fact: Fact, sign: str) -> Block:
     quotes = [
-        joined(None if each.quote in fact.text else f"“{one_line(each.quote, 160)}”", source_name(each), day(each.at))
+        joined(
+            None if each.quote in fact.text else f"“{one_line(unmarked(each.quote), 160)}”",
+            source_name(each),
+            day(each.at),
+        )
         for each in fact.evidence[:3]
     ]
-    body = Group(diff_line(sign, plain(fact.text)), Railed(Group(*quotes), Text("  ")))
+    body = Group(diff_line(sign, plain(unmarked(fact.text))), Railed(Group(*quotes), Text("  ")))
     return Block(body, link=fact.id, record=fact.id, copy=fact.text)
 
 
@@ -313,16 +325,17 @@ def journal_page(memory: Memory, entry_id: str) -> Page:
     entry = memory.browser.get_entry(entry_id)
     heading = joined(
         plain(entry.action.capitalize(), "bold"),
-        f"by {entry.actor}",
+        f"by {actor_name(entry.actor)}",
         moment(entry.at),
         "undone" if entry.undone else None,
     )
-    targets = [link(memory, target) for target in entry.targets[:MAX_LINKS]]
+    targets = [link(memory, target) for target in entry.targets[:MAX_LINKS] if target != entry_id]
     blocks = [
         *([Block(plain(entry.reason))] if entry.reason else []),
+        *map(_patch, memory.browser.patches_of(entry_id)),
         *titled(counted(len(entry.targets), "item"), targets),
     ]
-    return Page(entry_id, [(heading, Text(entry_id, "muted"))], blocks, entry_id)
+    return Page(entry_id, [(heading, None)], blocks, entry_id)
 
 
 _PAGES: dict[str, Callable[[Memory, str], Page]] = {

@@ -1,29 +1,31 @@
 """The Facts tab, and what keys do to facts and conflicts in whichever tab shows them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from pathlib import PurePosixPath
+from datetime import datetime
+from functools import partial
+from itertools import groupby
 from typing import ClassVar
 
 from rich.text import Text
 
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.text import counted, one_line
-from hindbrain_store.base.times import to_datetime
-from hindbrain_store.browsing.facts import SCOPES, VIEWS, Selection
+from hindbrain_store.base.times import Period, parse_date, to_datetime, to_millis
+from hindbrain_store.browsing.facts import SCOPES, VIEWS, Mark, Selection
 from hindbrain_store.kinds import Kind
 from hindbrain_store.memory import Memory
-from hindbrain_store.models import Decision
+from hindbrain_store.models import Decision, Fact, Lesson
 from hindbrain_store.states import STATUSES, FactOrigin, LessonKind, Status
 from hindbrain_tui.app.background import Background
 from hindbrain_tui.app.keys import Key
-from hindbrain_tui.app.pages.parts import status_mark
-from hindbrain_tui.app.painter import joined, plain
+from hindbrain_tui.app.pages.parts import status_mark, status_name
+from hindbrain_tui.app.painter import joined, plain, unmarked
 from hindbrain_tui.app.views.view import Host, View
-from hindbrain_tui.app.widgets.document import Page
-from hindbrain_tui.app.widgets.lazy_list import Row
+from hindbrain_tui.app.widgets.document import Block, Page
+from hindbrain_tui.app.widgets.lazy_list import Column, Row
 from hindbrain_tui.app.workspace import Workspace
-from hindbrain_tui.wording import ago, moment, track_record
+from hindbrain_tui.wording import file_name, moment
 
 _LESSONS = "Lessons"
 _DECISION_LOG = "Decision log"
@@ -40,11 +42,9 @@ LISTS: dict[str, Selection] = {
     "Everything": Selection(status=None),
     _DECISION_LOG: Selection(),
 }
-_FROM_FILES: dict[str, str] = {
-    FactOrigin.MEMORY_FILE: "memory file",
-    FactOrigin.INSTRUCTION_FILE: "instructions",
-    FactOrigin.REPOSITORY: "repository",
-}
+_FILE = "file:"
+"""Begins the item that stands for a file in the list. It is no record's id."""
+_COLUMNS = (Column(10), Column(8, right=True))
 
 
 class FactsView(View):
@@ -53,69 +53,110 @@ class FactsView(View):
         "No facts here.\n\nThey come from what you tell the agent, from the repository, and from memory and "
         "instruction files. Press + to add one, or v for another view."
     )
-    ACTIONS: ClassVar = {"filter": "view", "edit": "edit", "add": "add", "pin_fact": "pin", "trash": "trash"}
+    ACTIONS: ClassVar = {"edit": "edit", "add": "add", "trash": "trash", "look_back": "look back", "filter": "view"}
     KEYS = (
-        Key("narrow_facts", "F", "Filter by state, scope or kind"),
+        Key("narrow_facts", "V", "Choose a state, scope or kind"),
         Key("pin_fact", "P", "Pin or unpin"),
-        Key("promote_fact", "w", "Make global: true in every project"),
+        Key("promote_fact", "^", "Make it true in every project"),
         Key("settle_conflict", "s", "Settle a conflict"),
+        Key("fold_file", "o", "List a file's lines, or fold it"),
+        Key("look_back", "@", "Look back to a date"),
         Key("earlier_facts", "<", "Step back in time"),
         Key("later_facts", ">", "Step forward in time"),
     )
+    COLUMNS = _COLUMNS
+    SPLIT = 48
 
     def __init__(self, workspace: Workspace, background: Background) -> None:
         super().__init__(workspace, background)
         self._name = "Active"
         self._wanted = Selection()
+        self._count = 0
+        self._files: dict[str, list[str]] = {}
+        """The facts of each file's item."""
+        self._unfolded: set[str] = set()
+        self._groups: dict[str, str] = {}
+        self._marks: dict[str, Mark] = {}
 
     def ids(self) -> list[str]:
+        """What was learnt, what the repository shows, and then the files."""
         scope = self.workspace.scope
+        self.listing.columns = (Column(12), *_COLUMNS) if self.workspace.all_projects else _COLUMNS
+        self._files = {}
+        self._groups = {}
         if self._name == _DECISION_LOG:
             return self.browser.decision_ids(scope)
         lessons = self.browser.lesson_ids(scope) if self._name == _LESSONS else []
-        return lessons + self.browser.select_ids(scope, self._wanted)
+        facts = self.browser.select_ids(scope, self._wanted)
+        self._count = len(facts)
+        if self._wanted.recent or lessons:
+            return lessons + facts
+        self._marks = self.browser.marks(scope)
+        by_file = self.browser.entries_by_file(facts)
+        of_repository = self.browser.of_origin(facts, FactOrigin.REPOSITORY)
+        unlearnt = of_repository.union(*by_file.values())
+        self._groups = dict.fromkeys([each for each in facts if each not in unlearnt], "Learnt")
+        self._groups |= dict.fromkeys([each for each in facts if each in of_repository], "Seen in the repository")
+        for path, entries in by_file.items():
+            self._groups |= self._file_items(path, entries)
+        return list(self._groups)
+
+    def _file_items(self, path: str, entries: list[str]) -> dict[str, str]:
+        """A file on disk is today's and is whole, so any other list has its lines one by one."""
+        if self._wanted != Selection() or self.filter_text:
+            return dict.fromkeys(entries, file_name(path, self.workspace.scope))
+        item = _FILE + path
+        self._files[item] = entries
+        return dict.fromkeys([item, *entries] if item in self._unfolded else [item], "Files")
+
+    def headings(self, ids: Sequence[str]) -> dict[str, Text]:
+        return {next(items): plain(name) for name, items in groupby(ids, self._groups.get) if name}
 
     def caption(self) -> str:
         wanted = self._wanted
-        count = len(self.listing.ids)
         if self._name in (_LESSONS, _DECISION_LOG):
-            return f"{self._name}: {count:,}"
+            return self._name.lower()
         if wanted.as_of is not None:
-            return f"{counted(count, 'fact')} on {moment(to_datetime(wanted.as_of))}"
+            return f"{self._count:,} on {moment(to_datetime(wanted.as_of))}"
         if self._name not in ("Active", "Everything", ""):
-            return f"{self._name}: {counted(count, 'fact')}"
-        words = (wanted.status, wanted.scope, "/".join(wanted.kinds), "fact")
-        caption = counted(count, " ".join(word for word in words if word))
-        return f"{caption} in any state" if wanted.status is None else caption
+            return f"{self._name.lower()}: {self._count:,}"
+        words = (f"{self._count:,}", wanted.status or "in any state", wanted.scope, "/".join(wanted.kinds))
+        return " ".join(word for word in words if word)
 
     def rows(self, ids: Sequence[str]) -> list[Row]:
         if self._name == _DECISION_LOG:
             return [self._decision_row(decision) for decision in self.browser.get_decisions(ids)]
-        replaced = self.browser.replacement_counts(ids)
-        return lesson_rows(self.workspace, ids) + [
-            Row(
-                fact.id,
-                status_mark(fact.status) + plain(fact.text),
-                plain("  ")
-                + joined(
-                    None if fact.status == Status.ACTIVE else fact.status,
-                    "pinned" if fact.pinned else None,
-                    "▲ stale" if fact.gone else None,
-                    self.workspace.where(fact.project),
-                    _FROM_FILES.get(fact.origin, fact.kind),
-                    "has history" if replaced.get(fact.id) else None,
-                ),
-                self._age(fact.valid_from),
-            )
-            for fact in self.browser.get_facts(ids)
+        return [
+            *(self._file_row(item) for item in ids if item in self._files),
+            *map(self._lesson_row, self.browser.get_lessons(ids)),
+            *map(self._fact_row, self.browser.get_facts(ids)),
         ]
 
     def page(self, item: str) -> Page:
+        if item.startswith(_FILE):
+            from hindbrain_tui.app.pages.memory_file import FilePage
+
+            try:
+                return FilePage(self.memory, item.removeprefix(_FILE), self.workspace.scope)
+            except InvalidInputError as error:
+                return Page(blocks=[Block(plain(f"▲ {error}", "warning"))])
         if self._name != _DECISION_LOG:
             return super().page(item)
         from hindbrain_tui.app.pages.records import decision_page
 
         return decision_page(self.memory, item)
+
+    def record(self, item: str) -> str | None:
+        return None if item.startswith(_FILE) else item
+
+    def items(self) -> list[str]:
+        """A file stands for all its lines."""
+        return list(dict.fromkeys(each for item in super().items() for each in self._files.get(item, [item])))
+
+    def hints(self, *, reading: bool) -> dict[str, str]:
+        if self._wanted.as_of is None:
+            return self.ACTIONS
+        return {"changes": "what changed since", "back": "back to now", "look_back": "another date"}
 
     def step_out(self) -> bool:
         was_in_the_past = self._wanted.as_of is not None
@@ -141,21 +182,58 @@ class FactsView(View):
 
         host.choose("Filter by", list(choices), narrow)
 
+    def do_fold_file(self, host: Host) -> None:
+        selected = self.listing.selected
+        item = next((item for item, entries in self._files.items() if selected in (item, *entries)), None)
+        if not item:
+            raise InvalidInputError("Select a file to list its lines.")
+        self._unfolded ^= {item}
+        self.listing.cursor = self.listing.ids.index(item)
+        host.reload()
+
+    def do_edit(self, host: Host) -> None:
+        from hindbrain_tui.app.fact_editing import edit_fact, edit_file
+
+        selected = self.listing.selected or ""
+        if selected in self._files and not self.listing.marked and host.chosen() == self._files[selected]:
+            edit_file(self.memory, host, selected.removeprefix(_FILE), self.workspace.scope)
+        else:
+            edit_fact(self.memory, host, self._one(host, Kind.FACT, "Select one fact to edit it."))
+
+    def do_look_back(self, host: Host) -> None:
+        def go(period: Period) -> None:
+            if period.start > self.workspace.now():
+                raise InvalidInputError("That is still to come.")
+            last_moment = max(to_millis(period.start), to_millis(period.end) - 1)
+            self._go_to(host, min(last_moment, to_millis(self.workspace.now())))
+
+        self._ask_date(host, "Look back to a date", go)
+
+    def do_changes(self, host: Host) -> None:
+        from hindbrain_tui.app.pages.fact_changes import changes_page
+
+        def show(since: datetime) -> None:
+            host.open_page(partial(changes_page, self.workspace, since))
+
+        if self._wanted.as_of is None:
+            self._ask_date(host, "Changes since a date", lambda period: show(period.start))
+        else:
+            show(to_datetime(self._wanted.as_of + 1))
+
     def do_earlier_facts(self, host: Host) -> None:
         times = self.browser.turning_points(self.workspace.scope)
         shown = self._wanted.as_of
         earlier = times[:-1] if shown is None else [time for time in times if time < shown]
         if not earlier:
             raise InvalidInputError("Nothing is known from before this.")
-        name = "" if self._name in (_LESSONS, _DECISION_LOG) else self._name
-        self._show(host, replace(self._wanted, as_of=earlier[-1]), name)
+        self._go_to(host, earlier[-1])
 
     def do_later_facts(self, host: Host) -> None:
         shown = self._wanted.as_of
         if shown is None:
             raise InvalidInputError("This is the present.")
         later = [time for time in self.browser.turning_points(self.workspace.scope)[:-1] if time > shown]
-        self._show(host, replace(self._wanted, as_of=next(iter(later), None)), self._name)
+        self._go_to(host, next(iter(later), None))
 
     def do_approve(self, host: Host) -> None:
         decide(self.memory, host, host.chosen(), approve=True)
@@ -172,33 +250,60 @@ class FactsView(View):
     def do_settle_conflict(self, host: Host) -> None:
         settle_conflict(self.memory, host, next(iter(host.chosen()), ""))
 
+    def _fact_row(self, fact: Fact) -> Row:
+        mark = self._marks.get(fact.id) if fact.status == Status.ACTIVE else None
+        is_past = self._wanted.as_of is not None
+        sign = status_mark(Status.ACTIVE if is_past and self._wanted.status == Status.ACTIVE else fact.status)
+        note = joined(fact.kind if fact.project or self.workspace.all_projects else "global")
+        if fact.status != Status.ACTIVE:
+            note = status_name(fact.status)
+        elif mark or fact.gone:
+            sign = Text("▲ ", "warning")
+            note = Text(mark.doubt if mark else "stale", "warning")
+        elif fact.pinned:
+            sign = Text("★ ", "accent")
+            note = Text("pinned", "accent")
+        is_under_its_file = bool(self._files) and self._groups.get(fact.id) == "Files"
+        title = Text("  " if is_under_its_file else "") + sign + plain(unmarked(fact.text))
+        return self._row(fact.id, title, fact.project, note, self._age(fact.valid_from))
+
+    def _file_row(self, item: str) -> Row:
+        entries = self._files[item]
+        [first] = self.browser.get_facts(entries[:1])
+        name = plain(file_name(item.removeprefix(_FILE), first.project), "bold")
+        title = Text("▾ " if item in self._unfolded else "▸ ", "muted") + name
+        doubts = sum(each in self._marks for each in entries)
+        if doubts:
+            title += Text(f"  ▲ {doubts}", "warning")
+        if len(entries) == 1:
+            title += plain(f"  {unmarked(first.text)}", "muted")
+        return self._row(item, title, first.project, joined(counted(len(entries), "entry", "entries")), None)
+
+    def _lesson_row(self, lesson: Lesson) -> Row:
+        title = status_mark(lesson.status) + plain(unmarked(lesson.statement or lesson.error))
+        note = f"seen {lesson.seen}×" if lesson.seen else lesson.kind
+        return self._row(lesson.id, title, lesson.project, joined(note), self._age(lesson.at))
+
     def _decision_row(self, decision: Decision) -> Row:
-        files = ", ".join(PurePosixPath(file).name for file in decision.files)
-        details = joined(self.workspace.where(decision.project), decision.source, files)
-        return Row(decision.id, plain(decision.text.partition("\n")[0]), plain("  ") + details, self._age(decision.at))
+        title = plain(unmarked(decision.text.partition("\n")[0]))
+        return self._row(decision.id, title, decision.project, joined(decision.source), self._age(decision.at))
+
+    def _row(self, item: str, title: Text, project: str | None, *cells: Text | None) -> Row:
+        where = [joined(self.workspace.where(project))] if self.workspace.all_projects else []
+        return Row(item, title, cells=[*where, *cells])
+
+    def _ask_date(self, host: Host, title: str, then: Callable[[Period], None]) -> None:
+        question = f"{title}, such as 2026-03-01, friday or 2 weeks ago"
+        host.ask(question, "", lambda text: then(parse_date(text, self.workspace.now())))
+
+    def _go_to(self, host: Host, as_of: int | None) -> None:
+        name = "" if self._name in (_LESSONS, _DECISION_LOG) else self._name
+        self._show(host, replace(self._wanted, as_of=as_of), name)
 
     def _show(self, host: Host, wanted: Selection, name: str = "") -> None:
         self._name = name
         self._wanted = wanted
         host.reload()
-
-
-def lesson_rows(workspace: Workspace, ids: Sequence[str]) -> list[Row]:
-    return [
-        Row(
-            lesson.id,
-            status_mark(lesson.status) + plain(lesson.statement or lesson.error),
-            plain("  ")
-            + joined(
-                Status.PROPOSED if lesson.status == Status.PROPOSED else None,
-                workspace.where(lesson.project),
-                lesson.kind,
-                track_record(lesson),
-            ),
-            Text(ago(lesson.at, workspace.now()), "muted"),
-        )
-        for lesson in workspace.browser.get_lessons(ids)
-    ]
 
 
 def decide(memory: Memory, host: Host, ids: Sequence[str], *, approve: bool) -> None:

@@ -1,28 +1,32 @@
 """The Review tab: one inbox for conflicts, proposals, the learnt batch, and proposed facts and lessons."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import ClassVar
 
 from rich.text import Text
 
 from hindbrain_store.base.errors import InvalidInputError
+from hindbrain_store.base.ids import CONFLICT, PROPOSAL
 from hindbrain_store.base.text import counted
 from hindbrain_store.kinds import DECIDABLE_KINDS, Kind
 from hindbrain_store.models import Fact, Proposal
 from hindbrain_store.states import Action, FactKind, FactOrigin
 from hindbrain_tui.app.background import Background
 from hindbrain_tui.app.keys import Key
-from hindbrain_tui.app.painter import joined, plain
-from hindbrain_tui.app.views.facts import lesson_rows, settle_conflict
+from hindbrain_tui.app.painter import joined, plain, unmarked
+from hindbrain_tui.app.views.facts import settle_conflict
 from hindbrain_tui.app.views.view import Host, View
 from hindbrain_tui.app.widgets.document import Page
-from hindbrain_tui.app.widgets.lazy_list import Row
+from hindbrain_tui.app.widgets.lazy_list import Column, Row
 from hindbrain_tui.app.workspace import Workspace
-from hindbrain_tui.wording import asked_in
+from hindbrain_tui.wording import ACTION_NAMES, FINDING_NAMES, asked_in
 
 _WORTH_AN_AUDIT = 10
 _BATCH = "learnt batch"
 """Stands in the list for all that a model has learnt. It is no record's id."""
+_GROUPS = {CONFLICT: "Conflicts", PROPOSAL: "Tidying up"}
+_VERB_WIDTH = 8
 
 
 class ReviewView(View):
@@ -33,11 +37,13 @@ class ReviewView(View):
     )
     ACTIONS: ClassVar = {"approve": "approve", "reject": "reject", "edit": "edit", "down": "skip", "mark": "select"}
     KEYS = (
-        Key("approve_all", "A", "Approve all the audit's proposals, or the learnt batch"),
-        Key("reject_all", "R", "Reject the audit's proposals, else the proposed facts; or the batch"),
-        Key("propose_habit", "M", "Accept a habit, and see the diff that adds it to CLAUDE.md"),
+        Key("approve_all", "A", "Approve all tidying, or the batch"),
+        Key("reject_all", "R", "Reject all of this sort"),
+        Key("propose_habit", "M", "Add a habit to CLAUDE.md"),
         Key("audit", "!", "Audit now"),
     )
+    COLUMNS = (Column(12),)
+    SPLIT = 48
 
     def __init__(self, workspace: Workspace, background: Background) -> None:
         super().__init__(workspace, background)
@@ -48,6 +54,7 @@ class ReviewView(View):
 
     def ids(self) -> list[str]:
         scope = self.workspace.scope
+        self.listing.columns = (Column(12), *self.COLUMNS) if self.workspace.all_projects else self.COLUMNS
         self._unaudited = self.browser.changes_since_audit(scope)
         waiting = self.browser.inbox_ids(scope)
         self._waiting = len(waiting)
@@ -61,6 +68,9 @@ class ReviewView(View):
         from hindbrain_tui.app.pages.learnt import learnt_page
 
         return learnt_page(self.workspace, self._learnt, self._left_out)
+
+    def page_title(self, item: str) -> str:
+        return "Learnt by a model" if item == _BATCH else super().page_title(item)
 
     def record(self, item: str) -> str | None:
         return None if item == _BATCH else item
@@ -84,23 +94,34 @@ class ReviewView(View):
     def badge(self) -> int:
         return self.browser.count_waiting(self.workspace.scope)
 
-    def rows(self, ids: Sequence[str]) -> list[Row]:
-        def row(item: str, title: str, label: Text, why: str, project: str | None) -> Row:
-            return Row(item, plain(title), joined(label, why, self.workspace.where(project)))
+    def headings(self, ids: Sequence[str]) -> dict[str, Text]:
+        def group(item: str) -> str:
+            return "Learnt by a model" if item == _BATCH else _GROUPS.get(item[0], "Is this right?")
 
-        batch_title = counted(len(self._learnt), "learnt statement")
+        return {next(items): Text(name) for name, items in groupby(ids, group)}
+
+    def rows(self, ids: Sequence[str]) -> list[Row]:
+        def row(item: str, verb: Text, title: str, why: str, project: str | None) -> Row:
+            verb.align("left", _VERB_WIDTH)
+            where = [joined(self.workspace.where(project))] if self.workspace.all_projects else []
+            return Row(item, Text.assemble(verb, plain(unmarked(title))), cells=[*where, joined(why)])
+
+        scope = self.workspace.scope
         return [
-            Row(_BATCH, plain(batch_title), joined(Text("◆ BATCH", "accent"), "open it to skim")),
+            row(_BATCH, Text("Skim", "accent"), counted(len(self._learnt), "learnt statement"), "", scope),
             *(
-                row(p.id, self._title(p), Text(p.action, "warning"), p.finding.lower(), p.project)
+                row(p.id, Text(ACTION_NAMES[p.action], "warning"), self._title(p), FINDING_NAMES[p.finding], p.project)
                 for p in self.browser.get_proposals(ids)
             ),
             *(
-                row(c.id, c.facts[-1].text, Text("▲ CONFLICT", "error"), "", c.project)
+                row(c.id, Text("Settle", "error"), " or ".join(fact.text for fact in c.facts), "conflict", c.project)
                 for c in self.browser.get_conflicts(ids)
             ),
-            *(row(f.id, f.text, Text("◇ NEW", "accent"), _sort(f), f.project) for f in self.browser.get_facts(ids)),
-            *lesson_rows(self.workspace, ids),
+            *(row(f.id, Text("New", "accent"), f.text, _sort(f), f.project) for f in self.browser.get_facts(ids)),
+            *(
+                row(each.id, Text("New", "accent"), each.statement or each.error, "lesson", each.project)
+                for each in self.browser.get_lessons(ids)
+            ),
         ]
 
     def do_approve(self, host: Host) -> None:
@@ -113,7 +134,9 @@ class ReviewView(View):
         self._decide(host, self._all(), approve=True)
 
     def do_reject_all(self, host: Host) -> None:
-        self._decide(host, self._all() or self._proposed(), approve=False)
+        proposed = self._proposed()
+        on_one = self.listing.selected in proposed
+        self._decide(host, proposed if on_one else self._all() or proposed, approve=False)
 
     def do_settle_conflict(self, host: Host) -> None:
         settle_conflict(self.memory, host, self.listing.selected or "")
@@ -122,7 +145,7 @@ class ReviewView(View):
         selected = self.listing.selected
         habit = self._selected_habit(host)
         if habit and habit.origin == FactOrigin.REPEATED:
-            host.ask(
+            host.edit_text(
                 "Word it as a rule",
                 habit.text,
                 lambda text: host.changed("Reworded.", self.memory.reword_habit(habit.id, text).id),
@@ -133,8 +156,8 @@ class ReviewView(View):
             return
         proposal = self.browser.get_proposal(selected)
         if proposal.action not in (Action.MERGE, Action.ADD):
-            raise InvalidInputError("Only a MERGE or an ADD has a wording to edit.")
-        host.ask(
+            raise InvalidInputError("Only a merge or an addition has a wording to edit.")
+        host.edit_text(
             "Wording",
             proposal.text,
             lambda text: host.changed("Reworded.", self.memory.reword(selected, text).id),
@@ -216,4 +239,4 @@ class ReviewView(View):
 
 
 def _sort(fact: Fact) -> str:
-    return f"{fact.kind}, {asked_in(fact)}" if fact.origin == FactOrigin.REPEATED else fact.kind
+    return asked_in(fact) if fact.origin == FactOrigin.REPEATED else fact.kind
