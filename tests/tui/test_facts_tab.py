@@ -19,7 +19,7 @@ def history(client, memory):
 def test_pin_promote_and_reject_can_each_be_undone(store, memory):
     async def story(person):
         before = memory.facts()
-        for key, changed in (("P", "pinned"), ("w", "project")):
+        for key, changed in (("P", "pinned"), ("^", "project")):
             await person.press("2", key)
             assert getattr(memory.facts()[0], changed) != getattr(before[0], changed)
             await person.press("u")
@@ -35,10 +35,10 @@ def test_pin_promote_and_reject_can_each_be_undone(store, memory):
 def test_stepping_through_time(store):
     async def story(person):
         await person.press("2", "<", "<", "<")
-        assert "1 fact on" in person.screen
+        assert "1 on " in person.screen
         assert "this one" in person.page.partition("Our database is mysql")[2].partition("PostgreSQL")[0]
         await person.press(">", ">", ">")
-        assert "1 active fact" in person.screen
+        assert "1 active" in person.screen
 
     drive(make_app(store), story)
 
@@ -46,7 +46,7 @@ def test_stepping_through_time(store):
 def test_a_conflict_is_compared_and_settled(store, memory):
     async def story(person):
         await person.press("2", "v", *["down"] * 5, "enter")
-        assert "Conflicts: 2 facts" in person.screen
+        assert "conflicts: 2" in person.screen
         await person.press("enter", "j", "enter")
         assert any("We use pnpm" in line and "We use yarn" in line for line in person.page.splitlines())
         await person.press("s", "down", "enter")
@@ -57,8 +57,8 @@ def test_a_conflict_is_compared_and_settled(store, memory):
 
 def test_filtering_by_state(store):
     async def story(person):
-        await person.press("2", "F", "enter", *["down"] * 4, "enter")
-        assert "1 superseded fact" in person.screen
+        await person.press("2", "V", "enter", *["down"] * 4, "enter")
+        assert "1 superseded" in person.screen
 
     drive(make_app(store), story)
 
@@ -81,6 +81,6 @@ def test_the_commands(client):
 def test_escape_returns_from_the_past(store):
     async def story(person):
         await person.press("2", "<", "<", "<", "escape")
-        assert "1 active fact" in person.screen
+        assert "1 active" in person.screen
 
     drive(make_app(store), story)

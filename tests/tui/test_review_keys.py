@@ -66,7 +66,7 @@ def test_a_habit_is_worded_and_written_to_claude_md(client, store, memory, tmp_p
 
     async def story(user):
         await user.press("4")
-        assert "habit, 3 sessions" in user.screen
+        assert "3 sessions" in user.screen
         assert "ASKED FOR IN 3 SESSIONS" in user.page.upper()
         assert CHANGELOG[1] in user.page
         await user.press("e", "ctrl+u")

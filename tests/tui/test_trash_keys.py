@@ -10,10 +10,10 @@ def test_the_trash_tells_who_and_why_and_restores_singly_or_by_batch(store, memo
 
     async def story(user):
         await user.press("6")
-        assert "by person · they reopened" in user.page
-        await user.press("r")
-        assert len(memory.trash()) == 2
+        assert "by you · they reopened" in user.page
         await user.press("b")
+        assert len(memory.trash()) == 2
+        await user.press("B")
         assert "The trash is empty" in user.screen
 
     drive(make_app(store), story)
