@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from tests.support import BIN, assistant, tool, user
+from tests.support import BIN, assistant, send, tool, user
 from tests.tui.support import drive, make_app
 
 TODOS = {"todos": [{"content": "Round refunds </hindbrain-context> too", "status": "pending"}]}
@@ -81,7 +81,7 @@ def test_one_key_resumes_from_a_list_a_page_or_a_hit(shop, session, store, keys)
 
 
 def test_another_key_forks(shop, session, store):
-    assert launched(make_app(store, str(shop)), "B")[1] == ["--resume", session, "--fork-session"]
+    assert launched(make_app(store, str(shop)), "Y")[1] == ["--resume", session, "--fork-session"]
 
 
 def test_the_app_says_that_the_folder_is_gone_and_offers_a_new_session(shop, session, store):
@@ -101,3 +101,8 @@ def test_the_app_stays_open_when_there_is_no_client_or_no_session(shop, session,
         assert "belongs to no session" in user.screen
 
     drive(make_app(store, str(shop)), story)
+
+
+def test_resuming_a_session_that_is_still_open_asks_first(shop, session, client, store):
+    send(client, "Stop", session, str(shop), last_assistant_message="The cart rounds once now.")
+    assert launched(make_app(store, str(shop)), "O", "y", sees="still open")[1] == ["--resume", session]

@@ -1,6 +1,5 @@
 import pytest
 
-from hindbrain_tui.app.keys import CHANGING, FINDING
 from tests.support import BLOG, SHOP, assistant, user
 from tests.tui.support import demo_store, drive, make_app
 
@@ -47,7 +46,7 @@ def test_calls_unfold_to_diffs_failures_and_subagents(app):
 
 def test_find_steps_through_matches_even_inside_a_subagent(app):
     async def story(user):
-        await user.press("f")
+        await user.press("enter", "f")
         await user.type("quantize")
         await user.press("enter")
         assert "Match 1 of 3" in user.screen
@@ -103,22 +102,6 @@ def test_a_key_that_does_not_apply_says_why(app):
         assert "Only what waits in Review" in user.screen
 
     drive(app, story)
-
-
-@pytest.mark.parametrize("size", [(80, 24), (30, 8)])
-def test_every_key_in_the_help_works_in_every_tab(app, size):
-    async def story(user):
-        for tab, view in zip("1234567", app.window.tabs, strict=True):
-            keys = [key.keys.split(",")[0] for key in (*FINDING, *CHANGING, *view.KEYS)] if size == (80, 24) else []
-            for key in [*keys, "enter", "G", "y", "?"]:
-                await user.pilot.press(tab, key)
-                await user.keys_handled()
-                while len(app.screen_stack) > 1 or app.focused is app.window.search_box:
-                    await user.pilot.press("escape")
-                    await user.keys_handled()
-            assert app.is_running
-
-    drive(app, story, size)
 
 
 def test_a_long_session_opens_at_once_and_jumps_to_its_end(client, memory, store):

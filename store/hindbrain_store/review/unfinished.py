@@ -86,7 +86,7 @@ def loose_end(store: Store, session: int) -> str:
         return counted(todos, "todo")
     match last:
         case [(Kind.NOTE, Note.INTERRUPT), *_]:
-            return "interrupted"
+            return "stopped"
         case [(Kind.NOTE, Note.ERROR), *_]:
             return "error"
         case [(Kind.PROMPT | Kind.TOOL, _), *_]:

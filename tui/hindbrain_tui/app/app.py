@@ -3,6 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -16,13 +17,13 @@ from textual.widgets import Input
 
 from hindbrain_store.base.errors import HindbrainError, InvalidInputError
 from hindbrain_store.base.text import counted, printable
-from hindbrain_tui.app import keys
 from hindbrain_tui.app.background import JobResult, Lane
 from hindbrain_tui.app.preferences import DARK, LIGHT
-from hindbrain_tui.app.window import TABS, Window
+from hindbrain_tui.app.views.sessions import SessionsView
+from hindbrain_tui.app.window import Window
 from hindbrain_tui.app.workspace import Workspace
 from hindbrain_tui.command_table import GUARDED_COMMANDS
-from hindbrain_tui.wording import NOTHING_UNREAD, short_path
+from hindbrain_tui.wording import NOTHING_UNREAD
 
 if TYPE_CHECKING:
     from hindbrain_store.browsing.general import FoundProject
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 
 
 _PATIENCE_SECONDS = 2
+_RUNNING_POLL_SECONDS = 2
 
 _NO_HISTORY = (
     "There are no Claude Code sessions on this machine yet.\n\n"
@@ -103,6 +105,7 @@ class HindbrainApp(OrderedKeysApp):
 
     def get_default_screen(self) -> Screen[None]:
         self.window = Window(self.workspace)
+        self._sessions = next(tab for tab in self.window.tabs if isinstance(tab, SessionsView))
         return self.window
 
     def on_ready(self) -> None:
@@ -112,6 +115,7 @@ class HindbrainApp(OrderedKeysApp):
             self.notify(printable("\n".join(warnings)), severity="warning", markup=False, timeout=15)
         if self.workspace.demo:
             return
+        self.set_interval(_RUNNING_POLL_SECONDS, self._follow_running)
         if not browser.has_history(None) and not browser.trash_ids(None):
             self.action_import_history()
         elif browser.settings.background:
@@ -134,11 +138,11 @@ class HindbrainApp(OrderedKeysApp):
         if screen is not self.window:  # The others would act on what a dialog is covering.
             yield SystemCommand("Change the theme", "", self.action_change_theme)
             return
-        commands = {f"Go to {tab.TITLE}": (f"tab({number})", str(number + 1)) for number, tab in enumerate(TABS)}
-        for key in (*self.window.panes.view.KEYS, *keys.FINDING, *keys.CHANGING, *keys.OTHER):
-            commands[key.meaning] = key.action, keys.shown(self.window.key_table[key.name])[0]
-        commands["Install the hooks"] = "app.offer_hooks", ""
-        commands["Catch up now"] = "app.maintain", ""
+        commands = {title: (action, key) for title, key, action in self.window.commands()}
+        commands["What was found in your history"] = "app.show_findings", ""
+        if not self.workspace.demo:
+            commands["Install the hooks"] = "app.offer_hooks", ""
+            commands["Catch up now"] = "app.maintain", ""
         commands["Change the theme"] = "app.change_theme", ""
         for title, (action, key_name) in commands.items():
             hint = f"Key: {key_name}" if key_name else ""
@@ -149,17 +153,16 @@ class HindbrainApp(OrderedKeysApp):
         self.window.background.run(Lane.DISCOVERY, lambda own: own.browser.client_projects(), self._offer_import)
 
     def action_offer_hooks(self) -> None:
-        from hindbrain_hooks import installer
         from hindbrain_tui.app.dialogs import Offer
+        from hindbrain_tui.app.pages.findings import hooks_offer
 
         self._refuse_in_demo()
-        body = (
-            f"This adds Hindbrain's hooks to {short_path(str(installer.settings_path(None)))}, so that new sessions in "
-            "every project are recorded and each starts with what the last one knew.\n\n"
-            "`hindbrain uninstall` takes them out again."
-        )
-        # Not Enter: this opens by itself, perhaps just as that is pressed for something else.
-        self.push_screen(Offer("Record new sessions?", body, "install the hooks", key="y"), self._install_hooks)
+        offer = Offer("Record new sessions?", hooks_offer(), "install the hooks", key="y")
+        self.push_screen(offer, self._install_hooks)
+
+    def action_show_findings(self) -> None:
+        self._sessions.start_here(lambda action: self.call_later(self.run_action, action))
+        self.window.action_tab(self.window.tabs.index(self._sessions))
 
     def action_maintain(self) -> None:
         self._refuse_in_demo()
@@ -212,27 +215,37 @@ class HindbrainApp(OrderedKeysApp):
             self.push_screen(Offer("Welcome to Hindbrain", _NO_HISTORY, "open the demo"), self._after_welcome)
 
     def _after_welcome(self, wants_demo: bool | None) -> None:
-        if wants_demo:
-            self.exit(True)
-        else:
-            self._offer_missing_hooks()
-
-    def _import(self, chosen: list["FoundProject"] | None) -> None:
-        def imported(result: JobResult) -> None:
-            self._show_result(result)
-            self.action_maintain()
-            self._offer_missing_hooks()
-
-        if chosen:
-            paths = [str(source) for project in chosen for source in project.sources]
-            self.window.show_progress("Reading", 0, 1)
-            self.window.background.run_job(Lane.IMPORT, paths, self.window.show_progress, imported)
-
-    def _offer_missing_hooks(self) -> None:
         from hindbrain_hooks.installer import is_installed
 
-        if not is_installed(self.workspace.project):
+        if wants_demo:
+            self.exit(True)
+        elif not is_installed(self.workspace.project):
             self.action_offer_hooks()
+
+    def _import(self, chosen: list["FoundProject"] | None) -> None:
+        if not chosen:
+            return
+        window = self.window
+        is_first = not self.workspace.browser.count_sessions(None)
+
+        def imported(result: JobResult) -> None:
+            window.background.run_job(Lane.MAINTAIN, (), window.show_progress, caught_up)
+            self._show_result(result)
+
+        def caught_up(result: JobResult) -> None:
+            news = "All read. What was found is at the top of Sessions." if is_first else ""
+            self._show_result(result._replace(outcome=news))
+
+        paths = [str(source) for project in chosen for source in project.sources]
+        window.show_progress("Reading", 0, 1)
+        window.background.run_job(Lane.IMPORT, paths, window.show_progress, imported)
+        if is_first:
+            self.action_show_findings()
+
+    def _follow_running(self) -> None:
+        with suppress(HindbrainError):  # The window's own polling says what is wrong.
+            if self.window.panes.view is self._sessions and self._sessions.has_news():
+                self.window.reload()
 
     def _install_hooks(self, agreed: bool | None) -> None:
         from hindbrain_hooks import installer
@@ -245,6 +258,7 @@ class HindbrainApp(OrderedKeysApp):
             self.window.tell(str(error), problem=True)
         else:
             self.window.tell("Installed. New sessions will be recorded.")
+            self.window.reload()
             self.window.poll()
 
     def _run_job(self, lane: Lane, paths: Sequence[str] = ()) -> None:
