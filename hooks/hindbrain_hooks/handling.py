@@ -11,6 +11,7 @@ from contextlib import suppress
 from hindbrain_store.base.errors import InvalidInputError, StoreError
 from hindbrain_store.base.ids import fingerprint
 from hindbrain_store.base.paths import log_fault
+from hindbrain_store.base.presence import note_presence
 from hindbrain_store.base.projects import UNLINKED, project_of
 from hindbrain_store.base.settings import Settings, load_settings
 from hindbrain_store.base.text import mapping, storable, string
@@ -60,6 +61,7 @@ def handle(home: str, payload: Payload) -> dict[str, object] | None:
     # Tool calls are too many to look into the transcript for each, and the prompt before them has done so.
     if is_kept_out(home, settings, origin, cwd, "" if event in _TOOL_EVENTS else transcript):
         return None
+    note_presence(home, session_id, event)
     if event == "SessionStart":
         return _start(home, settings, origin, string(payload.get("source")), transcript)
     if event == "UserPromptSubmit":
