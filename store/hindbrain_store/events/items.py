@@ -8,8 +8,10 @@ from typing import Any
 from hindbrain_store.base.text import one_line, printable
 from hindbrain_store.base.times import iso, to_datetime
 from hindbrain_store.database.store import Store
+from hindbrain_store.events.diffs import as_patch, diffs_of
+from hindbrain_store.events.landmarks import Detail, entries_of
 from hindbrain_store.events.record import headline
-from hindbrain_store.events.sessions import get_events, get_session, outline
+from hindbrain_store.events.sessions import get_events, get_session
 from hindbrain_store.kinds import TRAITS, Kind, Outcome, Speaker
 from hindbrain_store.ledger.journal import get_entry
 from hindbrain_store.ledger.lookup import Ref
@@ -38,19 +40,23 @@ def call_as_text(tool: str, arguments: Mapping[str, object], output: str) -> str
     return "\n".join([*lines, "", output]).rstrip()
 
 
-def session_as_markdown(store: Store, session: Session, card: str = "") -> str:
+def speaker_name(event: Event) -> str:
+    return _SPEAKERS.get(event.speaker, "Unknown speaker")
+
+
+def session_as_markdown(store: Store, session: Session, card: str = "", detail: Detail = Detail.EVERYTHING) -> str:
     """Stored text stays text: it is escaped in a heading and fenced elsewhere, and has no terminal escapes."""
-    events = get_events(store, [entry.id for entry in outline(store, session.id)])
+    events = get_events(store, [entry.id for entry in entries_of(store, session.id) if entry.shows_in(detail)])
     about = [session.project, session.branch, iso(session.started_at), session.session_id]
     if session.automated:
         about.append("automated")
     blocks = [f"# {inline(session.title)}", " · ".join(inline(part) for part in about if part)]
     if card:
         blocks.append(card)
-    return "\n\n".join([*blocks, *map(_event_as_markdown, events)]) + "\n"
+    return "\n\n".join([*blocks, *(_event_as_markdown(event, session) for event in events)]) + "\n"
 
 
-def _event_as_markdown(event: Event) -> str:
+def _event_as_markdown(event: Event, session: Session) -> str:
     marks = []
     if event.kind == Kind.NOTE:
         marks.append(event.form.replace("-", " "))
@@ -61,13 +67,17 @@ def _event_as_markdown(event: Event) -> str:
     if event.outcome and event.outcome != Outcome.OK:
         marks.append(event.outcome)
     marks.append(event.id)
-    if event.kind == Kind.TOOL:
+    diffs = diffs_of(event, session) if event.outcome == Outcome.OK else []
+    if diffs:
+        label = "Edit"
+        body = _fenced(as_patch(diffs), "diff")
+    elif event.kind == Kind.TOOL:
         label = "Tool call"
-        body = call_as_text(event.form, event.input, event.text)
+        body = _fenced(call_as_text(event.form, event.input, event.text))
     else:
-        label = _SPEAKERS.get(event.speaker, "Unknown speaker")
-        body = event.text
-    return f"## {label} ({inline(', '.join(marks))})\n\n{_fenced(body)}"
+        label = speaker_name(event)
+        body = _fenced(event.text)
+    return f"## {label} ({inline(', '.join(marks))})\n\n{body}"
 
 
 def inline(text: str) -> str:
@@ -77,11 +87,11 @@ def inline(text: str) -> str:
     return re.sub(r"&(?=\\?#|\w+;)", "&amp;", line).replace("<", "&lt;")
 
 
-def _fenced(text: str) -> str:
+def _fenced(text: str, language: str = "") -> str:
     """The fence is longer than any in the text, once the escapes that could hide one are gone."""
     text = printable(text)
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", text))])
-    return f"{fence}\n{text}\n{fence}"
+    return f"{fence}{language}\n{text}\n{fence}"
 
 
 def whole_item(store: Store, ref: Ref) -> Item:

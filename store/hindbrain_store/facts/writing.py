@@ -3,16 +3,19 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
+from typing import NamedTuple
 
 from hindbrain_store.base.errors import InvalidInputError, OutOfDateError
 from hindbrain_store.base.ids import FACT, fingerprint, make_id
 from hindbrain_store.base.text import one_line
 from hindbrain_store.database.store import Store, to_json
-from hindbrain_store.english.own_words import own_words
+from hindbrain_store.english.own_words import is_own, own_words
+from hindbrain_store.english.words import STOP_WORDS, words_in
+from hindbrain_store.events.items import whole_item
 from hindbrain_store.facts.reading import get_fact
 from hindbrain_store.facts.resolver import replay_all
 from hindbrain_store.facts.statements import add_fact, close_fact, record_statement, status_of
-from hindbrain_store.kinds import Kind, Note, Speaker
+from hindbrain_store.kinds import EVENT_KINDS, Kind, Note, Speaker
 from hindbrain_store.ledger.journal import Change, changing
 from hindbrain_store.ledger.lookup import Ref, find, look_up
 from hindbrain_store.ledger.tombstones import is_purged
@@ -24,10 +27,17 @@ _CLAIM_ORIGINS = (FactOrigin.AGENT, FactOrigin.DISTILLED, FactOrigin.IMPORTED)
 _KIND_LENGTH = 40
 _RECENT_PROMPTS = 2000
 _QUOTE_LENGTH = 1000
+_QUOTED: dict[str, str] = {Speaker.OWNER: Quoted.USER, Speaker.AGENT: Quoted.ASSISTANT}
 # Not answers to the agent's questions: they hold its wording too.
 _OWNERS_EVENTS = f"""SELECT id, text FROM records r CROSS JOIN texts ON record = key
     WHERE NOT trashed AND NOT rewound AND speaker = '{Speaker.OWNER}' AND thread = ''
     AND (kind = 'prompt' OR kind = 'note' AND form = '{Note.REFUSAL}')"""
+
+
+class _Quotation(NamedTuple):
+    event_id: str
+    quote: str
+    speaker: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,6 +86,28 @@ def remember(
     return get_fact(store, fact.id)
 
 
+def remember_from(store: Store, text: str, event_id: str) -> Fact:
+    """A person's word, resting on an event: it is of that event's project, and goes to the trash with it."""
+    source = find(store, event_id)
+    if not source or source.trashed or source.kind not in EVENT_KINDS:
+        raise InvalidInputError("That turn is not stored, or is in the trash, so no fact can rest on it")
+    item = whole_item(store, source)
+    speaker = store.db.value("SELECT speaker FROM records WHERE key = ?", source.key)
+    quote = _nearest_line(item.text, text)
+    is_pasted = speaker == Speaker.OWNER and not is_own(quote, item.text)
+    quoted = _Quotation(source.id, quote, Quoted.TOOL if is_pasted else _QUOTED.get(speaker, Quoted.TOOL))
+    with changing(store, Actor.PERSON, "remember") as change:
+        fact = state_fact(change, text, item.project, source=quoted)
+    return get_fact(store, fact.id)
+
+
+def _nearest_line(text: str, statement: str) -> str:
+    """The line of `text` that shares most words with `statement`."""
+    wanted = set(words_in(statement)) - STOP_WORDS
+    lines = [line for line in text.splitlines() if line.strip()]
+    return one_line(max(lines, key=lambda line: len(wanted & set(words_in(line))), default=""), _QUOTE_LENGTH)
+
+
 def checked_details(
     store: Store, statement: str, *, alternatives: Sequence[str], outcome: str, files: Sequence[str]
 ) -> Details:
@@ -100,6 +132,7 @@ def state_fact(
     at: int | None = None,
     replacing: Sequence[Ref] = (),
     details: Details | None = None,
+    source: _Quotation | None = None,
 ) -> Ref:
     """One step of a person's change. Without a project the fact is global, or in the scope of what it replaces."""
     store = change.store
@@ -119,7 +152,7 @@ def state_fact(
     if details:
         store.db.update("records", fact.key, form=kind)
         store.db.update("texts", fact.key, meta=to_json(asdict(details)))
-    store.db.insert("evidence", fact=fact.key, at=at, quote=text)
+    store.db.insert("evidence", fact=fact.key, at=at, **(source._asdict() if source else {"quote": text}))
     for old in replacing:
         if old.id != fact.id:
             close_fact(change, old, at, successor=fact.id)

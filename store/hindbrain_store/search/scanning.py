@@ -1,5 +1,6 @@
-"""Searches that need no index: by filters alone, by regular expression, and by a session's id."""
+"""Searches that need no ranking: by filters alone, by regular expression, by a session's id, and for every match."""
 
+import heapq
 import time
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,7 +13,7 @@ from hindbrain_store.ledger.lookup import sessions_beginning
 from hindbrain_store.search.index import INDEXES, searchable_text
 from hindbrain_store.search.matching import Matcher, compile_pattern
 from hindbrain_store.search.query import Query, Scope
-from hindbrain_store.search.terms import fts_phrase, phrase_of
+from hindbrain_store.search.terms import Term, fts_phrase, phrase_of
 
 GREP_SECONDS = 5
 
@@ -23,6 +24,20 @@ _MAX_MENTIONS = 5
 
 def newest_first(store: Store, scope: Scope) -> Iterator[int]:
     return (key for (key,) in store.db.stream(f"SELECT key FROM records r WHERE {scope.condition} ORDER BY at DESC"))
+
+
+def with_every_term(store: Store, terms: list[Term], scope: Scope) -> Iterator[int]:
+    """Newest first. Nothing is looked up until the first is asked for."""
+    wanted = []
+    for term in terms:
+        spellings = [fts_phrase(term.phrase) + ("*" if term.prefix else ""), *map(fts_phrase, term.variants)]
+        if term.is_whole:
+            wanted.append(f"({' OR '.join(spellings)})")
+    if not wanted:
+        return
+    select = "SELECT r.key FROM {0}(?) CROSS JOIN records r ON r.key = {0}.rowid WHERE {1} ORDER BY {0}.rowid DESC"
+    found = [store.db.stream(select.format(index, scope.condition), " AND ".join(wanted)) for index in INDEXES]
+    yield from (key for (key,) in heapq.merge(*found, reverse=True))
 
 
 def grep(

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 
 from hindbrain_store.base.errors import InvalidInputError, StoreError
 from hindbrain_store.base.projects import project_name
@@ -24,9 +24,17 @@ from hindbrain_store.search.embedder import Embedder, ready_embedder
 from hindbrain_store.search.index import INDEXES, catch_up_briefly, searchable_text
 from hindbrain_store.search.matching import Matcher
 from hindbrain_store.search.query import KINDS, STATES, FilterName, Query, Scope, parse_query, scope_of
-from hindbrain_store.search.ranking import Matches, Neighbour, match_terms, rank
-from hindbrain_store.search.scanning import GREP_SECONDS, grep, newest_first, of_sessions, take_session_ids, within
-from hindbrain_store.search.terms import Terms, fts_phrase, matcher_for, phrases_of, terms_of
+from hindbrain_store.search.ranking import Matches, Neighbour, Scores, match_terms, rank
+from hindbrain_store.search.scanning import (
+    GREP_SECONDS,
+    grep,
+    newest_first,
+    of_sessions,
+    take_session_ids,
+    with_every_term,
+    within,
+)
+from hindbrain_store.search.terms import Term, Terms, fts_phrase, matcher_for, phrases_of, terms_of
 from hindbrain_store.search.vectors import has_vectors, nearest
 from hindbrain_store.states import Status
 
@@ -90,10 +98,21 @@ def search(
     if limit < 0:
         raise InvalidInputError("The limit cannot be negative")
     query = parse_query(text, to_datetime(store.now()))
-    indexed = catch_up_briefly(store)
     scope = scope_of(store, query, project, kinds)
     results = Results(notices=list(scope.notices))
-    if not indexed:
+    scores = found_keys(store, query, scope, results, limit, semantic=semantic)
+    results.hits = hits_for(store, scores, results.matcher)
+    return results
+
+
+def found_keys(
+    store: Store, query: Query, scope: Scope, results: Results, limit: int, *, semantic: bool, list_all: bool = False
+) -> dict[int, float]:
+    """With their scores, best first. Fills in all of `results` but its hits.
+
+    With `list_all`, an empty query gives the whole scope.
+    """
+    if not catch_up_briefly(store):
         results.notices.append("The newest records are not indexed yet.")
     scores: dict[int, float] = {}
     order: Iterable[int] = ()
@@ -110,19 +129,21 @@ def search(
         if stopped and semantic:
             results.notices.append(f"Stopped after {seconds} seconds; narrow it with a filter.")
     elif has_words:
-        scores = _ranked(store, query, scope, results, semantic)
+        scores, terms = _ranked(store, query, scope, results, semantic)
         order = sorted(scores, key=lambda key: (scores[key], key), reverse=True)
+        if not query.values(FilterName.LIKE):
+            # Ranking weighs only so many. The others that have every word still count, and can be reached.
+            order = chain(order, (key for key in with_every_term(store, terms, scope) if key not in scores))
     elif named:
         order = of_sessions(store, scope, named)
-    elif query.filters or query.excluded:
+    elif query.filters or query.excluded or list_all:
         order = newest_first(store, scope)
     keys = list(islice(filter(_admitted(store, query), order), limit + 1))
-    results.hits = hits_for(store, {key: scores.get(key, 0) for key in keys[:limit]}, results.matcher)
     results.more = len(keys) > limit
-    return results
+    return {key: scores.get(key, 0) for key in keys[:limit]}
 
 
-def _ranked(store: Store, query: Query, scope: Scope, results: Results, semantic: bool) -> dict[int, float]:
+def _ranked(store: Store, query: Query, scope: Scope, results: Results, semantic: bool) -> tuple[Scores, list[Term]]:
     embedder = _embedder(store, results.notices) if semantic else None
     examples = dict(_example(store, given) for given in query.values(FilterName.LIKE))
     sample = "\n".join(text for text in examples.values() if text)
@@ -140,7 +161,7 @@ def _ranked(store: Store, query: Query, scope: Scope, results: Results, semantic
             closest = nearest(store, embedder.embed([meaning])[0], scope)
             near = [(key, session, similarity) for key, session, similarity in closest if similarity >= floor]
     scores = rank(store, found.terms, matches, near, scope)
-    return {key: score for key, score in scores.items() if key not in examples}
+    return {key: score for key, score in scores.items() if key not in examples}, found.terms
 
 
 def _example(store: Store, given: str) -> tuple[int, str]:

@@ -15,7 +15,8 @@ from hindbrain_store.base.times import iso, parse_timestamp, to_datetime
 from hindbrain_store.database.store import Store, to_json
 from hindbrain_store.database.tables import OBJECTS, TABLES, Column, Holds
 from hindbrain_store.events.items import session_as_markdown
-from hindbrain_store.events.sessions import get_session
+from hindbrain_store.events.landmarks import Detail, entries_of
+from hindbrain_store.events.sessions import get_events, get_session
 from hindbrain_store.kinds import EVENT_KINDS, Kind
 from hindbrain_store.ledger.lookup import look_up
 from hindbrain_store.memory_files.sync import entry_hash
@@ -86,9 +87,19 @@ def _as_text(line: Line) -> str:
     return _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", to_json(line)) + "\n"
 
 
-def export_session(store: Store, path: str, given: str) -> None:
+def export_session(store: Store, path: str, given: str, detail: Detail) -> None:
+    """As a web page if the file is named like one, else as Markdown."""
     session = get_session(store, look_up(store, given, Kind.SESSION).id)
-    _write(store, path, session.session_id, [session_as_markdown(store, session)])
+    if not path.lower().endswith((".html", ".htm")):
+        _write(store, path, session.session_id, [session_as_markdown(store, session, detail=detail)])
+        return
+    from hindbrain_store.summaries.card import card_of
+    from hindbrain_store.transfer.session_page import session_as_html
+
+    entries = entries_of(store, session.id)
+    events = get_events(store, [entry.id for entry in entries if entry.shows_in(detail)])
+    page = session_as_html(session, card_of(store, session.id).fields, entries, events)
+    _write(store, path, session.session_id, page)
 
 
 def _write(store: Store, path: str, mark: str, pieces: Iterable[str]) -> None:

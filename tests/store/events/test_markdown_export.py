@@ -24,7 +24,7 @@ MARKUP = [
 def rendered(document):
     """The text of each heading and paragraph, and of each fence. Fails on any other structure."""
     lines, fences = [], []
-    for token in MARKDOWN.parse(document):
+    for token in MARKDOWN.parse(re.sub(r"(?m)^- (Asked|Ended): .*\n", "", document)):  # Less the card that `show` adds.
         assert token.type.partition("_")[0] in ("heading", "paragraph", "inline", "fence")
         if token.type == "inline":
             assert {child.type for child in token.children} <= {"text"}

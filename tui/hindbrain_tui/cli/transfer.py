@@ -6,6 +6,7 @@ import click
 
 from hindbrain_store.base.paths import absolute
 from hindbrain_store.base.text import counted
+from hindbrain_store.browsing.events import Detail
 from hindbrain_tui.cli.shared import (
     json_option,
     open_memory,
@@ -76,18 +77,28 @@ def maintain(as_json: bool) -> None:
 
 @click.command()
 @click.argument("file", type=click.Path())
-@click.option("--session", metavar="ID", help="Write only this session, as Markdown.")
+@click.option(
+    "--session", metavar="ID", help="Write only this session: as a web page if FILE ends in .html, else as Markdown."
+)
+@click.option(
+    "--detail",
+    type=click.Choice([each.value for each in Detail]),
+    help="How much of that session: its talk, its talk and edits, or everything.",
+)
 @scope_options
 @json_option
-def export(file: str, session: str | None, project: str | None, as_json: bool) -> None:
+def export(file: str, session: str | None, detail: str | None, project: str | None, as_json: bool) -> None:
     """Write everything in scope as JSON Lines, which `import` reads back.
 
     \b
     hindbrain export backup.jsonl --all-projects
     hindbrain export cart-bug.md --session s4k2m
+    hindbrain export cart-bug.html --session s4k2m --detail edits
     """
+    if detail and not session:
+        raise click.UsageError("--detail needs --session")
     if session:
-        open_memory().browser.export_session(session, file)
+        open_memory().browser.export_session(session, file, Detail(detail or Detail.EVERYTHING))
     else:
         open_memory().export(file, project=project)
     report({"file": file}, as_json, f"Wrote {file}.")

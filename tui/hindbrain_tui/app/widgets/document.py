@@ -3,7 +3,7 @@
 Its position is a block and a line in it, so it never lays out what is not in sight.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -16,12 +16,13 @@ from textual.strip import Strip
 
 from hindbrain_store.browsing.events import Matcher
 from hindbrain_tui.app.painter import LineWidget, painter_of, scrollbar_cell
+from hindbrain_tui.app.widgets.side import Side
 
-_MARGINS = 4
+_MARGINS = 3
 _MAX_TEXT_WIDTH = 140
 _STEP_LINES = 3
 _AHEAD_DELAY_SECONDS = 0.04
-_MAX_CACHED_BLOCKS = 400
+_MAX_CACHED_BLOCKS = 800
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,11 @@ class Page:
         self.subject = subject
         self.heading = heading
         self.copy = copy
+        self.title = ""
+        """For its frame."""
+        self.hints: dict[str, str] = {}
+        """By action, the labels for the footer while it is being read."""
+        self.side: Side | None = None
         self._blocks = blocks
         self.matcher: Matcher | None = None
         self.opens_to: Callable[[], Page] | None = None
@@ -65,6 +71,10 @@ class Page:
 
     def block(self, index: int) -> Block:
         return self._blocks[index]
+
+    def look_of(self, index: int) -> Hashable:
+        """Equal for as long as that block is drawn the same, wherever it moves to. None if that is not known."""
+        return None
 
     def unfold(self) -> bool:
         """Open or close the block at the cursor; False if it does not fold."""
@@ -92,11 +102,14 @@ class Document(LineWidget, can_focus=True):
         super().__init__()
         self.current = Page()
         self._laid_out: dict[int, tuple[Block, list[Strip]]] = {}
+        self._kept: dict[Hashable, tuple[Block, list[Strip]]] = {}
+        """By their look, so that folding one block does not lay out the others again."""
         self._frame: list[tuple[int, int]] = []
         """The block and line on each row of the pane."""
 
     def show(self, page: Page) -> None:
         self.current = page
+        self._kept.clear()
         self.redraw()
 
     def redraw(self, *, reveal: bool = False) -> None:
@@ -196,13 +209,26 @@ class Document(LineWidget, can_focus=True):
 
     def _layout(self, index: int) -> tuple[Block, list[Strip]]:
         if index not in self._laid_out:
-            if len(self._laid_out) > _MAX_CACHED_BLOCKS:
+            if len(self._laid_out) + len(self._kept) > _MAX_CACHED_BLOCKS:
                 self._laid_out.clear()
-            block = self.current.block(index)
-            width = min(self.size.width - _MARGINS, _MAX_TEXT_WIDTH)
-            lines = painter_of(self.app).lines(block.body, width, self.current.matcher) or [Strip([])]
+                self._kept.clear()
+            block, lines = self._draw(index)
             self._laid_out[index] = block, [Strip([]), *lines] if index and block.gap else lines
         return self._laid_out[index]
+
+    def _draw(self, index: int) -> tuple[Block, list[Strip]]:
+        page = self.current
+        painter = painter_of(self.app)
+        width = min(self.size.width - _MARGINS, _MAX_TEXT_WIDTH)
+        look = page.look_of(index)
+        key = (look, width, painter, page.matcher)
+        if key in self._kept:
+            return self._kept[key]
+        block = page.block(index)
+        drawn = block, painter.lines(block.body, width, page.matcher) or [Strip([])]
+        if look is not None:
+            self._kept[key] = drawn
+        return drawn
 
     def _lay_out_ahead(self, direction: int) -> None:
         """While a page is being read, so that the next one only has to be drawn."""
@@ -254,9 +280,10 @@ class Document(LineWidget, can_focus=True):
     def _seek(self) -> None:
         page = self.current
         lines = enumerate(self._lines(page.cursor))
-        matched = next((number for number, line in lines if page.matcher and page.matcher.spans(line.text)), 0)
+        matched = next((number for number, line in lines if page.matcher and page.matcher.spans(line.text)), None)
         page.top = page.cursor
-        page.skipped = matched - self._height // 3
+        # A match wants what leads up to it; anything else is read from its start.
+        page.skipped = -_STEP_LINES if matched is None else matched - self._height // 3
         page.seek = False
 
     def _fill(self) -> None:
