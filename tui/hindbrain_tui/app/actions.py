@@ -6,9 +6,9 @@ from functools import partial
 from hindbrain_store.base.errors import HindbrainError, InvalidInputError
 from hindbrain_store.base.text import one_line, printable
 from hindbrain_store.browsing.events import Matcher, words_in
+from hindbrain_tui.app.host import Host
 from hindbrain_tui.app.keys import READING
 from hindbrain_tui.app.panes import Panes
-from hindbrain_tui.app.views.view import Host
 from hindbrain_tui.wording import short_path
 
 _AROUND_COPIED = 16
@@ -101,6 +101,11 @@ class Actions:
             self._host.reload()
 
         self._host.choose_typing("Choose a project", ["All projects", *map(short_path, projects)], show)
+
+    def do_erase(self) -> None:
+        from hindbrain_tui.app.views.erasing import open_erase
+
+        open_erase(self._panes.view, self._host)
 
     def do_side(self) -> None:
         if not self._opened_page_has("side"):

@@ -61,7 +61,7 @@ class Panes(Horizontal):
 
     @property
     def side(self) -> Side | None:
-        return getattr(self.document.current, "side", None)
+        return self.document.current.side
 
     @property
     def active(self) -> LazyList | Document:
@@ -241,8 +241,7 @@ class Panes(Horizontal):
 
     def follow_page(self) -> None:
         """The page's cursor may have moved, or its title changed: keep its frame and its side pane up with it."""
-        page = self.document.current
-        title = getattr(page, "title", "")
+        title = self.document.current.title
         if not title and self._trail:
             title = self.view.page_title(self._previewed) if self._previewed and len(self._trail) == 1 else ""
         self._page_frame.label(title)

@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from hindbrain_store.base.errors import InvalidInputError
-from hindbrain_tui.app.views.view import Host
+from hindbrain_tui.app.host import Host
 from hindbrain_tui.app.workspace import Workspace
 from hindbrain_tui.client import STILL_OPEN, located
 from hindbrain_tui.wording import fresh_start_offer

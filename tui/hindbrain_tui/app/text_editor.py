@@ -24,10 +24,11 @@ class TextEditor(Applying):
         Binding("ctrl+g", "outside", priority=True),
     ]
 
-    def __init__(self, title: str, text: str, then: Callable[[str], None]) -> None:
+    def __init__(self, title: str, text: str, then: Callable[[str], None], *, is_draft: bool) -> None:
         super().__init__()
         self._title = title
         self._then = then
+        self._is_draft = is_draft
         self._initial = printable(text)
         self._area = TextArea(self._initial, compact=True, highlight_cursor_line=False)
 
@@ -41,7 +42,7 @@ class TextEditor(Applying):
         self._area.move_cursor(self._area.document.end)
 
     def action_save(self) -> None:
-        if self._area.text != self._initial or not self._initial:
+        if self._is_draft or self._area.text != self._initial or not self._initial:
             self._apply(lambda: self._then(self._area.text))
         else:
             self.dismiss()

@@ -329,10 +329,10 @@ class Window(Screen[None]):
 
         self.app.push_screen(TextEntry(title, text, then))
 
-    def edit_text(self, title: str, text: str, then: Callable[[str], None]) -> None:
+    def edit_text(self, title: str, text: str, then: Callable[[str], None], *, is_draft: bool = False) -> None:
         from hindbrain_tui.app.text_editor import TextEditor
 
-        self.app.push_screen(TextEditor(title, text, then))
+        self.app.push_screen(TextEditor(title, text, then, is_draft=is_draft))
 
     def open_outside(self, program: "Program", text: str, suffix: str = ".md") -> str:
         from hindbrain_tui.app.outside import open_text
@@ -401,7 +401,7 @@ class Window(Screen[None]):
             return {"down": "select", "open": "keep the filter", "back": "clear"}
         if self.panes.in_side:
             return {"down": "go there", "open": "read", "side": "close"}
-        page_hints: dict[str, str] = getattr(self.panes.document.current, "hints", {})
+        page_hints = self.panes.document.current.hints
         if self.panes.reading and page_hints:
             return {"back": "back"} | page_hints
         if self.panes.reading and self.panes.view.SHOWS_TRANSCRIPTS:

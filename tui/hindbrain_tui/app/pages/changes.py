@@ -11,8 +11,9 @@ from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.text import counted
 from hindbrain_store.browsing.events import Diff, as_patch
 from hindbrain_store.memory import Memory
+from hindbrain_tui.app.host import Host
 from hindbrain_tui.app.pages.events import arrow, diff_size, draw_diff
-from hindbrain_tui.app.pages.session_page import PageHost, SessionPage, neighbour
+from hindbrain_tui.app.pages.session_page import SessionPage, neighbour
 from hindbrain_tui.app.painter import Railed, joined, plain
 from hindbrain_tui.app.widgets.document import Block, Page
 from hindbrain_tui.app.widgets.lazy_list import Column, Listing, Row
@@ -99,19 +100,19 @@ class ChangesPage(SessionPage):
             self._arrange()
             super().resume_from(old)
 
-    def do_next_section(self, host: PageHost, block: Block | None) -> None:
+    def do_next_section(self, host: Host, block: Block | None) -> None:
         host.tell(f"File {self._step(self._starts(of_files=True), 1)}")
 
-    def do_previous_section(self, host: PageHost, block: Block | None) -> None:
+    def do_previous_section(self, host: Host, block: Block | None) -> None:
         host.tell(f"File {self._step(self._starts(of_files=True), -1)}")
 
-    def do_next_edit(self, host: PageHost, block: Block | None) -> None:
+    def do_next_edit(self, host: Host, block: Block | None) -> None:
         host.tell(f"Edit {self._step(self._starts(of_files=False), 1)}")
 
-    def do_previous_edit(self, host: PageHost, block: Block | None) -> None:
+    def do_previous_edit(self, host: Host, block: Block | None) -> None:
         host.tell(f"Edit {self._step(self._starts(of_files=False), -1)}")
 
-    def do_filter(self, host: PageHost, block: Block | None) -> None:
+    def do_filter(self, host: Host, block: Block | None) -> None:
         path = self._file()
         self._open = set() if self._open >= self._files.keys() else set(self._files)
         self._arrange()

@@ -9,10 +9,10 @@ from rich.text import Text
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.browsing.facts import Doubt, Mark, MarkedPart, Part, Shape
 from hindbrain_store.memory import Memory
-from hindbrain_tui.app.fact_editing import edit_part
+from hindbrain_tui.app.host import Host
+from hindbrain_tui.app.pages.fact_editing import edit_part
 from hindbrain_tui.app.painter import Railed, joined, plain, unmarked
 from hindbrain_tui.app.rich_text import markdown
-from hindbrain_tui.app.views.view import Host
 from hindbrain_tui.app.widgets.document import Block, Page
 from hindbrain_tui.wording import file_name
 

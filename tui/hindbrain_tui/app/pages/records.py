@@ -26,6 +26,7 @@ from hindbrain_store.states import (
     RunOutcome,
     Status,
 )
+from hindbrain_tui.app.pages.events import draw_event
 from hindbrain_tui.app.pages.exchange import exchange_blocks
 from hindbrain_tui.app.pages.parts import (
     MAX_LINKS,
@@ -38,7 +39,7 @@ from hindbrain_tui.app.pages.parts import (
     titled,
 )
 from hindbrain_tui.app.pages.summary import summary_page
-from hindbrain_tui.app.pages.transcript import TranscriptPage, draw_event
+from hindbrain_tui.app.pages.transcript import TranscriptPage
 from hindbrain_tui.app.painter import Railed, joined, plain, unmarked
 from hindbrain_tui.app.rich_text import diff_line, markdown
 from hindbrain_tui.app.widgets.document import Block, Page

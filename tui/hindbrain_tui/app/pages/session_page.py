@@ -2,41 +2,22 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Sequence
-from typing import Protocol
+from collections.abc import Sequence
 
 from rich.text import Text
-from textual.screen import Screen
 
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.paths import absolute
 from hindbrain_store.browsing.events import Detail
 from hindbrain_store.memory import Memory
 from hindbrain_store.models import Session
+from hindbrain_tui.app.host import Host
 from hindbrain_tui.app.outside import Program
 from hindbrain_tui.app.widgets.document import Block, Page
 from hindbrain_tui.wording import short_path
 
 DETAIL_NAMES = {Detail.TALK: "talk only", Detail.EDITS: "talk and edits", Detail.EVERYTHING: "everything"}
 _NAME_WORDS = 6
-
-
-class PageHost(Protocol):
-    """What these pages ask of the window."""
-
-    def tell(self, message: str) -> None: ...
-
-    def changed(self, message: str) -> None: ...
-
-    def ask(self, title: str, text: str, then: Callable[[str], None]) -> None: ...
-
-    def choose(self, title: str, options: Sequence[str], then: Callable[[int], None]) -> None: ...
-
-    def open_dialog(self, dialog: Screen[None]) -> None: ...
-
-    def open_outside(self, program: Program, text: str, suffix: str) -> str: ...
-
-    def open_page(self, build: Callable[[], Page]) -> None: ...
 
 
 class SessionPage(Page):
@@ -46,13 +27,13 @@ class SessionPage(Page):
         self._browser = memory.browser
         self._session = session
 
-    def do_editor(self, host: PageHost, block: Block | None) -> None:
+    def do_editor(self, host: Host, block: Block | None) -> None:
         host.open_outside(Program.EDITOR, *self._whole_text())
 
-    def do_pager(self, host: PageHost, block: Block | None) -> None:
+    def do_pager(self, host: Host, block: Block | None) -> None:
         host.open_outside(Program.PAGER, *self._whole_text())
 
-    def do_export(self, host: PageHost, block: Block | None) -> None:
+    def do_export(self, host: Host, block: Block | None) -> None:
         detail = self._exported_detail()
         name = "-".join(re.findall(r"\w+", self._session.title.lower())[:_NAME_WORDS])[:60] or "session"
         files = [f"{name}.html", f"{name}.md"]

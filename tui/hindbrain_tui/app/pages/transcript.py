@@ -15,18 +15,17 @@ from hindbrain_store.kinds import Kind
 from hindbrain_store.memory import Memory
 from hindbrain_store.models import Event, Session
 from hindbrain_tui.app import preferences
+from hindbrain_tui.app.host import Host
 from hindbrain_tui.app.pages.changes import ChangesPage
 from hindbrain_tui.app.pages.events import draw_event, draw_reads, folds, is_one_line, whole_text
 from hindbrain_tui.app.pages.folding import Choices, Folding, Stop
 from hindbrain_tui.app.pages.parts import link, titled
-from hindbrain_tui.app.pages.session_page import DETAIL_NAMES, PageHost, SessionPage, neighbour
+from hindbrain_tui.app.pages.session_page import DETAIL_NAMES, SessionPage, neighbour
 from hindbrain_tui.app.painter import Railed, joined, plain, unmarked
 from hindbrain_tui.app.widgets.document import Block, Page
 from hindbrain_tui.app.widgets.lazy_list import Column, Listing, Row
 from hindbrain_tui.app.widgets.side import Side
 from hindbrain_tui.wording import compact, moment
-
-__all__ = ["TranscriptPage", "draw_event"]
 
 _FETCH = 100
 _LONGEST_DRAFT = 400
@@ -140,25 +139,25 @@ class TranscriptPage(SessionPage):
             self.cursor = len(self) - 1
             self.seek = True
 
-    def do_next_section(self, host: PageHost, block: Block | None) -> None:
+    def do_next_section(self, host: Host, block: Block | None) -> None:
         self._step(host, "prompt", self._turn_places, 1)
 
-    def do_previous_section(self, host: PageHost, block: Block | None) -> None:
+    def do_previous_section(self, host: Host, block: Block | None) -> None:
         self._step(host, "prompt", self._turn_places, -1)
 
-    def do_next_edit(self, host: PageHost, block: Block | None) -> None:
+    def do_next_edit(self, host: Host, block: Block | None) -> None:
         self._step(host, "edit", self._marked(Mark.EDIT), 1)
 
-    def do_previous_edit(self, host: PageHost, block: Block | None) -> None:
+    def do_previous_edit(self, host: Host, block: Block | None) -> None:
         self._step(host, "edit", self._marked(Mark.EDIT), -1)
 
-    def do_next_failure(self, host: PageHost, block: Block | None) -> None:
+    def do_next_failure(self, host: Host, block: Block | None) -> None:
         self._step(host, "failure", self._marked(Mark.FAILURE), 1)
 
-    def do_previous_failure(self, host: PageHost, block: Block | None) -> None:
+    def do_previous_failure(self, host: Host, block: Block | None) -> None:
         self._step(host, "failure", self._marked(Mark.FAILURE), -1)
 
-    def do_filter(self, host: PageHost, block: Block | None) -> None:
+    def do_filter(self, host: Host, block: Block | None) -> None:
         place = self._place()
         detail = _NEXT_DETAIL[self._choices.detail]
         self._folding = Folding(self._entries, Choices(detail))
@@ -167,14 +166,12 @@ class TranscriptPage(SessionPage):
         self._show_state()
         preferences.keep(self._browser.home, detail=detail)
 
-    def do_changes(self, host: PageHost, block: Block | None) -> None:
+    def do_changes(self, host: Host, block: Block | None) -> None:
         if not any(Mark.EDIT in entry.marks and not entry.rewound for entry in self._entries):
             raise InvalidInputError("This session edited no files.")
         host.open_page(partial(ChangesPage, self._memory, self._session.id))
 
-    def do_add(self, host: PageHost, block: Block | None) -> None:
-        from hindbrain_tui.app.draft_editor import DraftEditor
-
+    def do_add(self, host: Host, block: Block | None) -> None:
         event = self._event()
         is_short_talk = event.kind != Kind.TOOL and len(event.text) <= _LONGEST_DRAFT
 
@@ -183,7 +180,7 @@ class TranscriptPage(SessionPage):
             host.changed("Remembered, with this turn as evidence.")
 
         draft = unmarked(event.text) if is_short_talk else ""
-        host.open_dialog(DraftEditor("Remember, from this turn", draft, remember))
+        host.edit_text("Remember, from this turn", draft, remember, is_draft=True)
 
     @property
     def _choices(self) -> Choices:
@@ -264,7 +261,7 @@ class TranscriptPage(SessionPage):
     def _marked(self, mark: Mark) -> list[int]:
         return [place for place, entry in enumerate(self._entries) if mark in entry.marks]
 
-    def _step(self, host: PageHost, noun: str, places: Sequence[int], direction: int) -> None:
+    def _step(self, host: Host, noun: str, places: Sequence[int], direction: int) -> None:
         if not places:
             raise InvalidInputError(f"No {noun} in this session.")
         number = neighbour(places, self._place(), direction)

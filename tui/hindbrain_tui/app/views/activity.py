@@ -12,10 +12,11 @@ from hindbrain_store.kinds import Kind
 from hindbrain_store.memory import Memory
 from hindbrain_store.models import JournalEntry, Sweep
 from hindbrain_tui.app.background import Background, Lane
+from hindbrain_tui.app.host import Host
 from hindbrain_tui.app.keys import Key
 from hindbrain_tui.app.pages.insights import ALL_TIME, INSIGHTS, file_page, insight_page, overview_page
 from hindbrain_tui.app.painter import plain, unmarked
-from hindbrain_tui.app.views.view import Host, View, problem_page
+from hindbrain_tui.app.views.view import View, problem_page
 from hindbrain_tui.app.widgets.document import Block, Page
 from hindbrain_tui.app.widgets.lazy_list import Column, Row
 from hindbrain_tui.app.workspace import Workspace

@@ -13,9 +13,10 @@ from hindbrain_store.base.text import counted
 from hindbrain_store.browsing.work import CodeFile, CodeLine, EditedFile
 from hindbrain_store.memory import Memory
 from hindbrain_tui.app.background import Background, Lane
+from hindbrain_tui.app.host import Host
 from hindbrain_tui.app.keys import Key
 from hindbrain_tui.app.painter import joined, plain
-from hindbrain_tui.app.views.view import Host, View
+from hindbrain_tui.app.views.view import View
 from hindbrain_tui.app.widgets.document import Block, Page
 from hindbrain_tui.app.widgets.lazy_list import Listing, Row
 from hindbrain_tui.app.workspace import Workspace

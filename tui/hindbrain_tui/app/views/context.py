@@ -9,12 +9,13 @@ from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.ids import FACT, LESSON
 from hindbrain_store.base.text import counted, estimate_tokens, one_line
 from hindbrain_store.browsing.context import MOST_CHARACTERS, Context, ContextEntry, Recall, remedy_for
+from hindbrain_tui.app.host import Host
 from hindbrain_tui.app.keys import COMMON, Key, shown
 from hindbrain_tui.app.pages.context import briefing_page, cost, entry_page, message_page, recall_page
 from hindbrain_tui.app.painter import joined, plain
 from hindbrain_tui.app.preferences import rebound
 from hindbrain_tui.app.views.facts import toggle_pin
-from hindbrain_tui.app.views.view import Host, View
+from hindbrain_tui.app.views.view import View
 from hindbrain_tui.app.widgets.document import Page
 from hindbrain_tui.app.widgets.lazy_list import Row
 

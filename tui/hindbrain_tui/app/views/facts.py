@@ -18,10 +18,11 @@ from hindbrain_store.memory import Memory
 from hindbrain_store.models import Decision, Fact, Lesson
 from hindbrain_store.states import STATUSES, FactOrigin, LessonKind, Status
 from hindbrain_tui.app.background import Background
+from hindbrain_tui.app.host import Host
 from hindbrain_tui.app.keys import Key
 from hindbrain_tui.app.pages.parts import status_mark, status_name
 from hindbrain_tui.app.painter import joined, plain, unmarked
-from hindbrain_tui.app.views.view import Host, View
+from hindbrain_tui.app.views.view import View
 from hindbrain_tui.app.widgets.document import Block, Page
 from hindbrain_tui.app.widgets.lazy_list import Column, Row
 from hindbrain_tui.app.workspace import Workspace
@@ -192,7 +193,7 @@ class FactsView(View):
         host.reload()
 
     def do_edit(self, host: Host) -> None:
-        from hindbrain_tui.app.fact_editing import edit_fact, edit_file
+        from hindbrain_tui.app.pages.fact_editing import edit_fact, edit_file
 
         selected = self.listing.selected or ""
         if selected in self._files and not self.listing.marked and host.chosen() == self._files[selected]:

@@ -13,10 +13,11 @@ from hindbrain_store.kinds import DECIDABLE_KINDS, Kind
 from hindbrain_store.models import Fact, Proposal
 from hindbrain_store.states import Action, FactKind, FactOrigin
 from hindbrain_tui.app.background import Background
+from hindbrain_tui.app.host import Host
 from hindbrain_tui.app.keys import Key
 from hindbrain_tui.app.painter import joined, plain, unmarked
 from hindbrain_tui.app.views.facts import settle_conflict
-from hindbrain_tui.app.views.view import Host, View
+from hindbrain_tui.app.views.view import View
 from hindbrain_tui.app.widgets.document import Page
 from hindbrain_tui.app.widgets.lazy_list import Column, Row
 from hindbrain_tui.app.workspace import Workspace

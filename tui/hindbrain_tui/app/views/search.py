@@ -24,9 +24,10 @@ from hindbrain_store.kinds import Kind, Note
 from hindbrain_store.memory import Memory
 from hindbrain_store.models import Hit
 from hindbrain_tui.app.background import Background, Lane
+from hindbrain_tui.app.host import Host
 from hindbrain_tui.app.keys import Key
 from hindbrain_tui.app.painter import joined, plain, unmarked
-from hindbrain_tui.app.views.view import Host, View
+from hindbrain_tui.app.views.view import View
 from hindbrain_tui.app.widgets.document import Page
 from hindbrain_tui.app.widgets.lazy_list import Column, Listing, Row
 from hindbrain_tui.app.workspace import Workspace

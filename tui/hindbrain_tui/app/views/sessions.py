@@ -13,10 +13,11 @@ from hindbrain_store.models import Session
 from hindbrain_tui.app import preferences
 from hindbrain_tui.app.background import Background
 from hindbrain_tui.app.first_minute import FirstMinute
+from hindbrain_tui.app.host import Host
 from hindbrain_tui.app.keys import Key
 from hindbrain_tui.app.painter import joined, plain
 from hindbrain_tui.app.session_groups import Group, by_branch, by_day, first_groups
-from hindbrain_tui.app.views.view import Host, View
+from hindbrain_tui.app.views.view import View
 from hindbrain_tui.app.widgets.document import Page
 from hindbrain_tui.app.widgets.lazy_list import Column, Row
 from hindbrain_tui.app.workspace import Workspace

@@ -12,10 +12,11 @@ from hindbrain_store.browsing.work import first_field
 from hindbrain_store.kinds import Kind
 from hindbrain_store.models import Rewrite, Summary, SummaryProblem
 from hindbrain_tui.app.background import Background
+from hindbrain_tui.app.host import Host
 from hindbrain_tui.app.keys import Key
 from hindbrain_tui.app.pages.summary import authorship, problems_page, span, worklog_page
 from hindbrain_tui.app.painter import joined, plain
-from hindbrain_tui.app.views.view import Host, View
+from hindbrain_tui.app.views.view import View
 from hindbrain_tui.app.widgets.document import Page
 from hindbrain_tui.app.widgets.lazy_list import Row
 from hindbrain_tui.app.workspace import Workspace

@@ -8,10 +8,12 @@ from rich.text import Text
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.text import counted
 from hindbrain_store.models import TrashItem
+from hindbrain_tui.app.host import Host
 from hindbrain_tui.app.keys import Key
 from hindbrain_tui.app.pages.parts import kind_name
 from hindbrain_tui.app.painter import joined, plain, unmarked
-from hindbrain_tui.app.views.view import Host, View
+from hindbrain_tui.app.views.purging import offer_purge
+from hindbrain_tui.app.views.view import View
 from hindbrain_tui.app.widgets.document import Page
 from hindbrain_tui.app.widgets.lazy_list import Column, Row
 from hindbrain_tui.wording import actor_name, ago
@@ -86,8 +88,6 @@ class TrashView(View):
         host.changed(f"Restored {counted(len(self.memory.restore(ids)), 'item')}.")
 
     def _purge(self, host: Host, ids: list[str]) -> None:
-        from hindbrain_tui.app.purging import offer_purge
-
         offer_purge(self, host, ids)
 
     def _story(self, item: TrashItem) -> str:

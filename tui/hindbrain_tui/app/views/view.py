@@ -3,11 +3,9 @@
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import PurePath
-from typing import TYPE_CHECKING, ClassVar, Protocol, TypeVar
+from typing import ClassVar, TypeVar
 
-from rich.console import RenderableType
 from rich.text import Text
-from textual.screen import Screen
 
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.ids import SUMMARY
@@ -15,6 +13,7 @@ from hindbrain_store.base.text import counted, one_line
 from hindbrain_store.kinds import FORGETTABLE_KINDS, Kind
 from hindbrain_store.memory import Memory
 from hindbrain_tui.app.background import Background, Lane
+from hindbrain_tui.app.host import Host
 from hindbrain_tui.app.keys import Key
 from hindbrain_tui.app.pages.parts import kind_name
 from hindbrain_tui.app.painter import plain
@@ -23,64 +22,8 @@ from hindbrain_tui.app.widgets.lazy_list import Column, Listing, Row
 from hindbrain_tui.app.workspace import Workspace
 from hindbrain_tui.wording import ago, undo_outcome
 
-if TYPE_CHECKING:
-    from hindbrain_tui.app.outside import Program
-
 T = TypeVar("T")
 _ONLY_REFUSED_HERE = ("filter", "approve", "reject")
-
-
-class Host(Protocol):
-    """What a view may ask of the window."""
-
-    def chosen(self) -> list[str]:
-        """The ids that a key acts on."""
-
-    def tell(self, message: str, *, problem: bool = False) -> None: ...
-
-    def changed(self, message: str, select: str | None = None) -> None:
-        """Memory has changed: show it, say so, and offer to undo."""
-
-    def reload(self) -> None: ...
-
-    def relist(self) -> None:
-        """The view has another list, or another place in it: show that, with the focus on it."""
-
-    def ask(self, title: str, text: str, then: Callable[[str], None]) -> None:
-        """For a line of text. If `then` raises a HindbrainError, the dialog shows it and stays open."""
-
-    def edit_text(self, title: str, text: str, then: Callable[[str], None]) -> None:
-        """As `ask`, for text of several lines."""
-
-    def choose(self, title: str, options: Sequence[str], then: Callable[[int], None]) -> None: ...
-
-    def choose_typing(self, title: str, options: Sequence[str], then: Callable[[int], None]) -> None:
-        """From a long list, which typing narrows."""
-
-    def open_outside(self, program: "Program", text: str, suffix: str = ".md") -> str:
-        """Lend the terminal to the editor or the pager. Returns the text as it was left."""
-
-    def open_file(self, path: str, line: int | None = None) -> None:
-        """In the person's editor."""
-
-    def search_for(self, query: str) -> None: ...
-
-    def key(self, name: str) -> str:
-        """The key of an action, as the person has bound it."""
-
-    def pick(self, dialog: Screen[int | None], then: Callable[[int], None]) -> None: ...
-
-    def confirm(self, title: str, body: str, accept: str, then: Callable[[], None]) -> None: ...
-
-    def report(self, title: str, body: RenderableType) -> None: ...
-
-    def open_dialog(self, dialog: Screen[None]) -> None: ...
-
-    def audit(self) -> None:
-        """Run an audit in the background."""
-
-    def open_page(self, build: Callable[[], Page]) -> None:
-        """Show a page in the right-hand pane; Esc goes back."""
 
 
 class View:

@@ -6,7 +6,8 @@ from pathlib import PurePath
 from hindbrain_store.base.errors import OutOfDateError
 from hindbrain_store.browsing.facts import Part
 from hindbrain_store.memory import Memory
-from hindbrain_tui.app.views.view import Host
+from hindbrain_tui.app.host import Host
+from hindbrain_tui.app.pages.records import page_for
 
 
 def edit_fact(memory: Memory, host: Host, fact_id: str) -> None:
@@ -40,8 +41,6 @@ def edit_part(memory: Memory, host: Host, path: str, part: Part) -> None:
 
 
 def _save(memory: Memory, host: Host, path: str, line: int, old: str, new: str) -> None:
-    from hindbrain_tui.app.pages.records import page_for
-
     entry = memory.browser.edit_lines(path, line, old, new)
     if entry:
         host.changed(f"Saved {PurePath(path).name}.")

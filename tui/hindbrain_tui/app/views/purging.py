@@ -6,8 +6,9 @@ from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.text import counted, one_line
 from hindbrain_store.models import Receipt
 from hindbrain_tui.app.background import Lane
+from hindbrain_tui.app.host import Host
 from hindbrain_tui.app.painter import plain, unmarked
-from hindbrain_tui.app.views.view import Host, View
+from hindbrain_tui.app.views.view import View
 from hindbrain_tui.wording import receipt_lines
 
 _NAMED = 5

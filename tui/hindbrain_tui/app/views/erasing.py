@@ -16,8 +16,9 @@ from hindbrain_store.browsing.trash import Holders, Survey, kind_counts
 from hindbrain_store.memory import Memory
 from hindbrain_tui.app.background import Lane
 from hindbrain_tui.app.dialogs import Dialog, dialog_text, framed, key_hints
-from hindbrain_tui.app.purging import offer_purge
-from hindbrain_tui.app.views.view import Host, View
+from hindbrain_tui.app.host import Host
+from hindbrain_tui.app.views.purging import offer_purge
+from hindbrain_tui.app.views.view import View
 from hindbrain_tui.wording import scope_name, short_path
 
 _PATH_WIDTH = 70
