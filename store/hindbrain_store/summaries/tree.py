@@ -52,7 +52,7 @@ def children(store: Store, node: Node) -> list[Node]:
     found = []
     for child in linked_children(store, node):
         found += children(store, child) if child.trashed else [child]
-    return sorted(found, key=lambda child: (child.at, child.key))
+    return sorted(found, key=lambda child: (child.at, child.id))
 
 
 def subtree(store: Store, node: Node) -> list[Node]:

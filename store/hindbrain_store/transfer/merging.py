@@ -33,7 +33,7 @@ from hindbrain_store.transfer.merge_sessions import DerivedMerger, SessionMerger
 _BATCH = 500
 _ACTION = "import"
 
-_PROJECTS = """SELECT path, name, remote, count(s.key), max(updated_at),
+_PROJECTS = """SELECT path, p.name, remote, count(s.key), max(updated_at),
     (SELECT count(*) FROM facts CROSS JOIN records r ON r.key = record WHERE r.project = p.key AND NOT r.trashed)
     FROM projects p LEFT JOIN sessions s ON s.project = p.key AND title IS NOT NULL AND NOT trashed
     GROUP BY p.key ORDER BY 5 DESC, path"""

@@ -106,7 +106,7 @@ def test_an_entry_goes_and_returns_with_its_event(memory, session):
 def test_the_log_is_a_view_of_facts_that_leads_to_the_turn(store, session):
     async def story(person):
         await person.press("2", "v", "end", "enter")
-        assert "Decision log: 3" in person.screen
+        assert "decision log" in person.screen and "1/3" in person.screen
         assert BODY in person.page and "config/pool.py" in person.page
         await person.press("enter", "j", "j", "enter")
         assert "make it bigger" in person.page

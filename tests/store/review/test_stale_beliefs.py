@@ -1,5 +1,6 @@
 """A belief that names what the checkout has lost is flagged, and not told."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -76,7 +77,7 @@ def test_the_app_says_what_is_gone(shop, memory, store):
 
     async def story(user):
         await user.press("2")
-        assert "▲ stale" in user.screen
+        assert re.search("▲ .* stale ", user.screen)
         assert "scripts/seed_orders.sh is gone from the checkout" in user.page
 
     drive(make_app(store, str(shop.root)), story)

@@ -12,7 +12,8 @@ from hindbrain_store.transfer.export import EXPORT_VERSION, FORMAT
 from hindbrain_store.transfer.merging import list_projects, move
 from tests.support import BLOG, SHOP, Client, assistant, bash, said, send, snapshot, tool, user
 
-LAST_WEEK = datetime.now(UTC) - timedelta(days=7)
+# A Monday, so that a test's sessions fall in one week that has ended, whenever it runs.
+LAST_WEEK = datetime.now(UTC) - timedelta(days=7 + datetime.now(UTC).weekday())
 MENDED = (
     bash("pytest", "Exit code 1\nModuleNotFoundError: No module named 'yaml'", failed=True)
     + bash("pip install pyyaml", "Successfully installed")
@@ -92,6 +93,18 @@ def test_everything_arrives_and_a_second_import_changes_nothing(machines):
     before = b.state(), b.memory.log()
     b.takes(a, b)
     assert (b.state(), b.memory.log()) == before
+
+
+def test_a_week_worked_on_two_machines_has_one_summary(machines):
+    a, b, *_ = machines
+    for day in (1, 2):
+        a.hears(user(f"Look at invoice {day}"), days=day)
+        b.hears(user(f"Look at refund {day}"), days=day + 2)
+    [theirs] = [each for each in b.memory.summaries() if each.depth == 1]
+    b.memory.edit_summary(theirs.id, "Refunds, mostly.")
+    a.takes(b)
+    [week] = [each for each in a.memory.summaries() if each.depth == 1]
+    assert (week.text, len(week.sources)) == ("Refunds, mostly.", 4)
 
 
 @pytest.mark.parametrize("seed", range(0, 60, 5))
