@@ -15,7 +15,7 @@ from hindbrain_tui.command_table import GUARDED_COMMANDS
 
 OPEN_TO_AGENTS = (
     "audit changes conflicts context demo explain facts insights lessons log mcp search sessions show stats summaries "
-    "blame review timeline trash decisions"
+    "blame review timeline trash decisions worklog"
 ).split()
 
 

@@ -37,7 +37,8 @@ def round_trip(home, path, before):
     installer.install(home, None, GUARDED_COMMANDS)
     assert path.read_bytes() == once
     hooks = json.loads(once)["hooks"]
-    assert all(json.dumps(hooks[event]).count("hindbrain-hook") == 1 for event in EVENTS)
+    counts = {event: json.dumps(hooks[event]).count("hindbrain-hook") for event in EVENTS}
+    assert counts == dict.fromkeys(EVENTS, 1) | {"PostToolUse": 2}, "an accepted plan has a hook of its own"
     installer.uninstall(home, None, GUARDED_COMMANDS)
     assert path.read_bytes() == before
 

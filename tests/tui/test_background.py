@@ -28,7 +28,7 @@ def raising(error):
     [
         (Memory, "stats", "7", "pages"),
         (Memory, "compact", "7C", "actions"),
-        (Browser, "search", "/", "words"),
+        (Browser, "search_by_session", "/", "words"),
         (Browser, "client_projects", "i", "discovery"),
     ],
 )

@@ -29,7 +29,7 @@ def test_from_a_file_to_a_line_to_its_turn_and_back(store, shop, size):
         assert f"{shop.fix[:7]}" in person.page and "a cent off" in person.page
         await person.press("enter")
         assert "Now the edit" in person.page
-        await person.press("escape", "<")
+        await person.press("escape", "{")
         assert "Add a cart" in person.page
         await person.press("escape")
         assert "1 edited file" in person.screen
@@ -103,7 +103,7 @@ def test_without_files_it_says_what_will_fill_it(store, client, memory):
     memory.import_paths([client.config])
 
     async def story(person):
-        await person.press("8", "enter", ">", "F")
+        await person.press("8", "enter", "}", "F")
         assert "No edited files yet" in person.screen and "no files to open" in person.screen
 
     drive(make_app(store), story)

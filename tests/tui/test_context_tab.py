@@ -1,5 +1,7 @@
 """Seeing and steering what sessions are told."""
 
+import re
+
 from tests.support import SHOP, new_id, send
 from tests.tui.support import drive, make_app
 
@@ -13,8 +15,10 @@ def test_pinning_and_excluding_change_what_the_next_session_is_told(store, memor
         assert "<hindbrain-memory>" in user.page and "of 2,400 tokens" in user.screen
         await user.press("G", "P")
         assert "## Facts\n- Prices" in memory.context(project=SHOP) and "You pinned it." in user.page
-        await user.press("G", "X")
-        assert "Hetzner" not in memory.context(project=SHOP) and "× excluded" in user.screen
+        await user.press("G", "-")
+        assert "Hetzner" not in memory.context(project=SHOP) and re.search(
+            "× We deploy to Hetzner +excluded", user.screen
+        )
         await user.press("u")
         assert "Hetzner" in memory.context(project=SHOP)
 
@@ -32,7 +36,7 @@ def test_a_past_session_shows_what_it_was_told_and_what_became_of_it(client, sto
         assert (
             "ship the release" in user.screen and "We deploy to Heroku" in user.page and "now superseded" in user.page
         )
-        await user.press("enter", "G", "enter")
+        await user.press("enter", "j", "enter")
         assert "Hetzner" in user.page
 
     drive(make_app(store), story)

@@ -92,7 +92,7 @@ def test_keys_and_theme_come_from_the_settings_and_the_last_view_is_remembered(c
         assert len(memory.facts()) == 1
 
     async def second_visit(user):
-        assert "1 active fact" in user.screen
+        assert "Facts · 1 active" in user.screen
 
     for story in (first_visit, second_visit):
         with Store(str(client.home)) as store:

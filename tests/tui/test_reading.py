@@ -164,7 +164,10 @@ def test_a_session_without_talk_edits_or_failures_says_so(client, memory, store)
     async def story(person):
         await person.press("enter", "c")
         assert "edited no files" in person.screen
-        await person.press("v", ")", "J", ".", "j", "escape", "+", "|", "j", "enter", "v", "v")
+        await person.press("v", ")", "J", ".", "j", "escape", "+", "|", "j", "enter")
+        assert app.is_running
+        await person.press("enter", "v", "v")
         assert "Bash ls" in person.page
 
-    drive(make_app(store), story)
+    app = make_app(store)
+    drive(app, story)

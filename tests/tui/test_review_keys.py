@@ -31,7 +31,7 @@ def test_a_merge_is_reworded_and_approving_all_shows_the_run(store, memory):
     async def story(user):
         await user.press("4", "!")
         await user.sees("2 waiting")
-        await user.press("j", "e", "ctrl+u")
+        await user.press("j", "e", "f7", "backspace")
         await user.type("Resets last an hour")
         await user.press("enter", "A")
         assert "Complete: 3 → 1 entries" in user.screen

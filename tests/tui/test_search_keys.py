@@ -46,7 +46,7 @@ def test_tab_completes_a_filter_and_earlier_queries_are_recalled(app):
 
 def test_more_like_this_searches_from_the_selection(app):
     async def story(user):
-        await user.press("j", "enter", "m")
+        await user.press("j", "j", "enter", "m")
         assert app.window.search_box.value.startswith("like:e")
         assert "preview" in user.page
 

@@ -14,6 +14,7 @@ def app(tmp_path):
 
 def test_moving_in_the_list_shows_each_card_and_enter_its_transcript(app):
     async def story(user):
+        await user.press("j")
         assert "Some carts are a cent off" in user.page
         assert "Ended" in user.page and "Round cart totals once" in user.page
         await user.press("j", "enter")
@@ -30,27 +31,27 @@ def test_moving_in_the_list_shows_each_card_and_enter_its_transcript(app):
 
 def test_calls_unfold_to_diffs_failures_and_subagents(app):
     async def story(user):
-        await user.press("enter")
+        await user.press("j", "enter")
         assert "✗ failed" in user.page
         assert "AssertionError" not in user.page
         await user.press("j", "j", "j", "enter")
         assert "AssertionError" in user.page
         await user.press("enter", "j", "enter")
-        assert "│ ▸ Grep" in user.page
+        assert "│ ▸ Read 1 file, searched once" in user.page
         await user.press("enter", "j", "enter")
         assert "+     return to_cents" in user.page
-        assert "│ ▸ Grep" not in user.page
+        assert "│ ▸ Read" not in user.page
 
     drive(app, story)
 
 
 def test_find_steps_through_matches_even_inside_a_subagent(app):
     async def story(user):
-        await user.press("enter", "f")
+        await user.press("j", "enter", "f")
         await user.type("quantize")
         await user.press("enter")
         assert "Match 1 of 3" in user.screen
-        assert "│ ▾ Grep" in user.page
+        assert "│   ▾ Grep" in user.page
         await user.press("N")
         assert "Match 3 of 3" in user.screen
 
@@ -69,16 +70,16 @@ def test_p_switches_between_this_project_and_all(app):
 def test_marked_sessions_are_trashed_together_and_one_undo_returns_them(app):
     async def story(user):
         await user.press("space", "space", "d")
-        assert "9 sessions" in user.screen
+        assert "17 sessions" in user.screen
         await user.press("u")
-        assert "11 sessions" in user.screen
+        assert "19 sessions" in user.screen
 
     drive(app, story)
 
 
 def test_one_event_can_be_trashed_from_its_transcript(app):
     async def story(user):
-        await user.press("enter", "d")
+        await user.press("j", "enter", "d")
         assert "Some carts are a cent off" not in user.page
         await user.press("6")
         assert "Some carts are a cent off" in user.page
@@ -88,10 +89,10 @@ def test_one_event_can_be_trashed_from_its_transcript(app):
 
 def test_the_mouse_selects_rows_and_tabs(app):
     async def story(user):
-        await user.pilot.click("LazyList", offset=(5, 2))
+        await user.pilot.click("LazyList", offset=(5, 4))
         await user.sees("keeps flickering")
         await user.pilot.click("#tabs", offset=(user.app.window.tab_bar.text.index("Facts"), 0))
-        await user.sees("active facts")
+        await user.sees("Learnt")
 
     drive(app, story)
 
@@ -148,7 +149,9 @@ def test_stored_text_stays_text_in_every_view(client, memory, store):
     shown = "[/bold] list[int] [A=1 b [@click=app.quit]x[/] <div>&amp;</div>"
 
     async def story(user):
-        assert user.page.count(shown) >= 3
+        await user.press("enter")
+        assert user.page.count(shown) == 2
+        await user.press("escape", "escape")
         for keys in (
             ["2"],
             ["e"],

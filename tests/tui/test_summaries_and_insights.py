@@ -53,7 +53,7 @@ def test_edit_rewrite_dissolve_and_transplant_by_key_each_undone(store, memory, 
         await user.sees("- q1Week")
         await user.press("a")
         assert roots(memory, SHOP) == [tree]
-        await user.press("u", "u", "x")
+        await user.press("u", "u", "D")
         assert len(roots(memory, SHOP)) == 8
         await user.press("u", "t", "enter")
         assert (memory.summaries(project=SHOP), len(roots(memory, BLOG))) == ([], 2)
@@ -70,7 +70,7 @@ def test_fallbacks_are_listed_and_repaired_by_key(store, memory, client):
     async def story(user):
         await user.press("3")
         assert "1 problem" in user.screen and "too long" in user.page
-        await user.press("R")
+        await user.press("H")
         await user.sees("Mended 1 problem")
         assert "by the model" in user.screen
 

@@ -22,13 +22,13 @@ def test_keys_that_arrive_together_keep_their_order(store):
 def test_a_dialog_gets_the_keys_that_follow_the_one_that_opens_it(store, memory):
     async def story(person):
         await person.burst("2+Deploys need sudo\r\r+" + pasted("Tag it\nthen push") + "\r")
-        assert {fact.text for fact in memory.facts()} == {"Deploys need sudo", "Tag it then push"}
+        assert {fact.text for fact in memory.facts()} == {"Deploys need sudo", "Tag it\nthen push"}
 
     drive(make_app(store, demo=True), story)
 
 
 def test_enter_waits_for_the_results_and_more_come_at_the_end_of_the_list(client, store, memory):
-    client.transcript([record for number in range(100) for record in user(f"Retry webhook {number}")])
+    client.transcript([record for number in range(2100) for record in user(f"Retry webhook {number}")])
     memory.import_paths()
 
     async def story(person):
@@ -36,11 +36,10 @@ def test_enter_waits_for_the_results_and_more_come_at_the_end_of_the_list(client
         await person.burst("/" + pasted("kind:prompt") + "\r")
         assert window.panes.reading
         await person.press("escape", "tab")
-        for count in (80, 100):
-            window.panes.focus_list()
-            await person.press("G")
-            await person.until(lambda count=count: len(window.results.listing.ids) == count)
-        assert "100 results" in person.screen
+        await person.sees("2,000+ results")
+        window.panes.focus_list()
+        await person.press("G")
+        await person.sees("2,100 results")
 
     drive(make_app(store, demo=True), story)
 

@@ -18,7 +18,7 @@ from textual.widgets import Input
 from hindbrain_store.base.errors import HindbrainError, InvalidInputError
 from hindbrain_store.base.text import counted, printable
 from hindbrain_tui.app.background import JobResult, Lane
-from hindbrain_tui.app.preferences import DARK, LIGHT
+from hindbrain_tui.app.preferences import DARK, LIGHT, first_theme
 from hindbrain_tui.app.views.sessions import SessionsView
 from hindbrain_tui.app.window import Window
 from hindbrain_tui.app.workspace import Workspace
@@ -98,10 +98,7 @@ class HindbrainApp(OrderedKeysApp):
         self.workspace = workspace
         self.register_theme(DARK)
         self.register_theme(LIGHT)
-        wanted = workspace.browser.settings.theme
-        known = next((name for name in (wanted, f"hindbrain-{wanted}") if name in self.available_themes), None)
-        self._warnings = [] if known else [f"config.toml: there is no theme {wanted!r}; ctrl+p lists them"]
-        self.theme = known or DARK.name
+        self.theme, self._warnings = first_theme(workspace.browser, self.available_themes)
 
     def get_default_screen(self) -> Screen[None]:
         self.window = Window(self.workspace)

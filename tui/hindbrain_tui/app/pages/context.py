@@ -1,6 +1,6 @@
 """The pages of the Context tab."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from datetime import datetime
 
 from rich.console import Group, RenderableType
@@ -25,10 +25,10 @@ from hindbrain_tui.app.painter import joined, plain
 from hindbrain_tui.app.widgets.document import Block, Page
 from hindbrain_tui.wording import moment
 
-KeyNames = Mapping[str, str]
+KeyNames = Callable[[str], str]
 """Each action's key, as the owner has bound it."""
 
-_BAR_CELLS = 12
+_BAR_CELLS = 7
 _OCCASIONS = {
     "SessionStart": "At a start",
     "UserPromptSubmit": "On a prompt",
@@ -127,7 +127,7 @@ def _with_notes(line: Text, *notes: Text) -> RenderableType:
 def _advice(remedy: Remedy, keys: KeyNames) -> Text:
     if not remedy.action:
         return plain(remedy.advice)
-    return Text.assemble((keys[remedy.action], "bold accent"), plain(f" {remedy.advice}"))
+    return Text.assemble((keys(remedy.action), "bold accent"), plain(f" {remedy.advice}"))
 
 
 def _budget(message: Context | Recall, budget: int) -> list[Block]:

@@ -54,7 +54,7 @@ class TranscriptPage(SessionPage):
         kept = preferences.recall(browser.home).get("detail")
         detail = next((each for each in Detail if each == kept), Detail.EVERYTHING)
         self._folding = Folding(self._entries, Choices(detail))
-        outline = Listing(self._outline_rows, list(self._turns), columns=[Column(len(_SIGNS))])
+        outline = Listing(self._outline_rows, list(self._turns), columns=[Column(len(_SIGNS), title_room=12)])
         outline.headings = dict.fromkeys(outline.ids[:1], _LEGEND)
         self.side = Side("Outline", outline, self._go_to_turn, self._turn) if self._turns else None
         self.matcher = matcher

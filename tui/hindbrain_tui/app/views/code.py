@@ -18,7 +18,7 @@ from hindbrain_tui.app.keys import Key
 from hindbrain_tui.app.painter import joined, plain
 from hindbrain_tui.app.views.view import View
 from hindbrain_tui.app.widgets.document import Block, Page
-from hindbrain_tui.app.widgets.lazy_list import Listing, Row
+from hindbrain_tui.app.widgets.lazy_list import Column, Listing, Row
 from hindbrain_tui.app.workspace import Workspace
 
 _SESSION_COLOURS = ("primary", "success", "warning", "secondary", "accent")
@@ -45,11 +45,8 @@ class CodeView(View):
         "No edited files yet.\n\nFiles that sessions have edited appear here if they are on this machine. "
         "Press F to open any file of the repository."
     )
-    KEYS = (
-        Key("pick_file", "F", "Open a file, by a few letters of its path"),
-        Key("next_change", ">", "Next lines that a session wrote"),
-        Key("previous_change", "<", "Previous lines that a session wrote"),
-    )
+    KEYS = (Key("pick_file", "F", "Open a file, by a few letters of its path"),)
+    COLUMNS = (Column(12, right=True), Column(8, right=True, title_room=20))
 
     def __init__(self, workspace: Workspace, background: Background) -> None:
         super().__init__(workspace, background)
@@ -71,9 +68,12 @@ class CodeView(View):
     def caption(self) -> str:
         return self._file.path if self._file else counted(len(self._edited), "edited file")
 
+    def page_title(self, item: str) -> str:
+        return "Why this line" if self._file else "Its history"
+
     def hints(self, *, reading: bool) -> dict[str, str]:
         if self._file and not reading:
-            return {"open": "the turn", "back": "files", "next_change": "next change", "pick_file": "file"}
+            return {"open": "the turn", "back": "files", "next_edit": "next edit", "pick_file": "file"}
         return {"pick_file": "find a file"}
 
     def record(self, item: str) -> str | None:
@@ -128,10 +128,10 @@ class CodeView(View):
         names = {each: self.workspace.where(each) for each in {file.project for file in files}}
         host.pick(FilePicker(["/".join(filter(None, (names[file.project], file.path))) for file in files]), show)
 
-    def do_next_change(self, host: Host) -> None:
+    def do_next_edit(self, host: Host) -> None:
         self._go_to(host, [place for place in self._changes() if place > self.listing.cursor][:1])
 
-    def do_previous_change(self, host: Host) -> None:
+    def do_previous_edit(self, host: Host) -> None:
         self._go_to(host, [place for place in self._changes() if place < self.listing.cursor][-1:])
 
     def _go_to(self, host: Host, places: list[int]) -> None:
@@ -197,8 +197,8 @@ class CodeView(View):
     def _file_row(self, item: str) -> Row:
         file = self._edited[item]
         folder, _, name = file.path.rpartition("/")
-        detail = joined(self.workspace.where(file.project), counted(file.sessions, "session"), folder)
-        return Row(item, plain(name), detail, self._age(file.at))
+        title = Text.assemble(plain(name), "  ", joined(self.workspace.where(file.project), folder))
+        return Row(item, title, (joined(counted(file.sessions, "session")), self._age(file.at)))
 
     def _line_row(self, item: str) -> Row:
         """The date is given where the session changes, so that sessions do not differ by colour alone."""
@@ -211,7 +211,7 @@ class CodeView(View):
             local = line.at.astimezone()
             date = "" if goes_on else f"{local.day} {local:%b}"
             gutter = Text(f"{date:>{_DATE_CELLS}}┃ ", annotated.colours[line.session])
-        return Row(item, Text.assemble(number, gutter, annotated.texts[line.number - 1]), Text())
+        return Row(item, Text.assemble(number, gutter, annotated.texts[line.number - 1]))
 
 
 def _annotate(memory: Memory, file: CodeFile, version: object) -> _Annotated:

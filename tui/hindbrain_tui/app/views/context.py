@@ -10,14 +10,13 @@ from hindbrain_store.base.ids import FACT, LESSON
 from hindbrain_store.base.text import counted, estimate_tokens, one_line
 from hindbrain_store.browsing.context import MOST_CHARACTERS, Context, ContextEntry, Recall, remedy_for
 from hindbrain_tui.app.host import Host
-from hindbrain_tui.app.keys import COMMON, Key, shown
-from hindbrain_tui.app.pages.context import briefing_page, cost, entry_page, message_page, recall_page
-from hindbrain_tui.app.painter import joined, plain
-from hindbrain_tui.app.preferences import rebound
+from hindbrain_tui.app.keys import Key
+from hindbrain_tui.app.pages.context import briefing_page, entry_page, message_page, recall_page
+from hindbrain_tui.app.painter import joined, plain, unmarked
 from hindbrain_tui.app.views.facts import toggle_pin
 from hindbrain_tui.app.views.view import View
 from hindbrain_tui.app.widgets.document import Page
-from hindbrain_tui.app.widgets.lazy_list import Row
+from hindbrain_tui.app.widgets.lazy_list import Column, Row
 
 _WHOLE = "whole"
 _KINDS = {"f": "fact", "l": "lesson", "s": "session", "e": "message", "m": "summary"}
@@ -41,9 +40,11 @@ class ContextView(View):
     KEYS = (
         Key("try_prompt", "T", "Try a prompt, to see what it would bring and the near misses"),
         Key("pin_entry", "P", "Pin a fact, so that it is told first; or unpin it"),
-        Key("exclude_entry", "X", "Never volunteer this to a session; or let it back in"),
+        Key("exclude_entry", "-", "Never volunteer this to a session; or let it back in"),
         Key("publish_facts", "W", "Write the active facts to .claude/rules"),
     )
+    COLUMNS = (Column(18, title_room=24), Column(6, right=True, title_room=16))
+    SPLIT = 50
     _context: Context | Recall = Context([], [])
     _prompt = ""
     _project = ""
@@ -69,10 +70,10 @@ class ContextView(View):
 
     def caption(self) -> str:
         if self._past:
-            return "What past sessions were told"
+            return "past sessions, with the tokens told"
         if self._prompt:
-            return f"On “{one_line(self._prompt, 60)}”"
-        return f"For a new session in {self.browser.project_label(self._project)}"
+            return f"tokens on “{one_line(self._prompt, 40)}”"
+        return f"tokens for a new session in {self.browser.project_label(self._project)}"
 
     def record(self, item: str) -> str | None:
         return None if item == _WHOLE else item
@@ -82,22 +83,19 @@ class ContextView(View):
             return [
                 Row(
                     each.session,
-                    plain(each.title),
-                    joined(
-                        self.workspace.where(each.project), counted(each.entries, "entry", "entries"), cost(each.tokens)
-                    ),
-                    self._age(each.at),
+                    Text.assemble(plain(each.title), "  ", joined(self.workspace.where(each.project))),
+                    (joined(self._age(each.at)), _tokens(each.tokens)),
                 )
                 for each in self.browser.get_briefings(ids)
             ]
         entries = self._context.entries
         out = len([entry for entry in entries if not entry.included])
         detail = joined(f"{len(entries) - out:,} in", f"{out:,} out" if out else None)
-        whole = Row(_WHOLE, Text("The whole message", "bold"), detail, cost(estimate_tokens(self._context.text)))
+        whole = Row(_WHOLE, Text("The whole message", "bold"), (detail, _tokens(estimate_tokens(self._context.text))))
         return [whole, *(_row(entry) for entry in entries if entry.id in ids)]
 
     def page(self, item: str) -> Page:
-        keys = self._key_names()
+        keys = self.key
         if self._past:
             return briefing_page(self.memory, item, keys)
         entry = next((entry for entry in self._context.entries if entry.id == item), None)
@@ -106,6 +104,9 @@ class ContextView(View):
         if isinstance(self._context, Recall):
             return recall_page(self._prompt, self._context, MOST_CHARACTERS // 4, keys)
         return message_page(self._context, self.browser.settings.for_project(self._project).context_budget_tokens)
+
+    def page_title(self, item: str) -> str:
+        return "What it was told" if self._past else "What the agent is told"
 
     def hints(self, *, reading: bool) -> dict[str, str]:
         if self._past or self._prompt:
@@ -156,13 +157,15 @@ class ContextView(View):
         self.listing.top = 0
         host.reload()
 
-    def _key_names(self) -> dict[str, str]:
-        usual = {key.name: key for key in (*COMMON, *self.KEYS)}
-        keys, _ = rebound(usual, self.browser.settings.keys, [list(usual)], [])
-        return {name: shown(key)[0] for name, key in keys.items()}
-
 
 def _row(entry: ContextEntry) -> Row:
-    state = None if entry.included else Text(f"× {remedy_for(entry.id, entry.refusal).label}", "warning")
-    detail = joined(state, "pinned" if entry.pinned else None, _KINDS[entry.id[0]])
-    return Row(entry.id, plain(entry.gist, "" if entry.included else "muted"), detail, cost(entry.tokens))
+    state = joined("pinned" if entry.pinned else _KINDS[entry.id[0]])
+    title = plain(unmarked(entry.gist))
+    if not entry.included:
+        state = Text(remedy_for(entry.id, entry.refusal).label, "warning")
+        title = Text.assemble(("× ", "warning"), title, style="muted")
+    return Row(entry.id, title, (state, _tokens(entry.tokens)))
+
+
+def _tokens(count: int) -> Text:
+    return Text(f"{count:,}", "muted")

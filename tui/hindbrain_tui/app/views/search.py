@@ -58,7 +58,6 @@ class _Completer(Suggester):
         self._browser = browser
 
     async def get_suggestion(self, value: str) -> str | None:
-
         return printable(self._browser.complete(value) or "") or None
 
 
@@ -90,7 +89,6 @@ class SearchBox(Input):
         """The query and scope last asked for. Any other is stale, and is neither run nor shown."""
 
     def search(self) -> None:
-
         request = Request(self.value, None if names_a_project(self.value) else self._workspace.scope, self.among)
         again = request == self.wanted
         self.wanted = request
@@ -116,7 +114,6 @@ class SearchBox(Input):
             self._start(self.wanted, semantic=True, is_all=True)
 
     def keep(self) -> None:
-
         self._workspace.browser.keep_query(self.value)
 
     def enter(self, text: str) -> None:
@@ -131,7 +128,6 @@ class SearchBox(Input):
             self.screen.focus_next()
 
     def action_recall(self) -> None:
-
         earlier = list(map(printable, self._workspace.browser.earlier_queries()))
         if self.value in earlier:
             self.enter(earlier[(earlier.index(self.value) + 1) % len(earlier)])
@@ -168,7 +164,6 @@ class SearchView(View):
         "A filter alone, such as branch:main, lists sessions. Tab completes a filter; ctrl+r recalls earlier queries."
     )
     KEYS = (Key("fold_hits", "o", "Show all of a session's hits"),)
-    COLUMNS = ()
     SPLIT = 50
     SHOWS_TRANSCRIPTS = True
 

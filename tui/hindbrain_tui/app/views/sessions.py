@@ -46,7 +46,6 @@ class SessionsView(View):
         Key("star_session", "P", "Star it, to keep it first"),
         Key("fold_runs", "o", "Fold or unfold automated runs"),
     )
-    COLUMNS = ()
     SPLIT = 56
     SHOWS_TRANSCRIPTS = True
 

@@ -18,7 +18,7 @@ from hindbrain_tui.app.pages.summary import authorship, problems_page, span, wor
 from hindbrain_tui.app.painter import joined, plain
 from hindbrain_tui.app.views.view import View
 from hindbrain_tui.app.widgets.document import Page
-from hindbrain_tui.app.widgets.lazy_list import Row
+from hindbrain_tui.app.widgets.lazy_list import Column, Row
 from hindbrain_tui.app.workspace import Workspace
 from hindbrain_tui.wording import short_path
 
@@ -36,18 +36,20 @@ class SummariesView(View):
     KEYS = (
         Key("fold_summary", "o", "Show or hide what was condensed into it"),
         Key("rewrite_summary", "w", "Rewrite, and show the difference"),
-        Key("dissolve_summary", "x", "Dissolve a condensation"),
-        Key("condense_summaries", "c", "Condense again what was dissolved"),
+        Key("dissolve_summary", "D", "Dissolve a condensation"),
+        Key("condense_summaries", "=", "Condense again what was dissolved"),
         Key("transplant_summary", "t", "Transplant to another project"),
-        Key("repair_summaries", "R", "Repair fallbacks and broken links"),
+        Key("repair_summaries", "H", "Repair fallbacks and broken links"),
     )
+    COLUMNS = (Column(13, right=True),)
+    SPLIT = 50
 
     def __init__(self, workspace: Workspace, background: Background) -> None:
         super().__init__(workspace, background)
         self._branches: dict[str | None, list[str]] = {}
         self._unfolded: set[str] = set()
-        self._guides: dict[str, tuple[str, str]] = {}
-        """For each row, the lines of the tree beside its title and beside its detail."""
+        self._guides: dict[str, str] = {}
+        """For each row, the lines of the tree before its title."""
         self._problems: list[SummaryProblem] = []
 
     def ids(self) -> list[str]:
@@ -62,7 +64,7 @@ class SummariesView(View):
         return [*problems, *work_log, *self._guides]
 
     def caption(self) -> str:
-        return "Newest first, by month and week"
+        return "by month and week"
 
     def record(self, item: str) -> str | None:
         return None if item in (_PROBLEMS, _WORK_LOG) else item
@@ -72,12 +74,14 @@ class SummariesView(View):
             return worklog_page(self.memory, self.workspace.scope)
         return problems_page(self.memory, self._problems) if item == _PROBLEMS else super().page(item)
 
+    def page_title(self, item: str) -> str:
+        return {_WORK_LOG: "For a stand-up", _PROBLEMS: "Problems"}.get(item) or super().page_title(item)
+
     def rows(self, ids: Sequence[str]) -> list[Row]:
-        title = Text(f"▲ {counted(len(self._problems), 'problem')}", "warning")
-        work_log = Row(_WORK_LOG, Text("  Work log", "bold"), joined("  The latest week, by branch"))
+        problems = Text(f"▲ {counted(len(self._problems), 'problem')}", "warning")
         return [
-            Row(_PROBLEMS, title, joined("  R repairs")),
-            work_log,
+            Row(_PROBLEMS, problems, [joined(f"{self.key('repair_summaries')} repairs")]),
+            Row(_WORK_LOG, Text("  Work log", "bold"), [joined("latest week")]),
             *map(self._row, self.browser.get_summaries(ids)),
         ]
 
@@ -168,21 +172,20 @@ class SummariesView(View):
     def _lay_out(self, summary_id: str, first: str, rest: str) -> None:
         below = self._branches.get(summary_id, [])
         if not below or summary_id not in self._unfolded:
-            mark = "▸ " if below else "· "
-            self._guides[summary_id] = (first + mark, rest + "  ")
+            self._guides[summary_id] = first + ("▸ " if below else "· ")
             return
-        self._guides[summary_id] = (first + "▾ ", rest + "│ ")
+        self._guides[summary_id] = first + "▾ "
         for child in below:
             last = child == below[-1]
             self._lay_out(child, rest + ("└ " if last else "├ "), rest + ("  " if last else "│ "))
 
     def _row(self, summary: Summary) -> Row:
-        first, rest = self._guides.get(summary.id, ("", ""))
+        guide = Text(self._guides.get(summary.id, ""), "muted")
         title = plain(first_field(summary.text), "bold" if summary.depth else "")
         detail = joined(
             None if summary.parent else self.workspace.where(summary.project),
             authorship(summary),
-            first_field(summary.text.partition("\n")[2]),
+            first_field(summary.text.partition("\n")[2]) if summary.depth else None,
         )
-        corner = Text(span(summary, self.workspace.now()), "muted") if summary.depth else self._age(summary.at)
-        return Row(summary.id, Text.assemble((first, "muted"), title), Text.assemble((rest, "muted"), detail), corner)
+        when = Text(span(summary, self.workspace.now()), "muted") if summary.depth else self._age(summary.at)
+        return Row(summary.id, guide + joined(title, detail, style=""), [when])

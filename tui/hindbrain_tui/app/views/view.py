@@ -37,8 +37,8 @@ class View:
     KEYS: ClassVar[tuple[Key, ...]] = ()
     """Keys that only this view has."""
     SHOWS_TRANSCRIPTS: ClassVar[bool] = False
-    COLUMNS: ClassVar[tuple[Column, ...] | None] = None
-    """What follows the title in rows of one line; without it, a row has two."""
+    COLUMNS: ClassVar[tuple[Column, ...]] = ()
+    """What follows the title in each row."""
     SPLIT: ClassVar[int] = 45
     """The list's share of the width, in percent."""
 

@@ -28,14 +28,12 @@ class Column(NamedTuple):
 class Row:
     id: str
     title: Text
-    detail: Text | None = None
-    corner: Text | None = None
     cells: Sequence[Text | None] = ()
-    """One for each column of a list of one-line rows. Rows of two lines have a detail and a corner instead."""
+    """One for each of the list's columns."""
 
     @property
     def words(self) -> str:
-        return " ".join(part.plain for part in (self.title, self.detail, *self.cells) if part)
+        return " ".join(part.plain for part in (self.title, *self.cells) if part)
 
 
 @dataclass
@@ -50,16 +48,12 @@ class Listing:
     empty: str = ""
     matcher: Matcher | None = None
     is_code: bool = False
-    """Its rows are the lines of a file: they have no detail, and want a wide pane."""
-    columns: Sequence[Column] | None = None
-    """What follows the title in rows of one line; without it, a row has two."""
+    """Its rows are the lines of a file, and want a wide pane."""
+    columns: Sequence[Column] = ()
+    """What follows the title."""
     headings: dict[str, Text] = field(default_factory=dict)
-    """By the item above which each is drawn."""
+    """By the item above which each is drawn. What follows a tab stands at the right."""
     filter_text: str = ""
-
-    @property
-    def row_lines(self) -> int:
-        return 1 if self.is_code or self.columns is not None else 2
 
     @property
     def selected(self) -> str | None:
@@ -89,7 +83,7 @@ class LazyList(LineWidget, can_focus=True):
         self.listing = listing
         self._rows: dict[str, Row | None] = {}
         self._frame: list[tuple[int, int]] = []
-        """The item on each line of the pane, and which of its lines that is: its heading is -1."""
+        """The item on each line of the pane, with -1 for its heading and 0 for its row."""
 
     def show(self, listing: Listing) -> None:
         self.listing = listing
@@ -146,19 +140,17 @@ class LazyList(LineWidget, can_focus=True):
         painter = self.painter
         listing = self.listing
         if part < 0:
-            return painter.line(Text.assemble(" ", listing.headings[listing.ids[index]], style="heading"), width)
+            title, *about = Text.assemble(" ", listing.headings[listing.ids[index]], style="heading").split("\t")
+            return painter.line(title, width, Text.assemble(*about))
         row = self._row(index)
         if not row:
             return Strip([])
         current = index == listing.cursor
         edge = Text.assemble(("▌" if current else " ", "primary" if self.has_focus else "faint"))
         if listing.marked:
-            edge.append("✓ " if row.id in listing.marked and not part else "  ", "success.bold")
-        if part:
-            text, right = row.detail or Text(), row.corner
-        else:
-            text, right = row.title, _cells(row, listing.columns or (), width - edge.cell_len)
-        line = painter.line(Text.assemble(edge, text), width, right, listing.matcher)
+            edge.append("✓ " if row.id in listing.marked else "  ", "success.bold")
+        cells = _cells(row, listing.columns, width - edge.cell_len)
+        line = painter.line(Text.assemble(edge, row.title), width, cells, listing.matcher)
         return line.apply_style(painter.style("cursor" if self.has_focus else "cursor.idle")) if current else line
 
     def on_resize(self) -> None:
@@ -180,11 +172,11 @@ class LazyList(LineWidget, can_focus=True):
 
     @property
     def _capacity(self) -> int:
-        return max(1, self.size.height // self.listing.row_lines)
+        return max(1, self.size.height)
 
     def _parts(self, index: int) -> range:
         listing = self.listing
-        return range(-1 if listing.ids[index] in listing.headings else 0, listing.row_lines)
+        return range(-1 if listing.ids[index] in listing.headings else 0, 1)
 
     def _top_to_show(self, last: int) -> int:
         """The first item of a pane that is filled as far as the end of `last`."""
