@@ -10,8 +10,6 @@ import math
 import sys
 from collections import Counter, defaultdict
 
-import numpy
-
 from hindbrain_store.base.projects import path_in_project
 from hindbrain_store.context.related import WEIGHTS, rank
 from hindbrain_store.context.stretches import cut_session
@@ -19,6 +17,7 @@ from hindbrain_store.database.store import Store
 from hindbrain_store.events.record import EDIT_TOOLS
 from hindbrain_store.memory import Memory
 from tests.benchmarks.common import sandbox
+from tests.benchmarks.logistic import fit
 
 LIKENESS = 0.3
 RIDGE = 0.5
@@ -62,7 +61,7 @@ def examples(store):
     for session, session_id, project, branch, prompt in first_prompts(store):
         for stretch in rank(store, project, prompt, branch=branch, session_id=session_id):
             is_right = likeness(files.get(session, {}), files.get(stretch.session_key, {})) >= LIKENESS
-            yield [stretch.features[name] for name in WEIGHTS], is_right
+            yield stretch.features, is_right
 
 
 def examples_in(folder):
@@ -71,21 +70,9 @@ def examples_in(folder):
         return list(examples(store))
 
 
-def fit(rows):
-    """Logistic regression by Newton's method."""
-    features = numpy.array([features for features, _ in rows], dtype=float)
-    right = numpy.array([is_right for _, is_right in rows], dtype=float)
-    weights = numpy.zeros(len(WEIGHTS))
-    for _ in range(30):
-        likely = 1 / (1 + numpy.exp(-features @ weights))
-        curvature = features.T * (likely * (1 - likely)) @ features + RIDGE * numpy.eye(len(weights))
-        weights += numpy.linalg.solve(curvature, features.T @ (right - likely) - RIDGE * weights)
-    return {name: round(float(weight), 2) for name, weight in zip(WEIGHTS, weights, strict=True)}
-
-
 if __name__ == "__main__":
     if not sys.argv[1:]:
         sys.exit(__doc__)
     found = [row for folder in sys.argv[1:] for row in examples_in(folder)]
     print(f"{len(found):,} stretches weighed, {sum(is_right for _, is_right in found):,} right")
-    print(json.dumps(fit(found), indent=4))
+    print(json.dumps(fit(found, WEIGHTS, RIDGE), indent=4))

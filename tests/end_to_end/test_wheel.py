@@ -44,4 +44,4 @@ def test_the_installed_wheel_does_the_main_job(client, tmp_path, monkeypatch):
     assert "pnpm" in client.hook("SessionStart", "next", source="startup")
     subprocess.run([python, "-c", OPEN_THE_DEMO], check=True)
     assert str(tmp_path / "env") in Path("seen").read_text()
-    assert "11 sessions" in Path("seen").read_text()
+    assert "19 sessions" in Path("seen").read_text()
