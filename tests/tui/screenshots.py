@@ -6,7 +6,6 @@ python -m tests.tui.screenshots FOLDER
 import os
 import sys
 import time
-from itertools import count
 from pathlib import Path
 
 from hindbrain_tui.demo.build import CHECKOUT
@@ -14,17 +13,25 @@ from tests.benchmarks.common import sandbox
 from tests.tui.support import demo_store, drive, make_app
 
 VIEWS = {
-    "sessions": ["enter", "j", "j", "j", "j", "j", "enter"],
+    "sessions": ["j"],
+    "reading": ["j", "enter", "v", "v", "."],
+    "changes": ["j", "c"],
     "facts": ["2"],
+    "file": ["2", "G", "k"],
+    "past": ["2", "@", *"2026-04-01", "enter", "c"],
     "summaries": ["3"],
+    "month": ["3", "G"],
     "review": ["4"],
     "context": ["5"],
+    "prompt": ["5", "T", *"split a refund between the gift card and the bank", "enter"],
     "trash": ["6"],
+    "purge": ["6", "x"],
     "activity": ["7"],
-    "code": ["8", "j", "enter"],
-    "search": ["/", *"rounding"],
+    "code": ["8", "enter"],
+    "search": ["/", *"refund"],
     "keys": ["?"],
 }
+IN_THE_README = ("sessions", "reading", "facts", "summaries", "review", "context", "code", "search")
 
 
 def demo_app(store, theme="hindbrain-dark"):
@@ -33,16 +40,16 @@ def demo_app(store, theme="hindbrain-dark"):
     return app
 
 
-async def go_to(user, view):
+async def go_to(user, keys):
     user.app.window.search_box.cursor_blink = False
-    user.app.window.search_box.stopwatch = count(step=0.004).__next__
     await user.settle()
-    await user.press(*VIEWS[view])
+    await user.press(*keys)
+    user.app.window.message.display = False
 
 
 def save(view, path, theme="hindbrain-dark"):
     async def story(user):
-        await go_to(user, view)
+        await go_to(user, VIEWS[view])
         path.write_text(user.app.export_screenshot(title="hindbrain demo"), encoding="utf-8")
 
     with sandbox() as root, demo_store(root) as store:
@@ -53,5 +60,5 @@ if __name__ == "__main__":
     os.environ["TZ"] = "UTC"
     os.environ.pop("NO_COLOR", None)
     time.tzset()
-    for name in ("sessions", "facts", "summaries", "review", "context", "activity", "code", "search"):
+    for name in IN_THE_README:
         save(name, Path(sys.argv[1], f"{name}.svg"), "hindbrain-light" if name == "search" else "hindbrain-dark")

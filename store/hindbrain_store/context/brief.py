@@ -20,8 +20,8 @@ _FEWEST_SHARED_WORDS = 3
 _MOST_WORDS = 0.55
 _MANY_SHARED_WORDS = 6
 _NOT_CLOSE = (
-    f"It is not close enough: that takes being {_LIKELY:.0%} likely, or having {_CLOSE_WORDS:.0%} of the words"
-    " and twice what others have."
+    f"It is not close enough: that takes being {_LIKELY:.0%} likely, or having {_CLOSE_WORDS:.0%} of the words,"
+    f" at least {_FEWEST_SHARED_WORDS}, and twice what others have."
 )
 _CORRECTING = frozenset("actually always don't instead keep must never no not only rather should shouldn't".split())
 _MOST_SAID = 4

@@ -48,7 +48,7 @@ class ChangesPage(SessionPage):
         }
         self.side = Side(
             "Files",
-            Listing(self._file_rows, list(self._files), columns=[Column(9, right=True)]),
+            Listing(self._file_rows, list(self._files), columns=[Column(9, right=True, title_room=16)]),
             self._go_to_file,
             self._file,
         )

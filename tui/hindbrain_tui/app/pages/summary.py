@@ -14,7 +14,7 @@ from hindbrain_store.models import Summary, SummaryProblem
 from hindbrain_tui.app.pages.parts import MAX_LINKS, Fields, bulleted, link, titled
 from hindbrain_tui.app.painter import Railed, joined, plain
 from hindbrain_tui.app.widgets.document import Block, Page
-from hindbrain_tui.wording import compact, day
+from hindbrain_tui.wording import day
 
 _AUTHORS = {"person": "edited", "model": "by the model"}
 
@@ -40,7 +40,6 @@ def summary_page(memory: Memory, summary_id: str) -> Page:
     size = joined(
         counted(summary.descendants, "summary", "summaries") if summary.depth else None,
         counted(summary.events, "event"),
-        f"{compact(summary.source_tokens)} → {compact(summary.tokens)} tokens",
     )
     blocks = [Block(Group(*_wording(summary.text)), copy=summary.text)]
     if summary.fallback:

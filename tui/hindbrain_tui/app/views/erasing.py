@@ -147,7 +147,7 @@ class EraseDialog(Dialog[None]):
             return f" {where}: erase it where it is left"
         if way.in_place:
             return f" {where}: replace it in {counted(len(way.ids), 'place')}, and keep the rest"
-        return f" {where}: move all {len(way.ids):,} to the trash, whole"
+        return f" {where}: move {counted(len(way.ids), 'record')} to the trash, whole"
 
     def _lines(self, found: Survey) -> list[Content]:
         lines = []

@@ -45,7 +45,7 @@ LISTS: dict[str, Selection] = {
 }
 _FILE = "file:"
 """Begins the item that stands for a file in the list. It is no record's id."""
-_COLUMNS = (Column(10), Column(8, right=True))
+_COLUMNS = (Column(12), Column(8, right=True))
 
 
 class FactsView(View):

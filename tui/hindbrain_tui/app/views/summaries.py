@@ -188,4 +188,4 @@ class SummariesView(View):
             first_field(summary.text.partition("\n")[2]) if summary.depth else None,
         )
         when = Text(span(summary, self.workspace.now()), "muted") if summary.depth else self._age(summary.at)
-        return Row(summary.id, guide + joined(title, detail, style=""), [when])
+        return Row(summary.id, Text.assemble(guide, joined(title, detail, style="")), [when])
