@@ -47,7 +47,7 @@ snapshots: $(READY)
 screenshots: $(READY)
 	$(BIN)/python -m tests.tui.screenshots screenshots
 
-$(READY): pyproject.toml constraints.txt
+$(READY): pyproject.toml hatch_build.py constraints.txt
 	$(PYTHON) -m venv .venv
 	@# Python 3.11 seeds setuptools, whose .pth file would run at the start of every hook.
 	$(BIN)/python -m pip uninstall --quiet --yes setuptools

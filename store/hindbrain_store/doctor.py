@@ -18,6 +18,7 @@ from hindbrain_store.base.paths import PRIVATE_FILE, PRIVATE_FOLDER, read_faults
 from hindbrain_store.base.settings import load_settings
 from hindbrain_store.base.text import counted
 from hindbrain_store.base.times import parse_timestamp, to_datetime
+from hindbrain_store.base.volumes import sharing_of
 from hindbrain_store.database.connection import FILE_NAME, DamagedError, store_errors
 from hindbrain_store.database.pending import (
     Work,
@@ -29,7 +30,7 @@ from hindbrain_store.events import spool
 from hindbrain_store.forgetting.purging import is_pending
 from hindbrain_store.models import FIX, Check, check
 from hindbrain_store.pipeline import DERIVERS, maintain
-from hindbrain_store.search.embedder import model_folder
+from hindbrain_store.search.embedder import lacking_packages, model_folder, uses_meaning
 from hindbrain_store.search.index import INDEXES, backlog
 from hindbrain_store.search.vectors import vector_backlog
 from hindbrain_store.transfer import recovery
@@ -45,6 +46,7 @@ def check_store(home: str) -> Iterator[Check]:
     yield _settings(home)
     yield _permissions(home)
     yield _space(home)
+    yield _place(home)
 
     def rebuild(progress: Progress, set_aside: bool = True) -> str:
         settings = load_settings(home, forgiving=True)
@@ -110,7 +112,7 @@ def _contents(store: Store) -> Iterator[Check]:
     files = unread_transcripts(store)
     records = backlog(store)
     detail = f"{counted(files, 'transcript')} to read on in, {counted(records, 'record')} to index"
-    detail += f", {vector_backlog(store):,} to embed" if store.settings.embeddings else ""
+    detail += f", {vector_backlog(store):,} to embed" if uses_meaning(store.settings) else ""
     yield check("backlog", records > _USUAL_BACKLOG or files > 20, detail, repair=catch_up)
     failed = store.db.column("SELECT id FROM summary_failures JOIN sessions ON key = session")
     detail = (
@@ -119,6 +121,12 @@ def _contents(store: Store) -> Iterator[Check]:
     yield check("summaries", failed, detail, "Those sessions are still stored and searchable. Please report this.")
     if not store.settings.embeddings:
         yield Check("model", True, "search by meaning is off")
+    elif lacking_packages():
+        detail = (
+            f"search is by words alone, for want of {', '.join(lacking_packages())}."
+            " They are left out on Python 3.15, musl, ARM Windows and Intel Macs with 3.14, which lack some wheels"
+        )
+        yield Check("model", True, detail)
     else:
         absent = not model_folder(name := store.settings.embedding_model)
         remedy = f"{FIX} It needs the network once; until then, search goes by words alone."
@@ -178,6 +186,12 @@ def _permissions(home: str) -> Check:
     first = next(iter(wrong), None)
     detail = f"{first} is open to others, or closed to its owner" if first else "for its owner only"
     return check("access", wrong, detail, repair=repair)
+
+
+def _place(home: str) -> Check:
+    sharing = sharing_of(home)
+    remedy = "That can damage the database. Move the folder to a local disk, and set HINDBRAIN_HOME to it."
+    return check("place", sharing, f"the store is {sharing or 'on a local disk'}", remedy)
 
 
 def _space(home: str) -> Check:

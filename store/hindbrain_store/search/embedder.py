@@ -8,6 +8,7 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from hindbrain_store.base.errors import InvalidInputError
@@ -26,6 +27,10 @@ if TYPE_CHECKING:
 TOKENIZER_FILE = "tokenizer.json"
 WEIGHT_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 MAX_TOKENS = 256
+
+_REVISIONS = {"Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9"}
+"""The thresholds of search and of the audit were chosen for these very weights."""
+_PACKAGES = ("huggingface_hub", "onnxruntime", "sqlite_vec", "tokenizers")
 
 DOWNLOAD_FAILED = "download_failed"
 _RETRY_MS = 3_600_000
@@ -73,9 +78,19 @@ class Embedder:
         return np.array(rows, dtype=np.float32)
 
 
+@lru_cache(maxsize=1)
+def lacking_packages() -> list[str]:
+    """They are installed only on the platforms for which all of them are built."""
+    return [name for name in _PACKAGES if not find_spec(name)]
+
+
+def uses_meaning(settings: Settings) -> bool:
+    return settings.embeddings and not lacking_packages()
+
+
 def ready_embedder(settings: Settings) -> Embedder | None:
     """The model, if embeddings are on and it is on this machine already. Uses no network."""
-    folder = model_folder(settings.embedding_model) if settings.embeddings else None
+    folder = model_folder(settings.embedding_model) if uses_meaning(settings) else None
     return _load(folder) if folder else None
 
 
@@ -86,10 +101,15 @@ def model_folder(model: str) -> Path | None:
     named = Path(os.path.expanduser(model))
     if names_a_folder(model):
         return named if _is_whole(named) else None
+    snapshots = Path(_hub_cache(), f"models--{model.replace('/', '--')}", "snapshots")
+    return next(filter(_is_whole, sorted(snapshots.glob(_REVISIONS.get(model, "*")))), None)
+
+
+def _hub_cache() -> str:
+    """Where the hub's client keeps models. It is told so too, so that the two cannot disagree."""
     home = os.environ.get("HF_HOME") or os.path.join(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "huggingface")
-    cache = Path(os.path.expanduser(os.environ.get("HF_HUB_CACHE") or os.path.join(home, "hub")))
-    snapshots = cache / f"models--{model.replace('/', '--')}" / "snapshots"
-    return next(filter(_is_whole, sorted(snapshots.glob("*"))), None)
+    cache = os.environ.get("HF_HUB_CACHE") or os.environ.get("HUGGINGFACE_HUB_CACHE") or os.path.join(home, "hub")
+    return os.path.expandvars(os.path.expanduser(cache))
 
 
 def names_a_folder(model: str) -> bool:
@@ -120,6 +140,8 @@ class _Download:
 def fetch_model(store: Store, progress: Progress = no_progress, *, insist: bool = True) -> bool:
     """Whether the model is now on this machine. Unless `insist`, a failure is not tried again for an hour."""
     model = store.settings.embedding_model
+    if lacking_packages():
+        return False
     if model_folder(model):
         return True
     if names_a_folder(model):
@@ -149,7 +171,7 @@ def fetch_model(store: Store, progress: Progress = no_progress, *, insist: bool 
 
 def _download(model: str, state: _Download) -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
     from huggingface_hub.errors import HFValidationError, RemoteEntryNotFoundError, RepositoryNotFoundError
     from huggingface_hub.utils.tqdm import tqdm
 
@@ -162,9 +184,13 @@ def _download(model: str, state: _Download) -> None:
         def update(self, n: float | None = 1) -> None:
             state.bytes_done += int(n or 0)
 
+    revision = _REVISIONS.get(model)
+
     def fetched(name: str) -> bool:
         try:
-            hf_hub_download(model, name, token=False, tqdm_class=Quiet)
+            # Asked first, since a download tries again for half a minute before it admits to being offline.
+            get_hf_file_metadata(hf_hub_url(model, name, revision=revision), token=False)
+            hf_hub_download(model, name, revision=revision, cache_dir=_hub_cache(), token=False, tqdm_class=Quiet)
         except (HFValidationError, RemoteEntryNotFoundError, RepositoryNotFoundError):
             return False
         return True

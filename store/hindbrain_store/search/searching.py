@@ -20,7 +20,7 @@ from hindbrain_store.events.record import headline, subject_of
 from hindbrain_store.kinds import Kind, Note
 from hindbrain_store.ledger.lookup import Ref, look_up
 from hindbrain_store.models import Hit, Item
-from hindbrain_store.search.embedder import Embedder, ready_embedder
+from hindbrain_store.search.embedder import Embedder, ready_embedder, uses_meaning
 from hindbrain_store.search.index import INDEXES, catch_up_briefly, searchable_text
 from hindbrain_store.search.matching import Matcher
 from hindbrain_store.search.query import KINDS, STATES, FilterName, Query, Scope, parse_query, scope_of
@@ -187,7 +187,7 @@ def _meaning(query: Query, found: Terms, matches: Matches, embedder: Embedder) -
 
 
 def _embedder(store: Store, notices: list[str]) -> Embedder | None:
-    if not store.settings.embeddings:
+    if not uses_meaning(store.settings):
         return None
     embedder = ready_embedder(store.settings) if has_vectors(store) else None
     if not embedder:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from hindbrain_store.database.pending import Work, count_pending, has_pending, mark_done
 from hindbrain_store.database.store import Progress, Store, as_list
-from hindbrain_store.search.embedder import Embedder, ready_embedder
+from hindbrain_store.search.embedder import DOWNLOAD_FAILED, Embedder, lacking_packages, ready_embedder, uses_meaning
 from hindbrain_store.search.index import QUEUE_VECTORS
 from hindbrain_store.search.query import Scope
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from hindbrain_store.search.embedder import Vectors
 
 EMBEDDED_WITH = "embedded_with"
+_NOT_FETCHED = "The embedding model could not be downloaded, so search is by words alone. Is this machine offline?"
 _CHUNK_CHARACTERS = 600
 _MAX_CHUNKS = 16
 _BATCH = 32
@@ -35,14 +36,14 @@ def has_vectors(store: Store) -> bool:
     return bool(store.property(EMBEDDED_WITH) == store.settings.embedding_model)
 
 
-def embed_pending(store: Store, progress: Progress) -> None:
-    """Newest first. Each batch is saved, so it can be stopped at any point."""
+def embed_pending(store: Store, progress: Progress) -> list[str]:
+    """Newest first. Each batch is saved, so it can be stopped at any point. Returns what went wrong."""
     drop_stale_vectors(store)
     if has_vectors(store) and not has_pending(store.db, Work.VECTORS):
-        return
+        return []
     embedder = ready_embedder(store.settings)
     if not embedder:
-        return
+        return [_NOT_FETCHED] if uses_meaning(store.settings) and store.property(DOWNLOAD_FAILED) else []
     load_extension(store)
     if not has_vectors(store):
         _start_afresh(store, embedder)
@@ -58,15 +59,27 @@ def embed_pending(store: Store, progress: Progress) -> None:
             for key, text, vectors in embedded:
                 _save(store, key, text, vectors)
         done += len(rows)
+    return []
 
 
 def drop_stale_vectors(store: Store) -> None:
     stale = store.db.column("SELECT key FROM chunks WHERE record IS NULL")
-    if stale:
+    if stale and lacking_packages():
+        _discard_vectors(store)
+    elif stale:
         load_extension(store)
         with store.db.transaction():
             for key in stale:
                 store.db.run("DELETE FROM vectors WHERE rowid = ?; DELETE FROM chunks WHERE key = ?", key, key)
+
+
+def _discard_vectors(store: Store) -> None:
+    """The store has come from a Python that had sqlite-vec. Without it, one vector can be erased only with all."""
+    with store.db.transaction():
+        for table in store.db.column("SELECT name FROM sqlite_schema WHERE type = 'table' AND name GLOB 'vectors_*'"):
+            store.db.run(f"DELETE FROM {table}")
+        store.db.run("DELETE FROM chunks")
+        store.set_property(EMBEDDED_WITH, None)
 
 
 def nearest(store: Store, vector: Vectors, scope: Scope) -> list[tuple[int, int | None, float]]:
@@ -99,7 +112,7 @@ def nearest(store: Store, vector: Vectors, scope: Scope) -> list[tuple[int, int 
 def vector_of(store: Store, record_id: str, text: str) -> Vectors | None:
     """A record's first vector, of unit length: the stored one, or else made now. None without a model."""
     chunk = store.db.value("SELECT min(c.key) FROM records r JOIN chunks c ON record = r.key WHERE id = ?", record_id)
-    if not (chunk and store.settings.embeddings and has_vectors(store)):
+    if not (chunk and uses_meaning(store.settings) and has_vectors(store)):
         embedder = ready_embedder(store.settings)
         return embedder.embed([text])[0] if embedder else None
     import numpy as np

@@ -10,7 +10,7 @@ from hindbrain_store.database.store import Progress, Store, as_list
 from hindbrain_store.facts.habits.asking import Asked, requests_in
 from hindbrain_store.facts.statements import branch_key
 from hindbrain_store.kinds import Speaker
-from hindbrain_store.search.embedder import model_folder, ready_embedder
+from hindbrain_store.search.embedder import model_folder, ready_embedder, uses_meaning
 
 if TYPE_CHECKING:
     from hindbrain_store.search.embedder import Vectors
@@ -58,7 +58,7 @@ def collect(store: Store, progress: Progress) -> None:
 def _follow_model(store: Store) -> None:
     """When a model arrives, or another takes its place, every project is looked at again."""
     model = store.settings.embedding_model
-    if store.settings.embeddings and store.property(_MODEL) != model and model_folder(model):
+    if uses_meaning(store.settings) and store.property(_MODEL) != model and model_folder(model):
         with store.db.transaction():
             store.db.run("UPDATE requests SET vector = NULL")
             add_all_pending(store.db, Work.HABITS, "SELECT key FROM projects")
@@ -90,7 +90,7 @@ def vectors_of(store: Store, asked: list[Asked], progress: Progress) -> Vectors 
     """A row for each, or None without a model. Only clauses that are new are embedded, and each batch is saved."""
     import numpy as np
 
-    if not store.settings.embeddings or store.property(_MODEL) != store.settings.embedding_model:
+    if not uses_meaning(store.settings) or store.property(_MODEL) != store.settings.embedding_model:
         return None
     rows = store.db.rows(
         "SELECT clause, vector FROM requests WHERE key IN (SELECT value FROM json_each(?)) AND vector NOT NULL",
