@@ -18,6 +18,7 @@ from hindbrain_store.facts.habits.keeping import follow_examples
 from hindbrain_store.facts.habits.offering import find_habits
 from hindbrain_store.facts.resolver import follow_events, replay_pending
 from hindbrain_store.facts.upgrading import find_speakers, judge_statements_again
+from hindbrain_store.forgetting.private_turns import erase_private_turns
 from hindbrain_store.forgetting.purging import finish_erasure
 from hindbrain_store.forgetting.retention import routine_sweep
 from hindbrain_store.forgetting.traces import forgotten_in
@@ -94,6 +95,7 @@ DERIVERS = (
     Deriver("upgrade", _judge_format_1),
     Deriver("spool", lambda store, _: spool.drain(store)),
     Deriver("transcripts", lambda store, progress: read_on(store, progress).problems, follow_session=_follow_title),
+    Deriver("private turns", erase_private_turns, after_import=True),
     Deriver("speakers", find_speakers),
     Deriver("repositories", _read_repositories, after_commit=_follow_edited_files),
     Deriver("extraction", extract),

@@ -1,4 +1,4 @@
-"""Gemini CLI sessions: one JSON document each, rewritten as the session grows."""
+"""Gemini CLI sessions: JSON Lines that add and replace messages or, before April 2026, one JSON document."""
 
 import json
 import os
@@ -9,9 +9,8 @@ from hashlib import sha256
 from itertools import chain
 from pathlib import Path
 
-from hindbrain_store.agents import known
 from hindbrain_store.agents.claude_records import content_text, is_own_call, read_call, usage_record
-from hindbrain_store.agents.json_lines import MAX_LINE_BYTES, JsonObject
+from hindbrain_store.agents.json_lines import MAX_LINE_BYTES, JsonLines, JsonObject, UnknownFormatError
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.paths import absolute
 from hindbrain_store.base.projects import UNLINKED, project_of
@@ -19,9 +18,8 @@ from hindbrain_store.base.text import count, decode, mapping, mappings, storable
 from hindbrain_store.base.times import parse_timestamp
 from hindbrain_store.database.store import Store
 from hindbrain_store.events.record import GEMINI, Origin, Record
-from hindbrain_store.events.whole_sessions import take_session
 from hindbrain_store.kinds import Kind, Note, Outcome
-from hindbrain_store.models import ImportResult
+from hindbrain_store.privacy.spans import remove_element, withholds_turn
 
 _TOOLS = {
     "run_shell_command": "Bash",
@@ -36,6 +34,12 @@ _TOOLS = {
 }
 _OUTCOMES = {"success": Outcome.OK, "error": Outcome.FAILED, "cancelled": Outcome.REFUSED}
 _MAX_PATHS = 500
+_FROM_A_HOOK = "hook_context"
+_SHELL_LABELS = re.compile(r"\A(?:<untrusted_context>\n)?Output: |\n(?:Process Group PGID: \d+|</untrusted_context>)")
+_EXIT_CODE = re.compile(r"(?m)^Exit Code: (-?[1-9]\d{0,9})$")
+_REWOUND = "rewound"
+_UNREADABLE: JsonObject = {"type": "user", "content": "<no-recall>"}
+"""Stands for a damaged line, which may have been a private prompt."""
 
 
 def home() -> Path:
@@ -43,20 +47,7 @@ def home() -> Path:
 
 
 def is_chat_file(path: Path) -> bool:
-    return path.name.startswith("session-") and path.name.endswith(".json") and path.parent.name == "chats"
-
-
-def import_chat(store: Store, path: Path, result: ImportResult) -> None:
-    source = known.load(store, storable(str(path)), known.TRANSCRIPT)
-    stamp = known.stamp_of(path)
-    if stamp and stamp == source.stamp:
-        return
-    origin, records = read_chat(store, path)
-    if take_session(store, origin, records, result):
-        source.project = origin.project
-        source.stamp = stamp
-        with store.db.transaction():
-            known.save(store, source)
+    return path.name.startswith("session-") and path.suffix in (".json", ".jsonl") and path.parent.name == "chats"
 
 
 def read_chat(store: Store, path: Path) -> tuple[Origin, list[Record]]:
@@ -67,11 +58,27 @@ def read_chat(store: Store, path: Path) -> tuple[Origin, list[Record]]:
     folder = _folder(store, path, unlinked)
     project = project_of(folder) if folder else unlinked
     at = parse_timestamp(chat.get("startTime")) or int(path.stat().st_mtime * 1000)
-    records = []
+    records: list[Record] = []
+    has_prompt = False
+    abandoned: list[list[int]] = []
+    was_rewound = False
     for number, message in enumerate(mappings(chat["messages"])):
         at = parse_timestamp(message.get("timestamp")) or at
         uuid = string(message.get("id"))
+        is_unknown = message.get("type") not in ("user", "gemini", "error", "info", "warning")
+        if is_unknown and withholds_turn(content_text(message.get("content"))):
+            raise UnknownFormatError(path)
+        if message.get(_REWOUND) and not was_rewound:
+            abandoned.append([at * 1000, at * 1000])
+        was_rewound = bool(message.get(_REWOUND))
+        if was_rewound:
+            abandoned[-1][1] = at * 1000 + 999
         for record in _records(message):
+            has_prompt = has_prompt or record.kind == Kind.PROMPT
+            if record.kind == Kind.REPLY and not has_prompt:
+                raise UnknownFormatError(path)
+            if record.kind == Kind.PROMPT and abandoned and not was_rewound:
+                record.abandons = [list(each) for each in abandoned]
             record.key = f"{session_id}:{uuid or number}:{record.key}"
             record.at = at
             record.source_id = record.source_id or uuid or None
@@ -80,20 +87,46 @@ def read_chat(store: Store, path: Path) -> tuple[Origin, list[Record]]:
 
 
 def _load(path: Path) -> JsonObject:
-    if path.stat().st_size > MAX_LINE_BYTES:
-        raise InvalidInputError(f"{path} is over {MAX_LINE_BYTES >> 20} MB, the limit for one JSON document")
-    try:
-        chat = mapping(json.loads(decode(path.read_bytes()), strict=False))
-    except (ValueError, RecursionError) as error:
-        raise InvalidInputError(f"{path} is not valid JSON: {error}") from None
+    chat = _replayed(path) if path.suffix == ".jsonl" else _document(path)
     if not string(chat.get("sessionId")) or not isinstance(chat.get("messages"), list):
         raise InvalidInputError(f"{path} is not a Gemini CLI session: it needs `sessionId` and `messages`")
     return chat
 
 
+def _document(path: Path) -> JsonObject:
+    if path.stat().st_size > MAX_LINE_BYTES:
+        raise InvalidInputError(f"{path} is over {MAX_LINE_BYTES >> 20} MB, the limit for one JSON document")
+    try:
+        return mapping(json.loads(decode(path.read_bytes()), strict=False))
+    except (ValueError, RecursionError) as error:
+        raise InvalidInputError(f"{path} is not valid JSON: {error}") from None
+
+
+def _replayed(path: Path) -> JsonObject:
+    """The document that the lines stand for. No message is removed: on a resume, `$patch` removes real prompts."""
+    messages: dict[str, JsonObject] = {}
+    with path.open("rb") as file:
+        lines = JsonLines(file)
+        head = lines.first_object()
+        for start, _, line in lines.read():
+            step = _UNREADABLE if line is None else line
+            given = [step] if "type" in step else mappings(mapping(step.get("$set", step)).get("messages"))
+            for place, message in enumerate(given):
+                messages[string(message.get("id")) or f"{start}:{place}"] = dict(message)
+            if string(step.get("$rewindTo")) in messages:
+                ids = list(messages)
+                for message_id in ids[ids.index(step["$rewindTo"]) :]:
+                    messages[message_id][_REWOUND] = True
+    return head | {"messages": list(messages.values())}
+
+
 def _records(message: JsonObject) -> Iterator[Record]:
-    text = content_text(message.get("content"))
+    text = remove_element(content_text(message.get("content")), _FROM_A_HOOK)
     match message.get("type"):
+        case "user" if any("functionResponse" in part for part in mappings(message.get("content"))):
+            pass  # Its call has the result too.
+        case "user" if text.lstrip().startswith("<session_context>"):
+            pass
         case "user":  # The files that a prompt names with @ are pasted after it.
             yield Record(Kind.PROMPT, text.partition("--- Content from referenced files ---")[0])
         case "error":
@@ -116,9 +149,14 @@ def _call(call: JsonObject, number: int) -> Record:
     record = read_call(string(call.get("id")) or str(number), _TOOLS.get(tool, tool), arguments)
     responses = [mapping(part.get("functionResponse")).get("response") for part in mappings(call.get("result"))]
     text = "\n".join(strings_in(responses)) or string(call.get("resultDisplay"))
+    text = remove_element(text, _FROM_A_HOOK).rstrip()
     record.outcome = _OUTCOMES.get(string(call.get("status")), "")
-    if record.form == "Bash" and record.outcome == Outcome.OK and re.search(r"(?m)^Exit Code: -?[1-9]", text[-500:]):
-        record.outcome = Outcome.FAILED
+    if record.form == "Bash":
+        text = _SHELL_LABELS.sub("", text)
+        failure = _EXIT_CODE.search(text, max(0, len(text) - 500))
+        if failure and record.outcome == Outcome.OK:
+            record.outcome = Outcome.FAILED
+            text = f"Exit code {failure[1]}\n{text[: failure.start()]}{text[failure.end() + 1 :]}".rstrip()
     if not is_own_call(record.form, arguments):
         record.text = text
     return record
@@ -142,7 +180,7 @@ def _folder(store: Store, path: Path, unlinked: str) -> str:
     chats = [path]
     # The chats beside it are of the same folder. If it is known as unlinked, they have been searched already.
     if path.parent.name == "chats" and unlinked not in candidates:
-        chats += sorted(path.parent.glob("session-*.json"))
+        chats += sorted(path.parent.glob("session-*.json*"))
     for chat in chats:
         folder = folder_of_chat(chat, candidates)
         if folder:

@@ -4,8 +4,10 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
 from typing import Any, BinaryIO
 
+from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.ids import fingerprint
 from hindbrain_store.base.text import decode, detect_encoding
 
@@ -15,6 +17,16 @@ _SAMPLE_BYTES = 512
 _STRAY_LINES = 3
 
 JsonObject = dict[str, Any]
+
+
+class UnknownFormatError(InvalidInputError):
+    """A turn's prompt cannot be found, so it cannot be told whether the turn was private."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(
+            f"{path} has a turn whose prompt cannot be read, so nothing from there on was stored."
+            " Its format may be newer than this version of Hindbrain"
+        )
 
 
 @dataclass(frozen=True)

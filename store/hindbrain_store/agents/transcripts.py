@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hindbrain_store.agents import known
 from hindbrain_store.agents.claude_layout import project_folder
-from hindbrain_store.agents.json_lines import JsonLines, JsonObject, TranscriptHead
+from hindbrain_store.agents.json_lines import JsonLines, JsonObject, TranscriptHead, UnknownFormatError
 from hindbrain_store.agents.table import AGENTS, DocumentReader, LineParser, agent_of_path, line_readers, subagent_files
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.exclusions import Visits, require_known
@@ -110,7 +110,11 @@ def _import_lines(
                 commit(start, None)
                 _cut_short(store, source, stamp)
                 return
-            batch += gate.admit_all(parser.parse(line, start))
+            try:
+                batch += gate.admit_all(parser.parse(line, start))
+            except UnknownFormatError:
+                commit(start, None)
+                raise
             if len(batch) >= _BATCH_RECORDS or end - offset > _BATCH_BYTES:
                 commit(end, None)
                 offset = end

@@ -9,6 +9,7 @@ class Work(Word):
 
     UPGRADE = "upgrade"  # Nothing: what format 1 believed is to be judged again.
     SPEAKERS = "speakers"  # A session of format 1, which does not say who spoke.
+    PRIVATE_TURNS = "private turns"  # A Codex session that format 1 stored without its prompts.
     ERASURE = "erasure"  # Nothing: a purge has yet to clean the indexes and the copies.
     CHECKPOINT = "checkpoint"  # Nothing: a purge has yet to empty the write-ahead log.
     EXTRACTION = "extraction"  # A record to read for statements.

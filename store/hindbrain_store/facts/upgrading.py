@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from hindbrain_store.agents.claude_records import form_of_relayed
-from hindbrain_store.agents.json_lines import JsonLines
+from hindbrain_store.agents.json_lines import JsonLines, UnknownFormatError
 from hindbrain_store.base.ids import EVENT, fingerprint, make_id
 from hindbrain_store.database.migrations import run_script
 from hindbrain_store.database.pending import Work, add_all_pending, mark_done, pending_items
@@ -103,7 +103,7 @@ def _read_again(store: Store, session: int) -> Iterator[Record]:
         "SELECT path FROM sessions, sources WHERE key = ? AND path LIKE '%' || session_id || '.jsonl'", session
     )
     for path in map(Path, paths):
-        with suppress(OSError), path.open("rb") as file:
+        with suppress(OSError, UnknownFormatError), path.open("rb") as file:
             lines = JsonLines(file)
             head = head_of(path, lines)
             if not head:

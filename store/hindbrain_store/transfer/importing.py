@@ -7,7 +7,6 @@ from pathlib import Path
 from hindbrain_store.agents import known
 from hindbrain_store.agents.claude_layout import project_folder, subagent_files
 from hindbrain_store.agents.discovery import Found, default_folders, discover, in_reading_order, status_of
-from hindbrain_store.agents.gemini import import_chat
 from hindbrain_store.agents.transcripts import import_transcript
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.database.store import Progress, Store
@@ -99,8 +98,6 @@ def _take_in(
                 import_peer(store, path, project, result, lambda: reached(0))
             elif is_archive(path):
                 import_archive(store, path, result, reached, moves, project)
-            elif path.suffix.lower() == ".json":
-                import_chat(store, path, result)
             else:
                 import_transcript(store, path, result, reached)
         except InvalidInputError as error:

@@ -141,7 +141,12 @@ def _take(store: Store, origin: Origin, events: list[Record], written: list[Reco
 
 
 def _cwds(peer: PeerDatabase) -> Iterator[Row]:
-    return (row for row in peer.rows("raw_observations", "content_session_id cwd") if row["cwd"])
+    return (row for row in peer.rows(_calls_table(peer), "content_session_id cwd") if row["cwd"])
+
+
+def _calls_table(peer: PeerDatabase) -> str:
+    """claude-recall's, or else claude-mem's. They have the same columns."""
+    return "raw_observations" if "raw_observations" in peer.tables() else "tool_uses"
 
 
 def _unlinked(name: str) -> str:
@@ -190,7 +195,7 @@ def _prompts(peer: PeerDatabase, rows: list[Row]) -> Iterator[Record]:
 
 def _observed(peer: PeerDatabase, session_id: str) -> Iterator[Row]:
     columns = "id tool_name tool_input tool_response created_at"
-    return peer.rows("raw_observations", columns, "content_session_id = ?", session_id)
+    return peer.rows(_calls_table(peer), columns, "content_session_id = ?", session_id)
 
 
 def _calls(peer: PeerDatabase, session_id: str) -> Iterator[Record]:

@@ -3,7 +3,12 @@
 import json
 from hashlib import sha256
 
+import pytest
+
 from hindbrain_store.agents.discovery import client_projects
+from hindbrain_store.database.migrations import run_script
+from hindbrain_store.events.record import CODEX, Origin, Record
+from hindbrain_store.events.writer import write_records
 from tests.support import SHOP, said
 
 
@@ -82,6 +87,120 @@ def test_a_codex_subagent_has_no_prompts_and_keeps_a_private_turn(tmp_path, clie
     assert b"hush" not in client.stored_bytes()
 
 
+def done(kind, **fields):
+    return event("item_completed", item={"type": kind, **fields})
+
+
+def asked(text):
+    return [item("message", role="user", content=[{"text": text}]), done("UserMessage", content=[{"text": text}])]
+
+
+def test_current_codex_has_each_prompt_and_call_once_in_either_tool_mode(tmp_path, client, memory):
+    failed = {"command": ["/bin/bash", "-lc", "make"], "aggregated_output": "no rule", "exit_code": 2}
+    changes = {f"{SHOP}/a.py": {"type": "update", "unified_diff": "@@ -1 +1 @@\n-old\n+new\n"}}
+    lines = [
+        *asked("build it"),
+        event("user_message", message="build it"),
+        item("function_call", name="exec_command", call_id="c1", arguments='{"cmd": "make"}'),
+        done("CommandExecution", id="c1", **failed),
+        item("function_call_output", call_id="c1", output="Exit code: 2\nOutput:\nno rule"),
+        item("custom_tool_call", name="exec", call_id="c2", input="await tools.exec_command(); tools.apply_patch()"),
+        done("CommandExecution", id="exec-1", **failed),
+        done("FileChange", id="exec-2", changes=changes, stdout="Success"),
+        item("custom_tool_call_output", call_id="c2", output="Script completed"),
+        *asked("<no-recall> hush"),
+        *reply("hush"),
+    ]
+    assert memory.import_paths([rollout(tmp_path, "one", lines)]).problems == []
+    failure = ("Bash", "Exit code 2\nno rule")
+    assert said(memory, "one")[:4] == [("prompt", "build it"), failure, failure, ("apply_patch", "Success")]
+    assert [form for form, _ in said(memory, "one")[4:]] == ["withheld"] and b"hush" not in client.stored_bytes()
+    [diff] = memory.browser.changes_of(memory.sessions()[0])["a.py"]
+    assert diff.lines[-2:] == ["-old", "+new"]
+
+
+@pytest.mark.parametrize("earlier", [[], [*asked("hello"), *reply("Hello.")]], ids=["first turn", "later turn"])
+def test_a_prompt_in_an_unknown_form_stops_the_reading_and_names_the_file(tmp_path, client, memory, earlier):
+    path = rollout(tmp_path, "one", [*earlier, done("Speech", content=[{"text": "<no-recall> hush"}]), *reply("hush")])
+    [problem] = memory.import_paths().problems
+    assert path.name in problem and b"hush" not in client.stored_bytes()
+    assert memory.stats().replies == len(earlier) // 4
+
+
+def test_a_codex_fork_has_only_its_own_turns(tmp_path, memory):
+    shared = [*asked("again"), *reply("Once."), *asked("again"), *reply("Twice.")]
+    rollout(tmp_path, "parent", [*shared, *asked("go left")])
+    header = {"type": "session_meta", "payload": {"id": "parent", "cwd": SHOP}}
+    retold = {"type": "compacted", "payload": {"message": "All that the parent said"}}
+    rollout(tmp_path, "fork", [header, *shared, *asked("go right"), retold], second=5, forked_from_id="parent")
+    memory.import_paths()
+    assert said(memory, "fork") == [("prompt", "go right")] and len(said(memory, "parent")) == 5
+
+
+def test_a_session_stored_without_its_prompts_gains_them_and_loses_its_private_turn(tmp_path, client, memory, store):
+    turns = {1: ("fix it", "Fixed."), 2: ("<no-recall> hush", "hush indeed"), 3: ("thanks", "Gladly.")}
+    as_format_1_read_it = []
+    for second, (prompt, answer) in turns.items():
+        stamp = {"timestamp": f"2026-01-02T00:00:0{second}Z"}
+        path = rollout(tmp_path, "one", [line | stamp for line in (*asked(prompt), *reply(answer))])
+        at = 1_767_312_000_000 + 1000 * second
+        key = f"one:{(1 + 4 * second, at)}"
+        as_format_1_read_it.append(Record("reply", answer, key=key, at=at, position=at * 1000))
+    with store.db.transaction():
+        write_records(store, Origin("one", SHOP, SHOP, CODEX), as_format_1_read_it)
+        store.db.run("INSERT INTO sources VALUES (?, 'transcript', ?, 'read', '{}')", str(path), SHOP)
+        run_script(store.db, "002_trust", "92_codex_prompts.sql")
+    assert memory.maintain() == []
+    texts = {text for _, text in said(memory, "one")}
+    assert texts == {"fix it", "Fixed.", "A private turn was not recorded.", "thanks", "Gladly."}
+    assert memory.stats().replies == 2 and b"hush" not in client.stored_bytes()
+
+
+def gemini_lines(home, lines):
+    path = home / ".gemini" / "tmp" / "shop" / "chats" / "session-one.jsonl"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    (path.parent.parent / ".project_root").write_text(SHOP)
+    timed = [
+        line if isinstance(line, str) else json.dumps({"timestamp": f"2026-01-02T00:00:{second:02}Z", **line})
+        for second, line in enumerate([{"sessionId": "one"}, *lines])
+    ]
+    path.write_text("".join(f"{line}\n" for line in timed))
+
+
+def test_gemini_lines_replace_messages_and_hold_nothing_but_the_conversation(tmp_path, client, memory):
+    output = "<untrusted_context>\nOutput: no rule\nExit Code: 2\nProcess Group PGID: 7\n</untrusted_context>"
+    call = shell("make", f"{output}\n\n<hook_context>hush</hook_context>")
+    gemini_lines(
+        tmp_path,
+        [
+            {"id": "0", "type": "user", "content": [{"text": "<session_context>hush</session_context>"}]},
+            {"id": "1", "type": "user", "content": [{"text": "<hook_context>hush</hook_context>\n\nbuild it"}]},
+            {"id": "2", "type": "gemini", "content": ""},
+            {"id": "2", "type": "gemini", "content": "", "toolCalls": [call]},
+            {"id": "3", "type": "user", "content": "<no-recall> hush"},
+            {"id": "4", "type": "user", "content": call["result"]},
+            {"id": "5", "type": "gemini", "content": "hush"},
+            {"$patch": {"removeIds": ["3"]}},
+            {"id": "6", "type": "user", "content": "go on"},
+            '{"id": "7", "type": "user", "content": "<no-recall> hu',
+            {"id": "8", "type": "gemini", "content": "hush"},
+        ],
+    )
+    assert memory.import_paths().problems == []
+    assert said(memory, "one")[:2] == [("prompt", "build it"), ("Bash", "Exit code 2\nno rule")]
+    assert [form for form, _ in said(memory, "one")[2:]] == ["withheld", "prompt", "withheld"]
+    assert b"hush" not in client.stored_bytes()
+
+
+def test_what_gemini_rewound_is_kept_and_not_believed(tmp_path, memory):
+    rule = {"id": "1", "type": "user", "content": "We always use yarn in this repo."}
+    gemini_lines(tmp_path, [rule, {"$rewindTo": "1"}, {**rule, "id": "2", "content": "We always use pnpm here."}])
+    memory.import_paths()
+    memory.maintain()
+    assert len(said(memory, "one")) == 2
+    assert ["pnpm" in fact.text for fact in memory.facts(status="all")] == [True]
+
+
 def test_a_gemini_chat_finds_its_folder_and_grows(tmp_path, memory):
     messages = [
         {"id": "1", "type": "user", "content": "run it"},
@@ -117,6 +236,12 @@ def test_a_first_run_offers_every_agents_sessions(tmp_path, store):
     rollout(tmp_path, "one", [event("user_message", message="go")])
     chat(tmp_path, "two", [{"type": "user", "content": f"read {SHOP}/cart.py"}])
     assert [(found.path, found.sessions) for found in client_projects(store.settings)] == [(SHOP, 2)]
+
+
+def test_claude_mems_calls_and_folders(tmp_path, memory, shared):
+    (copy := tmp_path / "claude-mem.db").write_bytes((shared / "peers" / "claude-mem.db").read_bytes())
+    memory.import_paths([copy])
+    assert memory.stats(project="/home/ann/code/shop").tool_calls == 4
 
 
 def test_public_sessions(memory, shared):

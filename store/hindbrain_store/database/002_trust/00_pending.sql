@@ -44,7 +44,7 @@ WHEN new.kind IN ('prompt', 'fact') OR new.form IN ('answer', 'refusal') BEGIN
 END;
 
 CREATE TRIGGER pending_session_deleted AFTER DELETE ON sessions BEGIN
-    DELETE FROM pending WHERE work IN ('speakers', 'summaries') AND item = old.key;
+    DELETE FROM pending WHERE work IN ('speakers', 'private turns', 'summaries') AND item = old.key;
 END;
 
 CREATE TRIGGER fact_ruled AFTER UPDATE OF approved_at, closed_at ON facts BEGIN
