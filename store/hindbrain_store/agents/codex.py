@@ -292,7 +292,7 @@ def _with_id(ids: str, call_id: str) -> str:
 
 def _finished_call(item: JsonObject, tool: str, arguments: JsonObject, output: str) -> Record:
     record = read_call(string(item.get("id")), tool, arguments)
-    status = item.get("exit_code")
+    status = str(item.get("exit_code") or 0).lstrip("0")
     record.outcome = Outcome.FAILED if status or item.get("status") == "failed" else Outcome.OK
     if item.get("status") == "declined":
         record.outcome = Outcome.REFUSED

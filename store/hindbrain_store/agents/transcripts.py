@@ -40,6 +40,8 @@ def import_transcript(store: Store, path: Path, result: ImportResult, reached: C
     if not agent or not isinstance(agent.reader, DocumentReader):
         _import_lines(store, path, source, stamp, result, reached)
         return
+    if not path.stat().st_size:  # Its program has only just made it.
+        return
     origin, records = agent.reader.read(store, path)
     origin.agent = agent.name
     if take_session(store, origin, records, result):

@@ -192,6 +192,13 @@ def test_gemini_lines_replace_messages_and_hold_nothing_but_the_conversation(tmp
     assert b"hush" not in client.stored_bytes()
 
 
+def test_an_empty_chat_is_passed_over_and_an_exit_code_may_be_text(tmp_path, memory):
+    chat(tmp_path, "new", []).write_bytes(b"")
+    rollout(tmp_path, "one", [*asked("build it"), done("CommandExecution", id="e", command="make", exit_code="0")])
+    assert memory.import_paths().problems == []
+    assert (memory.stats().tool_calls, memory.stats().failed_tool_calls) == (1, 0)
+
+
 def test_what_gemini_rewound_is_kept_and_not_believed(tmp_path, memory):
     rule = {"id": "1", "type": "user", "content": "We always use yarn in this repo."}
     gemini_lines(tmp_path, [rule, {"$rewindTo": "1"}, {**rule, "id": "2", "content": "We always use pnpm here."}])
