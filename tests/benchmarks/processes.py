@@ -24,11 +24,20 @@ def commands(root):
 
 def hooks(root):
     client, author, project = Client(root), Author(seed=2), PROJECTS[0]
+    usage_of("maintain")  # It indexes the work that a first prompt is ranked against.
+
+    def first_prompt():
+        return seconds(client.hook, "UserPromptSubmit", new_id(), project, prompt=author.prose(300), prompt_id=new_id())
+
+    def follow_up():
+        return {"prompt": "and the same in the tests, please", "prompt_id": new_id()}
+
+    yield "UserPromptSubmit hook, ranking", *beside(first_prompt, _BARE, "bare interpreter", 31)
     for size, events in {"": 80, ", 50 MB transcript": _EVENTS_IN_50_MB}.items():
         path = author.session(client.config / "projects", project, events, datetime.now(UTC))
         payloads = {
             "PostToolUse": lambda: ran("cat module.py", author.code(1500)),
-            "UserPromptSubmit": lambda: {"prompt": author.prose(80), "prompt_id": new_id()},
+            "UserPromptSubmit": follow_up,
             "Stop": lambda: {"last_assistant_message": author.prose(300), "prompt_id": new_id()},
             "SessionStart": lambda: {"source": "resume"},
         }

@@ -10,8 +10,8 @@ from pathlib import Path
 from hindbrain_store.base.settings import Settings
 from hindbrain_store.database.store import Store, no_progress
 from hindbrain_store.insights import insights
+from hindbrain_store.ledger.derivers import after_import
 from hindbrain_store.memory import Memory
-from hindbrain_store.pipeline import after_import
 from hindbrain_store.summaries.reading import branches
 from tests.histories import days_ago, mended_migration
 from tests.support import Client, assistant, bash, tool, user

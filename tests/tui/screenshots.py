@@ -31,7 +31,7 @@ VIEWS = {
     "search": ["/", *"refund"],
     "keys": ["?"],
 }
-IN_THE_README = ("sessions", "reading", "facts", "summaries", "review", "context", "code", "search")
+IN_THE_README = ("sessions", "reading", "facts", "review", "context", "code", "search")
 
 
 def demo_app(store, theme="hindbrain-dark"):

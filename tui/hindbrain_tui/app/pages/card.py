@@ -9,7 +9,7 @@ from hindbrain_store.base.text import counted
 from hindbrain_store.browsing.events import Matcher
 from hindbrain_store.memory import Memory
 from hindbrain_tui.app.pages.parts import MAX_LINKS, Fields, link, titled
-from hindbrain_tui.app.painter import joined
+from hindbrain_tui.app.painter import joined, unmarked
 from hindbrain_tui.app.widgets.document import Block, Page
 from hindbrain_tui.wording import ago, moment
 
@@ -26,7 +26,7 @@ def card_page(memory: Memory, session_id: str, matcher: Matcher | None) -> Page:
         Text(card.merge_state, "success" if card.merge_state == "merged" else "warning") if card.merge_state else None,
     )
     when = joined(moment(session.started_at), counted(session.prompts, "prompt"), counted(session.tool_calls, "call"))
-    blocks = [Block(Fields(list(card.fields.items())))]
+    blocks = [Block(Fields([(label, list(map(unmarked, items))) for label, items in card.fields.items()]))]
     if len(card.leaves) > 1:
         blocks += titled("In parts", [link(memory, leaf) for leaf in card.leaves[:MAX_LINKS]])
     if session.forked_from:

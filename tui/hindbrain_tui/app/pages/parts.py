@@ -13,7 +13,7 @@ from hindbrain_tui.app.painter import Railed, plain, unmarked
 from hindbrain_tui.app.widgets.document import Block
 
 MAX_LINKS = 200
-_ROOMY = 60
+_ROOMY = 50
 _KIND_NAMES: dict[str, str] = {Kind.TOOL: "tool call", Kind.JOURNAL: "change"}
 # A sign as well as a colour, so that state never rests on colour alone.
 _STATUS_LOOKS: dict[str, tuple[str, str]] = {

@@ -34,7 +34,7 @@ _WAIT_SECONDS = 0.03
 class ActivityView(View):
     TITLE = "Activity"
     EMPTY = ""
-    COLUMNS = (Column(8), Column(8, right=True, title_room=20))
+    COLUMNS = (Column(9), Column(8, right=True, title_room=20))
     SPLIT = 34
     KEYS = (
         Key("undo_selected", "U", "Undo the selected change"),

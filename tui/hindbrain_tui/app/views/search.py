@@ -326,7 +326,7 @@ def _hit_row(hit: Hit, matcher: Matcher, room: int) -> Row:
     lead = ""
     if hit.kind == Kind.TOOL and not hit.preview.startswith("["):
         tool, _, call = hit.preview.partition(" ")
-        label = tool.rpartition("__")[2]
+        label = "Plan" if tool == "ExitPlanMode" else tool.rpartition("__")[2]
         subject, arrow, text = call.partition(" → ")
         subject = subject if " " in subject or tool == "Bash" else subject.rpartition("/")[2]
         if matcher.finds(subject) or not matcher.finds(text):
