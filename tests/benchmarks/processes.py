@@ -27,7 +27,10 @@ def hooks(root):
     usage_of("maintain")  # It indexes the work that a first prompt is ranked against.
 
     def first_prompt():
-        return seconds(client.hook, "UserPromptSubmit", new_id(), project, prompt=author.prose(300), prompt_id=new_id())
+        session = new_id()
+        taken = seconds(client.hook, "UserPromptSubmit", session, project, prompt=author.prose(300), prompt_id=new_id())
+        client.hook("SessionEnd", session, project)
+        return taken
 
     def follow_up():
         return {"prompt": "and the same in the tests, please", "prompt_id": new_id()}
@@ -47,4 +50,5 @@ def hooks(root):
                 return seconds(client.hook, event, session, project, **fields())
 
             yield f"{event} hook{size}", *beside(send, _BARE, "bare interpreter", 31)
+        client.hook("SessionEnd", path.stem, project)
         path.unlink()

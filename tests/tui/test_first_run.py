@@ -77,7 +77,7 @@ def test_each_empty_view_says_what_will_fill_it(store):
     drive(make_app(store), story)
 
 
-def test_keys_and_theme_come_from_the_settings_and_the_last_view_is_remembered(client, memory):
+def test_keys_and_theme_come_from_the_settings_and_the_app_opens_on_sessions(client, memory):
     memory.remember("Deploys need two approvals", project=SHOP)
     memory.remember("Refunds go by card", project=SHOP)
     (client.home / "config.toml").write_text('theme = "light"\n[keys]\ntrash = "D"\ntrsah = "z"\n')
@@ -92,7 +92,7 @@ def test_keys_and_theme_come_from_the_settings_and_the_last_view_is_remembered(c
         assert len(memory.facts()) == 1
 
     async def second_visit(user):
-        assert "Facts · 1 active" in user.screen
+        assert "Sessions · by day" in user.screen
 
     for story in (first_visit, second_visit):
         with Store(str(client.home)) as store:

@@ -99,9 +99,7 @@ class Window(Screen[None]):
         changed = {name: key.keys or _NO_KEY for name, key in self.key_table.items() if key != KEYS[name]}
         if changed:
             self.app.set_keymap(changed)
-        last = preferences.recall(self.workspace.browser.home)
-        self.tab = next((tab for tab in self.tabs[1:] if last.get("tab") == tab.TITLE and tab.ids()), self.tab)
-        self.panes.splits = preferences.splits_in(last)
+        self.panes.splits = preferences.splits_in(preferences.recall(self.workspace.browser.home))
         self.panes.show(self.tab)
         self._show_bars()
         self._theme = self.app.theme
@@ -111,7 +109,7 @@ class Window(Screen[None]):
 
     def on_unmount(self) -> None:
         self.background.close()
-        preferences.keep(self.workspace.browser.home, tab=self.tab.TITLE, **preferences.kept_splits(self.panes.splits))
+        preferences.keep(self.workspace.browser.home, **preferences.kept_splits(self.panes.splits))
 
     def on_resize(self) -> None:
         self._show_bars()
