@@ -29,18 +29,14 @@ from hindbrain_store.facts.writing import promote, remember, set_pinned
 from hindbrain_store.forgetting import trash
 from hindbrain_store.forgetting.phrases import Phrase
 from hindbrain_store.forgetting.purging import finish_erasure
-from hindbrain_store.forgetting.retention import compact, storage, sweep
 from hindbrain_store.forgetting.traces import waiting_phrases
 from hindbrain_store.forgetting.trash import effects_of, forgettable, selected, traces_here
 from hindbrain_store.insights import DAYS, file_history, insights, stats
-from hindbrain_store.learning import rewriting
-from hindbrain_store.learning.rewriting import problems, repair
 from hindbrain_store.ledger import journal
 from hindbrain_store.ledger.drafts import recover
 from hindbrain_store.ledger.lookup import look_up
 from hindbrain_store.ledger.undo import undo
 from hindbrain_store.lessons.records import get_lessons, lesson_ids, record_lesson
-from hindbrain_store.memory_files.publishing import publish, unpublish
 from hindbrain_store.models import (
     BatchRequest,
     Blame,
@@ -81,7 +77,6 @@ from hindbrain_store.review.inbox import inbox
 from hindbrain_store.search.query import KINDS
 from hindbrain_store.search.searching import timeline
 from hindbrain_store.states import Actor
-from hindbrain_store.summaries import editing
 from hindbrain_store.summaries.card import shown_item
 from hindbrain_store.summaries.reading import get_summaries, summary_ids
 from hindbrain_store.summaries.worklog import worklog, worklog_markdown
@@ -401,34 +396,50 @@ class Memory:
 
     def edit_summary(self, id: str, text: str) -> Summary:
         """Give a summary your own wording."""
+        from hindbrain_store.summaries import editing
+
         return get_summaries(self._store, [editing.edit(self._store, id, text)])[0]
 
     def draft_rewrite(self, id: str) -> Rewrite:
         """A fresh wording, by the model if one is on. Nothing changes until it is accepted."""
+        from hindbrain_store.learning import rewriting
+
         return rewriting.draft(self._store, id)
 
     def accept_rewrite(self, rewrite: Rewrite) -> None:
         """Put a draft in its summary's place, unless the summary has changed since."""
+        from hindbrain_store.learning import rewriting
+
         rewriting.accept(self._store, rewrite)
 
     def dissolve(self, id: str) -> list[str]:
         """Take a condensation apart. Returns the summaries that stand in its place."""
+        from hindbrain_store.summaries import editing
+
         return editing.dissolve(self._store, id)
 
     def condense(self, *, project: AnyPath | None = None) -> int:
         """Condense again what was dissolved or transplanted. Returns how many summaries that made."""
+        from hindbrain_store.summaries import editing
+
         return editing.condense_again(self._store, self._scope(project))
 
     def transplant(self, id: str, *, to: AnyPath) -> int:
         """Move a summary, and all beneath it, to another project. Returns how many moved."""
+        from hindbrain_store.summaries import editing
+
         return editing.transplant(self._store, id, self._store.project_at(to))
 
     def summary_problems(self, *, project: AnyPath | None = None) -> list[SummaryProblem]:
         """Sessions that were set aside, fallbacks and broken links."""
+        from hindbrain_store.learning.rewriting import problems
+
         return problems(self._store, self._scope(project))
 
     def repair_summaries(self, *, project: AnyPath | None = None) -> list[SummaryProblem]:
         """Try each problem again. Returns those that were mended."""
+        from hindbrain_store.learning.rewriting import repair
+
         return repair(self._store, self._scope(project))
 
     def lessons(self, *, project: AnyPath | None = None) -> list[Lesson]:
@@ -469,14 +480,20 @@ class Memory:
 
     def storage(self) -> Storage:
         """The store's size against its limit, and the latest sweep."""
+        from hindbrain_store.forgetting.retention import storage
+
         return storage(self._store)
 
     def sweep(self) -> Sweep:
         """Evict now what the settings allow to be evicted."""
+        from hindbrain_store.forgetting.retention import sweep
+
         return sweep(self._store, asked=True)
 
     def compact(self) -> int:
         """Give the file's free space back to the disk. Returns how many bytes."""
+        from hindbrain_store.forgetting.retention import compact
+
         return compact(self._store)
 
     def review(self, *, project: AnyPath | None = None) -> list[ReviewItem]:
@@ -602,10 +619,14 @@ class Memory:
 
     def publish(self, *, project: AnyPath | None) -> str:
         """Write the project's active facts, or with None the global ones, as a rules file. Returns its path."""
+        from hindbrain_store.memory_files.publishing import publish
+
         return publish(self._store, self._scope(project)).path
 
     def unpublish(self, *, project: AnyPath | None) -> str:
         """Delete the file that `publish` wrote. Returns its path."""
+        from hindbrain_store.memory_files.publishing import unpublish
+
         return unpublish(self._store, self._scope(project))
 
 

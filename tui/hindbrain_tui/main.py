@@ -11,9 +11,9 @@ from hindbrain_store.base.text import printable
 
 def main() -> None:
     os.environ.setdefault("TEXTUAL_FPS", "120")  # A key waits for the next frame; no frames are made while idle.
+    gc.set_threshold(20_000)  # Starting makes many objects and no garbage.
     try:
         if sys.argv[1:] or "_HINDBRAIN_COMPLETE" in os.environ:
-            gc.set_threshold(20_000)  # Starting makes many objects and no garbage.
             from hindbrain_tui.cli.root import run
 
             run()

@@ -1,6 +1,7 @@
 """What sessions are told, and why."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from hindbrain_store.context.building import Start, build_context
 from hindbrain_store.context.entries import Context, log_told
@@ -11,10 +12,12 @@ from hindbrain_store.context.remedies import Remedy, remedy_for
 from hindbrain_store.context.why import NearMiss, PastPrompt, past_prompts, tokens_by_section, try_prompt
 from hindbrain_store.database.connection import only_our_errors
 from hindbrain_store.database.store import Store
-from hindbrain_store.memory_files.publishing import Publication, publish
 from hindbrain_store.models import (
     Briefing,
 )
+
+if TYPE_CHECKING:
+    from hindbrain_store.memory_files.publishing import Publication
 
 __all__ = [
     "MOST_CHARACTERS",
@@ -58,5 +61,7 @@ class ContextsPart:
     def is_excluded_from_context(self, record_id: str) -> bool:
         return is_excluded_from_context(self._store, record_id)
 
-    def publish(self, project: str | None, *, dry_run: bool = False) -> Publication:
+    def publish(self, project: str | None, *, dry_run: bool = False) -> "Publication":
+        from hindbrain_store.memory_files.publishing import publish
+
         return publish(self._store, project, dry_run=dry_run)

@@ -6,7 +6,6 @@ from hindbrain_store.changes import annotating
 from hindbrain_store.changes.annotating import CodeFile, CodeLine, EditedFile
 from hindbrain_store.database.connection import only_our_errors
 from hindbrain_store.database.store import Store
-from hindbrain_store.learning.rewriting import problems
 from hindbrain_store.lessons.recall import notes_on
 from hindbrain_store.models import (
     Blame,
@@ -73,4 +72,6 @@ class WorkPart:
 
     def evident_problems(self, project: str | None) -> list[SummaryProblem]:
         """Those of `Memory.summary_problems` that show without looking up every event."""
+        from hindbrain_store.learning.rewriting import problems
+
         return problems(self._store, project, thorough=False)

@@ -1,23 +1,26 @@
 """The smallest writes: recording a statement, adding a fact and closing one."""
 
 from dataclasses import asdict
+from typing import TYPE_CHECKING
 
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.ids import fingerprint
 from hindbrain_store.database.pending import Work, add_pending
 from hindbrain_store.database.store import Store, to_json
 from hindbrain_store.english.lexicon import entities_in
-from hindbrain_store.english.stack import Statement
 from hindbrain_store.facts.reading import leads_to
 from hindbrain_store.kinds import Kind
 from hindbrain_store.ledger.journal import Change, Step
 from hindbrain_store.ledger.lookup import Ref
 from hindbrain_store.states import BELIEVED, Actor, FactKind, Stance, Status
 
+if TYPE_CHECKING:  # Reading facts need not load the rules that find them.
+    from hindbrain_store.english.stack import Statement
+
 
 def record_statement(
     store: Store,
-    statement: Statement,
+    statement: "Statement",
     project: int | None,
     at: int,
     *,

@@ -21,7 +21,6 @@ from hindbrain_store.ledger.journal import Change, Step, changing
 from hindbrain_store.ledger.lookup import Ref, find
 from hindbrain_store.ledger.tombstones import Tombstone, purged_key
 from hindbrain_store.ledger.undo import set_trashed
-from hindbrain_store.memory_files.publishing import refresh_published
 from hindbrain_store.models import Receipt
 from hindbrain_store.privacy.marks import PrivateMarks
 from hindbrain_store.search.index import catch_up
@@ -227,6 +226,8 @@ def finish_erasure(store: Store, progress: Progress = no_progress) -> bool:
 
     The log is pending apart from the rest: once only it is left, a new backup is clean, and must not be deleted.
     """
+    from hindbrain_store.memory_files.publishing import refresh_published
+
     if not is_pending(store):
         return True
     catch_up(store, progress)

@@ -20,7 +20,6 @@ from hindbrain_store.kinds import FORGETTABLE_KINDS, Kind
 from hindbrain_store.ledger.journal import changing
 from hindbrain_store.ledger.lookup import Ref, find_all, look_up
 from hindbrain_store.ledger.undo import set_trashed
-from hindbrain_store.memory_files.edits import FileEditor, place_of
 from hindbrain_store.models import Effects, Fact, Item, Proposal, TrashItem, Whereabouts
 from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.review.proposals import file_proposal
@@ -54,6 +53,8 @@ def forget(
     in_place: bool = False,
 ) -> list[Item]:
     """`phrase` waits for the purge, which erases it from the rest of `project`. `in_place` keeps the other words."""
+    from hindbrain_store.memory_files.edits import FileEditor
+
     with changing(store, actor, "forget", PrivacyFilter(store.settings).text(reason, typed=True)) as change:
         items = [brief_item(store, ref) for ref in refs]
         editor = FileEditor(store, change.files)
@@ -75,6 +76,8 @@ def forget(
 
 
 def restore(store: Store, ids: Iterable[str], actor: str) -> list[Item]:
+    from hindbrain_store.memory_files.edits import FileEditor
+
     with changing(store, actor, "restore") as change:
         refs = list(dict.fromkeys(ref for given in ids for ref in _with_batch(store, look_up(store, given))))
         editor = FileEditor(store, change.files)
@@ -200,6 +203,8 @@ def forgettable(store: Store, ids: Iterable[str]) -> list[Ref]:
 
 def effects_of(store: Store, refs: Sequence[Ref]) -> Effects:
     """Found by forgetting in a transaction that is then rolled back."""
+    from hindbrain_store.memory_files.edits import place_of
+
     places = [place_of(store, ref.id) for ref in refs]
     files = sorted({place[0] for place in places if place})
     sessions = as_list({ref.session for ref in refs})

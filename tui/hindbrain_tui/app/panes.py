@@ -116,6 +116,7 @@ class Panes(Horizontal):
             self.reload()
 
     def preview(self) -> None:
+        self._title_list()  # A new place on the frame repaints all of it, which a key should not wait for.
         if self.preview_pending:
             self._previewed = self.view.listing.selected
             self._trail = []
@@ -270,7 +271,6 @@ class Panes(Horizontal):
         self.filter_box.display = self.screen.focused is self.filter_box or bool(self.view.listing.filter_text)
 
     def on_lazy_list_moved(self) -> None:
-        self._title_list()
         if self._timer:
             self._timer.stop()
         self._timer = self.set_timer(_PREVIEW_DELAY_SECONDS, self.preview)

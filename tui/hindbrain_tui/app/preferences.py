@@ -61,7 +61,9 @@ def rebound(
     that a new action never takes a person's key; only the few actions that nobody can do without keep theirs.
     """
     keys = dict(defaults)
-    warnings = []
+    warnings: list[str] = []
+    if not chosen:
+        return keys, warnings
 
     def is_refused(clash: tuple[str, str, str]) -> bool:
         other = clash[2]

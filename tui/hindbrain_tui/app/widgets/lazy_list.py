@@ -1,6 +1,6 @@
 """The list on the left. It holds only ids, and asks for the rows that come into sight."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -82,12 +82,15 @@ class LazyList(LineWidget, can_focus=True):
         super().__init__()
         self.listing = listing
         self._rows: dict[str, Row | None] = {}
+        self._drawn: dict[Hashable, Strip] = {}
+        """A key changes two rows, so the others are not drawn again."""
         self._frame: list[tuple[int, int]] = []
         """The item on each line of the pane, with -1 for its heading and 0 for its row."""
 
     def show(self, listing: Listing) -> None:
         self.listing = listing
         self._rows.clear()
+        self._drawn.clear()
         self._keep_cursor_in_sight()
 
     def move(self, rows: int) -> None:
@@ -130,11 +133,22 @@ class LazyList(LineWidget, can_focus=True):
         body = Strip([])
         bar = Strip.blank(1)
         if y < len(self._frame) and self._frame[y][0] < len(listing.ids):
-            body = self._line(*self._frame[y], width - 1)
+            body = self._kept_line(*self._frame[y], width - 1)
         if self._frame:
             total = len(listing.ids)
             bar = scrollbar_cell(painter, y, height, listing.top / total, (self._frame[-1][0] + 1) / total)
-        return (body.adjust_cell_length(width - 1) + bar).apply_style(self.base_style)
+        return body.adjust_cell_length(width - 1, self.base_style) + bar.apply_style(self.base_style)
+
+    def _kept_line(self, index: int, part: int, width: int) -> Strip:
+        listing = self.listing
+        item = listing.ids[index]
+        cursor = (self.has_focus,) if index == listing.cursor else ()
+        look = (item, part, width, cursor, bool(listing.marked), item in listing.marked, self.painter, self.base_style)
+        if look not in self._drawn:
+            if len(self._drawn) > _MAX_CACHED_ROWS:
+                self._drawn.clear()
+            self._drawn[look] = self._line(index, part, width).apply_style(self.base_style).simplify()
+        return self._drawn[look]
 
     def _line(self, index: int, part: int, width: int) -> Strip:
         painter = self.painter
