@@ -37,6 +37,7 @@ from hindbrain_store.search import index
 from hindbrain_store.search.embedder import fetch_model
 from hindbrain_store.search.vectors import embed_pending
 from hindbrain_store.states import Actor
+from hindbrain_store.summaries.condensing import join_twins
 from hindbrain_store.summaries.found_commits import find_commits, follow_phrases
 from hindbrain_store.summaries.leaves import resummarise, summarise_changed
 from hindbrain_store.summaries.tree import refresh_tree
@@ -116,6 +117,8 @@ DERIVERS = (
         before_commit=lambda change: refresh_tree(change.store),
         after_import=True,
     ),
+    # Not after an import, which has yet to give the other machine's summaries their wordings.
+    Deriver("twin summaries", lambda store, _: join_twins(store)),
     Deriver("retention", routine_sweep),
     Deriver("language model", _work_with_model),
     Deriver("stale facts", flag_stale_facts),

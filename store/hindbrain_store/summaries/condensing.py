@@ -20,14 +20,13 @@ _OF_PERIOD = """SELECT key FROM summaries JOIN records ON key = record
 _OUTDATED = f"""SELECT key FROM summaries JOIN records r ON key = record
     WHERE depth AND period = '' AND parent IS NULL AND trashed != 1 AND NOT dissolved
     AND NOT EXISTS (SELECT 1 FROM revisions WHERE summary = record AND author = '{Actor.PERSON}')"""
-# Those that a person has worded come first. What was transplanted, whole or within a month, stays apart.
-_TWINS = f"""SELECT json_group_array(json_array(key, is_worded)) FROM (
-        SELECT key, project, m.depth, m.period,
-            EXISTS (SELECT 1 FROM revisions WHERE summary = m.record AND author = '{Actor.PERSON}') AS is_worded
-        FROM summaries m JOIN records ON key = m.record LEFT JOIN summaries above ON above.record = m.parent
-        WHERE m.depth AND m.period != '' AND trashed != 1 AND NOT m.dissolved
-        AND m.parent IS NOT {KEPT_APART} AND above.parent IS NOT {KEPT_APART} ORDER BY is_worded DESC, id
-    ) GROUP BY project, depth, period HAVING count(*) > 1"""
+# What was transplanted, whole or within a month, stays apart.
+_TWINS = f"""SELECT json_group_array(json_array(
+        NOT EXISTS (SELECT 1 FROM revisions WHERE summary = m.record AND author = '{Actor.PERSON}'), id, key
+    )) FROM summaries m JOIN records ON key = m.record LEFT JOIN summaries above ON above.record = m.parent
+    WHERE m.depth AND m.period != '' AND trashed != 1 AND NOT m.dissolved
+    AND m.parent IS NOT {KEPT_APART} AND above.parent IS NOT {KEPT_APART}
+    GROUP BY project, m.depth, m.period HAVING count(*) > 1"""
 
 
 class _Period(NamedTuple):
@@ -42,7 +41,6 @@ def condense_all(store: Store, progress: Progress) -> int:
         with store.db.transaction():
             for key in outdated:
                 store.db.run("DELETE FROM records WHERE key = ?", key)
-    _join_twins(store)
     made = 0
     for depth in (WEEK, MONTH):
         waiting = _waiting(store, depth)
@@ -57,16 +55,16 @@ def condense_all(store: Store, progress: Progress) -> int:
     return made
 
 
-def _join_twins(store: Store) -> None:
+def join_twins(store: Store) -> None:
     """Two machines, or two projects that became one, may each have a summary of the same period."""
     db = store.db
     if not db.value(_TWINS):
         return
     with db.transaction():
         for twins in db.column(_TWINS):
-            (kept, _), *others = json.loads(twins)
-            for key, is_worded in others:
-                if not is_worded:
+            (_, _, kept), *others = sorted(json.loads(twins))  # One that a person has worded comes first.
+            for is_unworded, _, key in others:
+                if is_unworded:
                     if db.value("SELECT 1 FROM summaries WHERE parent = ?", key):  # A model worded it without them.
                         db.run("DELETE FROM revisions WHERE summary = ? AND author != ?", kept, Actor.PERSON)
                     db.run("UPDATE summaries SET parent = ? WHERE parent = ?", kept, key)

@@ -142,7 +142,7 @@ class LazyList(LineWidget, can_focus=True):
     def _kept_line(self, index: int, part: int, width: int) -> Strip:
         listing = self.listing
         item = listing.ids[index]
-        cursor = (self.has_focus,) if index == listing.cursor else ()
+        cursor = (self.has_focus, index == listing.cursor)
         look = (item, part, width, cursor, bool(listing.marked), item in listing.marked, self.painter, self.base_style)
         if look not in self._drawn:
             if len(self._drawn) > _MAX_CACHED_ROWS:
