@@ -8,6 +8,7 @@ import os
 import time
 
 from hindbrain_store.base.text import mapping, storable, string
+from hindbrain_store.events.record import PLAN_TOOL
 
 _TAIL_BYTES = 1 << 20
 _HANDOVER_SECONDS = 5
@@ -27,7 +28,7 @@ def handed_over_plan(transcript: str, now: int) -> str:
         content = mapping(record.get("message")).get("content")
         blocks = [mapping(block) for block in content] if isinstance(content, list) else []
         if record.get("type") == "assistant":
-            calls = [mapping(block.get("input")) for block in blocks if block.get("name") == "ExitPlanMode"]
+            calls = [mapping(block.get("input")) for block in blocks if block.get("name") == PLAN_TOOL]
             return storable(string(calls[0].get("plan"))) if calls else ""
         if record.get("type") == "user" and string(record.get("timestamp")) < earliest:
             break

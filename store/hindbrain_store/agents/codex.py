@@ -118,8 +118,8 @@ class RolloutParser:
         state = self.state
         head = self.head
         state.at = parse_timestamp(line.get("timestamp")) or state.at
-        records = self._new_records(line)
         state.line += 1
+        records = self._new_records(line)
         for record in records:
             state.position = max(state.position + 1, state.at * 1000)
             record.key = f"{head.subagent or head.session_id}:{record.key or (state.line, state.at)}"
@@ -154,13 +154,15 @@ class RolloutParser:
 
     @cached_property
     def _parents_digests(self) -> list[int]:
+        path = next(filter(Path.is_file, _files_of(self.state.parent, self.path)), None)
+        if not path:
+            return []
+        parser = RolloutParser(self.head, path, RolloutState())
         digests = []
-        for path in [path for path in _files_of(self.state.parent, self.path) if path.is_file()][:1]:
-            parser = RolloutParser(self.head, path, RolloutState())
-            with path.open("rb") as file:
-                for _, _, line in JsonLines(file).read():
-                    records = parser._records(line or {})
-                    digests += [content_digest(record) for record in records if record.kind != USAGE]
+        with path.open("rb") as file:
+            for _, _, line in JsonLines(file).read():
+                records = parser._records(line or {})
+                digests += [content_digest(record) for record in records if record.kind != USAGE]
         return digests
 
     def _records(self, line: JsonObject) -> Iterator[Record]:

@@ -14,7 +14,7 @@ from hindbrain_store.base.times import to_datetime
 from hindbrain_store.changes.reasons import Reasoned, commit_message, plan_reasons
 from hindbrain_store.database.pending import Work, mark_done, pending_items
 from hindbrain_store.database.store import Progress, Store, as_list, to_json
-from hindbrain_store.events.record import EDIT_TOOLS
+from hindbrain_store.events.record import EDIT_TOOLS, PLAN_TOOL
 from hindbrain_store.kinds import Kind, Note
 from hindbrain_store.models import Decision
 from hindbrain_store.states import DecisionSource
@@ -81,7 +81,7 @@ def _entries(steps: Sequence[_Step]) -> list[_Entry]:
     for step in steps:
         if step.kind == Kind.PROMPT:
             being_carried_out = []
-        elif step.form in (Note.ANSWER, Note.PLAN, "ExitPlanMode"):
+        elif step.form in (Note.ANSWER, Note.PLAN, PLAN_TOOL):
             source = DecisionSource.ANSWER if step.form == Note.ANSWER else DecisionSource.PLAN
             choices.append(_Entry(step.key, source))
             being_carried_out.append(choices[-1])

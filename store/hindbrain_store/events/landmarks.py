@@ -7,18 +7,17 @@ from typing import NamedTuple
 from hindbrain_store.base.text import Word, string
 from hindbrain_store.database.store import Store
 from hindbrain_store.events.diffs import Diff, diffs_of
-from hindbrain_store.events.record import EDIT_TOOLS, READ_TOOLS, SEARCH_TOOLS
+from hindbrain_store.events.record import EDIT_TOOLS, PLAN_TOOL, READ_TOOLS, SEARCH_TOOLS
 from hindbrain_store.events.sessions import get_events, outline
 from hindbrain_store.kinds import Kind, Note, Outcome
 from hindbrain_store.models import Event, Session
 
-_PLAN_TOOL = "ExitPlanMode"
 _LOOKING_TOOLS = READ_TOOLS | SEARCH_TOOLS
 _TALK_NOTES = (Note.ANSWER, Note.ERROR, Note.INTERRUPT, Note.LINK, Note.REFUSAL, Note.SHELL, Note.WITHHELD)
 _STATES = f"""SELECT r.id, outcome, rewound,
     r.key IN (SELECT record FROM decisions WHERE session = s.key AND source != 'commit'),
     r.key IN (SELECT record FROM session_commits WHERE session = s.key AND NOT from_git),
-    form = '{_PLAN_TOOL}' AND EXISTS (SELECT 1 FROM texts WHERE record = r.key AND input ->> 'plan' != '')
+    form = '{PLAN_TOOL}' AND EXISTS (SELECT 1 FROM texts WHERE record = r.key AND input ->> 'plan' != '')
     FROM sessions s JOIN records r ON r.session = s.key WHERE s.id = ?"""
 
 
@@ -103,7 +102,7 @@ def plan_of(event: Event) -> str:
     """Empty if it is none."""
     if event.kind == Kind.NOTE and event.form == Note.PLAN:
         return event.text
-    return string(event.input.get("plan")) if event.form == _PLAN_TOOL else ""
+    return string(event.input.get("plan")) if event.form == PLAN_TOOL else ""
 
 
 def changes_of(store: Store, session: Session) -> dict[str, list[Diff]]:

@@ -23,6 +23,7 @@ EDIT_TOOLS = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit", "apply_pat
 READ_TOOLS = frozenset({"Read", "NotebookRead", "LS"})
 SEARCH_TOOLS = frozenset({"Grep", "Glob", "WebSearch", "ToolSearch"})
 AGENT_TOOLS = frozenset({"Agent", "Task"})
+PLAN_TOOL = "ExitPlanMode"
 _FILE_FIELDS = ("file_path", "notebook_path")
 _SUBJECT_FIELDS = ("command", *_FILE_FIELDS, "pattern", "query", "url", "description", "subject", "skill", "path")
 

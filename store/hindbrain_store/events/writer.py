@@ -11,6 +11,7 @@ from hindbrain_store.database.store import Store, to_json
 from hindbrain_store.events.record import (
     AGENT_TOOLS,
     EDIT_TOOLS,
+    PLAN_TOOL,
     READ_TOOLS,
     SEARCH_TOOLS,
     USAGE,
@@ -343,7 +344,7 @@ def relevance(
         return 0.1
     elif tool in READ_TOOLS and file_of(arguments).endswith(_CONFIG_ENDINGS):
         return 0.2
-    elif tool in EDIT_TOOLS or "git commit" in command or tool in ("AskUserQuestion", "ExitPlanMode"):
+    elif tool in EDIT_TOOLS or "git commit" in command or tool in ("AskUserQuestion", PLAN_TOOL):
         score = 0.8
     elif tool in AGENT_TOOLS:
         score = 0.6

@@ -226,10 +226,10 @@ def finish_erasure(store: Store, progress: Progress = no_progress) -> bool:
 
     The log is pending apart from the rest: once only it is left, a new backup is clean, and must not be deleted.
     """
-    from hindbrain_store.memory_files.publishing import refresh_published
-
     if not is_pending(store):
         return True
+    from hindbrain_store.memory_files.publishing import refresh_published
+
     catch_up(store, progress)
     drop_stale_vectors(store)
     if has_pending(store.db, Work.ERASURE):

@@ -9,6 +9,7 @@ from hindbrain_store.base.text import estimate_tokens, one_line, string
 from hindbrain_store.changes.reasons import commit_message, plan_reasons, without_code
 from hindbrain_store.database.store import Store
 from hindbrain_store.english.own_words import Voice, passages
+from hindbrain_store.events.record import PLAN_TOOL
 from hindbrain_store.events.sessions import get_events
 from hindbrain_store.kinds import Kind, Note, Outcome, Speaker
 from hindbrain_store.lessons.signatures import error_line, first_sentence, signature
@@ -127,7 +128,7 @@ def _lines(events: Sequence[Event]) -> Iterator[Line]:
             label = OWNER if event.speaker == Speaker.OWNER else "script"
             label += _OCCASIONS.get(event.form, "")
             yield Line(event, label, _said(event))
-        elif event.form in (Note.PLAN, "ExitPlanMode"):
+        elif event.form in (Note.PLAN, PLAN_TOOL):
             title, reasons = plan_reasons(string(event.input.get("plan")) or event.text)
             is_accepted = event.form == Note.PLAN or event.outcome == Outcome.OK
             yield Line(

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from hindbrain_store.base.presence import WORKING, presences
 from hindbrain_store.base.text import counted
 from hindbrain_store.database.store import Store
+from hindbrain_store.events.record import PLAN_TOOL
 from hindbrain_store.kinds import Kind, Note
-from hindbrain_store.summaries.steps import PLAN_TOOL, Step
+from hindbrain_store.summaries.steps import Step
 from hindbrain_store.summaries.todos import open_todos
 
 _QUIET = "quiet"

@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
+from functools import partial
 
 from hindbrain_store.base.exclusions import is_excluded
 from hindbrain_store.changes.matching import Matcher
@@ -63,20 +64,17 @@ def find_commits(store: Store, progress: Progress, forgotten: Forgotten) -> None
             continue
         matcher = Matcher(store, project)
         is_forgotten = forgotten(project)
-        total = len(place.unread)
-        while place.unread:
-            progress("Matching commits", total - len(place.unread), total)
-            for commit in place.unread[:_BATCH]:
-                _match(store, matcher, Git(project, _GIT_SECONDS), commit, is_forgotten)
-            del place.unread[:_BATCH]
-            store.set_property(name, json.dumps(asdict(place)))
-        total = len(place.merges)
-        while place.merges:
-            progress("Reading merges", total - len(place.merges), total)
-            for merge in place.merges[:_BATCH]:
-                _match_merge(store, key, Git(project, _GIT_SECONDS), merge, is_forgotten)
-            del place.merges[:_BATCH]
-            store.set_property(name, json.dumps(asdict(place)))
+        for activity, waiting, match in (
+            ("Matching commits", place.unread, partial(_match, store, matcher)),
+            ("Reading merges", place.merges, partial(_match_merge, store, key)),
+        ):
+            total = len(waiting)
+            while waiting:
+                progress(activity, total - len(waiting), total)
+                for commit in waiting[:_BATCH]:
+                    match(Git(project, _GIT_SECONDS), commit, is_forgotten)
+                del waiting[:_BATCH]
+                store.set_property(name, json.dumps(asdict(place)))
 
 
 def _look_for_new(store: Store, project: int, git: Git, place: _Place) -> bool:

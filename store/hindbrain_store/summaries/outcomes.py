@@ -10,13 +10,14 @@ from hindbrain_store.base.text import one_line, string
 from hindbrain_store.changes.reasons import plan_reasons
 from hindbrain_store.database.store import Store
 from hindbrain_store.english.own_words import own_words, unpasted
+from hindbrain_store.events.record import PLAN_TOOL
 from hindbrain_store.events.session_row import opening_line
 from hindbrain_store.events.sessions import commits_of
 from hindbrain_store.kinds import Kind, Note, Speaker
 from hindbrain_store.models import SessionCommit
 from hindbrain_store.summaries.commands import pull_request_title
 from hindbrain_store.summaries.ending import opening_sentences, split_sentences
-from hindbrain_store.summaries.steps import PLAN_TOOL, Step, steps_of
+from hindbrain_store.summaries.steps import Step, steps_of
 from hindbrain_store.summaries.titles import first_telling, plan_title
 
 MERGED_IN = 2

@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 
 from hindbrain_store.base.text import string
 from hindbrain_store.database.store import Store, as_list
-from hindbrain_store.events.record import EDIT_TOOLS
+from hindbrain_store.events.record import EDIT_TOOLS, PLAN_TOOL
 from hindbrain_store.kinds import Kind, Note, Outcome
 
 BASH = "Bash"
-PLAN_TOOL = "ExitPlanMode"
 TODO_TOOLS = ("TodoWrite", "TaskCreate", "TaskUpdate")
 _NOTES = (Note.ANSWER, Note.INTERRUPT, Note.LINK, Note.PLAN, Note.RECAP)
 _FORMS = as_list([*_NOTES, *sorted(EDIT_TOOLS), BASH, PLAN_TOOL, *TODO_TOOLS])

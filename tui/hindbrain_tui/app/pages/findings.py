@@ -6,6 +6,7 @@ from rich.text import Text
 from hindbrain_hooks.installer import settings_path
 from hindbrain_store.base.text import counted, one_line
 from hindbrain_store.states import FactKind
+from hindbrain_tui.app.pages.insights import ALL_TIME
 from hindbrain_tui.app.pages.parts import titled
 from hindbrain_tui.app.painter import joined, plain
 from hindbrain_tui.app.widgets.document import Block, Page
@@ -15,7 +16,6 @@ from hindbrain_tui.wording import asked_in, short_path
 _MOST = 4
 _ERRORS_EXAMINED = 40
 _WIDTH = 90
-_ALL_DAYS = 36_500
 _LEARNING = (
     "Without a model, Hindbrain counts what recurs and quotes what you said. A model can also word the rules, "
     "decisions and pitfalls in your history. Each waits in Review, with its quote, until you accept it.",
@@ -67,7 +67,7 @@ def _offer_page(text: str) -> Page:
 def _failures(workspace: Workspace) -> list[Block]:
     """Of commands. An edit that missed, or a file that was not there, says nothing about the project."""
     browser = workspace.browser
-    with browser.period(workspace.scope, _ALL_DAYS) as period:
+    with browser.period(workspace.scope, ALL_TIME) as period:
         errors = [error for error in period.errors(_ERRORS_EXAMINED) if error.sessions > 1]
     commands = {call.id for call in browser.get_events([error.latest for error in errors]) if "command" in call.input}
     shown = [error for error in errors if error.latest in commands][:_MOST]
