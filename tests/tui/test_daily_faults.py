@@ -92,3 +92,18 @@ def test_reject_all_rejects_proposed_facts(store, memory):
         assert len(memory.facts(status="rejected")) == 2
 
     drive(make_app(store), story)
+
+
+def test_editing_a_files_line_from_a_search_hit_edits_the_file(client, store, memory):
+    client.transcript(user("look at the cart page"))
+    client.memory_files({"MEMORY.md": "# Notes\n- Deploys need two approvals\n"})
+    memory.import_paths()
+    [index] = client.config.rglob("MEMORY.md")
+
+    async def story(person):
+        await person.press("/", *"approvals ", "tab", "e")
+        await person.type(" from finance")
+        await person.press("enter")
+        assert index.read_text() == "# Notes\n- Deploys need two approvals from finance\n"
+
+    drive(make_app(store), story)

@@ -193,13 +193,13 @@ class FactsView(View):
         host.reload()
 
     def do_edit(self, host: Host) -> None:
-        from hindbrain_tui.app.pages.fact_editing import edit_fact, edit_file
+        from hindbrain_tui.app.pages.fact_editing import edit_file
 
         selected = self.listing.selected or ""
         if selected in self._files and not self.listing.marked and host.chosen() == self._files[selected]:
             edit_file(self.memory, host, selected.removeprefix(_FILE), self.workspace.scope)
         else:
-            edit_fact(self.memory, host, self._one(host, Kind.FACT, "Select one fact to edit it."))
+            super().do_edit(host)
 
     def do_look_back(self, host: Host) -> None:
         def go(period: Period) -> None:

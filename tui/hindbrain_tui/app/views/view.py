@@ -138,14 +138,14 @@ class View:
         raise InvalidInputError("Only what waits in Review (4) can be rejected.")
 
     def do_edit(self, host: Host) -> None:
-        fact = self._one(host, Kind.FACT, "Select one fact to edit it.")
-        text = self.memory.show(fact).text
-        host.edit_text("Edit: the old wording is kept", text, lambda new: self._remember(host, new, None, fact))
+        from hindbrain_tui.app.pages.fact_editing import edit_fact
+
+        edit_fact(self.memory, host, self._one(host, Kind.FACT, "Select one fact to edit it."))
 
     def do_add(self, host: Host) -> None:
         scope = self.workspace.scope
         title = "New fact" if scope else "New global fact"
-        host.edit_text(title, "", lambda text: self._remember(host, text, scope, None))
+        host.edit_text(title, "", lambda text: self._remember(host, text, scope))
 
     def do_trash(self, host: Host) -> None:
         refs = [ref for ref in self.browser.find_all(host.chosen()) if ref.kind in FORGETTABLE_KINDS]
@@ -175,8 +175,8 @@ class View:
         host.reload()
         host.tell(f"{undo_outcome(entry)}.")
 
-    def _remember(self, host: Host, text: str, project: str | None, replaces: str | None) -> None:
-        host.changed("Remembered.", self.memory.remember(text, project=project, replaces=replaces).id)
+    def _remember(self, host: Host, text: str, project: str | None) -> None:
+        host.changed("Remembered.", self.memory.remember(text, project=project).id)
 
     def items(self) -> list[str]:
         """The list's marked items, or else the one under its cursor, wherever the focus is."""
