@@ -1,6 +1,6 @@
-"""Makes the `meaning` extra a plain dependency wherever it has wheels.
+"""Makes the `meaning` and `speed` extras plain dependencies wherever they have wheels.
 
-Markers cannot tell musl from glibc, so a wheel built on musl leaves the extra out, and is tagged for musl alone.
+Markers cannot tell musl from glibc, so a wheel built on musl leaves them out, and is tagged for musl alone.
 HINDBRAIN_WHEEL_FOR=musllinux_1_1_aarch64, or the like, builds that wheel anywhere. Installers prefer it where it fits.
 """
 
@@ -25,8 +25,9 @@ def musl_platform():
 
 class Dependencies(MetadataHookInterface):
     def update(self, metadata):
-        meaning = [] if musl_platform() else metadata["optional-dependencies"]["meaning"]
-        metadata["dependencies"] = [*self.config["dependencies"], *(f"{each}; {HAS_WHEELS}" for each in meaning)]
+        extras = metadata["optional-dependencies"]
+        built = [] if musl_platform() else [*extras["meaning"], *extras["speed"]]
+        metadata["dependencies"] = [*self.config["dependencies"], *(f"{each}; {HAS_WHEELS}" for each in built)]
 
 
 class Tag(BuildHookInterface):

@@ -10,8 +10,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from hindbrain_store.agents.calls import translated_call, with_exit_code, with_id
 from hindbrain_store.agents.claude_records import content_text, is_own_call, read_call, usage_record
-from hindbrain_store.agents.json_lines import JsonLines, JsonObject, TranscriptHead, UnknownFormatError
+from hindbrain_store.agents.json_lines import (
+    COMPRESSED,
+    JsonLines,
+    JsonObject,
+    TranscriptHead,
+    UnknownFormatError,
+    open_lines,
+)
+from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.ids import fingerprint
 from hindbrain_store.base.paths import absolute
 from hindbrain_store.base.text import count, mapping, mappings, storable, string
@@ -59,15 +68,15 @@ def home() -> Path:
 
 
 def is_rollout(path: Path) -> bool:
-    return path.name.startswith(_PREFIX) and path.suffix.lower() == ".jsonl"
+    return path.name.startswith(_PREFIX) and path.name.lower().removesuffix(COMPRESSED).endswith(".jsonl")
 
 
 def parent_files(path: Path) -> list[Path]:
     if not path.name.startswith(_PREFIX):
         return []
     head = None
-    with suppress(OSError), path.open("rb") as file:
-        head = read_head(path, JsonLines(file))
+    with suppress(OSError, InvalidInputError), open_lines(path) as lines:
+        head = read_head(path, lines)
     return _files_of(head.session_id, path) if head and head.subagent else []
 
 
@@ -77,7 +86,9 @@ def _files_of(session_id: str, path: Path) -> list[Path]:
     found = [path.parent / ending]
     top = path.parent.parent.parent.parent  # Rollouts are filed by year, month and day.
     if top.name == "sessions":
-        found += [other for other in top.glob(f"*/*/*/{_PREFIX}*") if other.name.endswith(ending)]
+        found += [
+            other for other in top.glob(f"*/*/*/{_PREFIX}*") if other.name.removesuffix(COMPRESSED).endswith(ending)
+        ]
     return found
 
 
@@ -159,8 +170,8 @@ class RolloutParser:
             return []
         parser = RolloutParser(self.head, path, RolloutState())
         digests = []
-        with path.open("rb") as file:
-            for _, _, line in JsonLines(file).read():
+        with open_lines(path) as lines:
+            for _, _, line in lines.read():
                 records = parser._records(line or {})
                 digests += [content_digest(record) for record in records if record.kind != USAGE]
         return digests
@@ -201,11 +212,13 @@ class RolloutParser:
                 yield Record(Kind.TOOL, form="WebSearch", input=mapping(payload.get("action")), outcome=Outcome.OK)
             case "response_item", _ if call_id:
                 if payload.get("name") == "exec" and _ITEMISED_SCRIPT.search(string(payload.get("input"))):
-                    self.state.scripts = _with_id(self.state.scripts, call_id)
+                    self.state.scripts = with_id(self.state.scripts, call_id)
                 elif item in _CALLS:
                     yield self._call(call_id, payload)
                 elif item.endswith("_output") and call_id not in self.state.scripts.split():
                     yield self._result(call_id, payload.get("output"))
+            case "response_item", _ if payload.get("role") == "assistant":  # A reply of a type that we do not know.
+                raise UnknownFormatError(self.path)
 
     def _item(self, item: JsonObject) -> Iterator[Record]:
         parts = mappings(item.get("content"))
@@ -257,14 +270,12 @@ class RolloutParser:
         if tool in _SHELL_TOOLS:
             tool = "Bash"
             arguments = {"command": _command(arguments.get("cmd") or arguments.get("command"))}
-        elif tool == "apply_patch":
-            patch = string(arguments.get("input"))
-            files = re.findall(r"(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)", patch)
-            arguments = {"file_path": files[0] if files else "", "patch": patch}
-        self.state.calls = _with_id(self.state.calls, call_id)
+        elif string(payload.get("namespace")).startswith("mcp__"):
+            tool = f"{payload['namespace'].removesuffix('__')}__{tool}"
+        self.state.calls = with_id(self.state.calls, call_id)
         if is_own_call(tool, arguments):
-            self.state.own_calls = _with_id(self.state.own_calls, call_id)
-        return read_call(call_id, tool, arguments)
+            self.state.own_calls = with_id(self.state.own_calls, call_id)
+        return translated_call(call_id, tool, arguments)
 
     def _result(self, call_id: str, output: object) -> Record:
         wrapped = _decoded(output)
@@ -277,19 +288,12 @@ class RolloutParser:
         outcome = Outcome.FAILED if status or text.startswith("apply_patch verification failed") else Outcome.OK
         if len(text) < 200 and ("rejected by user" in text or "aborted by user" in text):
             outcome = Outcome.REFUSED
-        if call_id in self.state.own_calls.split():
-            text = ""
-        elif status:
-            text = f"Exit code {status}\n{text}"
+        text = "" if call_id in self.state.own_calls.split() else with_exit_code(status, text)
         return Record(Kind.TOOL, text, key=call_id, source_id=call_id, outcome=outcome)
 
 
 def make_parser(head: TranscriptHead, path: Path, lines: JsonLines, saved: JsonObject) -> RolloutParser:
     return RolloutParser(head, path, RolloutState(**saved))
-
-
-def _with_id(ids: str, call_id: str) -> str:
-    return f"{ids[-2000:]} {storable(call_id)}"
 
 
 def _finished_call(item: JsonObject, tool: str, arguments: JsonObject, output: str) -> Record:
@@ -299,7 +303,7 @@ def _finished_call(item: JsonObject, tool: str, arguments: JsonObject, output: s
     if item.get("status") == "declined":
         record.outcome = Outcome.REFUSED
     if not is_own_call(tool, arguments):
-        record.text = f"Exit code {status}\n{output}" if status else output
+        record.text = with_exit_code(status, output)
     return record
 
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hindbrain_store.agents import known
+from hindbrain_store.agents.batches import head_of, origin_of
 from hindbrain_store.agents.claude_settings import INDEX_FILE
-from hindbrain_store.agents.json_lines import JsonLines
-from hindbrain_store.agents.table import AGENTS, Agent, DocumentReader, agent_of_path, subagent_files
-from hindbrain_store.agents.transcripts import head_of, origin_of
+from hindbrain_store.agents.json_lines import open_lines
+from hindbrain_store.agents.table import AGENTS, Agent, DatabaseReader, DocumentReader, agent_of_path, subagent_files
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.exclusions import is_excluded
 from hindbrain_store.base.paths import absolute
@@ -41,7 +41,7 @@ def default_folders() -> list[Path]:
 
 
 def _history_folders(agent: Agent, home: Path) -> list[Path]:
-    return [home / name for name in agent.history_folders if (home / name).is_dir()]
+    return [home / name for name in agent.history_folders if (home / name).exists()]
 
 
 def discover(paths: Iterable[str | os.PathLike[str]]) -> Found:
@@ -70,7 +70,7 @@ def changed_files(store: Store) -> list[Path]:
 
 def in_reading_order(files: Iterable[Path]) -> list[Path]:
     """Sessions before subagents, which need to know the private turns; and oldest first, so originals precede forks."""
-    wanted = [path for path in dict.fromkeys(files) if not _likely_agent(path).is_ignored_file(path)]
+    wanted = [path for path in dict.fromkeys(files) if not any(agent.is_ignored_file(path) for agent in AGENTS)]
     return sorted(wanted, key=_place_in_order)
 
 
@@ -123,7 +123,9 @@ def _default_sources() -> Iterator[Path]:
     """Each holds one project's sessions: a folder, or a single file of an agent that files them otherwise."""
     for agent in AGENTS:
         for top in _history_folders(agent, agent.home()):
-            if agent.has_folder_per_project:
+            if top.is_file():
+                yield top
+            elif agent.has_folder_per_project:
                 yield from (top / name for name in _to_enter(top, top, os.listdir(top), set()))
             else:
                 yield from sorted(path for path in top.rglob("*") if agent.is_session_file(path))
@@ -139,13 +141,13 @@ def _latest_project_in(files: list[Path]) -> str | None:
 
 def project_named_in(path: Path) -> str | None:
     agent = _likely_agent(path)
-    if agent.is_subagent_file(path):
+    if agent.is_subagent_file(path) or isinstance(agent.reader, DatabaseReader):
         return None
-    with suppress(OSError), path.open("rb") as file:
+    with suppress(OSError, InvalidInputError), open_lines(path) as lines:
         if isinstance(agent.reader, DocumentReader):
             folder = agent.reader.folder_of(path)
             return project_of(folder) if folder else None
-        head = head_of(path, JsonLines(file))
+        head = head_of(path, lines)
         if head and head.folder:
             return origin_of(head, path).project
     return None
@@ -159,6 +161,8 @@ def _folders_to_walk(folder: Path) -> list[Path]:
 
 
 def _walk(top: Path, found: Found) -> None:
+    if top.is_file():
+        found.files.append(top)
     entered: set[str] = set()
     for name, folders, files in os.walk(top, followlinks=True):
         folder = Path(name)

@@ -1,5 +1,6 @@
 """Gemini CLI sessions: JSON Lines that add and replace messages or, before April 2026, one JSON document."""
 
+import glob
 import json
 import os
 import re
@@ -9,7 +10,8 @@ from hashlib import sha256
 from itertools import chain
 from pathlib import Path
 
-from hindbrain_store.agents.claude_records import content_text, is_own_call, read_call, usage_record
+from hindbrain_store.agents.calls import translated_call
+from hindbrain_store.agents.claude_records import content_text, is_own_call, usage_record
 from hindbrain_store.agents.json_lines import MAX_LINE_BYTES, JsonLines, JsonObject, UnknownFormatError
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.paths import absolute
@@ -21,18 +23,10 @@ from hindbrain_store.events.record import GEMINI, Origin, Record
 from hindbrain_store.kinds import Kind, Note, Outcome
 from hindbrain_store.privacy.spans import remove_element, withholds_turn
 
-_TOOLS = {
-    "run_shell_command": "Bash",
-    "read_file": "Read",
-    "write_file": "Write",
-    "replace": "Edit",
-    "search_file_content": "Grep",
-    "grep_search": "Grep",
-    "glob": "Glob",
-    "list_directory": "LS",
-    "google_web_search": "WebSearch",
-}
 _OUTCOMES = {"success": Outcome.OK, "error": Outcome.FAILED, "cancelled": Outcome.REFUSED}
+_TYPES = ("user", "gemini", "error", "info", "warning")
+_CHATS = "chats"
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _MAX_PATHS = 500
 _FROM_A_HOOK = "hook_context"
 _SHELL_LABELS = re.compile(r"\A(?:<untrusted_context>\n)?Output: |\n(?:Process Group PGID: \d+|</untrusted_context>)")
@@ -47,43 +41,88 @@ def home() -> Path:
 
 
 def is_chat_file(path: Path) -> bool:
-    return path.name.startswith("session-") and path.suffix in (".json", ".jsonl") and path.parent.name == "chats"
+    is_main = path.name.startswith("session-") and path.parent.name == _CHATS
+    return (is_main or is_subagent_file(path)) and path.suffix in (".json", ".jsonl")
+
+
+def is_subagent_file(path: Path) -> bool:
+    """It lies in a folder that is named after its session."""
+    return path.parent.parent.name == _CHATS and bool(_UUID.fullmatch(path.parent.name))
+
+
+def subagent_files(chat: str) -> list[str]:
+    path = Path(chat)
+    if path.parent.name != _CHATS:
+        return []
+    short_id = glob.escape(path.stem.rpartition("-")[2])
+    return sorted(str(file) for file in path.parent.glob(f"{short_id}*/*.json*") if is_chat_file(file))
+
+
+def parent_files(path: Path) -> list[Path]:
+    return sorted(path.parent.parent.glob(f"session-*-{path.parent.name[:8]}.json*")) if is_subagent_file(path) else []
 
 
 def read_chat(store: Store, path: Path) -> tuple[Origin, list[Record]]:
     chat = _load(path)
-    session_id = storable(chat["sessionId"])
-    digest = storable(string(chat.get("projectHash")))
-    unlinked = f"{UNLINKED}gemini-{digest[:8]}"
+    own_id = storable(chat["sessionId"])
+    thread = own_id if is_subagent_file(path) else ""
+    if thread and not parent_files(path):
+        raise InvalidInputError(f"{path} is a subagent's, and without its session it may have been private")
+    unlinked = f"{UNLINKED}gemini-{storable(string(chat.get('projectHash')))[:8]}"
     folder = _folder(store, path, unlinked)
-    project = project_of(folder) if folder else unlinked
+    origin = Origin(path.parent.name if thread else own_id, project_of(folder) if folder else unlinked, folder, GEMINI)
     at = parse_timestamp(chat.get("startTime")) or int(path.stat().st_mtime * 1000)
     records: list[Record] = []
-    has_prompt = False
-    abandoned: list[list[int]] = []
-    was_rewound = False
-    for number, message in enumerate(mappings(chat["messages"])):
+    rewinds = _Rewinds()
+    messages = mappings(chat["messages"])
+    if not _is_understood(messages):
+        raise UnknownFormatError(path)
+    for number, message in enumerate(messages):
         at = parse_timestamp(message.get("timestamp")) or at
         uuid = string(message.get("id"))
-        is_unknown = message.get("type") not in ("user", "gemini", "error", "info", "warning")
-        if is_unknown and withholds_turn(content_text(message.get("content"))):
-            raise UnknownFormatError(path)
-        if message.get(_REWOUND) and not was_rewound:
-            abandoned.append([at * 1000, at * 1000])
-        was_rewound = bool(message.get(_REWOUND))
-        if was_rewound:
-            abandoned[-1][1] = at * 1000 + 999
+        abandoned = rewinds.before(message, at)
         for record in _records(message):
-            has_prompt = has_prompt or record.kind == Kind.PROMPT
-            if record.kind == Kind.REPLY and not has_prompt:
-                raise UnknownFormatError(path)
-            if record.kind == Kind.PROMPT and abandoned and not was_rewound:
-                record.abandons = [list(each) for each in abandoned]
-            record.key = f"{session_id}:{uuid or number}:{record.key}"
+            if record.kind == Kind.PROMPT and thread:
+                record.kind = Kind.NOTE
+                record.form = Note.BRIEF
+            elif record.kind == Kind.PROMPT:
+                record.abandons = abandoned
+            record.key = f"{own_id}:{uuid or number}:{record.key}"
             record.at = at
             record.source_id = record.source_id or uuid or None
+            record.thread = thread
             records.append(record)
-    return Origin(session_id, project, folder, GEMINI), records
+    return origin, records
+
+
+def _is_understood(messages: list[JsonObject]) -> bool:
+    """No reply comes before a prompt, and no message of an unknown type is a reply or has a private mark."""
+    has_prompt = False
+    for message in messages:
+        kind = message.get("type")
+        if kind == "gemini" and not has_prompt:
+            return False
+        if kind not in _TYPES and ("model" in message or withholds_turn(content_text(message.get("content")))):
+            return False
+        has_prompt = has_prompt or (kind == "user" and any(_records(message)))
+    return True
+
+
+class _Rewinds:
+    def __init__(self) -> None:
+        self._ranges: list[list[int]] = []
+        self._is_inside = False
+
+    def before(self, message: JsonObject, at: int) -> list[list[int]] | None:
+        """The positions that were abandoned before this message; None if there are none, or it is among them."""
+        is_rewound = bool(message.get(_REWOUND))
+        if is_rewound and not self._is_inside:
+            self._ranges.append([at * 1000, at * 1000])
+        self._is_inside = is_rewound
+        if is_rewound:
+            self._ranges[-1][1] = at * 1000 + 999
+            return None
+        return [list(each) for each in self._ranges] or None
 
 
 def _load(path: Path) -> JsonObject:
@@ -146,7 +185,7 @@ def _records(message: JsonObject) -> Iterator[Record]:
 def _call(call: JsonObject, number: int) -> Record:
     tool = string(call.get("name"))
     arguments = mapping(call.get("args"))
-    record = read_call(string(call.get("id")) or str(number), _TOOLS.get(tool, tool), arguments)
+    record = translated_call(string(call.get("id")) or str(number), tool, arguments)
     responses = [mapping(part.get("functionResponse")).get("response") for part in mappings(call.get("result"))]
     text = "\n".join(strings_in(responses)) or string(call.get("resultDisplay"))
     text = remove_element(text, _FROM_A_HOOK).rstrip()
@@ -165,7 +204,8 @@ def _call(call: JsonObject, number: int) -> Record:
 def folder_of_chat(path: Path, candidates: Iterable[str] = ()) -> str:
     """A chat has only a hash of its folder, so the `candidates` and the folders that it names are tried on it."""
     with suppress(OSError):
-        marked = decode((path.parent.parent / ".project_root").read_bytes()).strip()
+        chats = path.parent.parent if is_subagent_file(path) else path.parent
+        marked = decode((chats.parent / ".project_root").read_bytes()).strip()
         if marked:
             return storable(marked)
     with suppress(InvalidInputError, OSError):
@@ -179,7 +219,7 @@ def _folder(store: Store, path: Path, unlinked: str) -> str:
     candidates += [os.path.expanduser(excluded).rstrip("/*") for excluded in store.settings.exclude_projects]
     chats = [path]
     # The chats beside it are of the same folder. If it is known as unlinked, they have been searched already.
-    if path.parent.name == "chats" and unlinked not in candidates:
+    if path.parent.name == _CHATS and unlinked not in candidates:
         chats += sorted(path.parent.glob("session-*.json*"))
     for chat in chats:
         folder = folder_of_chat(chat, candidates)

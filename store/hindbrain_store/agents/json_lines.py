@@ -1,16 +1,21 @@
 """Reading a JSON Lines file that may still be growing, from any offset, in bounded memory."""
 
 import json
+import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import IO, Any, cast
+
+import msgspec
 
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.ids import fingerprint
 from hindbrain_store.base.text import decode, detect_encoding
 
+COMPRESSED = ".zst"
 MAX_LINE_BYTES = 64 * 1024 * 1024
 _CHUNK_BYTES = 256 * 1024
 _SAMPLE_BYTES = 512
@@ -20,11 +25,11 @@ JsonObject = dict[str, Any]
 
 
 class UnknownFormatError(InvalidInputError):
-    """A turn's prompt cannot be found, so it cannot be told whether the turn was private."""
+    """Part of a turn is not understood. It may be a prompt that makes the turn private."""
 
     def __init__(self, path: Path) -> None:
         super().__init__(
-            f"{path} has a turn whose prompt cannot be read, so nothing from there on was stored."
+            f"{path} has a turn that cannot be read, so nothing from there on was stored."
             " Its format may be newer than this version of Hindbrain"
         )
 
@@ -45,7 +50,7 @@ class TranscriptHead:
 
 
 class JsonLines:
-    def __init__(self, file: BinaryIO) -> None:
+    def __init__(self, file: IO[bytes]) -> None:
         self._file = file
         self._codec, mark = detect_encoding(self._bytes(0, 4))
         self._newline = "\n".encode(self._codec)
@@ -106,7 +111,33 @@ class JsonLines:
 
     def _parse(self, line: bytes) -> JsonObject | None:
         try:
-            value = json.loads(decode(line, self._codec).lstrip("\ufeff"), strict=False)
-        except (ValueError, RecursionError):
-            return None
+            value = msgspec.json.decode(line)
+        except (msgspec.DecodeError, ValueError, RecursionError):
+            # It takes only flawless UTF-8, and a client may cut a string in the middle of an emoji.
+            return parse_object(decode(line, self._codec).lstrip("\ufeff"))
         return value if isinstance(value, dict) else None
+
+
+def parse_object(text: str) -> JsonObject | None:
+    try:
+        value = json.loads(text, strict=False)
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
+@contextmanager
+def open_lines(path: Path) -> Iterator[JsonLines]:
+    if path.suffix != COMPRESSED:
+        with path.open("rb") as file:
+            yield JsonLines(file)
+        return
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+    try:
+        with zstd.open(path) as unpacked:
+            yield JsonLines(cast(IO[bytes], unpacked))
+    except (zstd.ZstdError, EOFError) as error:
+        raise InvalidInputError(f"{path} cannot be decompressed: {error}") from None

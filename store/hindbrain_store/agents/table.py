@@ -1,15 +1,16 @@
 """The table of agents: where each keeps its sessions, how they are recognised and read, and how one is resumed."""
 
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
-from hindbrain_store.agents import claude_layout, claude_transcript, codex, gemini
+from hindbrain_store.agents import claude_layout, claude_transcript, codex, copilot, gemini, opencode
+from hindbrain_store.agents.foreign_database import ForeignDatabase, WholeSession
 from hindbrain_store.agents.json_lines import JsonLines, JsonObject, TranscriptHead
 from hindbrain_store.database.store import Store
-from hindbrain_store.events.record import CLAUDE_CODE, CODEX, GEMINI, Origin, Record
+from hindbrain_store.events.record import CLAUDE_CODE, CODEX, COPILOT, GEMINI, OPENCODE, Origin, Record
 from hindbrain_store.models import Session
 
 
@@ -45,6 +46,14 @@ class DocumentReader:
     """The session's working folder, or ''."""
 
 
+@dataclass(frozen=True)
+class DatabaseReader:
+    """For one SQLite file that holds every session."""
+
+    read: Callable[[ForeignDatabase, dict[str, str]], Iterator[WholeSession]]
+    """Its second argument has the stamps of what was stored, by id."""
+
+
 def _never(path: Path) -> bool:
     return False
 
@@ -62,9 +71,10 @@ class Agent:
     usual_home_name: str
     """Of a folder with this name, an import reads only the history folders."""
     history_folders: tuple[str, ...]
+    """In `home`. For a database, its file."""
     is_session_file: Callable[[Path], bool]
     """Judged by the path alone."""
-    reader: LineReader | DocumentReader
+    reader: LineReader | DocumentReader | DatabaseReader
     resume: str = ""
     """The command that resumes a session, when followed by its id."""
     fork: str = ""
@@ -124,6 +134,33 @@ AGENTS = [
         resume="gemini --resume",
         session_file="tmp/*/chats/session-*{short_id}*",
         has_folder_per_project=True,
+        is_subagent_file=gemini.is_subagent_file,
+        subagent_files=gemini.subagent_files,
+        parent_files=gemini.parent_files,
+    ),
+    Agent(
+        name=COPILOT,
+        label="Copilot CLI",
+        home=copilot.home,
+        usual_home_name=".copilot",
+        history_folders=(copilot.FOLDER,),
+        is_session_file=copilot.is_events_file,
+        reader=LineReader(copilot.read_head, copilot.make_parser, copilot.folder_of_line),
+        resume="copilot --resume",
+        session_file=copilot.FOLDER + "/{id}*",
+        is_ignored_file=copilot.is_working_file,
+    ),
+    Agent(
+        name=OPENCODE,
+        label="OpenCode",
+        home=opencode.home,
+        usual_home_name="opencode",
+        history_folders=(opencode.FILE,),
+        is_session_file=opencode.is_store,
+        reader=DatabaseReader(opencode.read_sessions),
+        resume="opencode --session",
+        fork="opencode --session {id} --fork",
+        session_file=opencode.FILE,
     ),
 ]
 """Add an agent at the end. Later ones are asked first whether a file is theirs: Claude Code's tests are the loosest."""

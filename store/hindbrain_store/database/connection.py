@@ -27,6 +27,8 @@ _CREATED = "store.created"
 BAD_VALUE = (apsw.ConstraintError, apsw.MismatchError, OverflowError)
 _RETRY_SECONDS = 0.002
 _SHORT_LOG_BYTES = 400_000
+_USUAL_LOG_PAGES = 1000
+_BULK_LOG_PAGES = 16_000
 _CACHE_KIB = 32_000  # Taken only as needed. With SQLite's 2 MB, each search of a large store reads its pages anew.
 
 
@@ -134,6 +136,15 @@ class Database:
         """Inside a transaction: what fails in here is rolled back, and the rest stands."""
         with self.connection:
             yield
+
+    @contextmanager
+    def in_bulk(self) -> Iterator[None]:
+        """Keep statements' journals in memory, and fold the log into the file less often."""
+        self.run(f"PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = {_BULK_LOG_PAGES}")
+        try:
+            yield
+        finally:
+            self.run(f"PRAGMA temp_store = DEFAULT; PRAGMA wal_autocheckpoint = {_USUAL_LOG_PAGES}")
 
     def leave_short_log(self) -> None:
         """The last connection to close folds the log into the file, and waits four times for the disk to do so.

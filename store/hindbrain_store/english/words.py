@@ -18,6 +18,7 @@ STOP_WORDS = frozenset(
 # Scripts written without spaces. Each character is indexed as a word, and a word in them is searched as a phrase.
 UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _ASCII_SEPARATORS = {code: " " for code in range(128) if not chr(code).isalnum()}
+_SEPARATOR_BYTES = bytes(32 if code in _ASCII_SEPARATORS else code for code in range(256))
 # C++ is indexed as cpp, and C# as csharp. The sign comes first because a pattern that opens with one is sought faster.
 _LANGUAGE_SIGN = r"\+\+(?<=\b[Cc]..)|#(?<=\b[CcFf].)(?![^\W\d])"
 _CAMEL_PART = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+"
@@ -44,7 +45,10 @@ _SEPARATORS = dict.fromkeys([*(code for code in range(128) if not chr(code).isal
 def indexed_form(text: str) -> tuple[str, set[str]]:
     """The text followed by the parts of its camelCase words, for SQLite; and its words, for the vocabulary."""
     text = _spaced(text)
-    tokens = dict.fromkeys(_tokens(text))
+    # Splitting bytes is several times faster, and leaves few pieces that need a second look.
+    pieces = dict.fromkeys(text.encode(errors="replace").translate(_SEPARATOR_BYTES).split())
+    distinct = b" ".join(pieces).decode()
+    tokens = distinct.split() if distinct.isascii() else list(dict.fromkeys(_tokens(distinct)))
     mixed: Iterable[str] = tokens
     for is_plain in (str.islower, str.isdigit, str.istitle, str.isupper):  # Each filter loops in C.
         mixed = filterfalse(is_plain, mixed)
@@ -55,6 +59,7 @@ def indexed_form(text: str) -> tuple[str, set[str]]:
     return " ".join([text, *parts]), words
 
 
+@lru_cache(maxsize=20_000)
 def camel_parts(token: str) -> list[str]:
     """Empty unless `token` is an identifier made of several words."""
     if len(token) > _MAX_IDENTIFIER or not token.isascii():

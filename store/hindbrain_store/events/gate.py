@@ -40,6 +40,8 @@ class Gate:
             self._privacy.learn_from(record.text, record.input)
             if record.kind == Kind.TOOL:
                 self._marks.add(record.key, record.meta.get("agent"))
+            elif record.form == Note.BRIEF:  # It may work on after the turn has ended.
+                self._marks.add(record.thread)
             opens_turn = record.kind == Kind.PROMPT and self.private and not (was_private and record.form == MID_TURN)
             return _placeholder(record, "A private turn was not recorded.") if opens_turn else None
         if record.kind == Kind.TOOL and record.input is None and record.key in self._marks:

@@ -18,6 +18,8 @@ USAGE = "usage"
 CLAUDE_CODE = "claude-code"
 CODEX = "codex"
 GEMINI = "gemini"
+COPILOT = "copilot"
+OPENCODE = "opencode"
 
 EDIT_TOOLS = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit", "apply_patch"})
 READ_TOOLS = frozenset({"Read", "NotebookRead", "LS"})

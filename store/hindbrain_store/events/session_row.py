@@ -29,6 +29,7 @@ _AUTOMATED = f"""SELECT count(*) AND NOT total(speaker != '{Speaker.SCRIPT}')
 _IS_ABANDONED = "EXISTS (SELECT 1 FROM json_each(?2) WHERE position >= value ->> 0 AND position < value ->> 1)"
 
 TITLE_LENGTH = 100
+_LISTED_AHEAD = "title NOT NULL AND NOT EXISTS (SELECT 1 FROM records WHERE session = sessions.key)"
 _LIVE = "FROM records JOIN texts ON record = key WHERE session = ? AND NOT trashed AND NOT rewound"
 # These notes alone are no session: they are what is left when its messages have been forgotten.
 _HUSK = (Note.TITLE, Note.CUSTOM_TITLE, Note.LINK, Note.INTERRUPT, Note.ERROR, Note.THINKING, Note.NOTICE)
@@ -52,6 +53,8 @@ class SessionRow:
         self.id = make_id(SESSION, origin.session_id)
         self._changed: list[Record] = []
         self._forks: set[int] = set()
+        self._last_usage: object = None
+        self._model = ""
         row = self._db.row(_ROW, self.id) or self._insert(store, origin, at)
         self.key, self.project, self.focused, self.trashed, self._title, self.borrowed = row
 
@@ -74,6 +77,10 @@ class SessionRow:
 
     def add_usage(self, record: Record) -> None:
         # Each line of a reply repeats its usage, and the output count may grow from one to the next.
+        usage = (record.key, record.sighting, record.meta["output"])
+        if usage == self._last_usage:
+            return
+        self._last_usage = usage
         self._db.run(
             "INSERT INTO usage VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT (id) DO UPDATE"
             " SET output = max(output, excluded.output), session = iif(?9, session, excluded.session)",
@@ -84,7 +91,8 @@ class SessionRow:
             *(record.meta[name] for name in TOKEN_COUNTS),
             record.sighting == Sighting.COPIED,
         )
-        if record.form and not record.thread:
+        if record.form and not record.thread and record.form != self._model:
+            self._model = record.form
             self._db.run("UPDATE sessions SET model = ?1 WHERE key = ?2 AND model IS NOT ?1", record.form, self.key)
 
     def rewind(self, abandoned: list[list[int]], position: int) -> None:
@@ -145,6 +153,20 @@ class SessionRow:
             fork,
             original,
         )
+
+
+def list_ahead(store: Store, origin: Origin, at: int, title: str) -> None:
+    """Show a session before any of its events are stored."""
+    store.db.update("sessions", SessionRow(store, origin, at).key, title=one_line(title, TITLE_LENGTH))
+
+
+def unlist(db: Database, session_id: str | None = None) -> None:
+    """Hide a session, or every one, that was listed ahead and has no events. They give it a title of their own."""
+    if session_id:
+        db.run(f"UPDATE sessions SET title = NULL WHERE id = ? AND {_LISTED_AHEAD}", make_id(SESSION, session_id))
+    elif db.value(f"SELECT 1 FROM sessions WHERE {_LISTED_AHEAD}"):
+        with db.transaction():
+            db.run(f"UPDATE sessions SET title = NULL WHERE {_LISTED_AHEAD}")
 
 
 def mark_automated(db: Database, session: int) -> None:

@@ -22,7 +22,9 @@ def take_session(store: Store, origin: Origin, records: list[Record], result: Im
     for record in records:
         position = max(position + 1, record.at * 1000)
         record.position = position
-    gate = Gate(PrivateMarks(store.home, origin.session_id), PrivacyFilter(store.settings), private=False)
+    marks = PrivateMarks(store.home, origin.session_id)
+    is_subagent = all(record.thread for record in records)
+    gate = Gate(marks, PrivacyFilter(store.settings), private=False, subagent=is_subagent)
     admitted = gate.admit_all(records)
     for start in range(0, len(admitted), _BATCH):
         sessions, events = write_records(store, origin, admitted[start : start + _BATCH])

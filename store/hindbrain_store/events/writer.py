@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from hindbrain_store.base.ids import SESSION, fingerprint, make_id
 from hindbrain_store.database.pending import session_changed
@@ -49,8 +49,10 @@ _NOTHING_FOUND = ("No matches found", "No files found", "(Bash completed with no
 _FOCUS_BONUS = 0.2
 
 
-def write_records(store: Store, origin: Origin, records: list[Record]) -> tuple[int, int]:
-    """Returns how many sessions and events are new."""
+def write_records(
+    store: Store, origin: Origin, records: list[Record], keys: Iterator[int] | None = None
+) -> tuple[int, int]:
+    """Returns how many sessions and events are new. They take `keys`, for as long as those last."""
     db = store.db
     session_id = make_id(SESSION, origin.session_id)
     has_events = any(record.kind != USAGE for record in records)
@@ -59,13 +61,14 @@ def write_records(store: Store, origin: Origin, records: list[Record]) -> tuple[
     with db.transaction():
         if is_purged(store, session_id):
             return 0, 0
-        writer = _EventWriter(store, SessionRow(store, origin, records[0].at))
+        writer = _EventWriter(store, SessionRow(store, origin, records[0].at), keys or iter(()))
         writer.add_all(records)
         return int(writer.session.save()), writer.added
 
 
 class _EventWriter:
-    def __init__(self, store: Store, session: SessionRow) -> None:
+    def __init__(self, store: Store, session: SessionRow, keys: Iterator[int]) -> None:
+        self._keys = keys
         self._store = store
         self.db = store.db
         self.session = session
@@ -127,6 +130,7 @@ class _EventWriter:
         in_trash = self._any_forgotten and tombstone_of(self._store, event_id) == Tombstone.TRASHED
         key = self.db.insert(
             "records",
+            key=next(self._keys, None),
             id=event_id,
             project=self.session.project,
             session=self.session.key,

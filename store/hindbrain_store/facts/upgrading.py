@@ -97,7 +97,7 @@ def judge_statements_again(store: Store) -> None:
 
 def _read_again(store: Store, session: int) -> Iterator[Record]:
     """What the transcript, if it is still there, shows not to be the owner's live word. None of its text is stored."""
-    from hindbrain_store.agents.transcripts import head_of, parser_for
+    from hindbrain_store.agents.batches import head_of, parser_for
 
     paths = store.db.column(
         "SELECT path FROM sessions, sources WHERE key = ? AND path LIKE '%' || session_id || '.jsonl'", session

@@ -1,7 +1,7 @@
 """What a credential looks like: vendors' tokens, private keys, and values that are no code or placeholder."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 Span = tuple[int, int, str]
 """Where a secret starts and ends, and its kind."""
@@ -54,6 +54,7 @@ _VENDORS = (
         )
     ),
 )
+VENDOR_MARKERS = frozenset(marker for _, markers, _ in _VENDORS for marker in markers)
 
 
 def is_placeholder(value: str) -> bool:
@@ -168,10 +169,11 @@ def private_keys(text: str) -> Iterator[Span]:
             yield header.start(), done, "PRIVATE_KEY"
 
 
-def vendor_tokens(text: str) -> Iterator[Span]:
+def vendor_tokens(text: str, present: Container[str]) -> Iterator[Span]:
+    """`present` has those of the markers that are in the text."""
     for kind, markers, pattern in _VENDORS:
         for marker in markers:
-            if marker in text:
+            if marker in present:
                 for match in re.finditer(pattern, text, re.ASCII):
                     start, end = match.span(match.lastindex or 0)
                     if match.lastindex or kind == "TELEGRAM_TOKEN" or _starts_word(text, start):

@@ -5,10 +5,12 @@ Every pattern starts at a literal and bounds what it may backtrack over, so the 
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
+from contextlib import suppress
 from functools import lru_cache
 
 from hindbrain_store.privacy.secret_values import (
+    VENDOR_MARKERS,
     Span,
     is_location,
     is_opaque,
@@ -31,6 +33,39 @@ _SHORT = 200
 _ASCII_LOWER = {code: code + 32 for code in range(65, 91)}
 
 _ARGUMENT = r"""(?:"([^"\n]{3,200})"|'([^'\n]{3,200})'|([^\s"'`-][^\s"'`]{2,}))"""
+
+
+class _Prefilter:
+    """Finds all the markers in one pass. It takes longer to set up than a hook runs, so a hook seeks each in turn."""
+
+    def __init__(self) -> None:
+        import re2
+
+        contexts = [marker for _, markers, _, _ in _CONTEXTS for marker in markers]
+        others = (*_ASSIGNMENT_MARKERS, *_VALUE_MARKERS, *_HEADINGS, "private key", "cookie")
+        self._markers = sorted({*VENDOR_MARKERS, *contexts, *others})
+        self._search = re2.Set.SearchSet()
+        for marker in self._markers:
+            self._search.Add(re2.escape(marker.lower()))
+        self._search.Add("^")  # It always matches, so no match at all means that RE2 ran out of memory.
+        self._search.Compile()
+
+    def markers_in(self, text: str, lowered: str) -> tuple[Container[str], Container[str]]:
+        """Those that are in `text`, and those that are in `lowered`."""
+        numbers = self._search.Match(lowered.encode(errors="replace"))
+        if not numbers:
+            return text, lowered
+        found = {self._markers[number] for number in numbers if number < len(self._markers)}
+        return {marker for marker in found if marker in VENDOR_MARKERS and marker in text}, found
+
+
+_prefilter: _Prefilter | None = None
+
+
+def prepare_for_bulk() -> None:
+    global _prefilter
+    with suppress(ImportError):  # RE2 is not built for every platform.
+        _prefilter = _prefilter or _Prefilter()
 
 
 def find_secrets(text: str) -> tuple[Span, ...]:
@@ -76,16 +111,23 @@ def _find(text: str) -> tuple[Span, ...]:
     lowered = text.lower()
     if len(lowered) != len(text):
         lowered = text.translate(_ASCII_LOWER)
-    spans = [*private_keys(text), *vendor_tokens(text), *by_context(text, lowered)]
-    if any(marker in lowered for marker in _ASSIGNMENT_MARKERS):
+    in_text, in_lowered = _prefilter.markers_in(text, lowered) if _prefilter else (text, lowered)
+    if not in_lowered:
+        return ()
+    spans = [
+        *private_keys(text),
+        *(vendor_tokens(text, in_text) if in_text else ()),
+        *by_context(text, lowered, in_lowered),
+    ]
+    if any(marker in in_lowered for marker in _ASSIGNMENT_MARKERS):
         from hindbrain_store.privacy.secret_names import assignments
 
         spans += assignments(text, lowered)
-    if any(marker in lowered for marker in _VALUE_MARKERS):
+    if any(marker in in_lowered for marker in _VALUE_MARKERS):
         from hindbrain_store.privacy.secret_names import labelled_values
 
         spans += labelled_values(text, lowered)
-    header_starts = _possible_headers(lowered)
+    header_starts = _possible_headers(lowered, in_lowered)
     if header_starts:
         from hindbrain_store.privacy.secret_names import table_columns
 
@@ -93,10 +135,10 @@ def _find(text: str) -> tuple[Span, ...]:
     return (*spans, *cookies(text, lowered))
 
 
-def _possible_headers(lowered: str) -> list[int]:
+def _possible_headers(lowered: str, present: Container[str]) -> list[int]:
     """Where the lines start that have a word for a secret and the gaps of a table, and are neither code nor prose."""
     starts = set()
-    for heading in _HEADINGS:
+    for heading in filter(present.__contains__, _HEADINGS):
         end = 0
         while (found := lowered.find(heading, end)) >= 0:
             end = lowered.find("\n", found)
@@ -245,10 +287,10 @@ _CONTEXTS: tuple[tuple[str, tuple[str, ...], str, Callable[[str], bool]], ...] =
 )
 
 
-def by_context(text: str, lowered: str) -> Iterator[Span]:
+def by_context(text: str, lowered: str, present: Container[str]) -> Iterator[Span]:
     for kind, markers, pattern, is_secret in _CONTEXTS:
         for marker in markers:  # Faster than `any`, and this runs on every string.
-            if marker in lowered:
+            if marker in present:
                 for match in re.finditer(pattern, lowered, re.ASCII):
                     start, end = match.span(match.lastindex or 0)
                     if not is_placeholder(text[start:end]) and is_secret(text[start:end]):

@@ -82,8 +82,7 @@ def _has_no_recall(prompt: str) -> bool:
 
 def _split(text: str, names: tuple[str, ...], typed: bool) -> tuple[str, bool, set[str]]:
     """The text outside every span, whether a closing tag had no opening, and the tags still open at the end."""
-    lowered = text.lower() if "<" in text else ""
-    if not any(f"<{name}" in lowered or f"</{name}" in lowered for name in names):
+    if "<" not in text or not re.search(f"</?(?ai:{'|'.join(names)})", text):
         return text, False, set()
 
     pairs, lone = pair_up(find_tags(text, names, typed=typed))

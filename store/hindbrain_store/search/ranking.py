@@ -116,6 +116,8 @@ class _IndexReader:
         self._size = sum(sizes.values())
         self._size_in_scope = self._size if scope.projects is None else sum(sizes.get(key, 0) for key in scope.projects)
         self._last_key = store.db.value(f"SELECT max(id) FROM {index}_docsize")
+        # Keys have gaps, so the last one does not say how many records there are.
+        self._records = store.db.value("SELECT total(records) FROM index_sizes")
 
     def read(self, terms: list[Term]) -> None:
         if not self._size_in_scope:
@@ -179,12 +181,12 @@ class _IndexReader:
             size + 1,
         )[0]
         if count > size:
-            count = min(count * self._last_key / (self._last_key - oldest + 1), max(count, self._size))
+            count = max(count, min(count * self._records / (self._last_key - oldest + 1), self._size))
         return count, keys
 
     def _within_reach(self, cost: float) -> int:
         """The first key of the latest part of the history in which lists of `cost` postings can be crossed."""
-        return int(self._last_key * (1 - self._reach / cost)) if cost > self._reach else 0
+        return int(self._last_key - self._records * self._reach / cost) if cost > self._reach else 0
 
     def _read_common(self, common: list[_Lookup], rare: list[_Lookup]) -> None:
         """Without FTS5's score, which would read the whole of each term's list to count it."""

@@ -1,21 +1,17 @@
-"""Reading another tool's SQLite file without changing it, and the sessions of claude-recall and claude-mem."""
+"""The sessions of claude-recall and claude-mem."""
 
 import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
-import apsw
-
 from hindbrain_store.agents.claude_records import read_call, read_user_text, response_text
-from hindbrain_store.base.errors import InvalidInputError
+from hindbrain_store.agents.foreign_database import ForeignDatabase, Row
 from hindbrain_store.base.ids import SESSION, make_id
 from hindbrain_store.base.projects import UNLINKED, project_of
-from hindbrain_store.base.text import decode, mapping, storable, string, strings_in
-from hindbrain_store.base.times import parse_timestamp
+from hindbrain_store.base.text import mapping, string, strings_in
 from hindbrain_store.database.store import Store
 from hindbrain_store.events.record import CLAUDE_CODE, CODEX, GEMINI, Origin, Record, Sighting
 from hindbrain_store.events.whole_sessions import take_session
@@ -24,9 +20,6 @@ from hindbrain_store.models import ImportResult
 from hindbrain_store.privacy.marks import PrivateMarks
 from hindbrain_store.privacy.spans import withholds_turn
 
-Row = dict[str, Any]
-_MAGIC = b"SQLite format 3\0"
-
 _PRIVATE_PROMPT = "[PRIVATE - prompt not stored]"
 _REPLIES = "_assistant_responses"
 _AGENTS = {"": CLAUDE_CODE, "claude": CLAUDE_CODE, "codex": CODEX, "gemini-cli": GEMINI}
@@ -34,63 +27,7 @@ _SUMMARY_PARTS = "request investigated learned completed next_steps notes"
 _OBSERVATION_PARTS = "title subtitle narrative text"
 
 
-def is_database(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(len(_MAGIC)) == _MAGIC
-
-
-class PeerDatabase:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.written_at = int(path.stat().st_mtime * 1000)
-        with path.open("rb") as file:
-            closed_wal = file.read(19)[18:] == b"\2" and not Path(f"{path}-wal").exists()
-        # Even a reader would leave -wal and -shm files beside a closed WAL database.
-        uri = f"{path.as_uri()}?{'immutable=1' if closed_wal else 'mode=ro'}"
-        self.connection = apsw.Connection(uri, flags=apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI)
-        self.connection.set_busy_timeout(5000)
-
-    def close(self) -> None:
-        self.connection.close()
-
-    def tables(self) -> set[str]:
-        return {str(name) for (name,) in self.connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
-
-    def columns(self, table: str) -> list[str]:
-        return [str(name) for (name,) in self.connection.execute("SELECT name FROM pragma_table_info(?)", (table,))]
-
-    def require(self, tool: str, needed: dict[str, str]) -> None:
-        """`needed` has the names of each table's columns, between spaces."""
-        missing = []
-        for table, names in needed.items():
-            present = self.columns(table)
-            absent = [f"column {table}.{name}" for name in names.split() if name not in present]
-            missing += absent if present else [f"table {table}"]
-        if missing:
-            raise InvalidInputError(f"{self.path} looks like a {tool} database, but has no {', no '.join(missing)}")
-
-    def rows(self, table: str, names: str, where: str = "1", *values: Any) -> Iterator[Row]:
-        """Every value as text. A missing column or a NULL is ''; a missing table has no rows."""
-        present = self.columns(table)
-        if not present:
-            return
-        # As bytes, because another program's text need not be valid UTF-8.
-        wanted = ", ".join(f'CAST("{name}" AS BLOB)' if name in present else "NULL" for name in names.split())
-        for row in self.connection.execute(f"SELECT {wanted} FROM {table} WHERE {where} ORDER BY rowid", values):
-            texts = (storable(decode(value, "utf-8")) if isinstance(value, bytes) else "" for value in row)
-            yield dict(zip(names.split(), texts, strict=True))
-
-    def grouped(self, table: str, names: str, by: str) -> dict[str, list[Row]]:
-        groups = defaultdict(list)
-        for row in self.rows(table, f"{names} {by}"):
-            groups[row[by]].append(row)
-        return groups
-
-    def time(self, text: str) -> int:
-        return parse_timestamp(text) or self.written_at
-
-
-def import_sessions(store: Store, peer: PeerDatabase, result: ImportResult, tick: Callable[[], None]) -> None:
+def import_sessions(store: Store, peer: ForeignDatabase, result: ImportResult, tick: Callable[[], None]) -> None:
     sessions = list(
         peer.rows(
             "sdk_sessions", "id content_session_id memory_session_id platform_source project custom_title started_at"
@@ -140,11 +77,11 @@ def _take(store: Store, origin: Origin, events: list[Record], written: list[Reco
     take_session(store, origin, events + sorted(written, key=lambda record: record.at), result)
 
 
-def _cwds(peer: PeerDatabase) -> Iterator[Row]:
+def _cwds(peer: ForeignDatabase) -> Iterator[Row]:
     return (row for row in peer.rows(_calls_table(peer), "content_session_id cwd") if row["cwd"])
 
 
-def _calls_table(peer: PeerDatabase) -> str:
+def _calls_table(peer: ForeignDatabase) -> str:
     """claude-recall's, or else claude-mem's. They have the same columns."""
     return "raw_observations" if "raw_observations" in peer.tables() else "tool_uses"
 
@@ -184,7 +121,7 @@ def _has_private_turn(store: Store, session_id: str, events: list[Record]) -> bo
     return private or bool(PrivateMarks(store.home, session_id))
 
 
-def _prompts(peer: PeerDatabase, rows: list[Row]) -> Iterator[Record]:
+def _prompts(peer: ForeignDatabase, rows: list[Row]) -> Iterator[Record]:
     for row in rows:
         record = read_user_text("<no-recall>" if row["prompt_text"] == _PRIVATE_PROMPT else row["prompt_text"])
         if record:
@@ -193,12 +130,12 @@ def _prompts(peer: PeerDatabase, rows: list[Row]) -> Iterator[Record]:
             yield record
 
 
-def _observed(peer: PeerDatabase, session_id: str) -> Iterator[Row]:
+def _observed(peer: ForeignDatabase, session_id: str) -> Iterator[Row]:
     columns = "id tool_name tool_input tool_response created_at"
     return peer.rows(_calls_table(peer), columns, "content_session_id = ?", session_id)
 
 
-def _calls(peer: PeerDatabase, session_id: str) -> Iterator[Record]:
+def _calls(peer: ForeignDatabase, session_id: str) -> Iterator[Record]:
     for row in _observed(peer, session_id):
         tool = row["tool_name"]
         if tool != _REPLIES:
@@ -216,7 +153,7 @@ def _calls(peer: PeerDatabase, session_id: str) -> Iterator[Record]:
             yield call
 
 
-def _with_replies(peer: PeerDatabase, session_id: str, events: list[Record]) -> list[Record]:
+def _with_replies(peer: ForeignDatabase, session_id: str, events: list[Record]) -> list[Record]:
     """A reply's number counts the prompts and tool results before it."""
     places = [(number, 0, record) for number, record in enumerate(events, 1)]
     for row in _observed(peer, session_id):
@@ -246,7 +183,7 @@ def _decoded(text: str) -> Any:
     return whole or re.sub(escape, lambda found: json.loads(f'"{found[0]}"'), text)
 
 
-def _model_notes(peer: PeerDatabase) -> dict[str | None, list[tuple[str, Record]]]:
+def _model_notes(peer: ForeignDatabase) -> dict[str | None, list[tuple[str, Record]]]:
     """With their project's name, by `memory_session_id`. A model wrote them, so they are notes and never facts."""
     notes: dict[str | None, list[tuple[str, Record]]] = defaultdict(list)
     common = "id memory_session_id project merged_into_project created_at"
@@ -264,5 +201,5 @@ def _model_notes(peer: PeerDatabase) -> dict[str | None, list[tuple[str, Record]
     return notes
 
 
-def _note(peer: PeerDatabase, form: str, key: str, text: str, time: str) -> Record:
+def _note(peer: ForeignDatabase, form: str, key: str, text: str, time: str) -> Record:
     return Record(Kind.NOTE, text, form=form, key=f"{form}:{key}", at=peer.time(time), standing=Sighting.BORROWED)

@@ -1,11 +1,9 @@
 """Recognising another memory tool's database by its tables, and taking in its facts."""
 
 from collections.abc import Callable
-from contextlib import closing
 from pathlib import Path
 
-import apsw
-
+from hindbrain_store.agents.foreign_database import ForeignDatabase, Row, opened
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.exclusions import is_excluded
 from hindbrain_store.base.paths import client_folder
@@ -18,7 +16,7 @@ from hindbrain_store.ledger.journal import Change, changing
 from hindbrain_store.ledger.lookup import look_up
 from hindbrain_store.models import ImportResult
 from hindbrain_store.states import UNCLOSED, Actor, FactKind, FactOrigin, Manner, Status
-from hindbrain_store.transfer.peer_sessions import PeerDatabase, Row, import_sessions
+from hindbrain_store.transfer.peer_sessions import import_sessions
 
 # The tables and columns that each tool's database must have.
 _SESSION_TABLES = {"sdk_sessions": "content_session_id project", "user_prompts": "content_session_id prompt_text"}
@@ -47,31 +45,28 @@ _CLOSED = {"superseded": Status.SUPERSEDED, "expired": Status.SUPERSEDED, "rejec
 
 
 def import_peer(store: Store, path: Path, project: str | None, result: ImportResult, tick: Callable[[], None]) -> None:
-    try:
-        with closing(PeerDatabase(path)) as peer:
-            tables = peer.tables()
-            if "raw_observations" in tables:
-                peer.require("claude-recall", _CLAUDE_RECALL)
-                import_sessions(store, peer, result, tick)
-            elif "sdk_sessions" in tables:
-                peer.require("claude-mem", _CLAUDE_MEM)
-                import_sessions(store, peer, result, tick)
-            elif {"records", "tombstones"} <= tables:
-                raise InvalidInputError(f"{path} is a Hindbrain database; bring it in with `hindbrain backup --merge`")
-            elif tables & _CLAUDE_MEMORY.keys():
-                peer.require("claude_memory", _CLAUDE_MEMORY)
-                import_facts(store, peer, project, result, tick)
-            else:
-                raise InvalidInputError(
-                    f"{path} is no known memory tool's database: it has no table raw_observations (claude-recall),"
-                    " sdk_sessions (claude-mem) or facts (claude_memory)"
-                )
-    except (apsw.CorruptError, apsw.NotADBError, apsw.CantOpenError, apsw.BusyError, apsw.ReadOnlyError) as error:
-        raise InvalidInputError(f"{path} cannot be read: {error}") from error
+    with opened(path) as peer:
+        tables = peer.tables()
+        if "raw_observations" in tables:
+            peer.require("claude-recall", _CLAUDE_RECALL)
+            import_sessions(store, peer, result, tick)
+        elif "sdk_sessions" in tables:
+            peer.require("claude-mem", _CLAUDE_MEM)
+            import_sessions(store, peer, result, tick)
+        elif {"records", "tombstones"} <= tables:
+            raise InvalidInputError(f"{path} is a Hindbrain database; bring it in with `hindbrain backup --merge`")
+        elif tables & _CLAUDE_MEMORY.keys():
+            peer.require("claude_memory", _CLAUDE_MEMORY)
+            import_facts(store, peer, project, result, tick)
+        else:
+            raise InvalidInputError(
+                f"{path} is no known memory tool's database: it has no table raw_observations (claude-recall),"
+                " sdk_sessions (claude-mem) or facts (claude_memory)"
+            )
 
 
 def import_facts(
-    store: Store, peer: PeerDatabase, fallback: str | None, result: ImportResult, tick: Callable[[], None]
+    store: Store, peer: ForeignDatabase, fallback: str | None, result: ImportResult, tick: Callable[[], None]
 ) -> None:
     """`fallback` is the project for facts that name none, in a file that lies in no repository."""
     names = {row["id"]: row["canonical_name"] for row in peer.rows("entities", "id canonical_name")}
@@ -136,7 +131,7 @@ def _follow(change: Change, fact_id: str, theirs: str, stated: bool, ended: int,
         change.touch(fact.id, fact.project)
 
 
-def _began(peer: PeerDatabase, row: Row) -> int:
+def _began(peer: ForeignDatabase, row: Row) -> int:
     return peer.time(row["valid_from"] or row["created_at"])
 
 
@@ -144,7 +139,7 @@ def _count(store: Store) -> int:
     return int(store.db.value("SELECT count(*) FROM facts"))
 
 
-def _project(peer: PeerDatabase, row: Row, fallback: str | None) -> str | None:
+def _project(peer: ForeignDatabase, row: Row, fallback: str | None) -> str | None:
     folder = peer.path.parent
     if row["scope"] == "global" or (not row["project_path"] and str(folder) == client_folder()):
         return None

@@ -3,7 +3,9 @@
 import pytest
 
 from hindbrain_store.base.settings import Settings
+from hindbrain_store.privacy import secrets
 from hindbrain_store.privacy.filter import PrivacyFilter
+from hindbrain_store.privacy.secret_values import VENDOR_MARKERS
 
 FILTER = PrivacyFilter(Settings({}))
 GENERATED = "Qz7hT2mW9xKc4Rb8Ny3Vd6"
@@ -101,6 +103,19 @@ def test_a_secret_goes_whole(place, value):
     assert value[:4] not in filtered
     assert value[-4:] not in filtered
     assert FILTER.text(filtered) == filtered
+
+
+def test_the_prefilter_changes_nothing(monkeypatch):
+    pytest.importorskip("re2")
+    tokens = [f"{marker}{tail}" for marker in VENDOR_MARKERS for tail in (GENERATED * 3, "A1" * 8, "a1" * 16)]
+    key = f"-----BEGIN RSA PRIVATE KEY-----\n{GENERATED * 3}\n-----END RSA PRIVATE KEY-----"
+    texts = [place.replace("§", value) for place, value in [*((each, GENERATED) for each in PLACES), *HUMAN]]
+    texts += [*LOOK_ALIKES, *tokens, key, f"Cookie: sid={GENERATED}", f"пароль: {GENERATED}", f"İ {tokens[0]}"]
+    monkeypatch.setattr(secrets, "_prefilter", None)
+    plainly = [secrets._find(text) for text in texts]
+    secrets.prepare_for_bulk()
+    assert secrets._prefilter
+    assert [secrets._find(text) for text in texts] == plainly
 
 
 @pytest.mark.parametrize("text", LOOK_ALIKES)

@@ -30,9 +30,9 @@ _AFTER_IMPORT = "`hindbrain maintain` finds the facts in them and prepares searc
 def import_(paths: tuple[str, ...], maps: tuple[str, ...], project: str, as_json: bool) -> None:
     """Take in transcripts, memory folders, another memory tool's database or an export.
 
-    By default, all that Claude Code, Codex CLI and Gemini CLI have on this machine. Only what is new
-    is read, so it is safe to interrupt and to repeat. --project takes the memory folders that lie
-    outside the client's folder.
+    By default, all that Claude Code, Codex, Gemini CLI, Copilot CLI and OpenCode have on this machine.
+    Only what is new is read, so it is safe to interrupt and to repeat. --project is read first, and
+    takes the memory folders that lie outside the client's folder.
 
     \b
     hindbrain import
