@@ -16,6 +16,7 @@ from hindbrain_tui.app.window import TABS
 from hindbrain_tui.cli.root import hindbrain
 
 DOCS = Path(__file__).parent.parent / "docs"
+REFERENCE = DOCS / "reference"
 MARK = "<!-- The rest of this page is written by `make docs`. -->\n"
 
 
@@ -30,10 +31,15 @@ def command_reference():
         yield f"## {name}\n\n```\n{command.get_help(context)}\n```\n"
 
 
+def key_row(key):
+    names = " ".join(f"`{name}`" for name in shown(key))
+    cell = names.replace("|", "\\|")  # A bare one ends the cell, even inside a code span.
+    return f"| {cell} | {key.meaning} | `{key.name}` |"
+
+
 def key_reference():
     for title, keys in (GROUPS | {f"In {tab.TITLE}": tab.KEYS for tab in TABS if tab.KEYS}).items():
-        rows = [f"| {' '.join(f'`{name}`' for name in shown(key))} | {key.meaning} | `{key.name}` |" for key in keys]
-        yield "\n".join([f"### {title}\n", "| Key | Does | Action |", "|---|---|---|", *rows, ""])
+        yield "\n".join([f"## {title}\n", "| Key | Does | Action |", "|---|---|---|", *map(key_row, keys), ""])
 
 
 def library_reference():
@@ -58,14 +64,14 @@ def library_reference():
     yield "\n".join(["## Errors\n", "| Type | When |", "|---|---|", *errors, ""])
 
 
-PAGES = {"commands.md": command_reference, "app.md": key_reference, "library.md": library_reference}
+PAGES = {"commands.md": command_reference, "keys.md": key_reference, "library.md": library_reference}
 
 
 def page_as_it_should_be(name):
-    written = (DOCS / name).read_text(encoding="utf-8").partition(MARK)[0]
+    written = (REFERENCE / name).read_text(encoding="utf-8").partition(MARK)[0]
     return written + MARK + "\n" + "\n".join(PAGES[name]())
 
 
 if __name__ == "__main__":
     for page in PAGES:
-        (DOCS / page).write_text(page_as_it_should_be(page), encoding="utf-8")
+        (REFERENCE / page).write_text(page_as_it_should_be(page), encoding="utf-8")

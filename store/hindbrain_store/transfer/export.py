@@ -1,4 +1,4 @@
-"""The lines of an export, and writing everything in scope as JSON Lines. See docs/formats.md."""
+"""The lines of an export, and writing everything in scope as JSON Lines. See docs/reference/formats.md."""
 
 import json
 import os
