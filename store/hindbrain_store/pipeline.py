@@ -9,7 +9,7 @@ from hindbrain_store.changes.decisions import log_changed, log_session
 from hindbrain_store.changes.edit_index import index_changed, index_session
 from hindbrain_store.context.stretches import cut_changed, cut_session
 from hindbrain_store.database.connection import maintenance_lock
-from hindbrain_store.database.pending import Work, has_pending, mark_done
+from hindbrain_store.database.pending import Work, has_pending, mark_done, pending_items
 from hindbrain_store.database.store import Progress, Store, no_progress
 from hindbrain_store.events import spool
 from hindbrain_store.events.session_row import refresh_title
@@ -35,7 +35,7 @@ from hindbrain_store.review.flagging import flag_stale_facts
 from hindbrain_store.review.proposals import dissolve_broken_merges
 from hindbrain_store.search import index
 from hindbrain_store.search.embedder import fetch_model
-from hindbrain_store.search.vectors import embed_pending
+from hindbrain_store.search.vectors import embed_latest_sessions, embed_pending
 from hindbrain_store.states import Actor
 from hindbrain_store.summaries.condensing import join_twins
 from hindbrain_store.summaries.found_commits import find_commits, follow_phrases
@@ -44,6 +44,7 @@ from hindbrain_store.summaries.tree import refresh_tree
 from hindbrain_store.transfer.importing import read_on
 
 _WAIT_SECONDS = 600
+_MANY_VECTORS = 500
 
 
 def _judge_format_1(store: Store, progress: Progress) -> None:
@@ -90,6 +91,12 @@ def _download_model(store: Store, progress: Progress) -> None:
         fetch_model(store, progress, insist=not isinstance(progress, _TimeLimit))
 
 
+def _embed_after_import(store: Store, progress: Progress) -> None:
+    if store.settings.embeddings and len(pending_items(store.db, Work.VECTORS, _MANY_VECTORS)) == _MANY_VECTORS:
+        _download_model(store, progress)
+        embed_latest_sessions(store, progress)
+
+
 DERIVERS = (
     Deriver("interrupted edits", lambda store, _: recover(store)),
     Deriver("erasure", finish_erasure),
@@ -97,6 +104,7 @@ DERIVERS = (
     Deriver("spool", lambda store, _: spool.drain(store)),
     Deriver("transcripts", lambda store, progress: read_on(store, progress).problems, follow_session=_follow_title),
     Deriver("private turns", erase_private_turns, after_import=True),
+    Deriver("latest vectors", _embed_after_import),
     Deriver("speakers", find_speakers),
     Deriver("repositories", _read_repositories, after_commit=_follow_edited_files),
     Deriver("extraction", extract),

@@ -49,6 +49,16 @@ def earlier(client, memory):
     return next(each.id for each in memory.sessions() if each.session_id == session)
 
 
+def test_a_reply_from_before_the_work_is_not_quoted_as_its_ending(client, memory, earlier):
+    work = [*assistant("I see the cause in round_refund."), *edit("billing/refunds.py")]
+    opening = user("refund rounding is a cent less than the invoice in round_refund")
+    client.transcript([*opening, *work, *user(DECIDED), *assistant("Refunds match now.")], at=days_ago(2))
+    take_in(memory, client)
+    text = ask(client)
+    assert "at the end: Refunds match now." in text
+    assert "I see the cause" not in text
+
+
 def test_a_task_brings_what_was_decided_how_it_ended_and_the_files(client, earlier):
     text = ask(client)
     assert f"[{earlier}, {days_ago(30):%Y-%m-%d}, on main]\nChanged: billing/refunds.py\n" in text

@@ -141,6 +141,17 @@ def test_a_running_session_shows_its_state_and_the_preview_follows_until_it_ends
     drive(make_app(store), story)
 
 
+def test_a_running_sessions_calls_come_from_its_transcript_while_the_app_watches(client, store):
+    session = client.transcript(user("retry the webhooks"))
+    send(client, "UserPromptSubmit", session, prompt="retry the webhooks", transcript_path=str(client.path(session)))
+
+    async def story(user):
+        client.transcript(bash("make webhooks"), session=session)
+        await user.sees("make webhooks")
+
+    drive(make_app(store), story)
+
+
 def test_a_client_that_was_killed_goes_quiet_and_then_is_no_longer_running(client, memory, store):
     send(client, "UserPromptSubmit", "live", prompt="retry the webhooks")
     [mark] = (client.home / "running").iterdir()

@@ -101,6 +101,14 @@ def test_a_batch_is_accepted_with_exceptions_and_undone_whole(client, memory):
     assert len(client.ask("reject", "--learnt", *HERE)) == 3
 
 
+def test_a_batch_is_found_from_any_spelling_of_its_folder(client, memory):
+    client.run("learn", "--yes", *HERE)
+    here = ("--project", f"{SHOP}/.")
+    assert "\tlearnt rule\t" in client.run("review", *here).stdout
+    client.run("approve", "--learnt", *here)
+    assert not memory.facts(status="proposed")
+
+
 def test_one_statement_that_is_out_of_date_does_not_hold_back_the_batch(client, memory):
     old = memory.remember("Invoices are rounded up", project=SHOP).id
     answer = answer_to(memory.next_batch(project=SHOP).text)

@@ -44,6 +44,11 @@ class SessionsPart:
 
         return running_sessions(self._store, project)
 
+    def read_running(self) -> None:
+        from hindbrain_store.transfer.importing import read_running
+
+        read_running(self._store)
+
     def unfinished_sessions(self, project: str | None) -> list[str]:
         from hindbrain_store.review.unfinished import unfinished_sessions
 

@@ -188,9 +188,15 @@ def _quotes(stretch: _Stretch) -> list[tuple[str, int, int]]:
     return quotes if stretch.edits else []
 
 
+def _is_closed(turn: _Turn) -> bool:
+    """A reply that edits follow did not end it: the owner spoke while the agent worked."""
+    work = [event for event in turn.events if event.kind in (Kind.REPLY, Kind.TOOL)]
+    return bool(work) and work[-1].kind == Kind.REPLY and not _NARRATES.search(work[-1].text)
+
+
 def _ending(stretch: _Stretch) -> _Event | None:
     """The reply that closed the last turn with edits, or failing that, the last turn that was not a chore."""
-    closed = [turn for turn in stretch.turns if turn.replies and not _NARRATES.search(turn.replies[-1].text)]
+    closed = [turn for turn in stretch.turns if _is_closed(turn)]
     with_edits = [turn for turn in closed if turn.edits]
     about_something = [turn for turn in closed if telling_stems(turn.events[0].text)]
     turns = with_edits or about_something

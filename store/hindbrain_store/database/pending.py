@@ -26,6 +26,7 @@ class Work(Word):
     LEARNING = "learning"  # A session with more for a language model to read.
     INDEX = "index"  # A record. The row keeps what the index holds of it, which taking it out needs.
     VECTORS = "vectors"  # A record, with its time as `at`, so that the newest go first.
+    LATER_VECTORS = "later vectors"  # A record that has a vector for its first chunk, and has more chunks.
 
 
 def add_pending(db: Database, work: Work, item: int = 0) -> None:

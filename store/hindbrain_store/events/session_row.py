@@ -28,6 +28,8 @@ _AUTOMATED = f"""SELECT count(*) AND NOT total(speaker != '{Speaker.SCRIPT}')
     AND count(DISTINCT digest) < {_PROMPTS_OF_A_CONVERSATION} FROM records WHERE session = ?1 AND kind = 'prompt'"""
 _IS_ABANDONED = "EXISTS (SELECT 1 FROM json_each(?2) WHERE position >= value ->> 0 AND position < value ->> 1)"
 
+LONG_IMPORT = "backfill"
+"""A property that is set until a long import has ended. It holds the range of keys that is left for it."""
 TITLE_LENGTH = 100
 _LISTED_AHEAD = "title NOT NULL AND NOT EXISTS (SELECT 1 FROM records WHERE session = sessions.key)"
 _LIVE = "FROM records JOIN texts ON record = key WHERE session = ? AND NOT trashed AND NOT rewound"
@@ -160,11 +162,15 @@ def list_ahead(store: Store, origin: Origin, at: int, title: str) -> None:
     store.db.update("sessions", SessionRow(store, origin, at).key, title=one_line(title, TITLE_LENGTH))
 
 
+def count_listed_ahead(db: Database) -> int:
+    return int(db.value(f"SELECT count(*) FROM sessions WHERE {_LISTED_AHEAD}"))
+
+
 def unlist(db: Database, session_id: str | None = None) -> None:
     """Hide a session, or every one, that was listed ahead and has no events. They give it a title of their own."""
     if session_id:
         db.run(f"UPDATE sessions SET title = NULL WHERE id = ? AND {_LISTED_AHEAD}", make_id(SESSION, session_id))
-    elif db.value(f"SELECT 1 FROM sessions WHERE {_LISTED_AHEAD}"):
+    elif count_listed_ahead(db):
         with db.transaction():
             db.run(f"UPDATE sessions SET title = NULL WHERE {_LISTED_AHEAD}")
 

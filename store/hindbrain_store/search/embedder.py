@@ -43,7 +43,7 @@ class Embedder:
         from tokenizers import Tokenizer, Truncation
 
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # Leave the other cores to the person's own work.
+        options.intra_op_num_threads = 1  # Several texts at once, each on a thread, go faster.
         options.log_severity_level = 4
         try:
             tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))

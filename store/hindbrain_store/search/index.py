@@ -172,6 +172,6 @@ def _add_counts(store: Store, words: Counter[str], sizes: Counter[tuple[str, int
 def _hand_on_to_vectors(store: Store, keys: str) -> None:
     """These records are indexed, and any vectors that they had are out of date."""
     store.db.run(f"UPDATE chunks SET record = NULL WHERE record IN {_KEYS}", keys)
-    store.db.run(f"DELETE FROM pending WHERE work = 'vectors' AND item IN {_KEYS}", keys)
+    store.db.run(f"DELETE FROM pending WHERE work IN ('vectors', 'later vectors') AND item IN {_KEYS}", keys)
     store.db.run(f"{QUEUE_VECTORS} AND key IN {_KEYS}", keys)
     store.db.run(f"DELETE FROM pending WHERE work = 'index' AND item IN {_KEYS}", keys)

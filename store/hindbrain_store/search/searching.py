@@ -12,11 +12,12 @@ from itertools import chain, islice
 
 from hindbrain_store.base.errors import InvalidInputError, StoreError
 from hindbrain_store.base.projects import project_name
-from hindbrain_store.base.text import estimate_tokens, one_line, strings_in
+from hindbrain_store.base.text import counted, estimate_tokens, one_line, strings_in
 from hindbrain_store.base.times import to_datetime
 from hindbrain_store.database.store import Store, as_list
 from hindbrain_store.english.words import STOP_WORDS, words_in
 from hindbrain_store.events.record import headline, subject_of
+from hindbrain_store.events.session_row import LONG_IMPORT, count_listed_ahead
 from hindbrain_store.kinds import Kind, Note
 from hindbrain_store.ledger.lookup import Ref, look_up
 from hindbrain_store.models import Hit, Item
@@ -112,8 +113,7 @@ def found_keys(
 
     With `list_all`, an empty query gives the whole scope.
     """
-    if not catch_up_briefly(store):
-        results.notices.append("The newest records are not indexed yet.")
+    results.notices += _not_searchable_yet(store)
     scores: dict[int, float] = {}
     order: Iterable[int] = ()
     named = take_session_ids(store, query, scope)
@@ -141,6 +141,14 @@ def found_keys(
     keys = list(islice(filter(_admitted(store, query), order), limit + 1))
     results.more = len(keys) > limit
     return {key: scores.get(key, 0) for key in keys[:limit]}
+
+
+def _not_searchable_yet(store: Store) -> list[str]:
+    """Indexes what is waiting, if that is quick, and no long import is there to do it."""
+    unread = count_listed_ahead(store.db) if store.property(LONG_IMPORT) else 0
+    if unread:
+        return [f"Not searchable yet: tool output, and {counted(unread, 'session')}."]
+    return [] if catch_up_briefly(store) else ["Some records, mostly tool output, are not searchable yet."]
 
 
 def _ranked(store: Store, query: Query, scope: Scope, results: Results, semantic: bool) -> tuple[Scores, list[Term]]:

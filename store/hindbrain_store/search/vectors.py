@@ -24,42 +24,68 @@ _BATCH = 32
 _NEAREST = 200
 _RUNNERS_UP = 400
 _NARROW_FACTOR = 5
-_NEWEST_PENDING = """SELECT item, text FROM pending INDEXED BY pending_vectors CROSS JOIN texts ON record = item
-    WHERE work = 'vectors' ORDER BY at DESC LIMIT ?"""
+_MOST_THREADS = 4
+_LATEST_SESSIONS = 20
+_ACTIVITIES = {Work.VECTORS: "Embedding", Work.LATER_VECTORS: "Embedding long texts"}
+_TEXTS = "SELECT record, text FROM json_each(?) CROSS JOIN texts ON record = value"
+_OF_LATEST_SESSIONS = """SELECT item FROM (SELECT key FROM sessions ORDER BY updated_at DESC LIMIT ?) s
+    CROSS JOIN records r ON r.session = s.key CROSS JOIN pending p ON work = 'vectors' AND item = r.key
+    ORDER BY p.at DESC"""
 
 
 def vector_backlog(store: Store) -> int:
-    return count_pending(store.db, Work.VECTORS)
+    return count_pending(store.db, Work.VECTORS) + count_pending(store.db, Work.LATER_VECTORS)
 
 
 def has_vectors(store: Store) -> bool:
     return bool(store.property(EMBEDDED_WITH) == store.settings.embedding_model)
 
 
+def embed_latest_sessions(store: Store, progress: Progress) -> None:
+    """So that after an import, meaning need not wait for all the other work."""
+    embedder = _prepared_embedder(store)
+    if embedder:
+        keys = store.db.column(_OF_LATEST_SESSIONS, _LATEST_SESSIONS)
+        _embed(store, embedder, Work.VECTORS, keys, progress)
+
+
 def embed_pending(store: Store, progress: Progress) -> list[str]:
-    """Newest first. Each batch is saved, so it can be stopped at any point. Returns what went wrong."""
+    """The first chunk of every record, newest first, and then the rest. Returns what went wrong."""
     drop_stale_vectors(store)
-    if has_vectors(store) and not has_pending(store.db, Work.VECTORS):
+    if has_vectors(store) and not (has_pending(store.db, Work.VECTORS) or has_pending(store.db, Work.LATER_VECTORS)):
         return []
-    embedder = ready_embedder(store.settings)
+    embedder = _prepared_embedder(store)
     if not embedder:
         return [_NOT_FETCHED] if uses_meaning(store.settings) and store.property(DOWNLOAD_FAILED) else []
-    load_extension(store)
-    if not has_vectors(store):
-        _start_afresh(store, embedder)
-    done = 0
-    total = vector_backlog(store)
-    while done < total:
-        rows = store.db.rows(_NEWEST_PENDING, _BATCH)
-        if not rows:
-            break
-        progress("Embedding", done, total)
-        embedded = [(key, text, embedder.embed(chunks_of(text))) for key, text in rows]
-        with store.db.transaction():
-            for key, text, vectors in embedded:
-                _save(store, key, text, vectors)
-        done += len(rows)
+    for work in _ACTIVITIES:
+        keys = store.db.column("SELECT item FROM pending WHERE work = ? ORDER BY at DESC", work)
+        _embed(store, embedder, work, keys, progress)
     return []
+
+
+def _prepared_embedder(store: Store) -> Embedder | None:
+    embedder = ready_embedder(store.settings)
+    if embedder:
+        load_extension(store)
+        if not has_vectors(store):
+            _start_afresh(store, embedder)
+    return embedder
+
+
+def _embed(store: Store, embedder: Embedder, work: Work, keys: list[int], progress: Progress) -> None:
+    """Each batch is saved, so it can be stopped at any point."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as threads:
+        for done in range(0, len(keys), _BATCH):
+            progress(_ACTIVITIES[work], done, len(keys))
+            rows = store.db.rows(_TEXTS, as_list(keys[done : done + _BATCH]))
+            chunks = [chunks_of(text) for _, text in rows]
+            wanted = [each[:1] if work == Work.VECTORS else each[1:] for each in chunks]
+            embedded = list(threads.map(embedder.embed, wanted))
+            with store.db.transaction():
+                for (key, text), vectors, all_chunks in zip(rows, embedded, chunks, strict=True):
+                    _save(store, work, key, text, vectors, has_more=work == Work.VECTORS and len(all_chunks) > 1)
 
 
 def drop_stale_vectors(store: Store) -> None:
@@ -159,18 +185,20 @@ def _start_afresh(store: Store, embedder: Embedder) -> None:
     width = embedder.embed(["width"]).shape[1]
     with store.db.transaction():
         store.db.run(
-            f"""DROP TABLE IF EXISTS vectors; DELETE FROM chunks; DELETE FROM pending WHERE work = 'vectors';
+            f"""DROP TABLE IF EXISTS vectors; DELETE FROM chunks;
+            DELETE FROM pending WHERE work IN ('vectors', 'later vectors');
             CREATE VIRTUAL TABLE vectors USING vec0 (embedding int8[{width}], chunk_size=32);
             {QUEUE_VECTORS}"""
         )
         store.set_property(EMBEDDED_WITH, store.settings.embedding_model)
 
 
-def _save(store: Store, key: int, text: str, vectors: Vectors) -> None:
+def _save(store: Store, work: Work, key: int, text: str, vectors: Vectors, *, has_more: bool) -> None:
     # It may have been changed or purged while it was being embedded.
     project = store.db.value(
         "SELECT ifnull(project, 0) FROM pending JOIN texts ON record = item JOIN records ON key = item"
-        " WHERE work = 'vectors' AND item = ? AND text = ?",
+        " WHERE work = ? AND item = ? AND text = ?",
+        work,
         key,
         text,
     )
@@ -178,7 +206,12 @@ def _save(store: Store, key: int, text: str, vectors: Vectors) -> None:
         for vector in vectors:
             chunk = store.db.insert("chunks", record=key, project=project, signs=_signs(vector))
             store.db.run("INSERT INTO vectors (rowid, embedding) VALUES (?, vec_int8(?))", chunk, _quantised(vector))
-        mark_done(store.db, Work.VECTORS, key)
+        if has_more:
+            store.db.run(
+                "UPDATE OR REPLACE pending SET work = ? WHERE work = ? AND item = ?", Work.LATER_VECTORS, work, key
+            )
+        else:
+            mark_done(store.db, work, key)
 
 
 def _signs(vector: Vectors) -> bytes:

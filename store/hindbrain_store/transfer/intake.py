@@ -15,7 +15,6 @@ from hindbrain_store.base.exclusions import require_known
 from hindbrain_store.base.ids import SESSION, make_id
 from hindbrain_store.database.store import Progress, Store
 from hindbrain_store.events.record import USAGE
-from hindbrain_store.events.session_row import unlist
 from hindbrain_store.models import ImportResult
 from hindbrain_store.privacy.secrets import prepare_for_bulk
 from hindbrain_store.search.index import catch_up, index_talk
@@ -51,8 +50,6 @@ def take_in(
         families = [family for family in families if not family.origin]
     for family in families:
         intake.read(family)
-    backfill.release(store)
-    unlist(store.db)
     return intake.result
 
 

@@ -220,6 +220,23 @@ def test_embedding_goes_newest_first_resumes_and_starts_again_for_another_model(
     assert not search(store, "question", SHOP).notices
 
 
+def test_every_first_chunk_is_embedded_before_any_later_one(client, embeddings, memory, store):
+    client.transcript([*user("why is it slow"), *assistant("The cart is slow. " * 60 + "Walruses eat clams.")])
+    memory.import_paths()
+
+    def stop_at_long_texts(activity, done, total):
+        if activity == "Embedding long texts":
+            raise KeyboardInterrupt
+
+    per_record = "SELECT count(*) FROM chunks JOIN records r ON r.key = record WHERE kind != 'summary' GROUP BY record"
+    with pytest.raises(KeyboardInterrupt):
+        embed_pending(store, stop_at_long_texts)
+    assert store.db.column(per_record) == [1, 1]
+    embed_pending(store, no_progress)
+    assert store.db.column(per_record) == [1, 2]
+    assert vector_backlog(store) == 0
+
+
 def test_more_like_this_leaves_out_the_example(history, memory):
     [example] = memory.search("invoice kind:prompt", project=SHOP)
     similar = found(memory, f"like:{example.id}")

@@ -72,6 +72,9 @@ def test_all_are_listed_and_this_projects_newest_is_searchable_first(long, clien
     assert [each.title.split()[3] for each in memory.sessions()] == ["feed", "login", "cart"]
     assert store.db.column("SELECT name FROM index_sizes") == ["talk_index"]
     assert [hit.preview for hit in memory.search("slow")] == ["Why is the login page slow?"]
+    assert memory.browser.search("slow", None, limit=5, semantic=False).notices == [
+        "Not searchable yet: tool output, and 2 sessions."
+    ]
     memory.maintain()
     assert len(memory.search("slow", kinds=["prompt"])) == 3
     assert memory.search("feedoutput")

@@ -87,6 +87,10 @@ async def _caught_up(node: MessagePump) -> None:
         await asyncio.wait([reached, *gone], timeout=_PATIENCE_SECONDS, return_when=asyncio.FIRST_COMPLETED)
 
 
+def _ignore(outcome: object) -> None:
+    """The window's polling shows what is new, and `maintain` tells of a file that cannot be read."""
+
+
 class HindbrainApp(OrderedKeysApp):
     """Exits with True when the person asks for the demo."""
 
@@ -240,7 +244,10 @@ class HindbrainApp(OrderedKeysApp):
             self.action_show_findings()
 
     def _follow_running(self) -> None:
+        background = self.window.background
         with suppress(HindbrainError):  # The window's own polling says what is wrong.
+            if not background.busy(Lane.WATCH) and self.workspace.browser.running_sessions(None):
+                background.run(Lane.WATCH, lambda own: own.browser.read_running(), _ignore, _ignore)
             if self.window.panes.view is self._sessions and self._sessions.has_news():
                 self.window.reload()
 

@@ -6,6 +6,7 @@ process, which runs this module: so nothing here imports Textual.
 """
 
 import json
+import os
 import sys
 import time
 from collections import Counter
@@ -40,6 +41,7 @@ class Lane(Word):
     PAGES = "pages"
     CODE = "code"
     ACTIONS = "actions"
+    WATCH = "watch"
     DISCOVERY = "discovery"
     IMPORT = "import"
     AUDIT = "audit"
@@ -204,6 +206,8 @@ def _do_job(memory: Memory, lane: Lane, paths: list[str], progress: Progress) ->
 
 def _run_as_child(home: str, lane: Lane) -> None:
     """Reads the paths, and writes a line of JSON for each step of progress and one for the result."""
+    if hasattr(os, "nice"):
+        os.nice(10)  # It may use every core, and the app must not wait for one.
     paths = json.load(sys.stdin)
     reported = time.monotonic()
 

@@ -190,7 +190,7 @@ class ProjectPicker(Dialog[list["FoundProject"]]):
         self._choices = SelectionList[int](compact=True)
 
     def compose(self) -> ComposeResult:
-        with framed("Import your Claude Code history"):
+        with framed("Import your agents' history"):
             sessions = counted(sum(project.sessions for project in self._projects), "session")
             yield dialog_text(
                 f"Found {sessions} in {counted(len(self._projects), 'project')}. It all stays on this machine."

@@ -13,7 +13,7 @@ from hindbrain_tui.wording import moment
 
 _TOLD_IN_FULL = 3
 _WIDEST = 110
-_LABEL = 8
+_LABEL = 9
 _MOST_SPANS = 6
 _DIFF_COLOURS = {"+": "green", "-": "red"}
 

@@ -38,7 +38,8 @@ def review(project: str | None, as_json: bool) -> None:
     """
     memory = open_memory()
     waiting = memory.review(project=project)
-    learnt = {fact.id: f"learnt {fact.kind}" for fact in memory.browser.get_facts(memory.browser.learnt_ids(project))}
+    learnt_ids = memory.browser.learnt_ids(memory.browser.scope_at(project))
+    learnt = {fact.id: f"learnt {fact.kind}" for fact in memory.browser.get_facts(learnt_ids)}
     rows = [(item.id, learnt.get(item.id, item.kind), item.text) for item in waiting]
     report_rows(waiting, as_json, rows, nothing("reviews wait", project), wrap=True)
     if waiting and not as_json:
@@ -187,7 +188,7 @@ def _chosen(
     if ids:
         return list(ids)
     if learnt:
-        waiting = memory.browser.learnt_ids(project)
+        waiting = memory.browser.learnt_ids(memory.browser.scope_at(project))
     else:
         waiting = [proposal.id for proposal in memory.proposals(project=project)]
     spared = {memory.browser.look_up(given).id for given in exceptions}

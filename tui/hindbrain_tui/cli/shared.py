@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 Command = Callable[..., None]
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value and nothing else.")
+_LEAST_COLUMN = 28
+
 project_option = click.option(
     "--project", metavar="DIR", default=".", help="A folder of the project. Default: the current folder."
 )
@@ -119,16 +121,27 @@ def _print_table(cells: list[list[str]], wrap: bool) -> None:
 
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     console = Console(width=shutil.get_terminal_size().columns)
+    _leave_room_for_last(widths, console.width)
     for *leading, last in cells:
         line = Text()
         for column, (cell, width) in enumerate(zip(leading, widths, strict=False)):
-            line.append(set_cell_size(cell, width) + "  ", "dim" if column else "cyan")
+            fitted = set_cell_size(cell, width - 1) + "…" if cell_len(cell) > width else set_cell_size(cell, width)
+            line.append(fitted + "  ", "dim" if column else "cyan")
         margin = line.cell_len
         pieces = list(Text(last).wrap(console, max(console.width - margin, 20))) if wrap else [Text(last)]
         for piece in pieces:
             piece.rstrip()
             console.print(line.append(piece), no_wrap=True, overflow="ellipsis")
             line = Text(" " * margin)
+
+
+def _leave_room_for_last(widths: list[int], room: int) -> None:
+    """It has the text, so the widest column before it gives way. The first, which has ids, never does."""
+    middle = range(1, len(widths) - 1)
+    excess = sum(width + 2 for width in widths[:-1]) + min(widths[-1], _LEAST_COLUMN) - room
+    if middle and excess > 0:
+        widest = max(middle, key=widths.__getitem__)
+        widths[widest] = max(widths[widest] - excess, min(widths[widest], _LEAST_COLUMN))
 
 
 def _jsonable(value: Any) -> object:

@@ -38,7 +38,7 @@ _STATE_STYLES = {"working": "success", "waiting": "accent", "quiet": "muted", "f
 class SessionsView(View):
     TITLE = "Sessions"
     EMPTY = (
-        "No sessions yet.\n\nPress i to import your Claude Code history. With the hooks installed, new ones "
+        "No sessions yet.\n\nPress i to import your agents' history. With the hooks installed, new ones "
         "appear as you work."
     )
     ACTIONS: ClassVar = {"resume": "resume", "fork": "fork", "edit": "rename", "star_session": "star"}
