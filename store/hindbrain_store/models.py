@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any
 
+from hindbrain_store.base.import_result import ImportResult as ImportResult
 from hindbrain_store.states import Finding, LessonKind
 
 RECORDED_KINDS = (LessonKind.SOLUTION, LessonKind.PATTERN, LessonKind.DECISION)
@@ -112,22 +113,6 @@ class Stats:
     failed_tool_calls: int
     facts: int
     tokens: dict[str, int]
-
-
-@dataclass(kw_only=True)
-class ImportResult:
-    sessions: int = 0
-    events: int = 0
-    facts: int = 0
-    skipped: int = 0
-    """Unreadable lines."""
-    problems: list[str] = field(default_factory=list)
-    """One message for each file that could not be read."""
-    trashed: int = 0
-    """What an export says was forgotten, and so is in the trash here now."""
-    purged: int = 0
-    notes: list[str] = field(default_factory=list)
-    """What else those purges did."""
 
 
 @dataclass(frozen=True, kw_only=True)

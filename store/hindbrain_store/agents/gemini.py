@@ -147,7 +147,9 @@ def _replayed(path: Path) -> JsonObject:
     with path.open("rb") as file:
         lines = JsonLines(file)
         head = lines.first_object()
-        for start, _, line in lines.read():
+        for start, end, line in lines.read():
+            if line is None and lines.is_remark(start, end):
+                continue
             step = _UNREADABLE if line is None else line
             given = [step] if "type" in step else mappings(mapping(step.get("$set", step)).get("messages"))
             for place, message in enumerate(given):

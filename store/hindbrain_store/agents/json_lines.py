@@ -9,8 +9,6 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any, cast
 
-import msgspec
-
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.ids import fingerprint
 from hindbrain_store.base.text import decode, detect_encoding
@@ -51,6 +49,9 @@ class TranscriptHead:
 
 class JsonLines:
     def __init__(self, file: IO[bytes]) -> None:
+        from msgspec.json import decode as fast_decode  # A search loads this module too, and parses nothing.
+
+        self._fast_decode = fast_decode
         self._file = file
         self._codec, mark = detect_encoding(self._bytes(0, 4))
         self._newline = "\n".encode(self._codec)
@@ -75,6 +76,10 @@ class JsonLines:
     def first_object(self) -> JsonObject:
         """The line that says what a file is, even after a few stray ones."""
         return next((value for _, _, value in islice(self.read(), _STRAY_LINES + 1) if value), {})
+
+    def is_remark(self, start: int, end: int) -> bool:
+        """Whether an unreadable line is a few words that someone added, and so no part of a record."""
+        return end - start < _SAMPLE_BYTES and not set(self._bytes(start, end - start)) & set(b'{}"\0')
 
     def signature(self, offset: int) -> int:
         """Changes if what lies before `offset` is no longer what was read."""
@@ -111,8 +116,8 @@ class JsonLines:
 
     def _parse(self, line: bytes) -> JsonObject | None:
         try:
-            value = msgspec.json.decode(line)
-        except (msgspec.DecodeError, ValueError, RecursionError):
+            value = self._fast_decode(line)
+        except (ValueError, RecursionError):
             # It takes only flawless UTF-8, and a client may cut a string in the middle of an emoji.
             return parse_object(decode(line, self._codec).lstrip("\ufeff"))
         return value if isinstance(value, dict) else None

@@ -8,12 +8,12 @@ from hindbrain_store.agents.batches import UNFINISHED, Batch, Reading, batches_o
 from hindbrain_store.agents.foreign_database import opened
 from hindbrain_store.agents.table import DatabaseReader, DocumentReader, agent_of_path, subagent_files
 from hindbrain_store.base.exclusions import require_known
+from hindbrain_store.base.import_result import ImportResult
 from hindbrain_store.base.text import storable
 from hindbrain_store.database.store import Store
 from hindbrain_store.events.session_row import unlist
 from hindbrain_store.events.whole_sessions import take_session
 from hindbrain_store.events.writer import write_records
-from hindbrain_store.models import ImportResult
 
 
 def import_transcript(store: Store, path: Path, result: ImportResult, reached: Callable[[int], None]) -> None:

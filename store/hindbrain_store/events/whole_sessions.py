@@ -1,11 +1,11 @@
 """Storing a session that its source gives whole, not line by line."""
 
 from hindbrain_store.base.exclusions import Visits, is_excluded
+from hindbrain_store.base.import_result import ImportResult
 from hindbrain_store.database.store import Store
 from hindbrain_store.events.gate import Gate
 from hindbrain_store.events.record import Origin, Record
 from hindbrain_store.events.writer import write_records
-from hindbrain_store.models import ImportResult
 from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.privacy.marks import PrivateMarks
 

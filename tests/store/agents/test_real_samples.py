@@ -137,6 +137,13 @@ def test_a_changed_opencode_database_is_reported(tmp_path, memory, script):
     assert not stored(memory, "Bluebird")
 
 
+def test_a_remark_in_a_gemini_file_is_no_private_turn(tmp_path, memory):
+    path = gemini(tmp_path)
+    path.write_text(f"```json\n{path.read_text()}```\n")
+    memory.import_paths()
+    assert [form for form, _ in said(memory, first_session(memory).id)].count("withheld") == 1
+
+
 def test_a_gemini_subagent_without_its_session_is_not_stored(tmp_path, memory):
     gemini(tmp_path).unlink()
     memory.import_paths()
