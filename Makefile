@@ -25,7 +25,11 @@ test-client: $(READY) .client/$(CLIENT_VERSION)
 	test -x .client/node_modules/.bin/claude
 	touch $@
 
-bench: $(READY)
+.peers/bin/fr:
+	$(PYTHON) -m venv .peers
+	.peers/bin/python -m pip install --quiet --only-binary :all: agentsview==0.46.1 fast-resume==2.14.0
+
+bench: $(READY) .peers/bin/fr
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 check: $(READY)

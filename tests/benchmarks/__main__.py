@@ -8,10 +8,10 @@ from pathlib import Path
 from hindbrain_store.database.store import Store
 from hindbrain_store.search.embedder import fetch_model
 from hindbrain_store.search.index import catch_up
-from tests.benchmarks import building, client_delay, processes, searching, terminal
+from tests.benchmarks import building, client_delay, processes, real_history, searching, terminal
 from tests.benchmarks.common import sandbox
 
-_SIZED, _UNSIZED = ("search", "commands", "hooks", "app"), ("huge", "client")
+_SIZED, _UNSIZED = ("search", "commands", "hooks", "app"), ("huge", "client", "turn")
 
 
 def show(title, figures):
@@ -46,15 +46,16 @@ def main():
     parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)
     parser.add_argument("--events", type=int, nargs="*", default=[100_000, 1_000_000], metavar="N")
     parser.add_argument("--work", type=Path, metavar="DIR", help="keep the stores here, and use them again")
-    parser.add_argument("--only", nargs="+", choices=_SIZED + _UNSIZED, default=_SIZED + _UNSIZED)
-    parser.add_argument("--transcripts", type=Path, metavar="DIR", help="also import these real transcripts")
+    parser.add_argument("--only", nargs="*", choices=_SIZED + _UNSIZED, default=_SIZED + _UNSIZED)
+    parser.add_argument("--transcripts", type=Path, metavar="DIR", help="a real history: a copy of a `projects` folder")
+    parser.add_argument("--repository", type=Path, metavar="DIR", help="that history's repository, for blame")
     options = parser.parse_args()
     with nullcontext(options.work) if options.work else tempfile.TemporaryDirectory() as folder:
         work = Path(folder).resolve()
         # Imports come first: a child's peak memory starts from this process's, which the model would swell.
         if options.transcripts:
-            with sandbox() as root:
-                show("real", import_rows(building.import_figures(root, options.transcripts)))
+            with sandbox(embeddings=True) as root:
+                show("real", real_history.measure(root, options.transcripts.resolve(), options.repository))
         if "huge" in options.only:
             with sandbox() as root:
                 show("1 GB", import_rows(building.huge_transcript(root)))
@@ -64,6 +65,9 @@ def main():
         for events in options.events:
             with sandbox(work / str(events), embeddings=True) as root:
                 show(f"{events:,}", sized_rows(root, options.only))
+        if "turn" in options.only:
+            with sandbox(embeddings=True) as root:
+                show("turn", processes.turns(root))
         if "client" in options.only:
             with sandbox() as root:
                 show("client", client_delay.measure(root))
