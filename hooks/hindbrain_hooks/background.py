@@ -11,6 +11,11 @@ from hindbrain_store.database.connection import maintenance_lock
 _SECONDS = 60
 _HARD_LIMIT_SECONDS = 180
 _TRANSCRIPT_LAG_SECONDS = 1
+# `subprocess` has these only on Windows.
+_CREATE_NEW_PROCESS_GROUP = 0x200
+_BELOW_NORMAL_PRIORITY_CLASS = 0x4000
+_CREATE_BREAKAWAY_FROM_JOB = 0x1000000
+_CREATE_NO_WINDOW = 0x8000000
 
 
 def start_maintenance(home: str) -> None:
@@ -19,6 +24,9 @@ def start_maintenance(home: str) -> None:
             return
     # -P keeps the project's own folder, which is the working one, off the import path.
     command = [sys.executable, "-P", "-m", __name__, home]
+    if sys.platform == "win32":
+        _detach_on_windows(command, home)
+        return
     try:
         quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in (0, 1, 2)]
         os.posix_spawn(sys.executable, command, os.environ, file_actions=quiet, setsid=True)
@@ -26,6 +34,20 @@ def start_maintenance(home: str) -> None:
         from subprocess import DEVNULL, Popen
 
         Popen(command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True)
+
+
+def _detach_on_windows(command: list[str], home: str) -> None:
+    """Out of the client's console and job, which end with it, and out of the project's folder, which it would lock."""
+    from subprocess import DEVNULL, Popen
+
+    def start(flags: int) -> None:
+        Popen(command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, cwd=home, creationflags=flags)
+
+    apart = _CREATE_NO_WINDOW | _CREATE_NEW_PROCESS_GROUP | _BELOW_NORMAL_PRIORITY_CLASS
+    try:
+        start(apart | _CREATE_BREAKAWAY_FROM_JOB)
+    except PermissionError:  # The job lets no process leave.
+        start(apart)
 
 
 def _just_started(home: str) -> bool:

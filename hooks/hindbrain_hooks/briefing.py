@@ -10,7 +10,7 @@ from hindbrain_store.base.settings import Settings
 from hindbrain_store.base.text import mapping, one_line, string
 from hindbrain_store.context.entries import Entry, hooks_for, log_told, tally
 from hindbrain_store.database.store import Store
-from hindbrain_store.events.record import Origin, file_of
+from hindbrain_store.events.record import CLAUDE_CODE, CODEX, GEMINI, SHELL_TOOLS, Origin, file_of
 from hindbrain_store.events.spool import open_for_hook
 from hindbrain_store.ledger.told import wrap
 from hindbrain_store.privacy.marks import PrivateMarks
@@ -42,7 +42,7 @@ def at_start(store: Store, origin: Origin, source: str, transcript: str, part: i
     start = Start(source, origin.session_id, folder=os.path.realpath(origin.folder))
     if source == CLEAR:
         start.left = just_left(store.home, origin.folder)
-    if start.left and not _is_private_turn(store, start.left):
+    if start.left and origin.agent == CLAUDE_CODE and not _is_private_turn(store, start.left):
         from hindbrain_store.agents.claude_plans import handed_over_plan
 
         start.plan = handed_over_plan(os.path.join(os.path.dirname(transcript), f"{start.left}.jsonl"), store.now())
@@ -54,7 +54,8 @@ def at_start(store: Store, origin: Origin, source: str, transcript: str, part: i
         return None
     line = f"Hindbrain recalled {tally(told)}." if told else "Hindbrain noted what waits for your review."
     if hooks < hooks_needed(store.settings, origin.project):
-        line += " Run `hindbrain install` to use the whole of your budget."
+        option = f" --agent {origin.agent}" if origin.agent in (CODEX, GEMINI) else ""
+        line += f" Run `hindbrain install{option}` to use the whole of your budget."
     return _output("SessionStart", context.parts[part - 1], line if part == 1 else "")
 
 
@@ -80,7 +81,7 @@ def advise(home: str, settings: Settings, origin: Origin, event: str, payload: d
 
     arguments = mapping(payload.get("tool_input"))
     privacy = PrivacyFilter(settings)
-    guarding = event == "PreToolUse" and settings.guard_commands and payload.get("tool_name") == "Bash"
+    guarding = event == "PreToolUse" and settings.guard_commands and string(payload.get("tool_name")) in SHELL_TOOLS
     look_up: Callable[[Store, str, str], list[recall.Advice]]
     # Lessons were made from filtered text, so they are looked up by filtered text.
     if event == "PostToolUseFailure" and not payload.get("is_interrupt"):

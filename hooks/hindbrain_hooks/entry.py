@@ -1,4 +1,7 @@
-"""`hindbrain-hook`: reads one payload, and exits 0 whatever happens."""
+"""`hindbrain-hook`: reads one payload, and exits 0 whatever happens.
+
+Options: `--agent NAME`, `--home FOLDER` for the store, and `--part 2/3` among several SessionStart hooks.
+"""
 
 import gc
 import os
@@ -18,9 +21,13 @@ def main() -> None:
 
 
 def _run() -> None:
+    options = dict(zip(sys.argv[1::2], sys.argv[2::2], strict=False))
+    if options.get("--home"):  # First, so that a fault is logged there too.
+        os.environ["HINDBRAIN_HOME"] = options["--home"]
+
     import json
 
-    from hindbrain_hooks.handling import handle
+    from hindbrain_hooks.handling import PART_VARIABLE, handle
     from hindbrain_store.base.errors import InvalidInputError
     from hindbrain_store.base.paths import default_home
     from hindbrain_store.base.text import decode
@@ -37,7 +44,9 @@ def _run() -> None:
         payload = None
     if not isinstance(payload, dict):
         raise InvalidInputError("The payload is not a JSON object")
-    output = handle(default_home(), payload)
+    if "--part" in options:
+        os.environ[PART_VARIABLE] = options["--part"]
+    output = handle(default_home(), payload, options.get("--agent", ""))
     if output:
         sys.stdout.write(json.dumps(output))
         sys.stdout.flush()

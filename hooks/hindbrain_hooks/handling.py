@@ -8,28 +8,27 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 
+from hindbrain_hooks.catching_up import catch_up, has_unread_transcript, is_behind
+from hindbrain_hooks.payloads import GEMINI_EVENTS, accepted_plan, agent_of, read_payload
 from hindbrain_store.base.errors import InvalidInputError, StoreError
-from hindbrain_store.base.ids import fingerprint
 from hindbrain_store.base.paths import log_fault
 from hindbrain_store.base.presence import note_presence
 from hindbrain_store.base.projects import UNLINKED, project_of
 from hindbrain_store.base.settings import Settings, load_settings
 from hindbrain_store.base.text import mapping, storable, string
-from hindbrain_store.events.record import Origin, Record
+from hindbrain_store.events.record import CLAUDE_CODE, COPILOT, PLAN_TOOL, Origin, Record
 from hindbrain_store.events.spool import capture, deliver, is_kept_out, open_for_hook
 from hindbrain_store.kinds import Kind, Note
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
-    Payload = dict[str, Any]
+    from hindbrain_hooks.payloads import Payload
 
 
 PART_VARIABLE = "HINDBRAIN_PART"
 """Says which of several SessionStart hooks this is, as in `2/3`."""
-PLAN_TOOL = "ExitPlanMode"
-_TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
+PROBE = "HindbrainProbe"
+"""The event with which `doctor` asks whether a hook starts. Nothing is stored."""
 
 EVENTS = (
     "SessionStart",
@@ -43,54 +42,112 @@ EVENTS = (
     "PostCompact",
     "SessionEnd",
 )
+_ENDINGS = ("Stop", "StopFailure", "SessionEnd")
 
 
-def handle(home: str, payload: Payload) -> dict[str, object] | None:
-    """Store the event. Returns the hook's output, if it has any."""
-    event = string(payload.get("hook_event_name"))
+def handle(home: str, payload: Payload, agent: str = "") -> dict[str, object] | None:
+    """Store the event. Returns the hook's output, if it has any. Without `agent`, the payload says whose it is."""
+    named = string(payload.get("hook_event_name"))
+    if named == PROBE:
+        return {PROBE: home}
+    agent = agent or agent_of(payload)
+    event = GEMINI_EVENTS.get(named, named)
+    output = _handle(home, payload, agent, event)
+    told = mapping(mapping(output).get("hookSpecificOutput"))
+    if output and told:
+        output["hookSpecificOutput"] = told | {"hookEventName": named}
+        if agent == COPILOT:  # It looks nowhere else.
+            output["additionalContext"] = told["additionalContext"]
+    return output
+
+
+def _handle(home: str, payload: Payload, agent: str, event: str) -> dict[str, object] | None:
     session_id = storable(string(payload.get("session_id")))
     if event not in (*EVENTS, "PreToolUse") or not session_id:
         return None
     settings = load_settings(home, forgiving=True)
-    folder = storable(os.environ.get("CLAUDE_PROJECT_DIR") or string(payload.get("cwd")))
-    origin = Origin(session_id, project_of(folder) if folder else UNLINKED + "unknown", folder)
+    cwd = storable(string(payload.get("cwd")))
+    launched_in = os.environ.get("CLAUDE_PROJECT_DIR", "") if agent == CLAUDE_CODE else ""
+    folder = storable(launched_in) or cwd
+    origin = Origin(session_id, project_of(folder) if folder else UNLINKED + "unknown", folder, agent)
     if settings.stopped:
         return _say_why_stopped(home, settings, origin, event, payload)
-    transcript = os.path.expanduser(storable(string(payload.get("transcript_path"))))
-    cwd = storable(string(payload.get("cwd")))
-    # Tool calls are too many to look into the transcript for each, and the prompt before them has done so.
-    if is_kept_out(home, settings, origin, cwd, "" if event in _TOOL_EVENTS else transcript):
+    transcript = _path(payload, "transcript_path")
+    is_plan = event == "PostToolUse" and payload.get("tool_name") == PLAN_TOOL and not payload.get("agent_id")
+    # Hooks on every tool call are too many to look into the transcript for each.
+    is_routine = event in ("PreToolUse", "PostToolUse") and not is_plan
+    if is_kept_out(home, settings, origin, cwd, "" if is_routine else transcript):
         return None
     note_presence(home, session_id, event)
     if event == "SessionStart":
         return _start(home, settings, origin, string(payload.get("source")), transcript)
-    if event == "UserPromptSubmit":
-        return _prompt(home, settings, origin, read_payload(event, payload), transcript)
-    if event == "SessionEnd" and payload.get("reason") == "clear":
+    is_cleared = event == "SessionEnd" and payload.get("reason") == "clear"
+    if is_cleared:
         from hindbrain_store.context.building import hand_over
 
         with suppress(OSError):  # Without the note, the next session gets the usual context.
             hand_over(home, folder, session_id)
+    records = read_payload(agent, event, payload)
+    if not is_routine and not _knows_the_calls(home, settings, agent, event, payload, needed=is_cleared or is_plan):
+        # The transcript has these too. A prompt cannot wait for it: it may make its turn private.
+        records = [record for record in records if record.kind == Kind.PROMPT or record.form == Note.PLAN]
+    if is_kept_out(home, settings, origin, cwd, ""):  # Reading may have shown where a subagent has been.
+        return None
+    if event == "UserPromptSubmit":
+        return _prompt(home, settings, origin, records, transcript)
+    if event == "SubagentStop" and agent != CLAUDE_CODE:  # Its file is not found from its session's.
+        transcript = _path(payload, "agent_transcript_path") or transcript
     if event != "PreToolUse":
-        capture(home, settings, origin, read_payload(event, payload), transcript)
-    if event == "PostToolUse" and payload.get("tool_name") == PLAN_TOOL and not payload.get("agent_id"):
-        return _recall(home, settings, origin, event, _accepted_plan(payload), is_plan=True)
+        capture(home, settings, origin, records, transcript)
+    if is_plan:
+        return _recall(home, settings, origin, event, accepted_plan(payload), is_plan=True)
     if event in ("PreToolUse", "PostToolUseFailure"):
         from hindbrain_hooks.briefing import advise
 
         return advise(home, settings, origin, event, payload)
-    if event in ("Stop", "SessionEnd") and settings.background:
-        from hindbrain_hooks.background import start_maintenance
-
-        start_maintenance(home)
+    if event in _ENDINGS:
+        _start_maintenance(home, settings)
     return None
+
+
+def _path(payload: Payload, field: str) -> str:
+    return os.path.expanduser(storable(string(payload.get(field))))
+
+
+def _knows_the_calls(home: str, settings: Settings, agent: str, event: str, payload: Payload, *, needed: bool) -> bool:
+    """Whether the session's tool calls so far are stored, after reading them if this is the time for it.
+
+    Until they are, what the agent says may repeat a secret that one showed, or come from a private turn's subagent.
+    """
+    transcript = _path(payload, "transcript_path")
+    if payload.get("agent_id") and event == "PostToolUseFailure":  # The payload does not name the subagent's file.
+        return not os.path.isfile(transcript)
+    if event == "PreCompact":
+        return catch_up(home, settings, transcript, settle=True)
+    if event == "Stop" and agent != CLAUDE_CODE:  # Not all of them give the reply to the hook.
+        return catch_up(home, settings, transcript)
+    if not is_behind(home, settings, transcript, _path(payload, "agent_transcript_path")):
+        return True
+    is_time = needed or event in ("UserPromptSubmit", "Stop", "StopFailure", "PostCompact")
+    return is_time and catch_up(home, settings, transcript)
+
+
+def _start_maintenance(home: str, settings: Settings) -> None:
+    if not settings.background:
+        return
+    from hindbrain_hooks.background import start_maintenance
+
+    try:
+        start_maintenance(home)
+    except (OSError, StoreError) as error:  # A start still has its context to give.
+        log_fault(home, "background", error)
 
 
 def _say_why_stopped(
     home: str, settings: Settings, origin: Origin, event: str, payload: Payload
 ) -> dict[str, object] | None:
     if event == "UserPromptSubmit":
-        capture(home, settings, origin, read_payload(event, payload), None)
+        capture(home, settings, origin, read_payload(origin.agent, event, payload), None)
     elif event != "SessionStart" or _part()[0] != 1:
         return None
     log_fault(home, "settings", InvalidInputError(settings.stopped))
@@ -115,6 +172,9 @@ def _start(home: str, settings: Settings, origin: Origin, source: str, transcrip
         if part == 1:
             with suppress(StoreError):  # A start has no event to lose, and any later hook notes the transcript too.
                 deliver(store, origin, [], transcript)
+            # A client that crashed ran no hook at its end.
+            if settings.background and has_unread_transcript(store, besides=transcript):
+                _start_maintenance(home, settings)
         return at_start(store, origin, source, transcript, part, hooks)
 
 
@@ -137,62 +197,3 @@ def _recall(
 
     with open_for_hook(home, settings) as store:
         return on_prompt(store, origin, event, task, is_plan=is_plan)
-
-
-def _accepted_plan(payload: Payload) -> str:
-    """The result has it as the owner left it, who may have edited it."""
-    in_result = string(mapping(payload.get("tool_response")).get("plan"))
-    return in_result or string(mapping(payload.get("tool_input")).get("plan"))
-
-
-def read_payload(event: str, payload: Payload) -> list[Record]:
-    records = _records(event, payload)
-    for record in records:
-        record.turn = string(payload.get("prompt_id")) or None
-        record.thread = string(payload.get("agent_id"))
-    return records
-
-
-def _records(event: str, payload: Payload) -> list[Record]:
-    last_message = string(payload.get("last_assistant_message"))
-    match event:
-        case "UserPromptSubmit":
-            from hindbrain_store.agents.claude_records import read_user_text
-
-            # How the client was launched is a guess, until the transcript is read.
-            entrypoint = os.environ.get("CLAUDE_CODE_ENTRYPOINT")
-            prompt = read_user_text(string(payload.get("prompt")), {"entrypoint": entrypoint})
-            return [prompt] if prompt else []
-        case "PostToolUse" | "PostToolUseFailure":
-            return _tool_call(payload, failed=event == "PostToolUseFailure")
-        case "Stop":
-            return [Record(Kind.REPLY, last_message)]
-        case "SubagentStop" if payload.get("agent_type") and payload.get("agent_id"):  # Compaction has no type.
-            return [Record(Kind.REPLY, last_message)]
-        case "StopFailure":
-            return [Record(Kind.NOTE, last_message or string(payload.get("error")), form=Note.ERROR)]
-        case "PostCompact":
-            from hindbrain_store.agents.claude_records import read_compaction
-
-            record = read_compaction(string(payload.get("compact_summary")))
-            record.key = str(fingerprint(record.text))  # Two compactions in one turn are told apart by their words.
-            return [record]
-    return []
-
-
-def _tool_call(payload: Payload, *, failed: bool) -> list[Record]:
-    from hindbrain_store.agents.claude_records import is_own_call, read_call, read_result, response_text
-
-    call_id = string(payload.get("tool_use_id"))
-    tool = string(payload.get("tool_name"))
-    if not (call_id and tool):
-        return []  # It could not be matched with the transcript, which will bring it anyway.
-    arguments = mapping(payload.get("tool_input"))
-    response = payload.get("tool_response")
-    text = string(payload.get("error")) if failed else response_text(tool, response)
-    interrupted = bool(payload.get("is_interrupt"))
-    own = is_own_call(tool, arguments)
-    return [
-        read_call(call_id, tool, arguments),
-        *read_result(call_id, text, response, error=failed, denied=interrupted, own=own),
-    ]

@@ -6,7 +6,7 @@ import re
 
 from hindbrain_store.base.ids import ID_PATTERN
 from hindbrain_store.base.text import count, mapping, string, strings_in
-from hindbrain_store.events.record import EDIT_TOOLS, USAGE, Record
+from hindbrain_store.events.record import EDIT_TOOLS, SHELL_TOOLS, USAGE, Record
 from hindbrain_store.kinds import Kind, Note, Outcome
 from hindbrain_store.privacy.spans import has_private_span, remove_element, withholds_turn
 
@@ -39,7 +39,7 @@ _HOUSEKEEPING = frozenset(
     "login logout mcp memory model output-style permissions plugin rename resume rewind status theme usage".split()
 )
 
-_OWN_TOOLS = ("mcp__hindbrain__", "mcp__plugin_hindbrain_")
+_OWN_TOOLS = ("mcp__hindbrain__", "mcp__plugin_hindbrain_", "mcp_hindbrain_")
 _REFUSALS = ("The user doesn't want to", "[Request interrupted by user", "User rejected")
 _DENIALS = (
     "Claude requested permissions to",
@@ -187,11 +187,15 @@ def content_text(content: object) -> str:
 
 def is_own_call(tool: str, arguments: dict[str, Any]) -> bool:
     """A call to Hindbrain itself, whose text would be memory learning from memory."""
-    program = string(arguments.get("command")).lstrip().partition(" ")[0] if tool == "Bash" else ""
-    return tool.startswith(_OWN_TOOLS) or program.rpartition("/")[2] == "hindbrain"
+    command = string(arguments.get("command")) if tool in SHELL_TOOLS else ""
+    path = command.lstrip().removeprefix("& ").partition(" ")[0].strip("'\"")
+    program = path.replace("\\", "/").rpartition("/")[2]
+    return tool.startswith(_OWN_TOOLS) or program.removesuffix(".exe") == "hindbrain"
 
 
 def read_call(call_id: str, tool: str, arguments: dict[str, Any]) -> Record:
+    if tool in SHELL_TOOLS:
+        tool = "Bash"
     if is_own_call(tool, arguments):
         ids = {"ids": _ids_in("\n".join(strings_in(arguments)))}
         arguments = {"command": "hindbrain", **ids} if tool == "Bash" else ids

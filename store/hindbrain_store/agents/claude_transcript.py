@@ -22,7 +22,7 @@ from hindbrain_store.agents.json_lines import JsonLines, JsonObject, TranscriptH
 from hindbrain_store.base.ids import fingerprint
 from hindbrain_store.base.text import decode, mapping, mappings, string
 from hindbrain_store.base.times import parse_timestamp
-from hindbrain_store.events.record import EDIT_TOOLS, Record, Sighting
+from hindbrain_store.events.record import EDIT_TOOLS, SHELL_TOOLS, Record, Sighting
 from hindbrain_store.kinds import MID_TURN, Kind, Note
 
 _BEFORE_ANY_TURN = 0
@@ -337,7 +337,7 @@ class TranscriptParser:
             arguments = mapping(block.get("input"))
             if is_own_call(tool, arguments):
                 _remember(state.calls, block["id"], _OWN_CALL)
-            elif tool == "Bash":
+            elif tool in SHELL_TOOLS:
                 _remember(state.calls, block["id"], _COMMAND)
             yield read_call(block["id"], tool, arguments)
         usage = mapping(message.get("usage"))

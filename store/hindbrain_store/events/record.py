@@ -18,10 +18,13 @@ USAGE = "usage"
 CLAUDE_CODE = "claude-code"
 CODEX = "codex"
 GEMINI = "gemini"
+COPILOT = "copilot"
 
 EDIT_TOOLS = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit", "apply_patch"})
 READ_TOOLS = frozenset({"Read", "NotebookRead", "LS"})
 SEARCH_TOOLS = frozenset({"Grep", "Glob", "WebSearch", "ToolSearch"})
+SHELL_TOOLS = frozenset({"Bash", "PowerShell"})
+"""As the client names them. Every agent's commands are stored as `Bash`."""
 AGENT_TOOLS = frozenset({"Agent", "Task"})
 PLAN_TOOL = "ExitPlanMode"
 _FILE_FIELDS = ("file_path", "notebook_path")

@@ -10,7 +10,7 @@ from hindbrain_store.base.text import one_line
 from hindbrain_store.database.connection import Database
 from hindbrain_store.database.pending import session_changed
 from hindbrain_store.database.store import Store
-from hindbrain_store.events.record import USAGE, Origin, Record, Sighting
+from hindbrain_store.events.record import CLAUDE_CODE, CODEX, COPILOT, GEMINI, USAGE, Origin, Record, Sighting
 from hindbrain_store.kinds import Kind, Note, Speaker
 from hindbrain_store.ledger.tombstones import Tombstone, tombstone_of
 
@@ -54,6 +54,10 @@ class SessionRow:
         self._forks: set[int] = set()
         row = self._db.row(_ROW, self.id) or self._insert(store, origin, at)
         self.key, self.project, self.focused, self.trashed, self._title, self.borrowed = row
+        if origin.agent in (CODEX, COPILOT, GEMINI):  # The first release's hook took every session for Claude Code's.
+            self._db.run(
+                "UPDATE sessions SET agent = ? WHERE key = ? AND agent = ?", origin.agent, self.key, CLAUDE_CODE
+            )
 
     def _insert(self, store: Store, origin: Origin, at: int) -> tuple[Any, ...]:
         self._db.insert(

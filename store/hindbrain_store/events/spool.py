@@ -34,6 +34,7 @@ LAST_DELIVERY = "last_delivery"
 _FOLDER = "spool"
 _PATIENCE_SECONDS = 0.25
 _TAIL_BYTES = 4 * 1024 * 1024
+_LATEST_TRANSCRIPTS = 100
 
 
 def capture(home: str, settings: Settings, origin: Origin, records: list[Record], transcript: str | None) -> None:
@@ -70,6 +71,30 @@ def deliver(store: Store, origin: Origin, records: list[Record], transcript: str
                 transcript,
                 origin.project,
             )
+
+
+def unread_part(store: Store, transcript: str, most_bytes: int) -> bytes:
+    """What the file has gained since it was last read to its end."""
+    stamp = store.db.value("SELECT stamp FROM sources WHERE path = ?", transcript)
+    with open(transcript, "rb") as file:
+        file.seek(_size_in(stamp))
+        return file.read(most_bytes)
+
+
+def unread_transcripts(store: Store) -> list[str]:
+    """Of those last noted or read, the ones that have grown. Looking at every one would slow a session's start."""
+    sql = "SELECT path, stamp FROM sources WHERE format = 'transcript' ORDER BY rowid DESC LIMIT ?"
+    grown = []
+    for path, stamp in store.db.rows(sql, _LATEST_TRANSCRIPTS):
+        with suppress(OSError, ValueError):
+            if os.path.getsize(path) > _size_in(stamp):
+                grown.append(path)
+    return grown
+
+
+def _size_in(stamp: str | None) -> int:
+    size = (stamp or "").partition(":")[0]
+    return int(size) if size.isdecimal() else 0
 
 
 def put(home: str, origin: Origin, records: list[Record], transcript: str | None) -> None:

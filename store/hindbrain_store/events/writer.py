@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 # Without a prompt id, only time says whether two sightings are one event.
 _SAME_HOOK_MS = 1_000
 _SAME_EVENT_MS = 30_000
+_IMAGE = "[image]\n"
 
 _FOCUS_WORDS = frozenset(
     "bug bugs fix fixes error errors crash crashes crashing broken breaks fail fails failed failing failure "
@@ -169,17 +170,18 @@ class _EventWriter:
             return False
         turn = fingerprint(record.turn) if record.turn else None
         twins = self.db.rows(
-            "SELECT key, standing, turn, at, alias FROM records WHERE session = ? AND digest = ? AND thread = ?"
+            "SELECT key, standing, turn, at, alias FROM records WHERE session = ? AND digest IN (?, ?) AND thread = ?"
             " AND kind != 'tool' ORDER BY turn IS ? DESC, position",
             self.session.key,
             digest,
+            _digest_without_image(record) or digest,
             record.thread,
             turn,
         )
         for key, sighting, twin_turn, at, alias in twins:
             if record.sighting != Sighting.PROVISIONAL:
                 if sighting == Sighting.PROVISIONAL:
-                    self.db.update("records", key, alias=event_id, **_placement(record))
+                    self.db.update("records", key, alias=event_id, digest=digest, **_placement(record))
                     self.db.update("texts", key, text=record.text, meta=_json_or_null(record.meta))
                     self.session.changed(record)
                     return True
@@ -300,6 +302,13 @@ class _EventWriter:
             repeated=bool(repeated),
             focused=bool(self.session.focused),
         )
+
+
+def _digest_without_image(record: Record) -> int | None:
+    """No hook is told of a prompt's image."""
+    if record.kind == Kind.PROMPT and record.text.startswith(_IMAGE):
+        return content_digest(Record(Kind.PROMPT, record.text.removeprefix(_IMAGE)))
+    return None
 
 
 def _is_same_occurrence(record: Record, turn: int | None, twin_turn: int | None, twin_at: int) -> bool:
