@@ -29,7 +29,9 @@ def pytest_report_header():
 def isolated(tmp_path, monkeypatch):
     """No test, and no process that it starts, can reach the real home."""
     for name in list(os.environ):
-        if name.startswith(("CLAUDE", "ANTHROPIC", "HINDBRAIN", "XDG_", "CODEX", "GEMINI", "NO_COLOR", "FORCE_COLOR")):
+        if name.startswith(
+            ("CLAUDE", "ANTHROPIC", "HINDBRAIN", "XDG_", "CODEX", "GEMINI", "COPILOT", "NO_COLOR", "FORCE_COLOR")
+        ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("USERPROFILE", str(tmp_path))

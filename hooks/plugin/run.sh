@@ -4,7 +4,12 @@
 job=$1 part=${2:-1}
 PATH=$PATH:$HOME/.local/bin
 config=${HINDBRAIN_HOME:-${XDG_DATA_HOME:-$HOME/.local/share}/hindbrain}/config.toml
-missing='The Hindbrain plugin is enabled, but the hindbrain package is not on the PATH, so nothing is recorded or recalled. Install the package, then start a new session.'
+
+# The plugin's folder is a copy of the repository, so the package installs from there.
+missing() {
+    root=${0%/hooks/plugin/run.sh}
+    printf '%s' "The Hindbrain plugin is enabled, but the hindbrain package is not on the PATH, so nothing is recorded or recalled. Run \`pipx install '$root'\` or \`uv tool install '$root'\`, then start a new session."
+}
 
 step_aside() {
     cat >/dev/null
@@ -13,7 +18,7 @@ step_aside() {
 
 if [ "$job" = mcp ]; then
     command -v hindbrain >/dev/null && exec hindbrain mcp
-    echo "$missing" >&2
+    printf '%s\n' "$(missing)" >&2
     exit 1
 fi
 
@@ -31,5 +36,5 @@ grep -qsE '"command": *"[^"]*hindbrain-hook' "${CLAUDE_CONFIG_DIR:-$HOME/.claude
 if command -v hindbrain-hook >/dev/null; then
     HINDBRAIN_PART=$part/8 exec hindbrain-hook
 fi
-[ "$job $part" = "start 1" ] && printf '{"systemMessage": "%s"}\n' "$missing"
+[ "$job $part" = "start 1" ] && printf '{"systemMessage": "%s"}\n' "$(missing | sed 's/[\\"]/\\&/g')"
 step_aside

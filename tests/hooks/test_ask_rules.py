@@ -8,7 +8,7 @@ import click
 import pytest
 
 from hindbrain_hooks import installer
-from hindbrain_hooks.installer import FIRST_RELEASE_RULES
+from hindbrain_hooks.installing.claude_rules import FIRST_RELEASE_RULES, ask_rules
 from hindbrain_tui import cli
 from hindbrain_tui.cli.root import hindbrain
 from hindbrain_tui.command_table import GUARDED_COMMANDS
@@ -38,7 +38,7 @@ def install_as_first_released(client, owners_rules):
     path.write_text(before)
     installer.install(str(client.home), None)
     settings = json.loads(path.read_text())
-    settings["permissions"]["ask"] = list(dict.fromkeys([*owners_rules, *FIRST_RELEASE_RULES]))
+    settings["permissions"] = {"ask": list(dict.fromkeys([*owners_rules, *FIRST_RELEASE_RULES]))}
     path.write_text(json.dumps(settings, indent=2))
     receipt = {rule: rule for rule in owners_rules if rule in FIRST_RELEASE_RULES}
     (client.home / "installs.json").write_text(json.dumps({str(path): receipt}))
@@ -69,7 +69,7 @@ def test_a_released_install_is_taken_out_whole_and_the_owners_rules_stay(client,
     before = install_as_first_released(client, ["Bash(hindbrain backup:*)", "Bash(hindbrain pin:*)", "Bash(rm:*)"])
     if upgraded:
         client.run("install")
-        assert installer.missing_rules(None, GUARDED_COMMANDS) == []
+        assert set(ask_rules(GUARDED_COMMANDS)) <= set(rules(client))
     client.run("uninstall")
     assert (client.config / "settings.json").read_text() == before
 

@@ -8,11 +8,13 @@ import time
 import pytest
 
 from hindbrain_hooks import doctor, installer
+from hindbrain_hooks.installing.claude_setup import servers_path
+from hindbrain_hooks.installing.commands import find_program
 from hindbrain_store.database.store import Store, no_progress
 from hindbrain_store.memory import Memory
 from hindbrain_store.transfer import recovery
 from hindbrain_tui.command_table import GUARDED_COMMANDS
-from tests.support import SHOP, bash, new_id, ran, send, user
+from tests.support import BIN, SHOP, bash, new_id, ran, send, user
 
 
 @pytest.fixture(autouse=True)
@@ -46,7 +48,7 @@ def test_a_moved_program_or_interpreter(client, script):
     if script:
         program.write_text(script)
         program.chmod(0o755)
-    settings.write_text(settings.read_text().replace(installer.find_program("hindbrain-hook"), str(program)))
+    settings.write_text(settings.read_text().replace(find_program("hindbrain-hook"), str(program)))
     assert "no longer there" in wrong(client)["hooks"].detail
     assert fix(client) == ["hooks"]
 
@@ -61,16 +63,20 @@ def test_a_double_install(client):
     assert "uninstall --project" in wrong(client)["hooks"].remedy
 
 
-def test_the_plugin_beside_an_install(client):
+def test_the_plugin_beside_an_install(client, monkeypatch):
+    monkeypatch.setenv("PATH", f"{BIN}:/usr/bin:/bin")
     settings = json.loads((path := client.config / "settings.json").read_text())
     path.write_text(json.dumps(settings | {"enabledPlugins": {"hindbrain@market": True}}))
     assert [each.detail.split()[1] for each in wrong(client).values()] == ["twice:", "twice:"]
     assert fix(client) == ["hooks"]
+    assert json.loads(path.read_text())["env"] == {"HINDBRAIN_HOME": str(client.home)}
+    monkeypatch.setenv("PATH", str(client.root))
+    assert "hindbrain-hook is not on the PATH" in wrong(client)["hooks"].detail
 
 
 def test_a_server_that_has_moved_or_is_missing(client):
-    path = installer.servers_path()
-    path.write_text(path.read_text().replace(installer.find_program("hindbrain"), "/gone/hindbrain"))
+    path = servers_path()
+    path.write_text(path.read_text().replace(find_program("hindbrain"), "/gone/hindbrain"))
     assert fix(client) == ["mcp"]
     path.write_text("{}")
     assert wrong(client)["mcp"].detail == "not registered"

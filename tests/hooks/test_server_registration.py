@@ -5,6 +5,7 @@ import json
 import pytest
 
 from hindbrain_hooks import installer
+from hindbrain_hooks.installing.claude_setup import mcp_registrations
 from tests.support import BIN
 
 SERVER = [str(BIN / "hindbrain"), "mcp"]
@@ -25,8 +26,8 @@ def test_the_server_comes_and_goes_without_a_trace(client, before, scope):
         path.write_bytes(before)
     installer.install(home, scope)
     assert not installer.install(home, scope).changed
-    assert installer.mcp_registrations(".") == [SERVER]
-    assert installer.mcp_registrations(None) == ([] if scope else [SERVER])
+    assert mcp_registrations(".") == [SERVER]
+    assert mcp_registrations(None) == ([] if scope else [SERVER])
     installer.uninstall(home, scope)
     assert (path.read_bytes() if path.exists() else None) == before
 
@@ -35,7 +36,7 @@ def test_the_server_comes_and_goes_without_a_trace(client, before, scope):
 def test_the_skill_comes_and_goes_unless_its_owner_has_taken_it_over(client, scope):
     (client.root / "shop").mkdir()
     home = str(client.home)
-    skill = installer.install(home, scope, dry_run=True).skill.path
+    skill = installer.install(home, scope, dry_run=True).own.path
     assert not skill.exists()
     installer.install(home, scope)
     assert "`digest`" in skill.read_text()
@@ -53,8 +54,10 @@ def test_a_moved_program_is_mended_and_its_owners_additions_stay(client):
     entry = {"command": "/gone/hindbrain", "args": ["mcp"], "env": {"HINDBRAIN_EMBEDDINGS": "off"}}
     (path := client.config / ".claude.json").write_text(json.dumps({"mcpServers": {"hindbrain": entry}}))
     client.run("install")
-    assert installer.mcp_registrations(None) == [SERVER]
-    assert json.loads(path.read_text())["mcpServers"]["hindbrain"]["env"] == entry["env"]
+    assert mcp_registrations(None) == [SERVER]
+    assert json.loads(path.read_text())["mcpServers"]["hindbrain"]["env"] == entry["env"] | {
+        "HINDBRAIN_HOME": str(client.home)
+    }
 
 
 @pytest.mark.parametrize("setting", ["HINDBRAIN_GUARD_COMMANDS", "HINDBRAIN_FILE_NOTES"])
@@ -63,7 +66,7 @@ def test_a_hook_runs_before_tools_only_when_it_has_work(client, monkeypatch, set
     assert "PreToolUse" not in hooks(client)
     monkeypatch.setenv(setting, "on")
     installer.install(str(client.home), None)
-    assert [group["matcher"] for group in hooks(client)["PreToolUse"]] == ["Bash|Read|Edit|Write|MultiEdit"]
+    assert [group["matcher"] for group in hooks(client)["PreToolUse"]] == ["Bash|PowerShell|Read|Edit|Write|MultiEdit"]
     monkeypatch.delenv(setting)
     installer.install(str(client.home), None)
     assert not hooks(client).get("PreToolUse")
@@ -77,6 +80,6 @@ def test_beside_the_plugin_only_the_rules_are_added(client):
     assert installer.plugin_enabled()
     assert "only the permission rules" in client.run("install").stdout
     client.run("install")
-    assert not hooks(client) and not installer.mcp_registrations(None) and "hindbrain approve" in path.read_text()
+    assert not hooks(client) and not mcp_registrations(None) and "hindbrain approve" in path.read_text()
     client.run("uninstall")
     assert path.read_text() == before

@@ -193,7 +193,9 @@ def test_a_large_budget_arrives_as_numbered_parts(client, memory):
     installer.install(str(client.home), None)
     [group] = json.loads((client.config / "settings.json").read_text())["hooks"]["SessionStart"]
     data = json.dumps(payload | {"session_id": session}).encode()
-    replies = [subprocess.check_output(hook["command"], shell=True, input=data) for hook in reversed(group["hooks"])]
+    replies = [
+        subprocess.check_output([hook["command"], *hook["args"]], input=data) for hook in reversed(group["hooks"])
+    ]
     outputs = [json.loads(reply) for reply in reversed(replies)]
     assert all(f"Part {n} of 3." in told(output) for n, output in enumerate(outputs, 1))
     assert "\n\n".join(map(told, outputs)) == client.ask("context", "--project", SHOP)["text"]

@@ -10,6 +10,7 @@ from hindbrain_hooks import installer
 from hindbrain_hooks.handling import EVENTS
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_tui.command_table import GUARDED_COMMANDS
+from tests.conftest import REPOSITORY
 
 THEIRS = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "other-tool é"}]}]}, "model": "opus"}
 FILES = {
@@ -38,7 +39,7 @@ def round_trip(home, path, before):
     assert path.read_bytes() == once
     hooks = json.loads(once)["hooks"]
     counts = {event: json.dumps(hooks[event]).count("hindbrain-hook") for event in EVENTS}
-    assert counts == dict.fromkeys(EVENTS, 1) | {"PostToolUse": 2}, "an accepted plan has a hook of its own"
+    assert counts == dict.fromkeys(EVENTS, 1)
     installer.uninstall(home, None, GUARDED_COMMANDS)
     assert path.read_bytes() == before
 
@@ -64,11 +65,10 @@ def test_any_settings_end_as_they_began(client, path, values, indent):
     round_trip(str(client.home), path, json.dumps(values, indent=indent).encode())
 
 
-def test_only_the_hook_after_each_tool_call_is_async(client, path):
+def test_no_hook_runs_on_a_successful_call_but_a_plans(client, path):
     installer.install(str(client.home), None)
-    hooks = json.loads(path.read_bytes())["hooks"]
-    groups = [(event, group) for event in hooks for group in hooks[event]]
-    assert [event for event, group in groups if group["hooks"][0].get("async")] == ["PostToolUse"]
+    for file in (path, REPOSITORY / "hooks" / "plugin" / "hooks.json"):
+        assert [group["matcher"] for group in json.loads(file.read_bytes())["hooks"]["PostToolUse"]] == ["ExitPlanMode"]
 
 
 def test_a_project_install_leaves_nothing_behind(client, tmp_path):

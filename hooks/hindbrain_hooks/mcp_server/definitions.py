@@ -125,6 +125,7 @@ TOOLS = {
     ),
     "status": Definition("What is stored, what waits for review, and whether capture works.", _READ),
 }
+READING_TOOLS = [name for name, tool in TOOLS.items() if tool.reads]
 
 
 def checked(value: Any, schema: Schema, name: str) -> Any:

@@ -14,43 +14,60 @@ if TYPE_CHECKING:
 
 _where = click.option("--project", metavar="DIR", help="Only for this project, in its .claude/settings.local.json.")
 _dry_run = click.option("--dry-run", is_flag=True, help="Show the change and do not make it.")
+_agent = click.option(
+    "--agent",
+    type=click.Choice(["claude-code", "codex", "gemini"]),
+    default="claude-code",
+    show_default=True,
+    help="Whose settings to change.",
+)
 
 
 @click.command()
+@_agent
 @_where
 @_dry_run
 @json_option
-def install(project: str | None, dry_run: bool, as_json: bool) -> None:
-    """Add the hooks, the MCP server and a skill to Claude Code's settings.
+def install(agent: str, project: str | None, dry_run: bool, as_json: bool) -> None:
+    """Add the hooks, the MCP server and permission rules to an agent's settings.
 
     \b
     hindbrain install --dry-run
     hindbrain install --project .
+    hindbrain install --agent codex
     """
     from hindbrain_hooks import installer
 
-    edits = installer.install(default_home(), project, GUARDED_COMMANDS, dry_run=dry_run)
-    done = f"Installed in {_files(edits)}. New sessions will be recorded."
-    if installer.plugin_enabled(project):
+    edits = installer.install(default_home(), project, GUARDED_COMMANDS, dry_run=dry_run, agent=agent)
+    done = f"Installed in {_files(edits)}."
+    if agent in installer.OTHER_AGENTS:
+        obstacle = None if dry_run else installer.OTHER_AGENTS[agent].obstacle()
+    else:
+        obstacle = ("the client's settings have `disableAllHooks`", "") if installer.hooks_disabled(project) else None
+    if obstacle:
+        warn(f"nothing is recorded yet: {obstacle[0]}. {obstacle[1]}".rstrip())
+    else:
+        done += " New sessions will be recorded."
+    if agent == installer.CLAUDE_CODE and installer.plugin_enabled(project):
         done = f"The plugin brings the hooks and the server, so {edits.settings.path} has only the permission rules."
-    if installer.hooks_disabled(project):
-        warn("nothing is recorded while the client's settings have `disableAllHooks`")
     _report(edits, as_json, edits.diff() if dry_run else done, f"Already installed in {edits.settings.path}.")
 
 
 @click.command()
+@_agent
 @_where
 @_dry_run
 @json_option
-def uninstall(project: str | None, dry_run: bool, as_json: bool) -> None:
-    """Take the hooks, the server and the skill out of Claude Code's settings. What is stored stays.
+def uninstall(agent: str, project: str | None, dry_run: bool, as_json: bool) -> None:
+    """Take what `install` added out of an agent's settings. What is stored stays.
 
     \b
     hindbrain uninstall
+    hindbrain uninstall --agent gemini
     """
     from hindbrain_hooks import installer
 
-    edits = installer.uninstall(default_home(), project, GUARDED_COMMANDS, dry_run=dry_run)
+    edits = installer.uninstall(default_home(), project, GUARDED_COMMANDS, dry_run=dry_run, agent=agent)
     done = f"Removed from {_files(edits)}. Your memory is still in {default_home()}."
     _report(edits, as_json, edits.diff() if dry_run else done, f"Not installed in {edits.settings.path}.")
 
@@ -76,20 +93,21 @@ def _check_line(check: "Check", fixed: bool) -> str:
 
 
 def _files(edits: "Edits") -> str:
-    return " and ".join(str(file.path) for file in edits if file.changed)
+    return " and ".join(str(file.path) for file in edits.changed)
 
 
 def _report(edits: "Edits", as_json: bool, done: str, needless: str) -> None:
     files = {"file": str(edits.settings.path), "mcp_file": str(edits.servers.path)}
-    report(files | {"changed": edits.changed, "diff": edits.diff()}, as_json, done if edits.changed else needless)
+    changed = bool(edits.changed)
+    report(files | {"changed": changed, "diff": edits.diff()}, as_json, done if changed else needless)
 
 
 @click.command()
-@click.option("--fix", is_flag=True, help="Apply the remedies that are safe.")
+@click.option("--fix", is_flag=True, help="Apply the remedies that are safe, and the changes that are offered.")
 @project_option
 @json_option
 def doctor(fix: bool, project: str, as_json: bool) -> None:
-    """Check the hooks, the MCP server and the store. Exits 1 if something is wrong.
+    """Check each agent's hooks and MCP server, and the store. Exits 1 if something is wrong.
 
     \b
     hindbrain doctor
