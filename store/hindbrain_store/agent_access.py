@@ -44,14 +44,26 @@ from hindbrain_store.privacy.marks import private_turn_under_way
 from hindbrain_store.review import proposals
 from hindbrain_store.review.inbox import count_waiting
 from hindbrain_store.search import searching
+from hindbrain_store.search.embedder import release_model
 from hindbrain_store.search.matching import Matcher
 from hindbrain_store.search.query import parse_query
 from hindbrain_store.states import Actor, FactOrigin, Status
 from hindbrain_store.summaries.card import shown_item
 from hindbrain_store.summaries.reading import get_summaries
 
-# Besides its types, the server takes from here the names of the views, and the two guards on stored text.
-__all__ = ["VIEWS", "AgentAccess", "Matches", "Overview", "ProjectAccess", "Removal", "Step", "quoted", "wrap"]
+# Besides its types, the server takes from here the names of the views, the guards on text, and `release_model`.
+__all__ = [
+    "VIEWS",
+    "AgentAccess",
+    "Matches",
+    "Overview",
+    "ProjectAccess",
+    "Removal",
+    "Step",
+    "quoted",
+    "release_model",
+    "wrap",
+]
 
 # Their reasons and wordings may quote what has since been forgotten.
 _FOR_PEOPLE = (Kind.JOURNAL, Kind.PROPOSAL)

@@ -12,7 +12,7 @@ from hindbrain_hooks.mcp_server.definitions import INSTRUCTIONS, TOOLS, checked
 from hindbrain_hooks.mcp_server.learning import digest
 from hindbrain_hooks.mcp_server.reading import explain, facts, get, recover, search, status, timeline
 from hindbrain_hooks.mcp_server.writing import forget, propose, remember
-from hindbrain_store.agent_access import quoted
+from hindbrain_store.agent_access import quoted, release_model
 from hindbrain_store.base.errors import HindbrainError, InvalidInputError, NotFoundError
 from hindbrain_store.base.paths import default_home, log_fault
 from hindbrain_store.memory import open_forgiving
@@ -22,6 +22,8 @@ _HANDLERS: dict[str, Callable[..., str]] = {
     for handler in (search, timeline, get, recover, facts, explain, blame, status, remember, propose, forget, digest)
 }
 _CALL_FIELDS = ("max_tokens", "offset")
+IDLE_SECONDS = 120
+"""After this long without a call, the embedding model is let go: each open session has a server of its own."""
 
 
 def answer(home: str, folder: str, name: str, arguments: dict[str, Any]) -> tuple[str, bool]:
@@ -70,8 +72,16 @@ async def _serve(home: str, folder: str) -> None:
     async def list_tools(*_: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=tools)
 
+    release: asyncio.TimerHandle | None = None
+
     async def call_tool(_: object, params: types.CallToolRequestParams) -> types.CallToolResult:
-        text, failed = await asyncio.to_thread(answer, home, folder, params.name, params.arguments or {})
+        nonlocal release
+        try:
+            text, failed = await asyncio.to_thread(answer, home, folder, params.name, params.arguments or {})
+        finally:
+            if release:
+                release.cancel()
+            release = asyncio.get_running_loop().call_later(IDLE_SECONDS, release_model)
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
 
     server = Server(

@@ -129,6 +129,17 @@ def _load(folder: Path) -> Embedder:
     return Embedder(folder)
 
 
+def release_model() -> None:
+    """For a process that lives long and seldom searches. The next search loads it again."""
+    if not _load.cache_info().currsize:
+        return
+    import ctypes
+
+    _load.cache_clear()
+    with suppress(AttributeError, OSError, TypeError):  # glibc keeps freed memory unless asked; others lack the call.
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 class _Download:
     """What the thread that downloads tells the one that waits."""
 
