@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 CLIENT_VERSION := 2.1.358
+CODEX_VERSION := 0.177.3
+GEMINI_VERSION := 0.72.0
+CLIENTS := .client/$(CLIENT_VERSION)-$(CODEX_VERSION)-$(GEMINI_VERSION)
 
 .PHONY: run demo test test-client test-wheel bench docs check format snapshots screenshots
 
@@ -17,12 +20,13 @@ test: $(READY)
 test-wheel: $(READY)
 	$(BIN)/pytest -m wheel
 
-test-client: $(READY) .client/$(CLIENT_VERSION)
+test-client: $(READY) $(CLIENTS)
 	$(BIN)/pytest -n auto -m client
 
-.client/$(CLIENT_VERSION):
-	npm install --silent --no-package-lock --prefix .client @anthropic-ai/claude-code@$(CLIENT_VERSION)
-	test -x .client/node_modules/.bin/claude
+$(CLIENTS):
+	npm install --silent --no-package-lock --prefix .client @anthropic-ai/claude-code@$(CLIENT_VERSION) \
+		@openai/codex@$(CODEX_VERSION) @google/gemini-cli@$(GEMINI_VERSION)
+	cd .client/node_modules/.bin && test -x claude && test -x codex && test -x gemini
 	touch $@
 
 bench: $(READY)

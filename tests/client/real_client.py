@@ -22,7 +22,7 @@ BINARY = Path(os.environ.get("HINDBRAIN_TEST_CLIENT") or _DEFAULT)
 class RealClient:
     def __init__(self, home, api):
         self.api, self.binary, self.project = api, BINARY, home / "shop"
-        self.project.mkdir()
+        self.project.mkdir(exist_ok=True)
         (home / "tmp").mkdir()
         self.env = {
             "PATH": "/usr/bin:/bin",

@@ -18,10 +18,11 @@ def call(name, **arguments):
 class ScriptedApi(ThreadingHTTPServer):
     """`script` maps a piece of a prompt to its replies, one for each request of that turn."""
 
-    def __init__(self, delay=0):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, delay=0, handler=None):
+        super().__init__(("127.0.0.1", 0), handler or _Handler)
         self.url, self.delay = f"http://127.0.0.1:{self.server_port}", delay
         self.script, self.requests = {}, []
+        self.tokens = 100
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def __exit__(self, *_):
@@ -44,9 +45,24 @@ class ScriptedApi(ThreadingHTTPServer):
         return "OK."
 
 
-class _Handler(BaseHTTPRequestHandler):
+class Handler(BaseHTTPRequestHandler):
+    def _body(self):
+        return json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+
+    def _send(self, status, text, kind="application/json"):
+        self.send_response(status)
+        self.send_header("Content-Type", kind)
+        self.send_header("Content-Length", str(len(text.encode())))
+        self.end_headers()
+        self.wfile.write(text.encode())
+
+    def log_message(self, *_):
+        pass
+
+
+class _Handler(Handler):
     def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        body = self._body()
         if "count_tokens" in self.path:
             return self._send(200, json.dumps({"input_tokens": len(json.dumps(body)) // 4}))
         self.server.requests.append(body)
@@ -56,7 +72,7 @@ class _Handler(BaseHTTPRequestHandler):
             error = {"type": "invalid_request_error", "message": "scripted failure"}
             return self._send(reply, json.dumps({"type": "error", "error": error}))
         message = {"id": f"msg_{new_id()}", "type": "message", "role": "assistant", "model": body["model"]}
-        message |= {"content": [], "usage": {"input_tokens": 100, "output_tokens": 1}}
+        message |= {"content": [], "usage": {"input_tokens": self.server.tokens, "output_tokens": 1}}
         if not body.get("stream"):
             return self._send(200, json.dumps(message | {"content": [{"type": "text", "text": "OK."}]}))
         if isinstance(reply, str):
@@ -74,13 +90,3 @@ class _Handler(BaseHTTPRequestHandler):
         ]
         stream = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
         return self._send(200, stream, "text/event-stream")
-
-    def _send(self, status, text, kind="application/json"):
-        self.send_response(status)
-        self.send_header("Content-Type", kind)
-        self.send_header("Content-Length", str(len(text.encode())))
-        self.end_headers()
-        self.wfile.write(text.encode())
-
-    def log_message(self, *_):
-        pass

@@ -130,7 +130,8 @@ def test_without_the_package_the_plugin_says_so_and_blocks_nothing(real_client, 
     output = real_client.run(
         "-p", "--allowedTools", "Bash", "--output-format", "stream-json", "--verbose", stdin="say hello"
     )
-    assert "package is not on the PATH" in output and "hello42" in tool_results(real_client.api.requests[-1])[0]
+    assert "package is not on the PATH" in output and f"pipx install '{tmp_path}" in output
+    assert "hello42" in tool_results(real_client.api.requests[-1])[0]
 
 
 def test_published_facts_are_loaded_by_the_client_and_import_nothing(real_client, client, memory):

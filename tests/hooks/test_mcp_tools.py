@@ -178,3 +178,12 @@ def test_the_server_speaks_to_the_sdks_client_within_its_budget(memory):
 def test_the_server_exits_when_its_input_closes():
     done = subprocess.run([BIN / "hindbrain", "mcp"], input=b"not json\n", capture_output=True, timeout=60)
     assert done.returncode == 0
+
+
+def test_a_client_that_leaves_before_the_answer_is_no_fault(client):
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+    with subprocess.Popen([BIN / "hindbrain", "mcp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+        server.stdout.close()
+        request = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}
+        server.stdin.write(json.dumps(request).encode() + b"\n")
+    assert not (client.home / "faults.log").exists()

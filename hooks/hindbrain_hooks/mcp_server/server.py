@@ -49,7 +49,10 @@ def answer(home: str, folder: str, name: str, arguments: dict[str, Any]) -> tupl
 
 
 def serve() -> None:
-    asyncio.run(_serve(default_home(), os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()))
+    try:
+        asyncio.run(_serve(default_home(), os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()))
+    except* BrokenPipeError:
+        pass  # A short run of Codex ends without waiting for the server to start. That is no fault.
 
 
 async def _serve(home: str, folder: str) -> None:
