@@ -19,6 +19,7 @@ CLAUDE_CODE = "claude-code"
 CODEX = "codex"
 GEMINI = "gemini"
 COPILOT = "copilot"
+OPENCODE = "opencode"
 
 EDIT_TOOLS = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit", "apply_patch"})
 READ_TOOLS = frozenset({"Read", "NotebookRead", "LS"})
