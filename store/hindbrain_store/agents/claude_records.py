@@ -39,7 +39,7 @@ _HOUSEKEEPING = frozenset(
     "login logout mcp memory model output-style permissions plugin rename resume rewind status theme usage".split()
 )
 
-_OWN_TOOLS = ("mcp__hindbrain__", "mcp__plugin_hindbrain_", "mcp_hindbrain_")
+_OWN_TOOLS = ("mcp__hindbrain__", "mcp__plugin_hindbrain_")
 _REFUSALS = ("The user doesn't want to", "[Request interrupted by user", "User rejected")
 _DENIALS = (
     "Claude requested permissions to",
