@@ -12,6 +12,7 @@ _SIGNS_OF_A_CALL = (b'"tool_result"', b'"call_id"', b'"toolCalls"', b'"toolCallI
 """In the transcripts of Claude Code, Codex, Gemini CLI and Copilot CLI."""
 _MOST_SCANNED_BYTES = 4 << 20
 _READING_SECONDS = 1
+_PATIENT_SECONDS = 5
 _WRITING_LAG_SECONDS = 0.2
 
 
@@ -32,29 +33,29 @@ def has_unread_transcript(store: Store, besides: str) -> bool:
     return any(path != besides for path in unread_transcripts(store))
 
 
-def catch_up(home: str, settings: Settings, transcript: str, *, settle: bool = False) -> bool:
+def catch_up(home: str, settings: Settings, transcript: str, *, patient: bool = False) -> bool:
     """Whether the transcript has been read to its end. What is left, or goes wrong, is for `maintain`.
 
-    With `settle`, waits for the lines that the client has yet to write.
+    `patient` is for when nobody would notice: it waits for lines that the client has yet to write, and reads longer.
     """
     if not os.path.isfile(transcript):
         return True
-    if settle:
+    if patient:
         time.sleep(_WRITING_LAG_SECONDS)
     with suppress(Exception), open_for_hook(home, settings) as store:
-        _read(store, transcript)
+        _read(store, transcript, _PATIENT_SECONDS if patient else _READING_SECONDS)
         return True
     return False
 
 
-def _read(store: Store, transcript: str) -> None:
+def _read(store: Store, transcript: str, seconds: float) -> None:
     from pathlib import Path
 
     from hindbrain_store.agents.table import subagent_files
     from hindbrain_store.agents.transcripts import import_transcript
     from hindbrain_store.models import ImportResult
 
-    deadline = time.monotonic() + _READING_SECONDS
+    deadline = time.monotonic() + seconds
 
     def keep_time(offset: int) -> None:
         if time.monotonic() > deadline:

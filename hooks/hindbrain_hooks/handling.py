@@ -123,7 +123,7 @@ def _knows_the_calls(home: str, settings: Settings, agent: str, event: str, payl
     if payload.get("agent_id") and event == "PostToolUseFailure":  # The payload does not name the subagent's file.
         return not os.path.isfile(transcript)
     if event == "PreCompact":
-        return catch_up(home, settings, transcript, settle=True)
+        return catch_up(home, settings, transcript, patient=True)
     if event == "Stop" and agent != CLAUDE_CODE:  # Not all of them give the reply to the hook.
         return catch_up(home, settings, transcript)
     if not is_behind(home, settings, transcript, _path(payload, "agent_transcript_path")):

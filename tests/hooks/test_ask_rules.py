@@ -34,11 +34,11 @@ def install_as_first_released(client, owners_rules):
     """Returns the settings as they were before."""
     client.config.mkdir()
     path = client.config / "settings.json"
-    before = json.dumps({"permissions": {"ask": owners_rules}}, indent=2)
+    before = json.dumps({"env": {}, "permissions": {"allow": [], "ask": owners_rules}}, indent=2)
     path.write_text(before)
     installer.install(str(client.home), None)
     settings = json.loads(path.read_text())
-    settings["permissions"] = {"ask": list(dict.fromkeys([*owners_rules, *FIRST_RELEASE_RULES]))}
+    settings["permissions"] = {"allow": [], "ask": list(dict.fromkeys([*owners_rules, *FIRST_RELEASE_RULES]))}
     path.write_text(json.dumps(settings, indent=2))
     receipt = {rule: rule for rule in owners_rules if rule in FIRST_RELEASE_RULES}
     (client.home / "installs.json").write_text(json.dumps({str(path): receipt}))

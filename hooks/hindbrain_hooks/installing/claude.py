@@ -48,7 +48,7 @@ def install(home: str, project: str | None, guarded: Sequence[str], receipts: Re
         receipts[settings.path] = settings.receipt(_CONTAINERS) | {rules.ADDED[rules.ASK]: ""}
     if not _has_any_server(servers):
         receipts[servers.path] = servers.receipt(_server_containers(project))
-    receipt = receipts[settings.path]
+    receipt = _receipt(settings, receipts)
     set_hooks(settings, {} if by_plugin else wanted_hooks(home, project))
     rules.add_rules(settings, rules.ASK, rules.ask_rules(guarded), receipt)
     rules.add_rules(settings, rules.ALLOW, rules.allow_rules(by_plugin=by_plugin), receipt)
@@ -63,7 +63,7 @@ def install(home: str, project: str | None, guarded: Sequence[str], receipts: Re
 def uninstall(project: str | None, guarded: Sequence[str], receipts: Receipts) -> Edits:
     settings = SettingsFile(settings_path(project))
     servers = SettingsFile(servers_path())
-    receipt = receipts[settings.path]
+    receipt = _receipt(settings, receipts)
     set_hooks(settings, {})
     allowed = [*rules.allow_rules(by_plugin=False), *rules.allow_rules(by_plugin=True)]
     for path, usual in ((rules.ASK, rules.ask_rules(guarded)), (rules.ALLOW, allowed)):
@@ -90,6 +90,14 @@ def wanted_hooks(home: str, project: str | None) -> Groups:
     if settings.guard_commands or settings.file_notes:
         groups["PreToolUse"] = {"matcher": _ADVISED_TOOLS, "hooks": [make(words)]}
     return groups
+
+
+def _receipt(settings: SettingsFile, receipts: Receipts) -> Receipt:
+    """An install from before tools were allowed left these two containers alone, so they are their owner's."""
+    receipt = receipts[settings.path]
+    if settings.path in receipts and rules.ADDED[rules.ALLOW] not in receipt:
+        receipt |= settings.receipt([rules.ALLOW, _HOME_SETTING[:1]])
+    return receipt
 
 
 def _set_home(settings: SettingsFile, home: str | None, receipt: Receipt) -> None:
