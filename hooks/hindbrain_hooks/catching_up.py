@@ -53,7 +53,7 @@ def _read(store: Store, transcript: str, seconds: float) -> None:
 
     from hindbrain_store.agents.table import subagent_files
     from hindbrain_store.agents.transcripts import import_transcript
-    from hindbrain_store.models import ImportResult
+    from hindbrain_store.base.import_result import ImportResult
 
     deadline = time.monotonic() + seconds
 

@@ -88,7 +88,8 @@ def _handle(home: str, payload: Payload, agent: str, event: str) -> dict[str, ob
         with suppress(OSError):  # Without the note, the next session gets the usual context.
             hand_over(home, folder, session_id)
     records = read_payload(agent, event, payload)
-    if not is_routine and not _knows_the_calls(home, settings, agent, event, payload, needed=is_cleared or is_plan):
+    is_read = is_routine or _knows_the_calls(home, settings, agent, event, payload, needed=is_cleared or is_plan)
+    if not is_read:
         # The transcript has these too. A prompt cannot wait for it: it may make its turn private.
         records = [record for record in records if record.kind == Kind.PROMPT or record.form == Note.PLAN]
     if is_kept_out(home, settings, origin, cwd, ""):  # Reading may have shown where a subagent has been.
@@ -105,9 +106,24 @@ def _handle(home: str, payload: Payload, agent: str, event: str) -> dict[str, ob
         from hindbrain_hooks.briefing import advise
 
         return advise(home, settings, origin, event, payload)
-    if event in _ENDINGS:
+    if event == "SessionEnd":
         _start_maintenance(home, settings)
+    elif event in _ENDINGS and settings.background and not (is_read and _can_wait(home, settings, session_id)):
+        _start_maintenance(home, settings, after_turn=True)
     return None
+
+
+def _can_wait(home: str, settings: Settings, session_id: str) -> bool:
+    """Derived work is batched over several turns, but what the owner states must reach the very next session."""
+    from hindbrain_hooks.background import has_run_lately
+
+    if not has_run_lately(home):
+        return False
+    from hindbrain_store.facts.noticing import has_unread_statement
+
+    with suppress(StoreError), open_for_hook(home, settings) as store:
+        return not has_unread_statement(store, session_id)
+    return False
 
 
 def _path(payload: Payload, field: str) -> str:
@@ -132,13 +148,13 @@ def _knows_the_calls(home: str, settings: Settings, agent: str, event: str, payl
     return is_time and catch_up(home, settings, transcript)
 
 
-def _start_maintenance(home: str, settings: Settings) -> None:
+def _start_maintenance(home: str, settings: Settings, *, after_turn: bool = False) -> None:
     if not settings.background:
         return
     from hindbrain_hooks.background import start_maintenance
 
     try:
-        start_maintenance(home)
+        start_maintenance(home, after_turn=after_turn)
     except (OSError, StoreError) as error:  # A start still has its context to give.
         log_fault(home, "background", error)
 

@@ -102,6 +102,10 @@ def is_installed(project: str | None, agent: str = CLAUDE_CODE) -> bool:
     return False
 
 
+def is_any_connected(project: str | None) -> bool:
+    return is_installed(project) or is_installed(None, CODEX) or is_installed(None, GEMINI)
+
+
 def _hooks_file(agent: str, project: str | None) -> SettingsFile:
     if agent == CLAUDE_CODE:
         return SettingsFile(settings_path(project))

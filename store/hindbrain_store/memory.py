@@ -648,12 +648,14 @@ def open_again(memory: Memory) -> Memory:
     return Memory._open(store.home, store.settings, store.now)
 
 
-def maintain_for(memory: Memory, seconds: float, progress: Progress = no_progress) -> list[str]:
+def maintain_for(
+    memory: Memory, seconds: float, progress: Progress = no_progress, *, after_turn: bool = False
+) -> list[str]:
     """`Memory.maintain` that stops after about that long, and gives way to a run under way."""
     from hindbrain_store.pipeline import maintain
 
     with our_errors(memory._store.home):
-        return maintain(memory._store, progress, seconds)
+        return maintain(memory._store, progress, seconds, after_turn=after_turn)
 
 
 def check_store(home: str) -> list[Check]:

@@ -34,8 +34,8 @@ from hindbrain_store.review.audit import audit_if_due
 from hindbrain_store.review.flagging import flag_stale_facts
 from hindbrain_store.review.proposals import dissolve_broken_merges
 from hindbrain_store.search import index
-from hindbrain_store.search.embedder import fetch_model
-from hindbrain_store.search.vectors import embed_latest_sessions, embed_pending
+from hindbrain_store.search.embedder import fetch_model, uses_meaning
+from hindbrain_store.search.vectors import embed_latest_sessions, embed_pending, vector_backlog
 from hindbrain_store.states import Actor
 from hindbrain_store.summaries.condensing import join_twins
 from hindbrain_store.summaries.found_commits import find_commits, follow_phrases
@@ -45,6 +45,7 @@ from hindbrain_store.transfer.importing import read_on
 
 _WAIT_SECONDS = 600
 _MANY_VECTORS = 500
+_WORTH_LOADING = 50
 
 
 def _judge_format_1(store: Store, progress: Progress) -> None:
@@ -137,9 +138,9 @@ DERIVERS = (
         after_commit=lambda change: refresh_published(change.store),
     ),
     Deriver("model", _download_model),
-    Deriver("habits", find_habits, before_commit=lambda change: follow_examples(change.store)),
-    Deriver("audit", audit_if_due, before_commit=_follow_merges),
-    Deriver("vectors", embed_pending),
+    Deriver("habits", find_habits, before_commit=lambda change: follow_examples(change.store), loads_model=True),
+    Deriver("audit", audit_if_due, before_commit=_follow_merges, loads_model=True),
+    Deriver("vectors", embed_pending, loads_model=True),
 )
 
 
@@ -168,8 +169,11 @@ def finish_urgent_work(store: Store) -> None:
         _judge_format_1(store, no_progress)
 
 
-def maintain(store: Store, progress: Progress, seconds: float | None = None) -> list[str]:
-    """Returns what went wrong. With `seconds`, stops after about that long, and gives way to a run under way."""
+def maintain(store: Store, progress: Progress, seconds: float | None = None, *, after_turn: bool = False) -> list[str]:
+    """Returns what went wrong. With `seconds`, stops after about that long, and gives way to a run under way.
+
+    `after_turn` leaves what needs the embedding model until there is enough of it.
+    """
     if seconds is not None:
         progress = _TimeLimit(store, progress, seconds)
     problems: list[str] = []
@@ -177,8 +181,14 @@ def maintain(store: Store, progress: Progress, seconds: float | None = None) -> 
         if not held and seconds is None:
             raise StoreBusyError("Another `hindbrain maintain` is still running")
         for deriver in DERIVERS if held else ():
+            if after_turn and deriver.loads_model and _has_little_to_embed(store):
+                continue
             problems += _catch_up(deriver, store, progress)
     return problems
+
+
+def _has_little_to_embed(store: Store) -> bool:
+    return uses_meaning(store.settings) and vector_backlog(store) < _WORTH_LOADING
 
 
 def _catch_up(deriver: Deriver, store: Store, progress: Progress) -> list[str]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from hindbrain_store.database.connection import only_our_errors
 from hindbrain_store.database.store import Store
 from hindbrain_store.events.record import CLAUDE_CODE
+from hindbrain_store.events.session_row import is_listed_ahead
 from hindbrain_store.events.sessions import (
     Listed,
     count_sessions,
@@ -43,6 +44,10 @@ class SessionsPart:
         from hindbrain_store.review.unfinished import running_sessions
 
         return running_sessions(self._store, project)
+
+    def is_unread(self, session_id: str) -> bool:
+        """An import has listed it, and has yet to store its events."""
+        return is_listed_ahead(self._store.db, session_id)
 
     def read_running(self) -> None:
         from hindbrain_store.transfer.importing import read_running

@@ -166,6 +166,10 @@ def list_ahead(store: Store, origin: Origin, at: int, title: str) -> None:
     store.db.update("sessions", SessionRow(store, origin, at).key, title=one_line(title, TITLE_LENGTH))
 
 
+def is_listed_ahead(db: Database, our_id: str) -> bool:
+    return bool(db.value(f"SELECT 1 FROM sessions WHERE id = ? AND {_LISTED_AHEAD}", our_id))
+
+
 def count_listed_ahead(db: Database) -> int:
     return int(db.value(f"SELECT count(*) FROM sessions WHERE {_LISTED_AHEAD}"))
 

@@ -22,6 +22,8 @@ class Deriver:
     """Given the `Change`, once it has committed."""
     after_import: bool = False
     """Whether an import catches it up, without waiting for `maintain`."""
+    loads_model: bool = False
+    """Whether it may load the embedding model, which is not worth doing for one turn."""
 
 
 def derivers_of(store: Store) -> Sequence[Deriver]:

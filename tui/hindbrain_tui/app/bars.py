@@ -85,7 +85,7 @@ def title_pieces(workspace: Workspace) -> list[Piece]:
 
 def capture_piece(workspace: Workspace, show_health: str) -> Piece:
     """`show_health` is the action that a click runs."""
-    from hindbrain_hooks.installer import is_installed
+    from hindbrain_hooks.installer import is_any_connected
 
     if workspace.demo:
         return Piece(Text(" ◇ demo: invented history ", "accent"))
@@ -95,7 +95,7 @@ def capture_piece(workspace: Workspace, show_health: str) -> Piece:
     if state.spooled:
         return Piece(Text(f" ▲ {counted(state.spooled, 'event')} waiting ", "warning"), show_health)
     lately = state.last_capture and (workspace.now() - state.last_capture).total_seconds() < _LATELY_SECONDS
-    if lately or is_installed(workspace.project):
+    if lately or is_any_connected(workspace.project):
         return Piece(Text(" ● recording ", "success"), show_health)
     return Piece(Text(" ○ hooks not installed ", "warning"), "app.offer_hooks")
 

@@ -308,6 +308,8 @@ def _signs(marks: Counter[Mark]) -> Text:
 
 
 def _about(memory: Memory, session: Session) -> Text:
+    if memory.browser.is_unread(session.id):
+        return joined(moment(session.started_at), "not read yet")
     tokens = memory.browser.token_use(session.id)
     sent = sum(tokens.values()) - tokens["output"]
     return joined(
