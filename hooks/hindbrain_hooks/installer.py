@@ -103,7 +103,7 @@ def is_installed(project: str | None, agent: str = CLAUDE_CODE) -> bool:
 
 
 def is_any_connected(project: str | None) -> bool:
-    return is_installed(project) or is_installed(None, CODEX) or is_installed(None, GEMINI)
+    return is_installed(project) or any(is_installed(None, agent) for agent in OTHER_AGENTS)
 
 
 def _hooks_file(agent: str, project: str | None) -> SettingsFile:

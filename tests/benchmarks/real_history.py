@@ -3,6 +3,7 @@
 import json
 import random
 import subprocess
+from contextlib import suppress
 
 from hindbrain_store import Memory
 from hindbrain_store.search.embedder import fetch_model
@@ -62,7 +63,8 @@ def measure(root, transcripts, repository):
 def _parse_every_line(files):
     for path in files:
         for line in path.read_bytes().splitlines():
-            json.loads(line or "0")
+            with suppress(ValueError):
+                json.loads(line)
 
 
 def _beside_peers(transcripts, ours):

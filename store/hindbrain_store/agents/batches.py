@@ -16,7 +16,7 @@ from hindbrain_store.base.settings import Settings
 from hindbrain_store.base.text import storable
 from hindbrain_store.base.times import parse_timestamp
 from hindbrain_store.events.gate import Gate
-from hindbrain_store.events.record import Origin, Record
+from hindbrain_store.events.record import USAGE, Origin, Record
 from hindbrain_store.privacy.filter import PrivacyFilter
 from hindbrain_store.privacy.marks import PrivateMarks
 
@@ -83,7 +83,7 @@ def batches_of(reading: Reading) -> Iterator[Batch]:
             now: JsonObject = {"offset": end, "signature": lines.signature(end), "private": gate.private}
             now["parser"] = asdict(parser.state)
             reached = replace(source, project=origin.project, stamp=stamp, state=now)
-            return Batch(origin, reached, records, head.remote, skipped)
+            return Batch(origin, reached, _without_repeated_usage(records), head.remote, skipped)
 
         end = offset
         for start, end, line in lines.read(offset):
@@ -105,6 +105,20 @@ def batches_of(reading: Reading) -> Iterator[Batch]:
                 records = []
                 skipped = 0
         yield read_to(end, stamp)
+
+
+def _without_repeated_usage(records: list[Record]) -> list[Record]:
+    """Each line of a reply has its token counts."""
+    kept = []
+    last = None
+    for record in records:
+        if record.kind == USAGE:
+            usage = (record.key, record.sighting, record.meta)
+            if usage == last:
+                continue
+            last = usage
+        kept.append(record)
+    return kept
 
 
 def _resumed_offset(lines: JsonLines, state: JsonObject) -> int:

@@ -53,7 +53,11 @@ class Call:
 
 
 def line_hash(line: str) -> int:
-    return zlib.crc32(line.translate(_LAYOUT).encode("utf-8", "replace"))
+    return _hash_of_bare(line.translate(_LAYOUT))
+
+
+def _hash_of_bare(line: str) -> int:
+    return zlib.crc32(line.encode("utf-8", "replace"))
 
 
 def weight(line: str) -> int:
@@ -164,7 +168,8 @@ def path_hash(text: str) -> int:
 
 
 def _packed(lines: Iterable[str]) -> bytes:
-    hashes = sorted({line_hash(line) for line in lines if weight(line)})
+    bare = {line.translate(_LAYOUT) for line in set(lines)}
+    hashes = sorted({_hash_of_bare(line) for line in bare if len(line) >= _LEAST_CHARACTERS})
     return struct.pack(f"<{len(hashes)}I", *hashes)
 
 

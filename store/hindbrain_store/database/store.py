@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 Clock = Callable[[], int]
 Progress = Callable[[str, int, int], None]
 """Told what is being done, how much of it is done, and how much there is."""
+_COMPACT = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
 def system_clock() -> int:
@@ -159,7 +160,7 @@ def _folded(windows_path: str) -> str:
 
 
 def to_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return _COMPACT.encode(value)
 
 
 def as_list(values: Iterable[object]) -> str:

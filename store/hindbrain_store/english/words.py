@@ -7,7 +7,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import filterfalse
+from itertools import chain, filterfalse
 
 STOP_WORDS = frozenset(
     "a about an and any are as at be been being but by can could did do does for from had has have he her "
@@ -20,7 +20,7 @@ UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _ASCII_SEPARATORS = {code: " " for code in range(128) if not chr(code).isalnum()}
 _SEPARATOR_BYTES = bytes(32 if code in _ASCII_SEPARATORS else code for code in range(256))
 # C++ is indexed as cpp, and C# as csharp. The sign comes first because a pattern that opens with one is sought faster.
-_LANGUAGE_SIGN = r"\+\+(?<=\b[Cc]..)|#(?<=\b[CcFf].)(?![^\W\d])"
+_LANGUAGE_SIGNS = {r"\+\+(?<=\b[Cc]..)": "pp ", r"#(?<=\b[CcFf].)(?![^\W\d])": "sharp "}
 _CAMEL_PART = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+"
 _COLOUR_CODE = r"\x1b(?:\[[0-9;:]{0,60}[mK]|\([0-9A-B])"
 _CURSOR_CODE = r"\x1b\[[0-9;:?]{0,60}[A-Za-z]"
@@ -47,14 +47,16 @@ def indexed_form(text: str) -> tuple[str, set[str]]:
     text = _spaced(text)
     # Splitting bytes is several times faster, and leaves few pieces that need a second look.
     pieces = dict.fromkeys(text.encode(errors="replace").translate(_SEPARATOR_BYTES).split())
-    distinct = b" ".join(pieces).decode()
-    tokens = distinct.split() if distinct.isascii() else list(dict.fromkeys(_tokens(distinct)))
+    tokens = b" ".join(pieces).decode().split(" ")
+    if not text.isascii():
+        split = ((piece,) if piece.isascii() else _tokens(piece) for piece in tokens)
+        tokens = list(dict.fromkeys(chain.from_iterable(split)))
     mixed: Iterable[str] = tokens
     for is_plain in (str.islower, str.isdigit, str.istitle, str.isupper):  # Each filter loops in C.
         mixed = filterfalse(is_plain, mixed)
     parts = [part for token in mixed for part in camel_parts(token)]
     words = {token.lower() for token in filter(str.isalpha, (*tokens, *parts)) if 2 < len(token) <= _MAX_WORD}
-    if not text.isascii():
+    if not all(map(str.isascii, words)):
         words = {word if word.isascii() else unaccented(word) for word in words}
     return " ".join([text, *parts]), words
 
@@ -82,7 +84,8 @@ def uncoloured(text: str) -> str:
 
 def _spaced(text: str) -> str:
     text = uncoloured(text)
-    text = re.sub(_LANGUAGE_SIGN, lambda sign: "sharp " if sign[0] == "#" else "pp ", text)
+    for sign, spelt in _LANGUAGE_SIGNS.items():
+        text = re.sub(sign, spelt, text)
     if text.isascii():
         return text
     return re.sub(f"[{UNSPACED}]", r" \g<0> ", unicodedata.normalize("NFKC", text).replace("ß", "ss"))

@@ -55,7 +55,6 @@ class SessionRow:
         self.id = make_id(SESSION, origin.session_id)
         self._changed: list[Record] = []
         self._forks: set[int] = set()
-        self._last_usage: object = None
         self._model = ""
         row = self._db.row(_ROW, self.id) or self._insert(store, origin, at)
         self.key, self.project, self.focused, self.trashed, self._title, self.borrowed = row
@@ -83,10 +82,6 @@ class SessionRow:
 
     def add_usage(self, record: Record) -> None:
         # Each line of a reply repeats its usage, and the output count may grow from one to the next.
-        usage = (record.key, record.sighting, record.meta["output"])
-        if usage == self._last_usage:
-            return
-        self._last_usage = usage
         self._db.run(
             "INSERT INTO usage VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT (id) DO UPDATE"
             " SET output = max(output, excluded.output), session = iif(?9, session, excluded.session)",

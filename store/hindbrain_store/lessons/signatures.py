@@ -4,6 +4,7 @@ The hook runs this, so it imports little.
 """
 
 import re
+from functools import lru_cache
 
 from hindbrain_store.base.ids import fingerprint
 from hindbrain_store.base.text import one_line
@@ -71,6 +72,7 @@ def complains(output: str) -> bool:
     return bool(_complaints(_lines(output)))
 
 
+@lru_cache(maxsize=64)  # A call is looked at again for each failure before it.
 def _lines(output: str) -> list[str]:
     lines = re.sub(_COLOUR, "", output).splitlines()
     if len(lines) > 2 * _ENDS:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.exclusions import is_excluded
 from hindbrain_store.base.settings import Settings
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 
 
 _OMITTED = "[… the rest is omitted …]"
+_LONGEST_REPEATED = 200
 _PUNCTUATION_BYTES = 4  # What JSON puts around a value.
 
 MAX_MESSAGE_BYTES = 180_000
@@ -47,11 +50,19 @@ def checked_text(
     return kept
 
 
+@lru_cache(maxsize=1000)
+def _is_plain(text: str) -> bool:
+    """Most strings are field names, branches and paths, which come again and again."""
+    return text.isprintable() and "<" not in text and not find_secrets(text)
+
+
 class PrivacyFilter:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
 
     def text(self, text: str, *, typed: bool = False) -> str:
+        if len(text) <= _LONGEST_REPEATED and _is_plain(text) and not self._find_known(text):
+            return text
         text = storable(text)
         kept = remove_spans(text, typed=typed)
         if not self.settings.redact_secrets:
@@ -81,7 +92,8 @@ class PrivacyFilter:
 
     def _redact(self, text: str) -> str:
         # A colour code can stand between a name and its value. They are dropped only from text that has a secret.
-        for version in dict.fromkeys((without_colours(text), text)):
+        plain = without_colours(text)
+        for version in (text,) if plain is text else (plain, text):
             spans = list(find_secrets(version))
             self._learn(version, spans)
             spans += self._find_known(version)
@@ -211,4 +223,4 @@ def clip(text: str, limit: int) -> str:
 
 
 def clip_name(name: str) -> str:
-    return clip(storable(name), MAX_NAME_BYTES)
+    return name and clip(storable(name), MAX_NAME_BYTES)

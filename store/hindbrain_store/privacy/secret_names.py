@@ -47,7 +47,7 @@ _DESCRIBING_WORDS = frozenset(
 
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 # A secret word, the rest of its name, and what parts that from the value: a sign, or the gap in a table.
-_NAME = (
+NAME = (
     r"((?:pass|pw|secret|token|key|credential|auth|sessionid(?==\w)|_pat|psk|salt|pin)[\w.-]{0,40}+(?: \d\b)?)"
     r"""\\{0,3}["']?\]?(?: [\[(][^\n\])]{1,30}[\])](?=:))?(?:: ?&?str(?:ing)?(?= ?=))?"""
     r"([ \t]{0,40}+(?:[:?]=|=>|[:=])[ \t]{0,40}+|[ \t]{0,60}+[|│][ \t]{1,60}+|[ \t]{2,60}+|\t)"
@@ -164,7 +164,7 @@ def _is_unqualified_key(name: str, before: str, value: str) -> bool:
 
 
 def assignments(text: str, lowered: str) -> Iterator[Span]:
-    pattern = re.compile(_NAME)
+    pattern = re.compile(NAME)
     done = 0
     while match := pattern.search(lowered, done):
         done = match.end(1)

@@ -7,7 +7,6 @@ Every pattern starts at a literal and bounds what it may backtrack over, so the 
 import re
 from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
-from functools import lru_cache
 
 from hindbrain_store.privacy.secret_values import (
     VENDOR_MARKERS,
@@ -22,6 +21,10 @@ from hindbrain_store.privacy.secret_values import (
     vendor_tokens,
 )
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hindbrain_store.privacy.prefilter import Prefilter
+
 _NAME_MARKERS = ("pass", "pw", "secret", "token", "key", "credential", "auth", "sessionid=", "_pat", "psk", "salt")
 _ASSIGNMENT_MARKERS = (*_NAME_MARKERS, "pin=", "pin =", "pin:", 'pin"')
 _VALUE_MARKERS = ('value":', 'value\\":', "value':", "value: ")
@@ -35,43 +38,52 @@ _ASCII_LOWER = {code: code + 32 for code in range(65, 91)}
 _ARGUMENT = r"""(?:"([^"\n]{3,200})"|'([^'\n]{3,200})'|([^\s"'`-][^\s"'`]{2,}))"""
 
 
-class _Prefilter:
-    """Finds all the markers in one pass. It takes longer to set up than a hook runs, so a hook seeks each in turn."""
-
-    def __init__(self) -> None:
-        import re2
-
-        contexts = [marker for _, markers, _, _ in _CONTEXTS for marker in markers]
-        others = (*_ASSIGNMENT_MARKERS, *_VALUE_MARKERS, *_HEADINGS, "private key", "cookie")
-        self._markers = sorted({*VENDOR_MARKERS, *contexts, *others})
-        self._search = re2.Set.SearchSet()
-        for marker in self._markers:
-            self._search.Add(re2.escape(marker.lower()))
-        self._search.Add("^")  # It always matches, so no match at all means that RE2 ran out of memory.
-        self._search.Compile()
-
-    def markers_in(self, text: str, lowered: str) -> tuple[Container[str], Container[str]]:
-        """Those that are in `text`, and those that are in `lowered`."""
-        numbers = self._search.Match(lowered.encode(errors="replace"))
-        if not numbers:
-            return text, lowered
-        found = {self._markers[number] for number in numbers if number < len(self._markers)}
-        return {marker for marker in found if marker in VENDOR_MARKERS and marker in text}, found
-
-
-_prefilter: _Prefilter | None = None
+_prefilter: "Prefilter | None" = None
 
 
 def prepare_for_bulk() -> None:
     global _prefilter
+    contexts = [marker for _, markers, _, _ in _CONTEXTS for marker in markers]
+    lower_case = (*contexts, *_ASSIGNMENT_MARKERS, *_VALUE_MARKERS, *_HEADINGS, "private key", "cookie")
     with suppress(ImportError):  # RE2 is not built for every platform.
-        _prefilter = _prefilter or _Prefilter()
+        from hindbrain_store.privacy.prefilter import Prefilter
+
+        _prefilter = _prefilter or Prefilter(VENDOR_MARKERS, lower_case)
+
+
+def _may_match(pattern: str, lowered: str) -> bool:
+    return not _prefilter or len(lowered) <= _SHORT or _prefilter.may_match(pattern, lowered)
 
 
 def find_secrets(text: str) -> tuple[Span, ...]:
     if len(text) < 8:
         return ()
-    return _find_in_short(text) if len(text) <= _SHORT else _find(text)
+    # Positions must match the original's, and `lower` lengthens a few letters.
+    lowered = text.lower()
+    if len(lowered) != len(text):
+        lowered = text.translate(_ASCII_LOWER)
+    in_text, in_lowered = _prefilter.markers_in(text, lowered) if _prefilter else (text, lowered)
+    if not in_lowered:
+        return ()
+    spans = [
+        *private_keys(text),
+        *(vendor_tokens(text, in_text) if in_text else ()),
+        *by_context(text, lowered, in_lowered),
+    ]
+    if any(marker in in_lowered for marker in _ASSIGNMENT_MARKERS):
+        from hindbrain_store.privacy.secret_names import NAME, assignments
+
+        spans += assignments(text, lowered) if _may_match(NAME, lowered) else ()
+    if any(marker in in_lowered for marker in _VALUE_MARKERS):
+        from hindbrain_store.privacy.secret_names import labelled_values
+
+        spans += labelled_values(text, lowered)
+    header_starts = _possible_headers(lowered, in_lowered)
+    if header_starts:
+        from hindbrain_store.privacy.secret_names import table_columns
+
+        spans += table_columns(text, header_starts)
+    return (*spans, *cookies(text, lowered))
 
 
 def field_kind(name: str, value: str) -> str | None:
@@ -98,41 +110,6 @@ def replace_secrets(text: str, spans: list[Span]) -> str:
             pieces += [text[done:start], f"[REDACTED:{kind}]"]
         done = max(done, end)
     return "".join(pieces) + text[done:]
-
-
-@lru_cache(maxsize=2000)
-def _find_in_short(text: str) -> tuple[Span, ...]:
-    """Most strings are field names, branches and paths, which come again and again."""
-    return _find(text)
-
-
-def _find(text: str) -> tuple[Span, ...]:
-    # Positions must match the original's, and `lower` lengthens a few letters.
-    lowered = text.lower()
-    if len(lowered) != len(text):
-        lowered = text.translate(_ASCII_LOWER)
-    in_text, in_lowered = _prefilter.markers_in(text, lowered) if _prefilter else (text, lowered)
-    if not in_lowered:
-        return ()
-    spans = [
-        *private_keys(text),
-        *(vendor_tokens(text, in_text) if in_text else ()),
-        *by_context(text, lowered, in_lowered),
-    ]
-    if any(marker in in_lowered for marker in _ASSIGNMENT_MARKERS):
-        from hindbrain_store.privacy.secret_names import assignments
-
-        spans += assignments(text, lowered)
-    if any(marker in in_lowered for marker in _VALUE_MARKERS):
-        from hindbrain_store.privacy.secret_names import labelled_values
-
-        spans += labelled_values(text, lowered)
-    header_starts = _possible_headers(lowered, in_lowered)
-    if header_starts:
-        from hindbrain_store.privacy.secret_names import table_columns
-
-        spans += table_columns(text, header_starts)
-    return (*spans, *cookies(text, lowered))
 
 
 def _possible_headers(lowered: str, present: Container[str]) -> list[int]:
@@ -291,7 +268,7 @@ def by_context(text: str, lowered: str, present: Container[str]) -> Iterator[Spa
     for kind, markers, pattern, is_secret in _CONTEXTS:
         for marker in markers:  # Faster than `any`, and this runs on every string.
             if marker in present:
-                for match in re.finditer(pattern, lowered, re.ASCII):
+                for match in re.finditer(pattern, lowered, re.ASCII) if _may_match(pattern, lowered) else ():
                     start, end = match.span(match.lastindex or 0)
                     if not is_placeholder(text[start:end]) and is_secret(text[start:end]):
                         yield start, end, kind

@@ -32,7 +32,8 @@ _KEYS = "(SELECT value FROM json_each(?))"
 _NEWEST = """SELECT item, ifnull(octet_length(text), 0) + ifnull(octet_length(input), 0) FROM pending
     LEFT JOIN texts ON record = item WHERE work = 'index' AND item < ? ORDER BY item DESC LIMIT ?"""
 _WAITING_TALK = f"""SELECT r.key FROM sessions s CROSS JOIN records r ON r.session = s.key
-    CROSS JOIN pending ON work = 'index' AND item = r.key WHERE s.id IN {_KEYS} AND kind != 'tool' ORDER BY r.key"""
+    CROSS JOIN pending ON work = 'index' AND item = r.key WHERE s.id IN {_KEYS}
+    AND kind != 'tool' AND form != '{Note.THINKING}' ORDER BY r.key"""
 _QUEUED = f"""SELECT item, old_project, old_input, old_text, r.project, t.input, iif(r.trashed, NULL, t.text)
     FROM pending LEFT JOIN records r ON r.key = item LEFT JOIN texts t ON t.record = item
     WHERE work = 'index' AND item IN {_KEYS} ORDER BY item"""
@@ -86,7 +87,7 @@ def catch_up(store: Store, progress: Progress = no_progress, workers: "Workers |
 
 
 def index_talk(store: Store, session_ids: Iterable[str]) -> None:
-    """All of these sessions but their tool calls, which are most of the work and can wait."""
+    """All of these sessions but their tool calls and thinking, which are most of the work and can wait."""
     keys = store.db.column(_WAITING_TALK, as_list(session_ids))
     for start in range(0, len(keys), _BATCH):
         _write(store, store.db.rows(_QUEUED, as_list(keys[start : start + _BATCH])), None)

@@ -1,22 +1,20 @@
 """Taking in files of any format. A long import shares the reading out, and makes what it has stored searchable."""
 
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
-from hindbrain_store.agents.batches import Batch, Reading, batches_of
+from hindbrain_store.agents.batches import Batch
 from hindbrain_store.agents.foreign_database import is_database
+from hindbrain_store.agents.jobs import Job, batches_in, noting_failure, read_whole
 from hindbrain_store.agents.table import agent_of_path
 from hindbrain_store.agents.transcripts import import_transcript, reading_of, store_batch
-from hindbrain_store.base.errors import InvalidInputError
 from hindbrain_store.base.exclusions import require_known
 from hindbrain_store.base.ids import SESSION, make_id
 from hindbrain_store.database.store import Progress, Store
 from hindbrain_store.events.record import USAGE
 from hindbrain_store.models import ImportResult
-from hindbrain_store.privacy.secrets import prepare_for_bulk
 from hindbrain_store.search.index import catch_up, index_talk
 from hindbrain_store.transfer import backfill
 from hindbrain_store.transfer.merging import import_archive, is_archive
@@ -29,11 +27,6 @@ _WHOLE_BYTES = 48 << 20
 _LEAST_BYTES_A_RECORD = 300
 _INDEXING_SECONDS = 1
 """Indexing after every session would cost twice as much."""
-
-
-class _Job(NamedTuple):
-    readings: list[Reading]
-    main: Path | None
 
 
 def take_in(
@@ -76,7 +69,7 @@ class _Intake:
 
     def read(self, family: Family) -> None:
         for path in family.sources:
-            with _noting_failure(path, self.result.problems) as failures:
+            with noting_failure(path, self.result.problems) as failures:
                 self._read_file(path)
             if failures and path == family.main:
                 break
@@ -92,20 +85,20 @@ class _Intake:
         ordered = most_useful_first(families, self._project)
         jobs = ((self._job(each), each.size) if each.size <= _WHOLE_BYTES else (None, 0) for each in ordered)
         with Workers() as workers:
-            for family, (_, outcome) in zip(ordered, workers.in_order(_read_whole, jobs), strict=True):
+            for family, (_, outcome) in zip(ordered, workers.in_order(read_whole, jobs), strict=True):
                 if outcome:
                     batches, problems = outcome
                     self._store_history(family, batches)
                     self.result.problems += problems
                 else:
-                    for batch in _batches(self._job(family), self.result.problems):
+                    for batch in batches_in(self._job(family), self.result.problems):
                         self._store_history(family, [batch])
                 self._finish(family)
             self._index_talk()
             catch_up(store, self._progress, workers)
 
-    def _job(self, family: Family) -> _Job:
-        return _Job([reading_of(self._store, path, source) for path, source in family.sources.items()], family.main)
+    def _job(self, family: Family) -> Job:
+        return Job([reading_of(self._store, path, source) for path, source in family.sources.items()], family.main)
 
     def _store_history(self, family: Family, batches: list[Batch]) -> None:
         keys = None
@@ -140,32 +133,3 @@ class _Intake:
 
     def _reached(self, offset: int) -> None:
         self._progress("Reading", min(self._done + offset, self._total), self._total)
-
-
-def _read_whole(job: _Job | None) -> tuple[list[Batch], list[str]] | None:
-    problems: list[str] = []
-    return (list(_batches(job, problems)), problems) if job else None
-
-
-def _batches(job: _Job, problems: list[str]) -> Iterator[Batch]:
-    prepare_for_bulk()
-    for reading in job.readings:
-        with _noting_failure(reading.path, problems) as failures:
-            yield from batches_of(reading)
-        if failures and reading.path == job.main:
-            return
-
-
-@contextmanager
-def _noting_failure(path: Path, problems: list[str]) -> Iterator[list[str]]:
-    """Gives a list that afterwards has the failure, if there was one."""
-    failures: list[str] = []
-    try:
-        yield failures
-    except InvalidInputError as error:
-        failures.append(str(error))
-    except RecursionError:
-        failures.append(f"{path} is nested too deeply to be read")
-    except OSError as error:
-        failures.append(f"{path} cannot be read: {error.strerror}")
-    problems += failures

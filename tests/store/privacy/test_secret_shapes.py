@@ -1,10 +1,15 @@
 """The places in which a credential stands, and what stands there without being one. Every value is invented."""
 
+from string import printable
+
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from hindbrain_store.base.settings import Settings
 from hindbrain_store.privacy import secrets
 from hindbrain_store.privacy.filter import PrivacyFilter
+from hindbrain_store.privacy.secret_names import NAME
 from hindbrain_store.privacy.secret_values import VENDOR_MARKERS
 
 FILTER = PrivacyFilter(Settings({}))
@@ -111,11 +116,22 @@ def test_the_prefilter_changes_nothing(monkeypatch):
     key = f"-----BEGIN RSA PRIVATE KEY-----\n{GENERATED * 3}\n-----END RSA PRIVATE KEY-----"
     texts = [place.replace("§", value) for place, value in [*((each, GENERATED) for each in PLACES), *HUMAN]]
     texts += [*LOOK_ALIKES, *tokens, key, f"Cookie: sid={GENERATED}", f"пароль: {GENERATED}", f"İ {tokens[0]}"]
+    texts += [f"{'Some words. ' * 20}\n{text}" for text in texts]
     monkeypatch.setattr(secrets, "_prefilter", None)
-    plainly = [secrets._find(text) for text in texts]
+    plainly = [secrets.find_secrets(text) for text in texts]
     secrets.prepare_for_bulk()
     assert secrets._prefilter
-    assert [secrets._find(text) for text in texts] == plainly
+    assert [secrets.find_secrets(text) for text in texts] == plainly
+
+
+@pytest.mark.parametrize("pattern", [NAME, *(pattern for _, _, pattern, _ in secrets._CONTEXTS)])
+@settings(max_examples=15, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@given(data=st.data())
+def test_the_prefilter_rules_out_nothing_that_a_pattern_finds(pattern, data):
+    prefilter = pytest.importorskip("hindbrain_store.privacy.prefilter")
+    not_possessive = pattern.replace("}+", "}")  # Hypothesis cannot draw from those.
+    text = data.draw(st.from_regex(not_possessive, alphabet=st.sampled_from(sorted({*pattern, *printable, *"é٣"}))))
+    assert prefilter.Prefilter((), ()).may_match(pattern, text)
 
 
 @pytest.mark.parametrize("text", LOOK_ALIKES)
