@@ -278,6 +278,12 @@ def test_the_hook_imports_nothing_heavy_to_recall():
     assert not {"typing", "dataclasses", "pathlib", "hindbrain_store.search.ranking"} & set(loaded)
 
 
+def test_the_hook_reads_a_turn_without_loading_the_models():
+    modules = "hindbrain_store.agents.transcripts, hindbrain_store.facts.noticing, hindbrain_store.english.messages"
+    loaded = subprocess.check_output([sys.executable, "-c", f"import sys, {modules}; print(*sys.modules)"], text=True)
+    assert "hindbrain_store.models" not in loaded.split()
+
+
 def test_a_project_table_that_the_locale_cannot_spell_costs_no_prompt(client, memory):
     (client.home / "config.toml").write_text('[projects."/home/café"]\ncontext_mode = "off"\n', encoding="utf-8")
     payload = {"hook_event_name": "UserPromptSubmit", "session_id": new_id(), "cwd": SHOP, "prompt": "hello there"}

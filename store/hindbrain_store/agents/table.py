@@ -4,14 +4,16 @@ import shlex
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from hindbrain_store.agents import claude_layout, claude_transcript, codex, copilot, gemini, opencode
 from hindbrain_store.agents.foreign_database import ForeignDatabase, WholeSession
 from hindbrain_store.agents.json_lines import JsonLines, JsonObject, TranscriptHead
 from hindbrain_store.database.store import Store
 from hindbrain_store.events.record import CLAUDE_CODE, CODEX, COPILOT, GEMINI, OPENCODE, Origin, Record
-from hindbrain_store.models import Session
+
+if TYPE_CHECKING:  # The hook reads a turn through this table, and the models are slow to load.
+    from hindbrain_store.models import Session
 
 
 class LineParser(Protocol):
@@ -191,7 +193,7 @@ def subagent_files(transcript: str) -> list[str]:
     return [path for agent in AGENTS for path in agent.subagent_files(transcript)]
 
 
-def resume_command(session: Session) -> str:
+def resume_command(session: "Session") -> str:
     """For a shell. Only the session's id, if its agent has no such command."""
     agent = agent_named(session.agent)
     if not agent or not agent.resume:
