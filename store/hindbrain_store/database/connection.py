@@ -29,6 +29,7 @@ _RETRY_SECONDS = 0.002
 _SHORT_LOG_BYTES = 400_000
 _USUAL_LOG_PAGES = 1000
 _BULK_LOG_PAGES = 16_000
+_MOST_REMEMBERED = 200
 _CACHE_KIB = 32_000  # Taken only as needed. With SQLite's 2 MB, each search of a large store reads its pages anew.
 
 
@@ -43,6 +44,8 @@ class Database:
         self._created_path = os.path.join(home, _CREATED)
         self.patience = patience
         self._waiting_since = 0.0
+        self._remembered: dict[object, list[Row]] = {}
+        self._remembered_at: object = None
         with store_errors(self.path):
             private_folder(home)
             if not os.path.exists(self.path):
@@ -83,6 +86,18 @@ class Database:
 
     def rows(self, sql: str, *values: Any) -> list[Row]:
         return self.connection.execute(sql, values).fetchall()
+
+    def remembered_rows(self, sql: str, *values: Any) -> list[Row]:
+        """For a query that is soon asked again. Any change to the database, by anyone, forgets them all."""
+        if self.connection.in_transaction:
+            return self.rows(sql, *values)
+        version = (self.value("PRAGMA data_version"), self.connection.total_changes())
+        if version != self._remembered_at or len(self._remembered) > _MOST_REMEMBERED:
+            self._remembered_at = version
+            self._remembered.clear()
+        if (sql, values) not in self._remembered:
+            self._remembered[sql, values] = self.rows(sql, *values)
+        return self._remembered[sql, values]
 
     def stream(self, sql: str, *values: Any) -> Iterator[Row]:
         return self.connection.execute(sql, values)

@@ -103,6 +103,8 @@ def match_terms(store: Store, terms: list[Term], scope: Scope, budget: int) -> M
 
 
 class _IndexReader:
+    """It remembers what it reads, since each keystroke asks again for the words before."""
+
     def __init__(self, store: Store, index: str, scope: Scope, matches: Matches, budget: int) -> None:
         self._store = store
         self._budget = budget
@@ -174,7 +176,7 @@ class _IndexReader:
 
     def _sample(self, expression: str, size: int) -> tuple[float, str]:
         """How many records have it, judged by the newest `size`; and the keys of those, as JSON."""
-        count, oldest, keys = self._db.rows(
+        count, oldest, keys = self._db.remembered_rows(
             "SELECT count(*), min(rowid), json_group_array(rowid) FROM"
             f" (SELECT rowid FROM {self._index}(?) ORDER BY rowid DESC LIMIT ?)",
             expression,
@@ -248,7 +250,7 @@ class _IndexReader:
 
     def _rows(self, expression: str, score: str, limit: int = -1, since: int = 0) -> list[_Row]:
         index = self._index
-        return self._db.rows(
+        return self._db.remembered_rows(
             f"SELECT r.key, r.session, {score} FROM {index} CROSS JOIN records r ON r.key = {index}.rowid"
             f" WHERE {index} MATCH ? AND {index}.rowid >= ? AND {self._scope.condition}"
             f" ORDER BY {index}.rowid DESC LIMIT ?",
@@ -261,7 +263,7 @@ class _IndexReader:
         if lookup.ranked:
             return self._rows(lookup.expression, f"-bm25({self._index})")
         select = "SELECT r.key, r.session, 1 FROM json_each(?) CROSS JOIN records r ON r.key = value"
-        return self._db.rows(f"{select} WHERE {self._scope.condition}", lookup.keys)
+        return self._db.remembered_rows(f"{select} WHERE {self._scope.condition}", lookup.keys)
 
     def _add(self, lookup: _Lookup, rows: list[_Row], factor: float) -> None:
         scores = self._matches.by_term[lookup.term]

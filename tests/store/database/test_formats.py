@@ -39,7 +39,7 @@ def test_a_fixture_opens_whole(tmp_path, store, version, suffix):
 
 
 def test_the_manual_names_every_table_and_exported_field():
-    manual = (DOCS / "formats.md").read_text(encoding="utf-8")
+    manual = (DOCS / "reference" / "formats.md").read_text(encoding="utf-8")
     names = set(TABLES)
     for table in TABLES.values():
         names.update(table.exported)

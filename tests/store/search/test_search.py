@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hindbrain_store import InvalidInputError
+from hindbrain_store import InvalidInputError, Memory
 from hindbrain_store.base.times import parse_date
 from hindbrain_store.database.store import no_progress
 from hindbrain_store.search.embedder import model_folder
@@ -235,6 +235,13 @@ def test_every_first_chunk_is_embedded_before_any_later_one(client, embeddings, 
     embed_pending(store, no_progress)
     assert store.db.column(per_record) == [1, 2]
     assert vector_backlog(store) == 0
+
+
+def test_a_search_sees_what_another_connection_changed_since_the_last(history, memory, store):
+    assert found(memory, "invoice")
+    with Memory.open(store.home) as other:
+        other.forget([item.id for item in other.containing("invoice")])
+    assert not found(memory, "invoice")
 
 
 def test_more_like_this_leaves_out_the_example(history, memory):
