@@ -16,6 +16,8 @@ HAS_WHEELS = (
     " or (sys_platform == 'darwin' and (platform_machine == 'arm64' or python_version < '3.14'))"
     " or (sys_platform == 'win32' and platform_machine == 'AMD64'))"
 )
+# On a Mac, RE2 has wheels only for the latest systems, and pip would try to compile it on the others.
+EXTRAS = {"meaning": HAS_WHEELS, "speed": f"sys_platform != 'darwin' and {HAS_WHEELS}"}
 
 
 def musl_platform():
@@ -25,9 +27,9 @@ def musl_platform():
 
 class Dependencies(MetadataHookInterface):
     def update(self, metadata):
-        extras = metadata["optional-dependencies"]
-        built = [] if musl_platform() else [*extras["meaning"], *extras["speed"]]
-        metadata["dependencies"] = [*self.config["dependencies"], *(f"{each}; {HAS_WHEELS}" for each in built)]
+        metadata["dependencies"] = list(self.config["dependencies"])
+        for extra, marker in () if musl_platform() else EXTRAS.items():
+            metadata["dependencies"] += [f"{each}; {marker}" for each in metadata["optional-dependencies"][extra]]
 
 
 class Tag(BuildHookInterface):

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
+from hindbrain_store.agents.additions import as_typed
 from hindbrain_store.base.ids import fingerprint
 from hindbrain_store.base.text import mapping, string
 from hindbrain_store.events.record import CLAUDE_CODE, CODEX, COPILOT, GEMINI, Record
 from hindbrain_store.kinds import Kind, Note
-from hindbrain_store.privacy.spans import remove_element
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,18 +57,10 @@ def _from_another(event: str, payload: Payload) -> list[Record]:
     if payload.get("agent_id"):
         return []
     if event == "UserPromptSubmit":
-        return [Record(Kind.PROMPT, _as_typed(string(payload.get("prompt"))))]
+        return [Record(Kind.PROMPT, as_typed(string(payload.get("prompt"))))]
     if event == "Stop":
         return [Record(Kind.REPLY, string(payload.get("last_assistant_message")))]
     return []
-
-
-def _as_typed(prompt: str) -> str:
-    """Without what Gemini CLI adds from hooks and from files named with @, or Codex from an editor."""
-    prompt = remove_element(prompt, "hook_context").partition("--- Content from referenced files ---")[0]
-    if prompt.startswith("# Context from my IDE setup:"):
-        return prompt.partition("## My request for Codex:")[2] or prompt
-    return prompt
 
 
 def _from_claude(event: str, payload: Payload) -> list[Record]:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from hindbrain_store.agents.additions import as_typed
 from hindbrain_store.agents.calls import translated_call, with_exit_code, with_id
 from hindbrain_store.agents.claude_records import content_text, is_own_call, read_call, usage_record
 from hindbrain_store.agents.json_lines import (
@@ -35,8 +36,6 @@ _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _ITEMISED_SCRIPT = re.compile(r"\btools\.(?:exec_command|apply_patch|write_stdin)\(")
 _CHANGE_HEADS = {"add": "Add", "delete": "Delete"}
 _PREFIX = "rollout-"
-_IDE_PREAMBLE = "# Context from my IDE setup:"
-_IDE_REQUEST = "## My request for Codex:"
 
 
 @dataclass
@@ -246,8 +245,7 @@ class RolloutParser:
         if fingerprint(text) == state.prompt:
             return
         state.prompt = fingerprint(text)
-        if text.startswith(_IDE_PREAMBLE):
-            text = text.partition(_IDE_REQUEST)[2] or text
+        text = as_typed(text)
         if has_image:
             text = f"[image]\n{text}"
         yield Record(Kind.NOTE, text, form=Note.BRIEF) if self.head.subagent else Record(Kind.PROMPT, text)

@@ -10,6 +10,7 @@ from hashlib import sha256
 from itertools import chain
 from pathlib import Path
 
+from hindbrain_store.agents.additions import FROM_A_HOOK, as_typed
 from hindbrain_store.agents.calls import translated_call
 from hindbrain_store.agents.claude_records import content_text, is_own_call, usage_record
 from hindbrain_store.agents.json_lines import MAX_LINE_BYTES, JsonLines, JsonObject, UnknownFormatError
@@ -28,7 +29,6 @@ _TYPES = ("user", "gemini", "error", "info", "warning")
 _CHATS = "chats"
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _MAX_PATHS = 500
-_FROM_A_HOOK = "hook_context"
 _SHELL_LABELS = re.compile(r"\A(?:<untrusted_context>\n)?Output: |\n(?:Process Group PGID: \d+|</untrusted_context>)")
 _EXIT_CODE = re.compile(r"(?m)^Exit Code: (-?[1-9]\d{0,9})$")
 _REWOUND = "rewound"
@@ -162,14 +162,14 @@ def _replayed(path: Path) -> JsonObject:
 
 
 def _records(message: JsonObject) -> Iterator[Record]:
-    text = remove_element(content_text(message.get("content")), _FROM_A_HOOK)
+    text = remove_element(content_text(message.get("content")), FROM_A_HOOK)
     match message.get("type"):
         case "user" if any("functionResponse" in part for part in mappings(message.get("content"))):
             pass  # Its call has the result too.
         case "user" if text.lstrip().startswith("<session_context>"):
             pass
-        case "user":  # The files that a prompt names with @ are pasted after it.
-            yield Record(Kind.PROMPT, text.partition("--- Content from referenced files ---")[0])
+        case "user":
+            yield Record(Kind.PROMPT, as_typed(text))
         case "error":
             yield Record(Kind.NOTE, text, form=Note.ERROR)
         case "gemini":
@@ -190,7 +190,7 @@ def _call(call: JsonObject, number: int) -> Record:
     record = translated_call(string(call.get("id")) or str(number), tool, arguments)
     responses = [mapping(part.get("functionResponse")).get("response") for part in mappings(call.get("result"))]
     text = "\n".join(strings_in(responses)) or string(call.get("resultDisplay"))
-    text = remove_element(text, _FROM_A_HOOK).rstrip()
+    text = remove_element(text, FROM_A_HOOK).rstrip()
     record.outcome = _OUTCOMES.get(string(call.get("status")), "")
     if record.form == "Bash":
         text = _SHELL_LABELS.sub("", text)
