@@ -31,7 +31,7 @@ _IS_ABANDONED = "EXISTS (SELECT 1 FROM json_each(?2) WHERE position >= value ->>
 LONG_IMPORT = "backfill"
 """A property that is set until a long import has ended. It holds the range of keys that is left for it."""
 TITLE_LENGTH = 100
-_LISTED_AHEAD = "title NOT NULL AND NOT EXISTS (SELECT 1 FROM records WHERE session = sessions.key)"
+_LISTED_AHEAD = "title NOT NULL AND NOT trashed AND NOT EXISTS (SELECT 1 FROM records WHERE session = sessions.key)"
 _LIVE = "FROM records JOIN texts ON record = key WHERE session = ? AND NOT trashed AND NOT rewound"
 # These notes alone are no session: they are what is left when its messages have been forgotten.
 _HUSK = (Note.TITLE, Note.CUSTOM_TITLE, Note.LINK, Note.INTERRUPT, Note.ERROR, Note.THINKING, Note.NOTICE)

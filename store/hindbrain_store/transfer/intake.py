@@ -22,7 +22,7 @@ from hindbrain_store.transfer.peers import import_peer
 from hindbrain_store.transfer.planning import Family, families_of, list_sessions, most_useful_first
 
 LONG_IMPORT_BYTES = 8 << 20
-_WHOLE_BYTES = 48 << 20
+_WHOLE_BYTES = 24 << 20
 """A child gives back a family's records all at once, so a larger one is read here, batch by batch."""
 _LEAST_BYTES_A_RECORD = 300
 _INDEXING_SECONDS = 1

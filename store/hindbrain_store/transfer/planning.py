@@ -9,7 +9,7 @@ from pathlib import Path
 from hindbrain_store.agents import known
 from hindbrain_store.agents.batches import head_of, origin_of, parser_for
 from hindbrain_store.agents.discovery import status_of
-from hindbrain_store.agents.json_lines import open_lines
+from hindbrain_store.agents.json_lines import COMPRESSED, open_lines
 from hindbrain_store.agents.table import LineReader, agent_of_path
 from hindbrain_store.agents.transcripts import is_read, source_of
 from hindbrain_store.base.errors import InvalidInputError
@@ -25,6 +25,7 @@ from hindbrain_store.privacy.spans import withholds_turn
 
 _UNTITLED = "Not read yet"
 _OPENING_LINES = 200
+_USUAL_COMPRESSION = 10
 _NOT_AN_OPENING = (Note.COMMAND, Note.CUSTOM_TITLE, Note.LINK, Note.TITLE)
 
 
@@ -59,7 +60,8 @@ def families_of(store: Store, files: Iterable[Path]) -> list[Family]:
         name = found.origin.session_id if found.origin else next(iter(parents), path)
         family = families.setdefault(name, found)
         family.sources[path] = source
-        family.size += max(0, status_of(path).st_size - source.state.get("offset", 0))
+        size = status_of(path).st_size * (_USUAL_COMPRESSION if path.suffix == COMPRESSED else 1)
+        family.size += max(0, size - source.state.get("offset", 0))
     return list(families.values())
 
 

@@ -138,6 +138,28 @@ def test_a_listed_session_whose_file_has_gone_is_hidden_again(long, client, memo
     assert [each.title for each in memory.sessions()] == ["Why is the login page slow?"]
 
 
+@pytest.mark.parametrize("is_purged", [False, True])
+def test_a_session_that_is_forgotten_before_it_is_read_stays_forgotten(long, client, memory, is_purged):
+    session(client, 0, work("cart"))
+    session(client, 1, work("login"))
+    with pytest.raises(Killed):
+        memory.import_paths(progress=killed_when(lambda: True))
+    read, listed = memory.sessions()
+    assert memory.browser.is_unread(listed.id)
+    memory.forget([listed.id])
+    if is_purged:
+        memory.purge([listed.id])
+    memory.maintain()
+    assert [each.id for each in memory.sessions()] == [read.id]
+    assert not memory.search("cart")
+    if is_purged:
+        assert b"cart page" not in client.stored_bytes()
+    else:
+        assert "cart page" in memory.trash()[0].text
+        memory.restore([listed.id])
+        assert len(memory.events(listed.id)) == 3
+
+
 def test_a_job_that_ends_its_child_is_handed_back():
     with Workers() as workers:
         assert list(workers.in_order(int, [("1", 0), ("x", 0)])) == [("1", 1), ("x", None)]
