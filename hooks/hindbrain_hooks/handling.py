@@ -18,6 +18,7 @@ from hindbrain_store.base.settings import Settings, load_settings
 from hindbrain_store.base.text import mapping, storable, string
 from hindbrain_store.events.record import CLAUDE_CODE, COPILOT, PLAN_TOOL, Origin, Record
 from hindbrain_store.events.spool import capture, deliver, is_kept_out, open_for_hook
+from hindbrain_store.facts.noticing import has_unread_prompt, has_unread_statement
 from hindbrain_store.kinds import Kind, Note
 
 TYPE_CHECKING = False
@@ -114,13 +115,11 @@ def _handle(home: str, payload: Payload, agent: str, event: str) -> dict[str, ob
 
 
 def _can_wait(home: str, settings: Settings, session_id: str) -> bool:
-    """Derived work is batched over several turns, but what the owner states must reach the very next session."""
+    """Derived work is batched over several turns, but a rule that the owner states should hold at once."""
     from hindbrain_hooks.background import has_run_lately
 
     if not has_run_lately(home):
         return False
-    from hindbrain_store.facts.noticing import has_unread_statement
-
     with suppress(StoreError), open_for_hook(home, settings) as store:
         return not has_unread_statement(store, session_id)
     return False
@@ -188,8 +187,8 @@ def _start(home: str, settings: Settings, origin: Origin, source: str, transcrip
         if part == 1:
             with suppress(StoreError):  # A start has no event to lose, and any later hook notes the transcript too.
                 deliver(store, origin, [], transcript)
-            # A client that crashed ran no hook at its end.
-            if settings.background and has_unread_transcript(store, besides=transcript):
+            # Another session is still open, or its client crashed and ran no hook at its end.
+            if settings.background and (has_unread_prompt(store) or has_unread_transcript(store, besides=transcript)):
                 _start_maintenance(home, settings)
         return at_start(store, origin, source, transcript, part, hooks)
 

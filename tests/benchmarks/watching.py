@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import psutil
 
-_STEP_SECONDS = 0.1
+_STEP_SECONDS = 0.2
 
 
 class Watched:

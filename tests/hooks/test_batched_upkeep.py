@@ -42,6 +42,16 @@ def test_a_run_waits_for_time_a_statement_or_the_sessions_end(client, memory, ru
     assert runs[2:] == [["--after-turn"], []]
 
 
+def test_another_sessions_start_has_the_waiting_prompts_read(client, memory, runs):
+    turn(client, "fix the footer")
+    turn(client, "payments go through stripe")
+    send(client, "SessionStart", "next", source="startup")
+    assert len(runs) == 2
+    memory.maintain()
+    send(client, "SessionStart", "later", source="startup")
+    assert len(runs) == 2
+
+
 def test_the_model_is_loaded_only_for_enough_new_records(client, embeddings, memory, store):
     session = client.transcript([*user("why is the cart slow"), *assistant("An index is missing.")])
     memory.import_paths()

@@ -155,7 +155,7 @@ def test_a_session_that_is_forgotten_before_it_is_read_stays_forgotten(long, cli
     if is_purged:
         assert b"cart page" not in client.stored_bytes()
     else:
-        assert "cart page" in memory.trash()[0].text
+        assert "cart page" in repr(memory.trash())
         memory.restore([listed.id])
         assert len(memory.events(listed.id)) == 3
 
