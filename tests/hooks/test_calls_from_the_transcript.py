@@ -102,6 +102,7 @@ def test_they_are_known_after_an_interruption_and_a_clear(client, memory):
 
 def test_the_next_start_takes_in_what_a_crash_left_and_only_then_starts_a_run(client, memory, monkeypatch):
     stop(client, begin(client, "all is well", bash("true")), "It is.")
+    memory.maintain()
     monkeypatch.setenv("HINDBRAIN_BACKGROUND", "on")
     client.hook("SessionStart", new_id(), source="startup")
     assert not (client.home / "maintain.started").exists()

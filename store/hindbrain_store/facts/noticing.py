@@ -1,7 +1,6 @@
 """Whether a turn has stated something. The hook asks, so this loads nothing that writes facts."""
 
 from hindbrain_store.base.ids import SESSION, make_id
-from hindbrain_store.database.pending import Work, has_pending
 from hindbrain_store.database.store import Store
 from hindbrain_store.kinds import Note
 
@@ -10,13 +9,15 @@ _SIGNS = frozenset(
     "migrated moved must never only our prefer remember replaced rule stop switch switched use uses using "
     "we we'll we're we've whenever".split()
 )
+_ANY_UNREAD = """SELECT 1 FROM pending CROSS JOIN records ON key = item
+    WHERE work = 'extraction' AND kind = 'prompt' LIMIT 1"""
 _LATEST_UNREAD = """SELECT text, form FROM sessions s CROSS JOIN pending ON work = 'extraction'
     CROSS JOIN records r ON r.key = item CROSS JOIN texts ON record = item
     WHERE s.id = ? AND r.session = s.key ORDER BY item DESC LIMIT 3"""
 
 
 def has_unread_prompt(store: Store) -> bool:
-    return has_pending(store.db, Work.EXTRACTION)
+    return bool(store.db.value(_ANY_UNREAD))
 
 
 def _may_state_something(text: str) -> bool:
