@@ -43,23 +43,8 @@ def catch_up(home: str, settings: Settings, transcript: str, *, patient: bool = 
     if patient:
         time.sleep(_WRITING_LAG_SECONDS)
     with suppress(Exception), open_for_hook(home, settings) as store:
-        _read(store, transcript, _PATIENT_SECONDS if patient else _READING_SECONDS)
+        from hindbrain_store.agents.transcripts import read_briefly
+
+        read_briefly(store, transcript, _PATIENT_SECONDS if patient else _READING_SECONDS)
         return True
     return False
-
-
-def _read(store: Store, transcript: str, seconds: float) -> None:
-    from pathlib import Path
-
-    from hindbrain_store.agents.table import subagent_files
-    from hindbrain_store.agents.transcripts import import_transcript
-    from hindbrain_store.base.import_result import ImportResult
-
-    deadline = time.monotonic() + seconds
-
-    def keep_time(offset: int) -> None:
-        if time.monotonic() > deadline:
-            raise TimeoutError
-
-    for path in (transcript, *subagent_files(transcript)):
-        import_transcript(store, Path(path), ImportResult(), keep_time)

@@ -1,5 +1,6 @@
 """Storing any agent's session file, on from where the last read stopped."""
 
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -31,6 +32,18 @@ def import_transcript(store: Store, path: Path, result: ImportResult, reached: C
         for batch in batches_of(reading_of(store, path, source)):
             store_batch(store, batch, result)
             reached(batch.source.state.get("offset", 0))
+
+
+def read_briefly(store: Store, transcript: str, seconds: float) -> None:
+    """A session's file, then its subagents'. Raises TimeoutError after the batch in which the time ran out."""
+    deadline = time.monotonic() + seconds
+
+    def keep_time(offset: int) -> None:
+        if time.monotonic() > deadline:
+            raise TimeoutError
+
+    for path in (transcript, *subagent_files(transcript)):
+        import_transcript(store, Path(path), ImportResult(), keep_time)
 
 
 def source_of(store: Store, path: Path) -> known.Source:

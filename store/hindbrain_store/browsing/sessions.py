@@ -50,7 +50,7 @@ class SessionsPart:
         return is_listed_ahead(self._store.db, session_id)
 
     def read_running(self) -> None:
-        from hindbrain_store.transfer.importing import read_running
+        from hindbrain_store.agents.running import read_running
 
         read_running(self._store)
 

@@ -6,11 +6,9 @@ from pathlib import Path
 
 from hindbrain_store.agents import known
 from hindbrain_store.agents.claude_layout import project_folder
-from hindbrain_store.agents.discovery import changed_files, default_folders, discover, in_reading_order
-from hindbrain_store.agents.table import subagent_files
-from hindbrain_store.base.presence import presences
+from hindbrain_store.agents.discovery import changed_files, default_folders, discover
 from hindbrain_store.database.connection import maintenance_lock
-from hindbrain_store.database.store import Progress, Store, as_list, no_progress
+from hindbrain_store.database.store import Progress, Store
 from hindbrain_store.events.session_row import unlist
 from hindbrain_store.ledger.derivers import after_import
 from hindbrain_store.memory_files.project_files import sync_instruction_files
@@ -19,10 +17,6 @@ from hindbrain_store.models import ImportResult
 from hindbrain_store.search.index import catch_up
 from hindbrain_store.transfer import backfill
 from hindbrain_store.transfer.intake import take_in
-
-# Gemini CLI names a file by the beginning of the id alone.
-_OF_SESSIONS = """SELECT DISTINCT path FROM sessions, sources WHERE id IN (SELECT value FROM json_each(?))
-    AND format = 'transcript' AND instr(path, substr(session_id, 1, 8))"""
 
 
 def import_paths(
@@ -55,14 +49,6 @@ def read_on(store: Store, progress: Progress) -> ImportResult:
     _finish_history(store)
     _read_memory(store, sorted(_memory_folders(store)), None, result)
     return result
-
-
-def read_running(store: Store) -> None:
-    """New lines of the sessions that are open in a client. No hook brings their tool calls before the turn ends."""
-    paths = store.db.column(_OF_SESSIONS, as_list(presences(store.home)))
-    files = [Path(file) for path in paths for file in (path, *subagent_files(path)) if os.path.isfile(file)]
-    if files:
-        take_in(store, in_reading_order(files), None, no_progress)
 
 
 def read_owners_files(store: Store, project: str | None) -> None:
