@@ -8,10 +8,10 @@ from pathlib import Path
 from hindbrain_store.database.store import Store
 from hindbrain_store.search.embedder import fetch_model
 from hindbrain_store.search.index import catch_up
-from tests.benchmarks import building, client_delay, processes, real_history, searching, terminal
+from tests.benchmarks import building, processes, real_history, searching, terminal
 from tests.benchmarks.common import sandbox
 
-_SIZED, _UNSIZED = ("search", "commands", "hooks", "app"), ("huge", "client", "turn")
+_SIZED, _UNSIZED = ("search", "commands", "hooks", "app"), ("huge", "turn")
 
 
 def show(title, figures):
@@ -68,9 +68,6 @@ def main():
         if "turn" in options.only:
             with sandbox(embeddings=True) as root:
                 show("turn", processes.turns(root))
-        if "client" in options.only:
-            with sandbox() as root:
-                show("client", client_delay.measure(root))
 
 
 main()

@@ -3,7 +3,6 @@
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from time import sleep
 
 from tests.support import new_id
 
@@ -18,9 +17,9 @@ def call(name, **arguments):
 class ScriptedApi(ThreadingHTTPServer):
     """`script` maps a piece of a prompt to its replies, one for each request of that turn."""
 
-    def __init__(self, delay=0, handler=None):
+    def __init__(self, handler=None):
         super().__init__(("127.0.0.1", 0), handler or _Handler)
-        self.url, self.delay = f"http://127.0.0.1:{self.server_port}", delay
+        self.url = f"http://127.0.0.1:{self.server_port}"
         self.script, self.requests = {}, []
         self.tokens = 100
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
@@ -66,7 +65,6 @@ class _Handler(Handler):
         if "count_tokens" in self.path:
             return self._send(200, json.dumps({"input_tokens": len(json.dumps(body)) // 4}))
         self.server.requests.append(body)
-        sleep(self.server.delay)
         reply = self.server.reply_to(body["messages"])
         if isinstance(reply, int):
             error = {"type": "invalid_request_error", "message": "scripted failure"}
