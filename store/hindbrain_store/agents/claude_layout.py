@@ -12,7 +12,7 @@ from hindbrain_store.base.paths import client_folder
 from hindbrain_store.base.text import decode, mapping, storable, string
 from hindbrain_store.base.times import parse_timestamp
 
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _HEAD_LINES = 500
 _SESSIONLESS_TYPES = ("summary", "file-history-snapshot")
 
@@ -47,7 +47,7 @@ def read_head(path: Path, lines: JsonLines) -> TranscriptHead | None:
         subagent = path.stem.removeprefix("agent-")
         named = next((session.name for session in _session_folders(path)), "")
     # A session's file can open with lines recorded under another id, so a proper file name wins.
-    if _UUID.fullmatch(named) or not session_id:
+    if UUID.fullmatch(named) or not session_id:
         session_id = named or path.stem
     return TranscriptHead(storable(session_id), storable(subagent), storable(folder), started_at)
 

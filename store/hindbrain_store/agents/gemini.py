@@ -12,6 +12,7 @@ from pathlib import Path
 
 from hindbrain_store.agents.additions import FROM_A_HOOK, as_typed
 from hindbrain_store.agents.calls import translated_call
+from hindbrain_store.agents.claude_layout import UUID
 from hindbrain_store.agents.claude_records import content_text, is_own_call, usage_record
 from hindbrain_store.agents.json_lines import MAX_LINE_BYTES, JsonLines, JsonObject, UnknownFormatError
 from hindbrain_store.base.errors import InvalidInputError
@@ -27,7 +28,6 @@ from hindbrain_store.privacy.spans import remove_element, withholds_turn
 _OUTCOMES = {"success": Outcome.OK, "error": Outcome.FAILED, "cancelled": Outcome.REFUSED}
 _TYPES = ("user", "gemini", "error", "info", "warning")
 _CHATS = "chats"
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _MAX_PATHS = 500
 _SHELL_LABELS = re.compile(r"\A(?:<untrusted_context>\n)?Output: |\n(?:Process Group PGID: \d+|</untrusted_context>)")
 _EXIT_CODE = re.compile(r"(?m)^Exit Code: (-?[1-9]\d{0,9})$")
@@ -47,7 +47,7 @@ def is_chat_file(path: Path) -> bool:
 
 def is_subagent_file(path: Path) -> bool:
     """It lies in a folder that is named after its session."""
-    return path.parent.parent.name == _CHATS and bool(_UUID.fullmatch(path.parent.name))
+    return path.parent.parent.name == _CHATS and bool(UUID.fullmatch(path.parent.name))
 
 
 def subagent_files(chat: str) -> list[str]:
